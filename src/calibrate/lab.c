@@ -12,6 +12,8 @@ enum {
     COPIES = 96,
     MOST_WAITS = 16,
     SLICES = 15,
+    SPELLS = 12,
+    MICROSECONDS_BETWEEN_SPELLS = 10000,
 };
 
 /* Of a wait for lulls, and of the campaign that follows each. */
@@ -122,6 +124,18 @@ double lab_time(struct lab *lab, struct kernel *kernel)
 double lab_time_average(struct lab *lab, struct kernel *kernel, uint64_t least_rounds)
 {
     return time_quietly(lab, kernel, least_rounds, LULL_SAMPLES / 2);
+}
+
+double lab_time_at_best(struct lab *lab, struct kernel *kernel, uint64_t least_rounds)
+{
+    double cycles[SPELLS];
+    for (int i = 0; i < SPELLS; i++) {
+        cycles[i] = lab_time_average(lab, kernel, least_rounds);
+        g_usleep(MICROSECONDS_BETWEEN_SPELLS);
+        pin_next(&lab->watch.pin);
+    }
+    qsort(cycles, SPELLS, sizeof *cycles, compare_numbers);
+    return cycles[1];
 }
 
 double lab_time_each(struct lab *lab, const char *setup, const char *code)

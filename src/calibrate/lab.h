@@ -50,6 +50,10 @@ double lab_time(struct lab *lab, struct kernel *kernel);
 /* The same for a kernel whose rounds differ by chance, in batches of at least so many. */
 double lab_time_average(struct lab *lab, struct kernel *kernel, uint64_t least_rounds);
 
+/* The low end of several such timings, spread over time. A sibling thread that is awake but does
+ * next to nothing passes for quiet, and still lengthens the pipeline of some cores. */
+double lab_time_at_best(struct lab *lab, struct kernel *kernel, uint64_t least_rounds);
+
 /* Cycles for one of many copies of `code`. */
 double lab_time_each(struct lab *lab, const char *setup, const char *code);
 

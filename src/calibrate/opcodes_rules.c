@@ -95,13 +95,14 @@ static void set_divider(json_t *rule, const struct timing_tables *tables, const 
 }
 
 /* Returns the micro-ops that it then has, or 0 if they are unknown. */
-static unsigned set_ports(json_t *rule, const struct timing_tables *tables,
+static unsigned set_ports(json_t *rule, const struct timing_tables *tables, const struct form *form,
                           const struct timing *own, const struct form_costs *costs)
 {
     bool is_own_possible = own->is_modelled && allows(own, costs);
     if (costs->mix_count > 1) {
         /* Some cores split a wide operation in two after it is renamed. */
-        unsigned most_uops = costs->slots > 0 ? (unsigned)costs->slots + 1 : MOST_INFERRED_UOPS;
+        unsigned most_uops =
+            costs->slots > 0 ? (unsigned)costs->slots + form->is_vector : MOST_INFERRED_UOPS;
         struct timing inferred = ports_infer(costs->mixes, costs->mix_count, most_uops);
         double gain = ports_misfit(own, costs->mixes, costs->mix_count) -
                       ports_misfit(&inferred, costs->mixes, costs->mix_count);
@@ -151,7 +152,7 @@ json_t *rule_for(const struct timing_tables *tables, const struct decoded *membe
     if (costs->throughput > 0 && form->divider && !is_microcode)
         set_divider(rule, tables, form, costs);
     else if (costs->throughput > 0)
-        uops = set_ports(rule, tables, own, costs);
+        uops = set_ports(rule, tables, form, own, costs);
     if (costs->slots > 0)
         set_slots(rule, tables, member, costs->slots, (int)uops);
     return rule;

@@ -2,6 +2,7 @@
 #include "calibrate/probe.h"
 
 #include <glib.h>
+#include <inttypes.h>
 #include <math.h>
 
 /* A ring of pointers, each `offset` bytes into a line. It is written long before it is read, or
@@ -30,17 +31,26 @@ static void load_latency(struct lab *lab)
     double moved = time_link(lab, 0, "mov rax, [r15]; movq xmm0, rax; movq r15, xmm0");
     double loaded = time_link(lab, 0, "movq xmm0, qword ptr [r15]; movq r15, xmm0");
     lab_report(lab, PARAMETER_vector_load_latency, loaded - (moved - latency) / 2);
+    static const uint32_t zero;
+    char setup[64];
+    g_snprintf(setup, sizeof setup, "movabs r8, %" PRIuPTR "; xor eax, eax", (uintptr_t)&zero);
+    double plain = lab_time_each(lab, setup, "mov eax, [r8 + rax]");
+    lab_report(lab, PARAMETER_complex_address_penalty,
+               fmax(0, lab_time_each(lab, setup, "mov eax, [r8 + 4 * rax]") - plain));
+    lab_report(lab, PARAMETER_sign_extension_penalty,
+               fmax(0, lab_time_each(lab, setup, "movsxd rax, dword ptr [r8 + rax]") - plain));
 }
 
 const struct probe probe_load_latency = {
     .name = "load-latency",
-    .method = "a chain of pointers, within lines and across them; for vectors, less half of a move "
-              "there and "
-              "back",
+    .method = "a chain of pointers: within lines, across them, with a scaled index and with a sign "
+              "extension; for vectors, less half of a move there and back",
     .run = load_latency,
     .targets = {{PARAMETER_l1d_latency, 3, 7, 0},
                 {PARAMETER_split_load_penalty, 1, 20, 0},
-                {PARAMETER_vector_load_latency, 4, 12, 0.2}},
+                {PARAMETER_vector_load_latency, 4, 12, 0.2},
+                {PARAMETER_complex_address_penalty, 0, 3, 0},
+                {PARAMETER_sign_extension_penalty, 0, 3, 0}},
 };
 
 /* Each goes to a word of its own, as cores have limits on banks. */
@@ -89,17 +99,69 @@ const struct probe probe_access_rates = {
                 {PARAMETER_accesses_per_cycle, 1, 8, 0}},
 };
 
+/* No core forwards as fast as this through its store buffer. */
+static const double RENAMED = 2.5;
+
+/* A multiplication hides from the renamer that the two bases are equal. */
+static double time_unlike(struct lab *lab, unsigned pairs, void *context)
+{
+    (void)context;
+    struct kernel kernel =
+        lab_kernel(lab, "imul rdx, rsi, 1",
+                   ".rept %u\n mov [rsi + 8], rax; mov rax, [rdx + 8]\n .endr", pairs);
+    kernel.lap = 64;
+    return lab_time(lab, &kernel) / pairs;
+}
+
+/* What a store and its load add to a slow chain, with so many other stores between them. */
+static double time_across_stores(struct lab *lab, unsigned stores, void *context)
+{
+    (void)context;
+    const int links = 24, multiply_cycles = 3;
+    struct kernel kernel = lab_kernel(lab, "",
+                                      ".rept %d\n imul rax, rax\n .endr\n mov [rsi + 8], rax\n"
+                                      ".set i, 0\n .rept %u\n mov [rsi + 64 + 8 * i], rbx\n"
+                                      ".set i, i + 1\n .endr\n mov rax, [rsi + 8]",
+                                      links, stores);
+    kernel.lap = 64;
+    return lab_time(lab, &kernel) - links * multiply_cycles;
+}
+
+static void renaming(struct lab *lab)
+{
+    const unsigned few = 4, many = 96, most_stores = 48;
+    bool predicts = time_unlike(lab, few, NULL) < RENAMED;
+    bool predicts_many = predicts && time_unlike(lab, many, NULL) < RENAMED;
+    bool by_name = lab_time_each(lab, "", "mov [rsi + 8], rax; mov rax, [rsi + 8]") < RENAMED;
+    lab_report(lab, PARAMETER_predicts_renaming, predicts);
+    lab_report(lab, PARAMETER_renames_memory, by_name && !predicts_many);
+    struct curve pairs = {time_unlike, NULL}, stores = {time_across_stores, NULL};
+    lab_report(lab, PARAMETER_renaming_pairs,
+               predicts && !predicts_many ? lab_knee(lab, pairs, few, many, RENAMED) / 4 * 4 : 0);
+    bool is_limited = by_name && time_across_stores(lab, 1, NULL) < RENAMED &&
+                      time_across_stores(lab, most_stores, NULL) >= RENAMED;
+    lab_report(lab, PARAMETER_renaming_reach,
+               is_limited ? round_size(lab_knee(lab, stores, 1, most_stores, RENAMED) + 1, 2)
+                          : lab->known->renaming_reach);
+}
+
+const struct probe probe_renaming = {
+    .name = "renaming",
+    .method =
+        "chains of a store and a load, named alike and unlike: ever more such pairs, and ever "
+        "more stores between the two",
+    .run = renaming,
+    .targets = {{PARAMETER_predicts_renaming, 0, 1, 0},
+                {PARAMETER_renames_memory, 0, 1, 0},
+                {PARAMETER_renaming_pairs, 0, 128, 0},
+                {PARAMETER_renaming_reach, 2, 250, 0}},
+};
+
 static void forwarding(struct lab *lab)
 {
-    /* No core forwards as fast as this through its store buffer. */
-    const double renamed = 2.5;
     const char *setup = "mov rdx, rsi; xor ecx, ecx";
-    double alike = lab_time_each(lab, setup, "mov [rsi + 8], rax; mov rax, [rsi + 8]");
-    double unlike = lab_time_each(lab, setup, "mov [rsi + 8], rax; mov rax, [rdx + 8]");
-    lab_report(lab, PARAMETER_predicts_renaming, unlike < renamed);
-    lab_report(lab, PARAMETER_renames_memory, alike < renamed && unlike >= renamed);
     double plain = lab_time_each(lab, setup, "mov [rsi + rcx], rax; mov rax, [rdx + rcx]");
-    if (plain < renamed)
+    if (plain < RENAMED)
         plain = lab_time_each(lab, setup, "mov [rsi + rcx], rax; mov eax, [rdx + rcx + 4]");
     lab_report(lab, PARAMETER_store_forward_latency, round(plain));
     lab_report(lab, PARAMETER_vector_forward_latency,
@@ -110,12 +172,9 @@ static void forwarding(struct lab *lab)
 
 const struct probe probe_forwarding = {
     .name = "forwarding",
-    .method =
-        "chains of a store and a load: named alike, unlike, indexed, of vectors, and too wide",
+    .method = "chains of a store and a load: indexed, of vectors, and too wide",
     .run = forwarding,
-    .targets = {{PARAMETER_predicts_renaming, 0, 1, 0},
-                {PARAMETER_renames_memory, 0, 1, 0},
-                {PARAMETER_store_forward_latency, 3, 15, 0},
+    .targets = {{PARAMETER_store_forward_latency, 3, 15, 0},
                 {PARAMETER_vector_forward_latency, 3, 20, 0},
                 {PARAMETER_store_forward_failure, 6, 40, 0}},
 };

@@ -69,8 +69,11 @@ static void operands(struct lab *lab)
     lab_report(lab, PARAMETER_high_byte_penalty,
                fmax(0, lab_time_each(lab, "", "movsx ecx, ah; add eax, ecx") -
                            lab_time_each(lab, "", "movsx ecx, al; add eax, ecx")));
-    lab_report(lab, PARAMETER_two_flag_penalty,
-               fmax(0, lab_time_each(lab, "", "cmp eax, ebx; cmova eax, ecx") -
+    double two_flags = fmax(0, lab_time_each(lab, "", "cmp eax, ebx; seta al") -
+                                   lab_time_each(lab, "", "cmp eax, ebx; setb al"));
+    lab_report(lab, PARAMETER_two_flag_penalty, two_flags);
+    lab_report(lab, PARAMETER_compound_move_penalty,
+               fmax(0, lab_time_each(lab, "", "cmp eax, ebx; cmovl eax, ecx") -
                            lab_time_each(lab, "", "cmp eax, ebx; cmovb eax, ecx")));
     const char *zeros = "xorps xmm0, xmm0; xorps xmm1, xmm1";
     double apart = lab_time_each(lab, zeros, "addsd xmm0, xmm1") +
@@ -81,11 +84,12 @@ static void operands(struct lab *lab)
 
 const struct probe probe_operands = {
     .name = "operands",
-    .method = "chains through a high byte, through two flags, and through an addition and a "
-              "multiplication",
+    .method = "chains through a high byte, through conditions on several flags, and through an "
+              "addition and a multiplication",
     .run = operands,
     .targets = {{PARAMETER_high_byte_penalty, 0, 5, 0},
                 {PARAMETER_two_flag_penalty, 0, 3, 0},
+                {PARAMETER_compound_move_penalty, 0, 3, 0},
                 {PARAMETER_float_add_crossing, 0, 3, 0}},
 };
 

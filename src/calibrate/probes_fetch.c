@@ -5,8 +5,9 @@
 #include <glib.h>
 #include <math.h>
 
-/* The model counts lines, as 16 micro-ops each. This one has six in each half, which every cache
- * packs well. Intel's decoders stall on the first, and AMD's are narrower than their cache. */
+/* Unless it knows the size of an entry, the model counts lines, as 16 micro-ops each. This one has
+ * six in each half, which every cache packs well. Intel's decoders stall on the first, and AMD's
+ * are narrower than their cache. */
 static double time_line(struct lab *lab, unsigned lines, void *context)
 {
     (void)context;
@@ -28,7 +29,8 @@ static void uop_cache(struct lab *lab)
         return;
     unsigned lines =
         lab_knee(lab, (struct curve){time_line, NULL}, few, many, cached + (decoded - cached) / 4);
-    lab_report(lab, PARAMETER_uop_cache, round_size(16 * lines, 4));
+    lab_report(lab, PARAMETER_uop_cache,
+               round_size((lab->known->uop_cache_entry > 0 ? 12 : 16) * lines, 4));
 }
 
 const struct probe probe_uop_cache = {
@@ -36,6 +38,29 @@ const struct probe probe_uop_cache = {
     .method = "the longest loop that runs faster than the decoders could feed it",
     .run = uop_cache,
     .targets = {{PARAMETER_uop_cache, 768, 14000, 0.15}},
+};
+
+/* One micro-op more than a read delivers, in each of several lines. */
+static void rereads(struct lab *lab)
+{
+    const int lines = 8;
+    double uops = lab->known->uop_cache_width + 1, jump = 1 / lab->known->taken_branches_per_cycle;
+    struct kernel kernel = lab_kernel(lab, "",
+                                      ".p2align 6\n .rept %d\n .rept %.0f\n xorps xmm0, xmm0\n "
+                                      ".endr\n jmp 1f\n .p2align 6\n 1:\n .endr",
+                                      lines, fmin(uops - 1, 16));
+    double cycles = (lab_time(lab, &kernel) - jump) / lines;
+    bool stalls =
+        lab->known->uop_cache_entry > 0 && cycles > 1.25 * uops / lab->known->rename_width;
+    lab_report(lab, PARAMETER_uop_cache_reread_cycles, stalls ? round(4 * (cycles - jump)) / 4 : 0);
+}
+
+const struct probe probe_rereads = {
+    .name = "rereads",
+    .method =
+        "jumps between lines that each hold one micro-op more than their cache delivers at once",
+    .run = rereads,
+    .targets = {{PARAMETER_uop_cache_reread_cycles, 0, 6, 0}},
 };
 
 /* So dense that no micro-op cache holds a loop that the instruction cache does. */
@@ -58,21 +83,6 @@ const struct probe probe_decoders = {
     .targets = {{PARAMETER_decode_width, 2, 12, 0}},
 };
 
-static void code_fetch(struct lab *lab)
-{
-    unsigned bytes = (unsigned)fmin(6 * lab->known->l1i_kib, lab->known->l2_kib / 2) * 1024;
-    struct kernel kernel = lab_kernel(lab, "", ".fill %u, 8, 0x841f0f", bytes / 8);
-    kernel.lap = 2;
-    lab_report(lab, PARAMETER_l2_code_bytes_per_cycle, bytes / lab_time(lab, &kernel));
-}
-
-const struct probe probe_code_fetch = {
-    .name = "code-fetch",
-    .method = "a loop of 8-byte NOPs, several times as large as the instruction cache",
-    .run = code_fetch,
-    .targets = {{PARAMETER_l2_code_bytes_per_cycle, 2, 64, 0.03}},
-};
-
 static struct kernel jumps(struct lab *lab, unsigned count, unsigned spacing)
 {
     struct kernel kernel =
@@ -82,10 +92,38 @@ static struct kernel jumps(struct lab *lab, unsigned count, unsigned spacing)
     return kernel;
 }
 
+/* Decoders may limit the first loop, and the branch predictor the second. */
+static void code_fetch(struct lab *lab)
+{
+    unsigned bytes = (unsigned)fmin(6 * lab->known->l1i_kib, lab->known->l2_kib / 2) * 1024;
+    struct kernel straight = lab_kernel(lab, "", ".fill %u, 8, 0x841f0f", bytes / 8);
+    struct kernel jumping = jumps(lab, bytes / 64, 64);
+    straight.lap = 2;
+    lab_report(lab, PARAMETER_l2_code_bytes_per_cycle,
+               bytes / fmin(lab_time(lab, &straight), lab_time_at_best(lab, &jumping, 1)));
+}
+
+const struct probe probe_code_fetch = {
+    .name = "code-fetch",
+    .method = "the faster of two loops, of 8-byte NOPs and of jumps from line to line, several "
+              "times as large as the instruction cache",
+    .run = code_fetch,
+    .targets = {{PARAMETER_l2_code_bytes_per_cycle, 2, 64, 0.03}},
+};
+
 static double time_jump(struct lab *lab, unsigned count, void *spacing)
 {
     struct kernel kernel = jumps(lab, count, *(const unsigned *)spacing);
     return lab_time(lab, &kernel) / count;
+}
+
+/* Where its pages lie decides how well a loop fits the core's tables, so this tries a few. */
+static double best_jump(struct lab *lab, unsigned count, unsigned spacing)
+{
+    double best = INFINITY;
+    for (int attempt = 0; attempt < 3; attempt++)
+        best = fmin(best, time_jump(lab, count, &spacing));
+    return best;
 }
 
 static void taken_branches(struct lab *lab)
@@ -93,12 +131,12 @@ static void taken_branches(struct lab *lab)
     const int lengths = 24;
     unsigned spacing = 32, few = 16, many = 768;
     /* A core finds its fastest way through a loop only now and then. */
-    double near = INFINITY, far = time_jump(lab, many, &spacing);
+    double near = INFINITY, far = best_jump(lab, many, spacing);
     for (unsigned count = 12; count <= 64; count += 4)
         near = fmin(near, time_jump(lab, count, &spacing));
     lab_report(lab, PARAMETER_taken_branches_per_cycle, 1 / near);
     /* The first level holds more than fit in the instruction cache, or there is no other. */
-    if (far < 1.25 * near) {
+    if (far < 1.5 * near) {
         lab_report(lab, PARAMETER_near_branch_targets, fmax(many, lab->known->near_branch_targets));
         lab_report(lab, PARAMETER_far_branch_cycles, fmax(far, lab->known->far_branch_cycles));
         return;
@@ -108,7 +146,7 @@ static void taken_branches(struct lab *lab)
     double share_near = 0;
     for (int i = 0; i < lengths; i++) {
         unsigned count = (unsigned)(few * pow((double)many / few, (i + 0.5) / lengths));
-        double share = (far - time_jump(lab, count, &spacing)) / (far - near);
+        double share = (far - best_jump(lab, count, spacing)) / (far - near);
         share_near += CLAMP(share, 0, 1) / lengths;
     }
     lab_report(lab, PARAMETER_near_branch_targets,
@@ -122,6 +160,34 @@ const struct probe probe_taken_branches = {
     .targets = {{PARAMETER_taken_branches_per_cycle, 0.25, 4, 0.03},
                 {PARAMETER_far_branch_cycles, 0.5, 8, 0.03},
                 {PARAMETER_near_branch_targets, 16, 65536, 0}},
+};
+
+/* Each call has a function of its own, so that no return changes its target. */
+static void calls(struct lab *lab)
+{
+    const int copies = 8;
+    double jump = 1 / lab->known->taken_branches_per_cycle;
+    struct kernel kernel = lab_kernel(
+        lab, "jmp 3f\n .p2align 6\n 2:\n .rept 8\n ret\n .p2align 5\n .endr\n 3:",
+        ".set i, 0\n .rept %d\n call 2b + 32 * i\n .nops 11\n .set i, i + 1\n .endr", copies);
+    double pair = (lab_time(lab, &kernel) - jump) / copies;
+    lab_report(lab, PARAMETER_call_cycles,
+               round(4 * fmax(0, pair - jump - fmax(jump, lab->known->indirect_branch_cycles))) /
+                   4);
+
+    const int trips = 4;
+    kernel = lab_kernel(lab, "", ".rept %d\n mov ecx, %d\n 1: dec ecx; jnz 1b\n .nops 8\n .endr",
+                        copies, trips);
+    kernel.lap = 64;
+    double trip = (lab_time_at_best(lab, &kernel, 64) - jump) / (copies * trips);
+    lab_report(lab, PARAMETER_varying_branch_cycles, round(4 * fmax(jump, trip)) / 4);
+}
+
+const struct probe probe_calls = {
+    .name = "calls",
+    .method = "a loop of calls of empty functions; a row of empty loops of four trips",
+    .run = calls,
+    .targets = {{PARAMETER_call_cycles, 0, 8, 0}, {PARAMETER_varying_branch_cycles, 0.25, 6, 0}},
 };
 
 static void indirect(struct lab *lab)

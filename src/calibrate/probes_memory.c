@@ -110,10 +110,9 @@ const struct probe probe_tlb = {
 
 static void page_walk(struct lab *lab)
 {
-    const unsigned most = 16384;
-    uint8_t *memory = walk_memory(lab, (size_t)most * PAGE, SMALL_PAGES);
-    /* The lines and the page tables are to stay in the level 2 cache. */
-    unsigned pages = (unsigned)fmin(most, 4 * lab->known->second_tlb_entries);
+    /* Beyond every second TLB; and the lines and the page tables stay in a large level 2 cache. */
+    const unsigned pages = 8192;
+    uint8_t *memory = walk_memory(lab, (size_t)pages * PAGE, SMALL_PAGES);
     double walk = translation_cycles(lab, pages, memory), hit = lab->known->second_tlb_latency;
     lab_report(lab, PARAMETER_page_walk_latency, walk);
     struct kernel scattered = walk_scatter(lab, (struct lines){memory, pages, PAGE});

@@ -12,29 +12,31 @@ enum {
     TRAINING_LAPS = 12,
 };
 
-static uint8_t *coin_tosses(void)
+/* Of which one in so many is true. */
+static uint8_t *random_outcomes(int odds)
 {
     static uint8_t tosses[UNLEARNABLE];
     GRand *random = g_rand_new_with_seed(1);
     for (size_t i = 0; i < UNLEARNABLE; i++)
-        tosses[i] = g_rand_boolean(random);
+        tosses[i] = !g_rand_int_range(random, 0, odds);
     g_rand_free(random);
     return tosses;
 }
 
 /* Branches that follow the first `rounds` rows of a table, over and over. The rest needs no port,
  * so a fault in the inherited tables cannot spoil a fit. */
-static struct kernel table_branches(struct lab *lab, const uint8_t *table, unsigned rounds)
+static struct kernel table_branches(struct lab *lab, const uint8_t *table, int branches,
+                                    unsigned rounds)
 {
     char setup[96];
     g_snprintf(setup, sizeof setup, "movabs r8, %" PRIuPTR "; lea r9, [r8 + %u]", (uintptr_t)table,
-               rounds * BRANCHES);
+               rounds * branches);
     struct kernel kernel = lab_kernel(lab, setup,
                                       ".set i, 0\n .rept %d\n"
                                       "movzx eax, byte ptr [r15 + i]; test eax, eax; jnz 1f\n"
                                       "xor ecx, ecx\n 1: xor edx, edx\n .set i, i + 1\n .endr\n"
                                       "add r15, %d; cmp r15, r9; cmovae r15, r8",
-                                      BRANCHES, BRANCHES);
+                                      branches, branches);
     kernel.r15 = (uintptr_t)table;
     return kernel;
 }
@@ -64,26 +66,56 @@ const struct probe probe_overrides = {
     .targets = {{PARAMETER_override_penalty, 0, 10, 0.1}},
 };
 
+static double fit_penalty(struct lab *lab, int branches)
+{
+    const unsigned timed = 1 << 14;
+    const uint8_t *tosses = random_outcomes(2);
+    struct kernel kernel = table_branches(lab, tosses, branches, UNLEARNABLE / branches);
+    double cycles = lab_time_at_best(lab, &kernel, timed / branches);
+    struct replay replay = {&kernel, tosses, UNLEARNABLE, timed / 4 / branches,
+                            2 * timed / branches};
+    return replay_fit(lab, &replay, PARAMETER_mispredict_penalty, 4, 50, cycles);
+}
+
+/* Some cores recover more slowly when they meet the same branch again at once. */
 static void mispredict(struct lab *lab)
 {
-    const uint8_t *tosses = coin_tosses();
-    struct kernel kernel = table_branches(lab, tosses, UNLEARNABLE / BRANCHES);
-    double cycles = lab_time_average(lab, &kernel, 1024);
-    struct replay replay = {&kernel, tosses, UNLEARNABLE, 256, 2048};
     lab_report(lab, PARAMETER_mispredict_penalty,
-               replay_fit(lab, &replay, PARAMETER_mispredict_penalty, 4, 50, cycles));
+               (fit_penalty(lab, 1) + fit_penalty(lab, BRANCHES)) / 2);
 }
 
 const struct probe probe_mispredict = {
     .name = "mispredict",
-    .method = "branches on random bytes; the penalty gives the model their time",
+    .method = "loops of 1 and of 16 branches on random bytes; the mean of the penalties that give "
+              "the model their times",
     .run = mispredict,
     .targets = {{PARAMETER_mispredict_penalty, 6, 35, 0}},
 };
 
+/* A predictor that trusts each new entry learns the noise, and is wrong a fifth more often. */
+static void bias(struct lab *lab)
+{
+    const uint8_t *outcomes = random_outcomes(8);
+    struct kernel kernel = table_branches(lab, outcomes, BRANCHES, UNLEARNABLE / BRANCHES);
+    double cycles = lab_time_at_best(lab, &kernel, 2048), misses[2];
+    struct replay replay = {&kernel, outcomes, UNLEARNABLE, 4096, 4096};
+    for (int doubts = 0; doubts < 2; doubts++)
+        misses[doubts] =
+            fabs(replay_cycles_with(lab, &replay, PARAMETER_doubts_new_history, doubts) - cycles);
+    lab_report(lab, PARAMETER_doubts_new_history, misses[true] < misses[false]);
+}
+
+const struct probe probe_bias = {
+    .name = "bias",
+    .method = "branches that are taken at random, one time in eight; the setting that brings the "
+              "model nearer",
+    .run = bias,
+    .targets = {{PARAMETER_doubts_new_history, 0, 1, 0}},
+};
+
 static double time_pattern(struct lab *lab, unsigned rounds, void *tosses)
 {
-    struct kernel kernel = table_branches(lab, tosses, rounds);
+    struct kernel kernel = table_branches(lab, tosses, BRANCHES, rounds);
     kernel.lap = (uint64_t)rounds * TRAINING_LAPS;
     return lab_time_average(lab, &kernel, 256);
 }
@@ -93,9 +125,9 @@ static void patterns(struct lab *lab)
     /* Of the way from a pattern that is learnt to one that is not. */
     const double share = 0.25;
     const unsigned few = 16, many = UNLEARNABLE / BRANCHES;
-    uint8_t *tosses = coin_tosses();
-    struct kernel random = table_branches(lab, tosses, many);
-    double learnt = time_pattern(lab, few, tosses), unlearnt = lab_time_average(lab, &random, 1024);
+    uint8_t *tosses = random_outcomes(2);
+    struct kernel random = table_branches(lab, tosses, BRANCHES, many);
+    double learnt = time_pattern(lab, few, tosses), unlearnt = lab_time_at_best(lab, &random, 1024);
     unsigned rounds = lab_knee(lab, (struct curve){time_pattern, tosses}, few, many / 2,
                                learnt + share * (unlearnt - learnt));
     struct replay replay = {&random, tosses, (size_t)few * BRANCHES, few * TRAINING_LAPS, 256};

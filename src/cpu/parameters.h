@@ -21,9 +21,12 @@
     X(folded_shift_penalty, COUNT, 0, 10, "for shifting the result of such an add")                \
     X(high_byte_penalty, COUNT, 0, 10, "for reading bits 8 to 15 of a register, as ah")            \
     X(two_flag_penalty, COUNT, 0, 4, "micro-ops and cycles more to set or move on two flags")      \
+    X(compound_move_penalty, COUNT, 0, 4, "from flags to a move on several of them, as cmovl")     \
     X(float_add_crossing, COUNT, 0, 4, "for a floating-point sum on its way to another unit")      \
     X(renames_memory, FLAG, 0, 1, "a load takes a store's data at once, if they name it alike")    \
-    X(predicts_renaming, FLAG, 0, 1, "or if it keeps reading the same store, and has no index")    \
+    X(predicts_renaming, FLAG, 0, 1, "or if it keeps reading the same store")                      \
+    X(renaming_reach, COUNT, 1, 250, "the latest stores, to which a load can be renamed")          \
+    X(renaming_pairs, COUNT, 0, 1024, "loads whose stores it can predict; 0 for no limit")         \
     X(fuses_compare_branch, FLAG, 0, 1, "a compare and the branch after it are one micro-op")      \
     X(fuses_arithmetic_branch, FLAG, 0, 1, "so are an add, subtract or and, and a branch")         \
     X(fuses_aes, FLAG, 0, 1, "so are an AES round and its column mix")                             \
@@ -39,12 +42,16 @@
     X(last_decoder_fuses, FLAG, 0, 1, "the last of them takes an instruction that might fuse")     \
     X(uop_cache, COUNT, 0, 65536, "micro-ops kept decoded; 0 for none")                            \
     X(uop_cache_width, REAL, 1, 32, "micro-ops that it delivers in a cycle")                       \
+    X(uop_cache_entry, COUNT, 0, 16, "micro-ops in each of its entries; 0 to count it by lines")   \
+    X(uop_cache_reread_cycles, REAL, 0, 10, "for each further read of a line with more than that") \
     X(rounds_up_loops, FLAG, 0, 1, "it takes whole cycles for each round of a one-block loop")     \
     X(decoder_switch_penalty, REAL, 0, 20, "for going from that cache to the decoders")            \
     X(uop_queue, COUNT, 1, 512, "micro-ops that can wait to be renamed")                           \
     X(taken_branches_per_cycle, REAL, 0.1, 4, "the most that the front end follows")               \
     X(near_branch_targets, COUNT, 1, 65536, "taken branches that it can follow at that rate")      \
     X(far_branch_cycles, REAL, 0.25, 20, "for each of the others whose target it remembers")       \
+    X(varying_branch_cycles, REAL, 0, 20, "for a taken branch that is not always taken")           \
+    X(call_cycles, REAL, 0, 20, "that a call takes more than a jump")                              \
     X(indirect_branch_cycles, REAL, 0.25, 20, "for each indirect jump, call or return")            \
     X(override_penalty, REAL, 0, 20, "more for one whose target is not its last")                  \
     X(branch_targets, COUNT, 16, 65536, "taken branches whose targets it remembers")               \
@@ -53,6 +60,8 @@
     X(mispredict_penalty, REAL, 1, 100, "from a branch's execution to that of the right path")     \
     X(predictor_entries, COUNT, 64, 65536, "in each tagged table of the direction predictor")      \
     X(predictor_history, COUNT, 8, 256, "taken branches that the predictor remembers")             \
+    X(doubts_new_history, FLAG, 0, 1,                                                              \
+      "a new entry there counts only while such entries prove right")                              \
     X(return_stack, COUNT, 1, 256, "return addresses that are predicted")                          \
     X(loads_per_cycle, COUNT, 1, 4, "loads that can issue in a cycle")                             \
     X(vector_loads_per_cycle, COUNT, 1, 4, "of them, to vector registers")                         \
@@ -68,6 +77,9 @@
     X(l1d_ways, COUNT, 1, 32, "its associativity")                                                 \
     X(l1d_latency, COUNT, 1, 20, "from an address to the integer loaded")                          \
     X(vector_load_latency, COUNT, 1, 20, "the same for a vector or floating-point register")       \
+    X(complex_address_penalty, COUNT, 0, 4,                                                        \
+      "for a scaled index, or one beside a base and an offset")                                    \
+    X(sign_extension_penalty, COUNT, 0, 4, "for a load that extends its sign")                     \
     X(split_load_penalty, COUNT, 1, 50, "that a load across two lines takes more")                 \
     X(l1d_outstanding_misses, COUNT, 1, 128, "lines that it can wait for at once")                 \
     X(l2_kib, COUNT, 16, 65536, "the level 2 cache's size")                                        \

@@ -110,6 +110,18 @@ static struct uop *add_store(struct expansion *expansion, struct register_set da
     return uop;
 }
 
+static void combine_flags(struct expansion *expansion, struct register_set *sources)
+{
+    struct uop *uop = add_uop(expansion, no_port);
+    for (unsigned flags = REGISTER_FLAGS; flags <= REGISTER_PARTIAL_FLAGS; flags++) {
+        uop->reads[flags - REGISTER_FLAGS] = register_set_has(sources, flags) ? flags : 0;
+        register_set_remove(sources, flags);
+    }
+    uop->writes[0] = REGISTER_LATE;
+    uop->latency = (int16_t)expansion->cpu->compound_move_penalty;
+    register_set_add(sources, REGISTER_LATE);
+}
+
 static void add_computation(struct expansion *expansion, const struct timing *timing,
                             struct register_set sources, const struct register_set *results)
 {
@@ -124,6 +136,8 @@ static void add_computation(struct expansion *expansion, const struct timing *ti
         register_set_remove(&sources, instruction->late_read);
         register_set_add(&sources, REGISTER_LATE);
     }
+    if (instruction->moves_on_compound && expansion->cpu->compound_move_penalty > 0)
+        combine_flags(expansion, &sources);
     for (unsigned i = 1; i < timing->use_count; i++)
         gather(expansion, timing->uses[i], &sources);
     struct uop *uop = add_reader(expansion, timing->use_count ? timing->uses[0] : no_port, sources);
@@ -175,7 +189,8 @@ static void add_transfer(struct expansion *expansion, const struct timing *timin
         register_set_add(&sources, REGISTER_LOADED);
         if (merges)
             load = add_reader(expansion, no_port, sources);
-        load->latency = (int16_t)MAX(timing->latency, merges);
+        int extension = instruction->extends_sign ? (int)expansion->cpu->sign_extension_penalty : 0;
+        load->latency = (int16_t)MAX(timing->latency, MAX(merges, extension));
         give_loaded(expansion, load);
     }
     if (instruction->stores)

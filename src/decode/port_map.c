@@ -124,6 +124,7 @@ bool port_map_build(struct timing_tables *tables, struct error *error)
     tables->vectors = port_map_of_units(tables, vectors);
     tables->branches = port_map_of_units(tables, branches);
     tables->scheduled = tables->integers | tables->vectors | tables->branches;
+    tables->divider = add_port(tables, "Unpipelined");
     return true;
 }
 

@@ -11,6 +11,7 @@ enum {
     PLACEHOLDER_LATENCY = 100,
     MICROCODE_CYCLES = 30,
     MOST_SLOTS = 200,
+    SHORTEST_DIVISION = 5,
 };
 
 static unsigned latency_of(struct decoder *decoder, const char *opcode)
@@ -37,6 +38,9 @@ bool timing_tables_init(struct timing_tables *tables, const struct cpu *cpu,
     struct timing branch = {.is_modelled = true, .use_count = 1, .uses = {{tables->branches, 1}}};
     correct_timing(tables, cpu->arch->samples.branch, &branch);
     tables->branches = branch.uses[0].ports;
+    for (unsigned i = 1; i < branch.use_count; i++)
+        if (__builtin_popcount(branch.uses[i].ports) < __builtin_popcount(tables->branches))
+            tables->branches = branch.uses[i].ports;
     return true;
 }
 
@@ -72,6 +76,18 @@ static bool is_eliminated(const struct cpu_parameters *cpu, enum idiom idiom)
     return false;
 }
 
+/* Some models let a division hold its port. It would then fill the scheduler like so many
+ * micro-ops, though it is one, and leaves the port after a cycle. */
+static void move_to_divider(const struct timing_tables *tables, struct timing *timing)
+{
+    struct port_use *use = timing->uses;
+    if (timing->use_count != 1 || timing->slots > 2 || use->cycles < SHORTEST_DIVISION ||
+        use->ports & (use->ports - 1) || !(use->ports & tables->scheduled))
+        return;
+    timing->uses[timing->use_count++] = (struct port_use){tables->divider, use->cycles};
+    use->cycles = 1;
+}
+
 static struct timing convert(const struct timing_tables *tables, const struct schedule *schedule)
 {
     struct timing timing = {.is_modelled = true, .latency = (int16_t)schedule->latency};
@@ -83,6 +99,7 @@ static struct timing convert(const struct timing_tables *tables, const struct sc
     }
     unsigned per_slot = (unsigned)tables->cpu->parameters.uops_per_slot;
     timing.slots = (uint8_t)CLAMP((schedule->uops + per_slot - 1) / per_slot, 1, MOST_SLOTS);
+    move_to_divider(tables, &timing);
     return timing;
 }
 

@@ -34,8 +34,9 @@ struct timing_tables {
     char port_names[MOST_PORTS][24];
     unsigned port_count;
     uint32_t loads, vector_loads, stores, integers, vectors, branches;
-    uint32_t
-        scheduled; /* those that compute; not a divider, whose micro-op waits for one of them */
+    /* Those that compute; not a divider, whose micro-op waits for one of them. */
+    uint32_t scheduled;
+    uint32_t divider;                           /* for the models that have none of their own */
     GHashTable *changes_by_name;                /* the description's, as they are asked for */
     unsigned load_latency, vector_load_latency; /* LLVM's, which its entries include */
 };

@@ -75,10 +75,12 @@ struct instruction {
     bool loads, stores;
     bool is_prefetch, is_shift, is_float_add;
     bool reads_high_byte, reads_two_flags;
-    bool hides_address;      /* QEMU does not report the memory that it touches */
-    bool accesses_vector;    /* its data goes to or from vector registers */
-    bool is_plain_access;    /* of the kinds that Intel's cores rename */
-    bool is_indexed;         /* its address adds two registers */
+    bool moves_on_compound;          /* a conditional move whose condition combines flags */
+    bool extends_sign, extends_zero; /* of what it loads, from less than a word for the latter */
+    bool hides_address;              /* QEMU does not report the memory that it touches */
+    bool accesses_vector;            /* its data goes to or from vector registers */
+    bool is_plain_access;            /* of the kinds that Intel's cores rename */
+    bool is_indexed;                 /* its address adds two registers */
     bool splits_if_indexed;  /* then its load takes a rename slot of its own, on some CPUs */
     bool changes_length;     /* a prefix shortens its immediate, which stalls some decoders */
     bool steps_stack;        /* a stack engine updates the stack pointer for it */

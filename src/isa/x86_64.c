@@ -186,6 +186,8 @@ static void interpret_memory(const struct raw_instruction *raw, struct instructi
         instruction->address_form = interpret_address_form(raw, first, ADDRESS_OPERANDS);
     instruction->sum = sum_at(raw, first);
     instruction->is_indexed = instruction->sum.index;
+    instruction->extends_sign = raw_is(raw, "MOVSX*");
+    instruction->extends_zero = raw_is(raw, "MOVZX*");
     bool adds_register = instruction->loads && instruction->stores && raw_is(raw, "*mr");
     instruction->is_plain_access = instruction->address_form && !instruction->is_indexed &&
                                    !adds_register && !raw_is(raw, "*16* MOVSX*");
@@ -254,6 +256,7 @@ static void interpret_flags(const struct raw_instruction *raw, struct instructio
         CARRY_CLEAR = 3,
         BELOW_OR_EQUAL = 6,
         ABOVE = 7,
+        LESS = 12, /* the signed conditions are the last */
     };
     bool reads_flags = register_set_has(&instruction->reads, REGISTER_FLAGS);
     if (raw_is(raw, "INC* DEC* ADOX*")) {
@@ -271,6 +274,8 @@ static void interpret_flags(const struct raw_instruction *raw, struct instructio
         register_set_add(&instruction->reads, REGISTER_PARTIAL_FLAGS);
     instruction->reads_two_flags =
         (condition == BELOW_OR_EQUAL || condition == ABOVE) && raw_is(raw, "CMOV* SET*");
+    instruction->moves_on_compound =
+        (instruction->reads_two_flags || condition >= LESS) && raw_is(raw, "CMOV*");
     /* Only some of LLVM's models know what that costs, so all start from the plain form. */
     if (instruction->reads_two_flags && instruction->costing == COSTING_OWN)
         name_twin(instruction, raw->opcode);

@@ -18,12 +18,25 @@ static bool is_access(const struct uop *uop)
     return uop->kind == UOP_LOAD || uop->kind == UOP_STORE;
 }
 
+/* A core that renames by name, as AMD's do, predicts for more kinds of access than one that only
+ * predicts. An index seldom keeps its value, so there it needs the prediction. */
 static uint16_t renaming_form(const struct cpu_parameters *cpu,
                               const struct instruction *instruction)
 {
-    if (cpu->predicts_renaming)
-        return instruction->is_plain_access;
-    return cpu->renames_memory ? instruction->address_form : 0;
+    uint16_t name = instruction->address_form & ~FORM_PREDICTABLE;
+    if (!cpu->renames_memory)
+        return cpu->predicts_renaming && instruction->is_plain_access ? FORM_PREDICTABLE : 0;
+    if (instruction->accesses_vector || instruction->extends_zero)
+        return 0;
+    return cpu->predicts_renaming ? FORM_PREDICTABLE | (instruction->is_indexed ? 0 : name) : name;
+}
+
+static double load_latency(const struct cpu_parameters *cpu, const struct instruction *instruction)
+{
+    const struct sum *sum = &instruction->sum;
+    bool is_complex = sum->index && (sum->scale > 1 || (sum->base && sum->displacement));
+    return (instruction->accesses_vector ? cpu->vector_load_latency : cpu->l1d_latency) +
+           is_complex * cpu->complex_address_penalty;
 }
 
 static struct access_site site_of(const struct cpu_parameters *cpu, const struct plan *plan,
@@ -37,8 +50,9 @@ static struct access_site site_of(const struct cpu_parameters *cpu, const struct
     return (struct access_site){
         .site = (uint16_t)trace_site(uop->instruction, uop->kind == UOP_STORE),
         .address_form = renaming_form(cpu, instruction),
+        .own = (uint16_t)(scatter(address) >> 40),
         .source = (uint8_t)(scatter(address) >> 56),
-        .latency = (uint8_t)(is_vector ? cpu->vector_load_latency : cpu->l1d_latency),
+        .latency = (uint8_t)load_latency(cpu, instruction),
         .forward = (uint8_t)(is_vector ? cpu->vector_forward_latency : cpu->store_forward_latency),
     };
 }
@@ -107,6 +121,32 @@ static struct block *lay_out(struct block_memory *memory, const struct cpu_param
     return block;
 }
 
+/* The lines within a block are counted as if an entry began at its start. */
+static void count_line_uops(const struct cpu_parameters *cpu, const struct plan *plan,
+                            struct core_block *core)
+{
+    unsigned line_bits = line_bits_of(cpu), entry = (unsigned)cpu->uop_cache_entry;
+    unsigned total = 0, in_line = 0;
+    uint64_t address = plan->address;
+    for (unsigned i = 0; i < plan->instruction_count; i++) {
+        uint64_t line = address >> line_bits;
+        in_line += plan->instructions[i].decoded_uops;
+        address += plan->instructions[i].instruction->size;
+        if (address >> line_bits == line)
+            continue;
+        if (total) {
+            unsigned overhang = (entry - total % entry) % entry;
+            core->inner_uops += in_line;
+            core->inner_rereads += excess(in_line, overhang + 1) / (unsigned)cpu->uop_cache_width;
+        } else {
+            core->first_line_uops = (uint8_t)MIN(in_line, UINT8_MAX);
+        }
+        total += in_line;
+        in_line = 0;
+    }
+    core->last_line_uops = (uint8_t)MIN(in_line, UINT8_MAX);
+}
+
 struct block *block_new(struct block_memory *memory, const struct cpu_parameters *cpu,
                         const struct plan *plan, bool is_counted)
 {
@@ -120,9 +160,15 @@ struct block *block_new(struct block_memory *memory, const struct cpu_parameters
     notes->is_counted = is_counted;
     block->core->rare = arena_take(&memory->core_tallies, count * sizeof *block->core->rare);
     block->address = block->end = plan->address;
-    for (unsigned i = 0; i < count; i++)
+    for (unsigned i = 0; i < count; i++) {
         block->end += plan->instructions[i].instruction->size;
+        block->decoded_uops += plan->instructions[i].decoded_uops;
+    }
     block->flow = last->flow;
+    if (flow_is_call(last->flow))
+        block->core->exit_ticks = (uint32_t)ticks_of(cpu->call_cycles);
+    if (cpu->uop_cache_entry > 0)
+        count_line_uops(cpu, plan, block->core);
     block->core->line_crossings =
         (uint16_t)(((block->end - 1) >> line_bits_of(cpu)) - (block->address >> line_bits_of(cpu)));
     double cached = decoders_cached_cycles(cpu, plan);

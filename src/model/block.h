@@ -31,7 +31,10 @@ struct core_block {
     uint64_t frontend_ticks, mispredict_ticks;
     struct rare_ticks *rare; /* by instruction */
     uint32_t last_claims;    /* on scheduled ports, after its last UOP_WINDOW */
+    uint32_t exit_ticks;     /* of prediction, if it ends in a call */
     uint16_t line_crossings;
+    uint8_t first_line_uops, last_line_uops; /* 0 unless the micro-op cache may reread a line */
+    uint16_t inner_uops, inner_rereads;      /* in the lines between those two */
     bool is_counted;
     struct core_uop uops[];
 };
@@ -52,7 +55,7 @@ struct block {
     uint64_t fetch_epoch, target_epoch; /* see lookup.c */
     struct block_notes *notes;
     uint32_t last_target;
-    uint16_t site_count;
+    uint16_t site_count, decoded_uops;
     uint8_t flow;
     struct access_site sites[];
 };

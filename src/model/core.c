@@ -182,7 +182,11 @@ OUT_OF_LINE static struct slow_load load_slowly(struct core *core, struct core_b
         cause = fills_cause(&core->fills, access.line);
     }
     uint64_t done = start + access.latency;
-    uint64_t forwarded = core->stores_ready[access.store] + access.forward;
+    uint64_t forwarded = core->stores_ready[access.store];
+    /* A blocked load reads the cache, so its store must first retire and be written. */
+    if (access.flags & ACCESS_BLOCKED)
+        forwarded = later(forwarded, core->stores_committed[(uint8_t)access.store] >> TICK_BITS);
+    forwarded += access.forward;
     if (forwarded > done) {
         done = forwarded;
         cause = access.flags & ACCESS_BLOCKED ? CAUSE_STORE_FORWARD : CAUSE_NONE;

@@ -1,7 +1,10 @@
 #include "model/data_side.h"
 
+#include <math.h>
+
 enum {
-    TLB_WAYS = 8
+    TLB_WAYS = 8,
+    PAIR_WAYS = 16,
 };
 
 void data_side_init(struct data_side *data, const struct cpu_parameters *cpu,
@@ -9,8 +12,10 @@ void data_side_init(struct data_side *data, const struct cpu_parameters *cpu,
 {
     data->line_bits = line_bits_of(cpu);
     data->outer = outer;
-    data->store_buffer = (unsigned)cpu->store_buffer;
-    data->needed_confidence = cpu->predicts_renaming ? RENAMING_CONFIDENCE : 0;
+    data->renaming_reach = (unsigned)fmin(cpu->store_buffer, cpu->renaming_reach);
+    data->forgets_names = cpu->renames_memory;
+    if (cpu->renaming_pairs > 0)
+        near_cache_init(&data->pairs, (unsigned)cpu->renaming_pairs, PAIR_WAYS);
     data->blocked_forward = (uint8_t)cpu->store_forward_failure;
     near_cache_init(&data->l1, (unsigned)cpu->l1d_kib << 10 >> data->line_bits,
                     (unsigned)cpu->l1d_ways);
@@ -21,6 +26,7 @@ void data_side_init(struct data_side *data, const struct cpu_parameters *cpu,
 void data_side_free(struct data_side *data)
 {
     near_cache_free(&data->l1);
+    near_cache_free(&data->pairs);
     near_cache_free(&data->second_tlb);
 }
 

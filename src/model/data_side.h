@@ -12,22 +12,27 @@ enum {
     GRANULE_BITS = 2,
     GRANULES = 4096,
     RENAMING_CONFIDENCE = 15, /* executions of a load */
+    FORM_PREDICTABLE = 1 << 15,
 };
 
 /* One instruction's loads, or its stores. */
 struct access_site {
     uint16_t site;         /* as in the trace */
-    uint16_t address_form; /* a load can be renamed to a store with the same one, unless it is 0 */
+    uint16_t address_form; /* FORM_PREDICTABLE, and a name that a load may share with its store */
+    uint16_t own;          /* a hash of the instruction's address */
     uint8_t latency, forward;
-    uint8_t source,
-        confidence; /* a hash of a store's address; the one that a load reads, and for how long */
+    uint8_t source;     /* a shorter one, of a store; of a load, that of the store that it reads */
+    uint8_t confidence; /* for how long it has read that one */
 };
 
 struct data_side {
     struct near_cache l1, second_tlb;
     unsigned line_bits;
-    unsigned store_buffer;
-    uint8_t needed_confidence;
+    unsigned renaming_reach;
+    unsigned renamable; /* of the latest stores: those within reach that it has not forgotten */
+    bool forgets_names; /* at a mispredict */
+    struct near_cache
+        pairs; /* the loads whose stores are predicted; no keys if there is no limit */
     uint8_t blocked_forward;
     uint8_t next_store;
     struct outer_caches *outer;
@@ -80,6 +85,7 @@ ALWAYS_INLINE void data_side_note_store(struct data_side *data, const struct acc
     data->stores[number] =
         (struct recent_store){address, (uint16_t)size, site->address_form, site->source};
     data->latest_of[site->source] = number;
+    data->renamable += data->renamable < data->renaming_reach;
     *last_writer(data, address) = number;
     *last_writer(data, address + size - 1) = number;
     for (unsigned offset = 1 << GRANULE_BITS; unlikely(offset + (1 << GRANULE_BITS) < size);
@@ -87,13 +93,31 @@ ALWAYS_INLINE void data_side_note_store(struct data_side *data, const struct acc
         *last_writer(data, address + offset) = number;
 }
 
+ALWAYS_INLINE void data_side_note_mispredict(struct data_side *data)
+{
+    data->renamable = data->forgets_names ? 0 : data->renamable;
+}
+
 ALWAYS_INLINE bool store_overlaps(const struct recent_store *store, uint64_t address, unsigned size)
 {
     return address + size - 1 - store->address < (uint64_t)store->size + size - 1;
 }
 
+ALWAYS_INLINE bool data_side_renames(struct data_side *data, struct access_site *site,
+                                     const struct recent_store *store)
+{
+    if (site->address_form == store->address_form && site->address_form & ~FORM_PREDICTABLE)
+        return true;
+    if (!(site->address_form & store->address_form & FORM_PREDICTABLE))
+        return false;
+    unsigned place;
+    if (data->pairs.keys && site->confidence && !near_cache_touch(&data->pairs, site->own, &place))
+        site->confidence = 0;
+    return site->confidence >= RENAMING_CONFIDENCE;
+}
+
 /* For a load that overlaps the store numbered `first` or `last`, which wrote those of its bytes. */
-ALWAYS_INLINE void data_side_forward(const struct data_side *data, struct access_site *site,
+ALWAYS_INLINE void data_side_forward(struct data_side *data, struct access_site *site,
                                      uint8_t first, uint8_t last, uint64_t address, unsigned size,
                                      struct access *access)
 {
@@ -108,14 +132,12 @@ ALWAYS_INLINE void data_side_forward(const struct data_side *data, struct access
         access->flags |= ACCESS_BLOCKED;
         return;
     }
-    bool is_recent = age < data->store_buffer;
     bool is_as_before = (store->source == site->source) & (data->latest_of[store->source] == first);
     site->confidence = is_as_before ? site->confidence + (site->confidence < UINT8_MAX) : 0;
     site->source = store->source;
     access->store = first;
     access->forward = site->forward;
-    if (is_recent & (offset == 0) & (store->address_form == site->address_form) &
-        (site->address_form != 0) & (site->confidence >= data->needed_confidence))
+    if ((age < data->renamable) & (offset == 0) && data_side_renames(data, site, store))
         access->latency = access->forward = 0;
 }
 

@@ -10,9 +10,20 @@ static double step_cycles(const struct cpu_parameters *cpu, unsigned arrival)
     double cycles = arrival & ARRIVAL_TAKEN ? 1 / cpu->taken_branches_per_cycle : 0;
     if (arrival & ARRIVAL_FAR_TARGET)
         cycles = fmax(cycles, cpu->far_branch_cycles);
+    bool varies = arrival & ARRIVAL_OVERRIDDEN;
     if (arrival & ARRIVAL_INDIRECT)
-        cycles = fmax(cycles, cpu->indirect_branch_cycles);
-    return cycles + (arrival & ARRIVAL_OVERRIDDEN ? cpu->override_penalty : 0);
+        return fmax(cycles, cpu->indirect_branch_cycles) + varies * cpu->override_penalty;
+    return fmax(cycles, varies * cpu->varying_branch_cycles);
+}
+
+static void lay_out_entries(struct front_end *front, const struct cpu_parameters *cpu)
+{
+    unsigned entry = (unsigned)cpu->uop_cache_entry, width = (unsigned)cpu->uop_cache_width;
+    front->reread = ticks_of(cpu->uop_cache_reread_cycles);
+    for (unsigned at = 0; at <= UINT8_MAX; at++) {
+        front->rereads_at[at] = (uint8_t)(excess(at, MOST_ENTRY + 1) / width);
+        front->overhang_at[at] = (uint8_t)((entry * 256 + MOST_ENTRY - at) % entry);
+    }
 }
 
 void front_end_init(struct front_end *front, const struct cpu_parameters *cpu)
@@ -29,6 +40,8 @@ void front_end_init(struct front_end *front, const struct cpu_parameters *cpu)
     };
     for (unsigned arrival = 0; arrival < 2 * ARRIVAL_OVERRIDDEN; arrival++)
         front->steps[arrival] = (uint32_t)ticks_of(step_cycles(cpu, arrival));
+    if (cpu->uop_cache_entry > 0)
+        lay_out_entries(front, cpu);
     for (unsigned level = LEVEL_L2; level < LEVEL_COUNT; level++)
         front->latencies[level] = ticks_of(fmax(0, latencies[level] - cpu->l1d_latency));
 }

@@ -5,6 +5,12 @@
 
 #include "model/block.h"
 
+#include <glib.h>
+
+enum {
+    MOST_ENTRY = 16
+};
+
 /* All in ticks. */
 struct front_end {
     uint64_t predicted, fetched, lines_free;
@@ -12,6 +18,10 @@ struct front_end {
     uint64_t unknown_target, tlb_miss, decoder_switch;
     uint64_t latencies[LEVEL_COUNT], line_ticks;
     unsigned previous_arrival;
+    uint64_t reread, exit;
+    /* Micro-ops since the first entry of this line began; negative within an earlier line's. */
+    int line_uops;
+    uint8_t rereads_at[UINT8_MAX + 1], overhang_at[UINT8_MAX + 1]; /* by `line_uops` + MOST_ENTRY */
     uint32_t steps[2 * ARRIVAL_OVERRIDDEN]; /* that prediction takes, for each kind of arrival */
 };
 
@@ -23,6 +33,24 @@ void front_end_stumble(struct front_end *front, unsigned arrival);
 static inline void front_end_restart(struct front_end *front, uint64_t tick)
 {
     front->predicted = front->fetched = tick;
+    front->exit = 0;
+}
+
+/* Entries run on from a branch's target, across lines. A read of a line delivers only the first
+ * few that start in it, and each further read holds up prediction. */
+ALWAYS_INLINE unsigned front_end_rereads(struct front_end *front, const struct core_block *block,
+                                         unsigned arrival)
+{
+    unsigned at = arrival & ARRIVAL_TAKEN ? MOST_ENTRY : (unsigned)front->line_uops;
+    unsigned rereads = block->inner_rereads - front->rereads_at[at];
+    if (block->first_line_uops) {
+        at = MIN(at + block->first_line_uops, UINT8_MAX);
+        rereads += front->rereads_at[at];
+        at = MOST_ENTRY - front->overhang_at[(uint8_t)(at + block->inner_uops)];
+    }
+    at = MIN(at + block->last_line_uops, UINT8_MAX);
+    front->line_uops = (int)at;
+    return rereads + front->rereads_at[at];
 }
 
 /* Returns the earliest tick at which the block can start to dispatch. */
@@ -30,7 +58,8 @@ ALWAYS_INLINE uint64_t front_end_deliver(struct front_end *front, const struct c
                                          unsigned arrival, bool is_again, uint64_t dispatch)
 {
     uint64_t fetched = later(front->fetched, dispatch - front->queue);
-    uint64_t step = front->steps[arrival % (2 * ARRIVAL_OVERRIDDEN)];
+    uint64_t step = front->steps[arrival % (2 * ARRIVAL_OVERRIDDEN)] + front->exit;
+    front->exit = block->exit_ticks;
     uint64_t predicted = later(front->predicted, fetched - front->lead) + step;
     uint64_t length = block->fetch_ticks[is_again ? FETCH_AGAIN : FETCH_CACHED];
     if (arrival & (ARRIVAL_UNKNOWN_TARGET | ARRIVAL_DECODED)) {
@@ -44,6 +73,8 @@ ALWAYS_INLINE uint64_t front_end_deliver(struct front_end *front, const struct c
     /* The predictor looks at one line at a time. */
     front->predicted = predicted + (uint64_t)block->line_crossings *
                                        front->steps[ARRIVAL_TAKEN | (arrival & ARRIVAL_FAR_TARGET)];
+    if (front->reread && !(arrival & ARRIVAL_DECODED))
+        front->predicted += front->reread * front_end_rereads(front, block, arrival);
     front->previous_arrival = arrival;
     uint64_t start = later(fetched, predicted);
     front->fetched = start + length;

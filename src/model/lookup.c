@@ -18,6 +18,7 @@ struct lookup {
     struct block *previous;
     uint64_t string_line, string_source;
     unsigned always_decoded; /* ARRIVAL_DECODED if there is no micro-op cache */
+    unsigned entry_uops;     /* of that cache; 0 if it is counted by lines */
     struct near_cache l1i, uop_cache, near_targets, far_targets;
     bool has_far_targets;
     /* Each changes when its caches evict. A block that hit since then need not be looked up. */
@@ -40,7 +41,12 @@ struct lookup *lookup_new(const struct cpu_parameters *cpu, struct event_writer 
     lookup->always_decoded = cpu->uop_cache > 0 ? 0 : ARRIVAL_DECODED;
     near_cache_init(&lookup->l1i, (unsigned)cpu->l1i_kib << 10 >> line_bits_of(cpu),
                     (unsigned)cpu->l1i_ways);
-    near_cache_init(&lookup->uop_cache, (unsigned)cpu->uop_cache / UOPS_PER_LINE, WAYS / 2);
+    lookup->entry_uops = lookup->always_decoded ? 0 : (unsigned)cpu->uop_cache_entry;
+    if (lookup->entry_uops)
+        near_cache_init(&lookup->uop_cache, (unsigned)cpu->uop_cache / lookup->entry_uops,
+                        2 * WAYS);
+    else
+        near_cache_init(&lookup->uop_cache, (unsigned)cpu->uop_cache / UOPS_PER_LINE, WAYS / 2);
 
     lookup->code_tlb.entries = (unsigned)cpu->code_tlb_entries;
     lookup->fetch_epoch = lookup->target_epoch = (thread + UINT64_C(1)) << EPOCH_BITS;
@@ -101,8 +107,10 @@ ALWAYS_INLINE unsigned arrive(struct lookup *lookup, uint64_t target)
     unsigned arrival = 0;
     if (likely(from->flow == FLOW_CONDITIONAL)) {
         taken = target != branch;
-
-        right = predictor_direction(predictor, branch, taken);
+        if (!predictor_is_steady(predictor, branch, taken)) {
+            right = predictor_direction(predictor, branch, taken);
+            arrival = taken * ARRIVAL_OVERRIDDEN;
+        }
     } else if (from->flow == FLOW_NEXT) {
         return 0;
     } else {
@@ -124,6 +132,7 @@ ALWAYS_INLINE unsigned arrive(struct lookup *lookup, uint64_t target)
         from->notes->misses[from->notes->instruction_count - 1].mispredicts++;
         lookup->misses[from->notes->is_counted].mispredicts++;
         arrival |= ARRIVAL_MISPREDICTED;
+        data_side_note_mispredict(&lookup->data);
     }
     return arrival;
 }
@@ -149,6 +158,18 @@ OUT_OF_LINE static unsigned miss_code(struct lookup *lookup, struct block *block
            farthest << ARRIVAL_LEVEL_SHIFT | misses << ARRIVAL_MISSES_SHIFT;
 }
 
+/* A branch's target starts an entry. Other code first fills up the one before it. */
+static bool has_entries(struct lookup *lookup, const struct block *block, unsigned arrival)
+{
+    unsigned size = lookup->entry_uops, place;
+    unsigned count = (block->decoded_uops + (arrival & ARRIVAL_TAKEN ? size - 1 : size / 2)) / size;
+    bool has_all = true;
+    for (unsigned entry = 0; entry < count; entry++)
+        has_all &= near_cache_touch(&lookup->uop_cache,
+                                    scatter(scatter(block->address + entry) >> 32) >> 32, &place);
+    return has_all;
+}
+
 ALWAYS_INLINE unsigned fetch(struct lookup *lookup, struct block *block, unsigned arrival)
 {
     if (likely(block->fetch_epoch == lookup->fetch_epoch))
@@ -159,9 +180,12 @@ ALWAYS_INLINE unsigned fetch(struct lookup *lookup, struct block *block, unsigne
         unsigned place;
         if (unlikely(!near_cache_touch(&lookup->l1i, line, &place)))
             arrival = miss_code(lookup, block, line, arrival);
-        if (!lookup->always_decoded && !near_cache_touch(&lookup->uop_cache, line, &place))
+        if (!lookup->always_decoded && !lookup->entry_uops &&
+            !near_cache_touch(&lookup->uop_cache, line, &place))
             arrival |= ARRIVAL_DECODED;
     } while (line++ != last);
+    if (lookup->entry_uops && !has_entries(lookup, block, arrival))
+        arrival |= ARRIVAL_DECODED;
     block->fetch_epoch = lookup->fetch_epoch;
     lookup->fetch_epoch += (arrival & ARRIVAL_DECODED) != 0;
     return arrival | lookup->always_decoded;

@@ -6,6 +6,7 @@
 enum {
     SHORTEST_HISTORY = 3,
     MOST_USEFUL = 3,
+    MOST_TRUST = 8,
     MOST_CONFIDENT = 3,
     STRONGEST_TAKEN = 3,
     STRONGEST_UNTAKEN = -4,
@@ -34,6 +35,7 @@ void predictor_init(struct predictor *predictor, const struct cpu_parameters *cp
         g_new0(struct direction_entry, DIRECTION_TABLES * predictor->direction_entries);
     predictor->targets =
         g_new0(struct target_entry, (TARGET_TABLES + 1) * predictor->target_entries);
+    predictor->doubts_new_entries = cpu->doubts_new_history;
     predictor->return_capacity = (unsigned)cpu->return_stack;
 }
 
@@ -88,9 +90,9 @@ ALWAYS_INLINE int step_within(int value, bool up, int least, int most)
     return CLAMP(value, least, most);
 }
 
-TUNED_FOR_HOST bool predictor_direction_by_history(struct predictor *predictor, uint64_t branch,
-                                                   bool taken, uint8_t *base)
+TUNED_FOR_HOST bool predictor_direction(struct predictor *predictor, uint64_t branch, bool taken)
 {
+    uint8_t *base = predictor_base(predictor, branch);
     if (unlikely(!(*base & BASE_SEEN))) {
         *base = BASE_SEEN | taken * BASE_COUNTER;
         return !taken; /* nothing says yet that there is a branch here */
@@ -114,19 +116,23 @@ TUNED_FOR_HOST bool predictor_direction_by_history(struct predictor *predictor, 
     const struct direction_entry *second =
         candidates[31 - __builtin_clz((hits ^ 1U << longest) | 1)];
 
-    /* Even a new entry is trusted. Published TAGE doubts it, and then beats real cores on biased
-     * random branches by a fifth. */
     bool own = provider->counter >= 0, alternative = second->counter >= 0;
-    bool differ = own != alternative;
+    bool differ = own != alternative, predicted = own;
+    bool is_new = ((unsigned)(provider->counter + 1) < 2) & !provider->useful & differ;
+    if (unlikely(is_new) && predictor->doubts_new_entries) {
+        predicted ^= predictor->trust < 0;
+        predictor->trust = step_within(predictor->trust, own == taken, -MOST_TRUST, MOST_TRUST);
+    }
     provider->useful += differ & (own == taken) & (provider->useful < MOST_USEFUL);
     provider->counter =
         (int8_t)step_within(provider->counter, taken, STRONGEST_UNTAKEN, STRONGEST_TAKEN);
     *base = BASE_SEEN | BASE_HAS_MORE | step_within(*base & BASE_COUNTER, taken, 0, BASE_COUNTER);
     if (unlikely(own != taken)) {
         provider->useful -= differ && provider->useful;
-        allocate_direction(predictor, entries, tags, longest, taken);
+        if (predicted != taken)
+            allocate_direction(predictor, entries, tags, longest, taken);
     }
-    return own == taken;
+    return predicted == taken;
 }
 
 OUT_OF_LINE bool predictor_target(struct predictor *predictor, uint64_t branch, uint64_t target)

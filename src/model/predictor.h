@@ -45,6 +45,8 @@ struct predictor {
     struct direction_entry *directions;
     struct target_entry *targets; /* the first table is by address alone */
 
+    bool doubts_new_entries;
+    int trust; /* in them, from 0 up */
     uint64_t random;
     uint64_t returns[RETURN_SLOTS];
     unsigned return_top, returns_held, return_capacity;
@@ -56,17 +58,18 @@ struct predictor {
 void predictor_init(struct predictor *predictor, const struct cpu_parameters *cpu);
 void predictor_free(struct predictor *predictor);
 
-bool predictor_direction_by_history(struct predictor *predictor, uint64_t branch, bool taken,
-                                    uint8_t *base);
+bool predictor_direction(struct predictor *predictor, uint64_t branch, bool taken);
 bool predictor_target(struct predictor *predictor, uint64_t branch, uint64_t target);
 
-ALWAYS_INLINE bool predictor_direction(struct predictor *predictor, uint64_t branch, bool taken)
+ALWAYS_INLINE uint8_t *predictor_base(struct predictor *predictor, uint64_t branch)
 {
-    /* Most branches have only ever gone one way. */
-    uint8_t *base = &predictor->base[scatter(branch) >> (64 - BASE_BITS)];
-    if (*base == (BASE_SEEN | taken * BASE_COUNTER))
-        return true;
-    return predictor_direction_by_history(predictor, branch, taken, base);
+    return &predictor->base[scatter(branch) >> (64 - BASE_BITS)];
+}
+
+/* Most branches have only ever gone one way, and then there is nothing to learn. */
+ALWAYS_INLINE bool predictor_is_steady(struct predictor *predictor, uint64_t branch, bool taken)
+{
+    return *predictor_base(predictor, branch) == (BASE_SEEN | taken * BASE_COUNTER);
 }
 
 ALWAYS_INLINE void predictor_follow(struct predictor *predictor, uint64_t branch, uint64_t target,
