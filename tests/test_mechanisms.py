@@ -59,6 +59,20 @@ def test_only_a_branch_that_goes_both_ways_is_slow(each):
     assert each(always, varying_branch_cycles=3) < 1
 
 
+def test_a_branch_that_only_history_foretells_is_slower_still(each):
+    # Only the exit goes against what the branch mostly does.
+    four_trips = "mov $4, %ecx; 1: dec %ecx; jnz 1b"
+    slow, slower = (each(four_trips, direction_override_penalty=cycles) for cycles in (5, 10))
+    assert slower - slow == about(5)
+
+
+def test_a_return_to_ever_other_places_has_a_penalty_of_its_own(each):
+    calls = "call 1f; call 1f; jmp 2f; 1: ret; 2:"
+    assert each(calls, override_penalty=10) == each(calls, override_penalty=0)
+    slow, slower = (each(calls, return_override_penalty=cycles) for cycles in (5, 10))
+    assert slower - slow == about(2 * 5)
+
+
 def test_a_line_with_more_than_one_read_of_micro_ops_is_read_again(each):
     def line(uops):
         body = f".balign 64; .rept {uops - 1}; xorps %xmm0, %xmm0; .endr; jmp 1f; .balign 64; 1:"

@@ -152,7 +152,9 @@ static double widest_gap(struct lab *lab, struct gap gap, unsigned most)
 /* At the knee, half of the first chain is still in the window. */
 static void window(struct lab *lab)
 {
-    double fillers = widest_gap(lab, (struct gap){.filler = "xorps xmm2, xmm2"}, 1400);
+    /* Each filler meets a smaller queue first on some cores. */
+    double fillers = fmax(widest_gap(lab, (struct gap){.filler = "xorps xmm2, xmm2"}, 1400),
+                          widest_gap(lab, (struct gap){.filler = "mov rcx, rdx"}, 1400));
     lab_report(lab, PARAMETER_window, round_size(fillers + LINKS / 2.0, 16));
 }
 

@@ -12,13 +12,12 @@ enum {
     TRAINING_LAPS = 12,
 };
 
-/* Of which one in so many is true. */
-static uint8_t *random_outcomes(int odds)
+static uint8_t *coin_tosses(void)
 {
     static uint8_t tosses[UNLEARNABLE];
     GRand *random = g_rand_new_with_seed(1);
     for (size_t i = 0; i < UNLEARNABLE; i++)
-        tosses[i] = !g_rand_int_range(random, 0, odds);
+        tosses[i] = g_rand_boolean(random);
     g_rand_free(random);
     return tosses;
 }
@@ -57,19 +56,55 @@ static void overrides(struct lab *lab)
     double each = (lab_time(lab, &kernel) - plain) / TARGETS;
     lab_report(lab, PARAMETER_override_penalty,
                round(10 * fmax(0, each - lab->known->indirect_branch_cycles)) / 10);
+
+    const char *functions = "jmp 3f\n .p2align 6\n 2:\n .rept 8\n ret\n .p2align 5\n .endr\n 3:";
+    double cycles[2];
+    for (int is_shared = 0; is_shared < 2; is_shared++) {
+        kernel = lab_kernel(lab, functions,
+                            ".set i, 0\n .rept %d\n call 2b + %d * i\n .nops 27\n"
+                            ".set i, i + 1\n .endr",
+                            TARGETS, is_shared ? 0 : 32);
+        cycles[is_shared] = lab_time(lab, &kernel) / TARGETS;
+    }
+    lab_report(lab, PARAMETER_return_override_penalty,
+               round(4 * fmax(0, cycles[true] - cycles[false])) / 4);
 }
 
 const struct probe probe_overrides = {
     .name = "overrides",
-    .method = "one indirect jump that goes to 8 targets in turn",
+    .method = "one indirect jump that goes to 8 targets in turn; one return that does",
     .run = overrides,
-    .targets = {{PARAMETER_override_penalty, 0, 10, 0.1}},
+    .targets = {{PARAMETER_override_penalty, 0, 10, 0.1},
+                {PARAMETER_return_override_penalty, 0, 10, 0}},
+};
+
+/* The pattern is short enough for any core to learn, and too long for its quickest tables. */
+static void directions(struct lab *lab)
+{
+    const unsigned rounds = 32;
+    const double least = 0.05;
+    const uint8_t *tosses = coin_tosses();
+    struct kernel kernel = table_branches(lab, tosses, BRANCHES, rounds);
+    kernel.lap = (uint64_t)rounds * TRAINING_LAPS;
+    double cycles = lab_time_at_best(lab, &kernel, 256);
+    struct replay replay = {&kernel, tosses, (size_t)rounds * BRANCHES, rounds * TRAINING_LAPS,
+                            2 * rounds};
+    double penalty =
+        replay_fit(lab, &replay, PARAMETER_direction_override_penalty, least, 10, cycles);
+    lab_report(lab, PARAMETER_direction_override_penalty, round(4 * penalty) / 4);
+}
+
+const struct probe probe_directions = {
+    .name = "directions",
+    .method = "branches that repeat a short random pattern; the penalty gives the model their time",
+    .run = directions,
+    .targets = {{PARAMETER_direction_override_penalty, 0, 6, 0}},
 };
 
 static double fit_penalty(struct lab *lab, int branches)
 {
     const unsigned timed = 1 << 14;
-    const uint8_t *tosses = random_outcomes(2);
+    const uint8_t *tosses = coin_tosses();
     struct kernel kernel = table_branches(lab, tosses, branches, UNLEARNABLE / branches);
     double cycles = lab_time_at_best(lab, &kernel, timed / branches);
     struct replay replay = {&kernel, tosses, UNLEARNABLE, timed / 4 / branches,
@@ -92,27 +127,6 @@ const struct probe probe_mispredict = {
     .targets = {{PARAMETER_mispredict_penalty, 6, 35, 0}},
 };
 
-/* A predictor that trusts each new entry learns the noise, and is wrong a fifth more often. */
-static void bias(struct lab *lab)
-{
-    const uint8_t *outcomes = random_outcomes(8);
-    struct kernel kernel = table_branches(lab, outcomes, BRANCHES, UNLEARNABLE / BRANCHES);
-    double cycles = lab_time_at_best(lab, &kernel, 2048), misses[2];
-    struct replay replay = {&kernel, outcomes, UNLEARNABLE, 4096, 4096};
-    for (int doubts = 0; doubts < 2; doubts++)
-        misses[doubts] =
-            fabs(replay_cycles_with(lab, &replay, PARAMETER_doubts_new_history, doubts) - cycles);
-    lab_report(lab, PARAMETER_doubts_new_history, misses[true] < misses[false]);
-}
-
-const struct probe probe_bias = {
-    .name = "bias",
-    .method = "branches that are taken at random, one time in eight; the setting that brings the "
-              "model nearer",
-    .run = bias,
-    .targets = {{PARAMETER_doubts_new_history, 0, 1, 0}},
-};
-
 static double time_pattern(struct lab *lab, unsigned rounds, void *tosses)
 {
     struct kernel kernel = table_branches(lab, tosses, BRANCHES, rounds);
@@ -125,7 +139,7 @@ static void patterns(struct lab *lab)
     /* Of the way from a pattern that is learnt to one that is not. */
     const double share = 0.25;
     const unsigned few = 16, many = UNLEARNABLE / BRANCHES;
-    uint8_t *tosses = random_outcomes(2);
+    uint8_t *tosses = coin_tosses();
     struct kernel random = table_branches(lab, tosses, BRANCHES, many);
     double learnt = time_pattern(lab, few, tosses), unlearnt = lab_time_at_best(lab, &random, 1024);
     unsigned rounds = lab_knee(lab, (struct curve){time_pattern, tosses}, few, many / 2,

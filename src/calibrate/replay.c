@@ -96,7 +96,7 @@ double replay_cycles(struct lab *lab, const struct replay *replay)
     return cycles;
 }
 
-double replay_cycles_with(struct lab *lab, const struct replay *replay, size_t parameter,
+static double cycles_with(struct lab *lab, const struct replay *replay, size_t parameter,
                           double value)
 {
     double before = parameter_get(lab->known, parameter);
@@ -110,11 +110,11 @@ double replay_cycles_with(struct lab *lab, const struct replay *replay, size_t p
 double replay_fit(struct lab *lab, const struct replay *replay, size_t parameter, double least,
                   double most, double cycles)
 {
-    bool rises = replay_cycles_with(lab, replay, parameter, least) <
-                 replay_cycles_with(lab, replay, parameter, most);
+    bool rises =
+        cycles_with(lab, replay, parameter, least) < cycles_with(lab, replay, parameter, most);
     while (most > least * FIT_PRECISION) {
         double middle = sqrt(least * most);
-        if ((replay_cycles_with(lab, replay, parameter, middle) < cycles) == rises)
+        if ((cycles_with(lab, replay, parameter, middle) < cycles) == rises)
             least = middle;
         else
             most = middle;

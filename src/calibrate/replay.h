@@ -16,10 +16,6 @@ struct replay {
 /* The model's cycles for a round, with the lab's CPU. */
 double replay_cycles(struct lab *lab, const struct replay *replay);
 
-/* The same with one parameter changed. */
-double replay_cycles_with(struct lab *lab, const struct replay *replay, size_t parameter,
-                          double value);
-
 /* The value of a parameter, from `least` to `most`, with which the model takes `cycles`. The time
  * must rise with it, or fall. Gives one of the ends if no value does. */
 double replay_fit(struct lab *lab, const struct replay *replay, size_t parameter, double least,

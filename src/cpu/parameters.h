@@ -54,14 +54,14 @@
     X(call_cycles, REAL, 0, 20, "that a call takes more than a jump")                              \
     X(indirect_branch_cycles, REAL, 0.25, 20, "for each indirect jump, call or return")            \
     X(override_penalty, REAL, 0, 20, "more for one whose target is not its last")                  \
+    X(return_override_penalty, REAL, 0, 20, "the same for a return")                               \
+    X(direction_override_penalty, REAL, 0, 20, "for a branch that only its history foretells")     \
     X(branch_targets, COUNT, 16, 65536, "taken branches whose targets it remembers")               \
     X(unknown_target_penalty, REAL, 0, 50, "for a taken branch that is not among them")            \
     X(prediction_lead, REAL, 0, 200, "how far prediction can run ahead of fetch")                  \
     X(mispredict_penalty, REAL, 1, 100, "from a branch's execution to that of the right path")     \
     X(predictor_entries, COUNT, 64, 65536, "in each tagged table of the direction predictor")      \
     X(predictor_history, COUNT, 8, 256, "taken branches that the predictor remembers")             \
-    X(doubts_new_history, FLAG, 0, 1,                                                              \
-      "a new entry there counts only while such entries prove right")                              \
     X(return_stack, COUNT, 1, 256, "return addresses that are predicted")                          \
     X(loads_per_cycle, COUNT, 1, 4, "loads that can issue in a cycle")                             \
     X(vector_loads_per_cycle, COUNT, 1, 4, "of them, to vector registers")                         \

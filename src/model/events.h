@@ -25,9 +25,11 @@ enum {
     ARRIVAL_TLB_MISS = 1 << 4,
     ARRIVAL_FAR_TARGET = 1 << 5,
     ARRIVAL_INDIRECT = 1 << 6,
-    ARRIVAL_OVERRIDDEN = 1 << 7, /* the branch does not always go where it went */
-    ARRIVAL_LEVEL_SHIFT = 8,     /* two bits: the farthest level that a line came from */
-    ARRIVAL_MISSES_SHIFT = 10,   /* the rest: how many lines missed */
+    ARRIVAL_OVERRIDDEN = 1 << 7, /* a slower predictor had to correct the quick one */
+    ARRIVAL_VARYING = 1 << 8,    /* a branch or return that does not always go where it went */
+    ARRIVAL_KINDS = 1 << 9,
+    ARRIVAL_LEVEL_SHIFT = 9,   /* two bits: the farthest level that a line came from */
+    ARRIVAL_MISSES_SHIFT = 11, /* the rest: how many lines missed */
 };
 
 enum {

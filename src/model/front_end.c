@@ -10,10 +10,12 @@ static double step_cycles(const struct cpu_parameters *cpu, unsigned arrival)
     double cycles = arrival & ARRIVAL_TAKEN ? 1 / cpu->taken_branches_per_cycle : 0;
     if (arrival & ARRIVAL_FAR_TARGET)
         cycles = fmax(cycles, cpu->far_branch_cycles);
-    bool varies = arrival & ARRIVAL_OVERRIDDEN;
+    bool varies = arrival & ARRIVAL_VARYING, is_overridden = arrival & ARRIVAL_OVERRIDDEN;
     if (arrival & ARRIVAL_INDIRECT)
-        return fmax(cycles, cpu->indirect_branch_cycles) + varies * cpu->override_penalty;
-    return fmax(cycles, varies * cpu->varying_branch_cycles);
+        return fmax(cycles, cpu->indirect_branch_cycles) + is_overridden * cpu->override_penalty +
+               varies * cpu->return_override_penalty;
+    return fmax(cycles, varies * cpu->varying_branch_cycles) +
+           is_overridden * cpu->direction_override_penalty;
 }
 
 static void lay_out_entries(struct front_end *front, const struct cpu_parameters *cpu)
@@ -38,7 +40,7 @@ void front_end_init(struct front_end *front, const struct cpu_parameters *cpu)
         .decoder_switch = cpu->uop_cache > 0 ? ticks_of(cpu->decoder_switch_penalty) : 0,
         .line_ticks = ticks_of(cpu->line_bytes / cpu->l2_code_bytes_per_cycle),
     };
-    for (unsigned arrival = 0; arrival < 2 * ARRIVAL_OVERRIDDEN; arrival++)
+    for (unsigned arrival = 0; arrival < ARRIVAL_KINDS; arrival++)
         front->steps[arrival] = (uint32_t)ticks_of(step_cycles(cpu, arrival));
     if (cpu->uop_cache_entry > 0)
         lay_out_entries(front, cpu);

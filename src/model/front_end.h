@@ -22,7 +22,7 @@ struct front_end {
     /* Micro-ops since the first entry of this line began; negative within an earlier line's. */
     int line_uops;
     uint8_t rereads_at[UINT8_MAX + 1], overhang_at[UINT8_MAX + 1]; /* by `line_uops` + MOST_ENTRY */
-    uint32_t steps[2 * ARRIVAL_OVERRIDDEN]; /* that prediction takes, for each kind of arrival */
+    uint32_t steps[ARRIVAL_KINDS]; /* that prediction takes, for each kind of arrival */
 };
 
 void front_end_init(struct front_end *front, const struct cpu_parameters *cpu);
@@ -58,7 +58,7 @@ ALWAYS_INLINE uint64_t front_end_deliver(struct front_end *front, const struct c
                                          unsigned arrival, bool is_again, uint64_t dispatch)
 {
     uint64_t fetched = later(front->fetched, dispatch - front->queue);
-    uint64_t step = front->steps[arrival % (2 * ARRIVAL_OVERRIDDEN)] + front->exit;
+    uint64_t step = front->steps[arrival % ARRIVAL_KINDS] + front->exit;
     front->exit = block->exit_ticks;
     uint64_t predicted = later(front->predicted, fetched - front->lead) + step;
     uint64_t length = block->fetch_ticks[is_again ? FETCH_AGAIN : FETCH_CACHED];

@@ -8,7 +8,7 @@
 enum {
     UOPS_PER_LINE = 16, /* what a line of code takes of a micro-op cache */
     WAYS = 8,
-    MOST_MISSES = 63,
+    MOST_MISSES = 31,
     WIDEST_ACCESS = 64,
     EPOCH_BITS = 40,
 };
@@ -108,8 +108,9 @@ ALWAYS_INLINE unsigned arrive(struct lookup *lookup, uint64_t target)
     if (likely(from->flow == FLOW_CONDITIONAL)) {
         taken = target != branch;
         if (!predictor_is_steady(predictor, branch, taken)) {
+            bool is_unusual = predictor_leans_to_taken(predictor, branch) != taken;
             right = predictor_direction(predictor, branch, taken);
-            arrival = taken * ARRIVAL_OVERRIDDEN;
+            arrival = taken * ARRIVAL_VARYING | (is_unusual & right) * ARRIVAL_OVERRIDDEN;
         }
     } else if (from->flow == FLOW_NEXT) {
         return 0;
@@ -117,8 +118,8 @@ ALWAYS_INLINE unsigned arrive(struct lookup *lookup, uint64_t target)
         if (from->flow >= FLOW_INDIRECT_JUMP) {
             right = from->flow == FLOW_RETURN ? predictor_return(predictor, branch, target)
                                               : predictor_target(predictor, branch, target);
-            arrival =
-                ARRIVAL_INDIRECT | (from->last_target != (uint32_t)target) * ARRIVAL_OVERRIDDEN;
+            unsigned change = from->flow == FLOW_RETURN ? ARRIVAL_VARYING : ARRIVAL_OVERRIDDEN;
+            arrival = ARRIVAL_INDIRECT | (from->last_target != (uint32_t)target) * change;
             from->last_target = (uint32_t)target;
         }
         if (flow_is_call(from->flow))

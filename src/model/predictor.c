@@ -6,7 +6,6 @@
 enum {
     SHORTEST_HISTORY = 3,
     MOST_USEFUL = 3,
-    MOST_TRUST = 8,
     MOST_CONFIDENT = 3,
     STRONGEST_TAKEN = 3,
     STRONGEST_UNTAKEN = -4,
@@ -35,7 +34,6 @@ void predictor_init(struct predictor *predictor, const struct cpu_parameters *cp
         g_new0(struct direction_entry, DIRECTION_TABLES * predictor->direction_entries);
     predictor->targets =
         g_new0(struct target_entry, (TARGET_TABLES + 1) * predictor->target_entries);
-    predictor->doubts_new_entries = cpu->doubts_new_history;
     predictor->return_capacity = (unsigned)cpu->return_stack;
 }
 
@@ -116,23 +114,19 @@ TUNED_FOR_HOST bool predictor_direction(struct predictor *predictor, uint64_t br
     const struct direction_entry *second =
         candidates[31 - __builtin_clz((hits ^ 1U << longest) | 1)];
 
+    /* Even a new entry is trusted. Published TAGE doubts it, and then beats Intel's cores on biased
+     * random branches by a fifth. */
     bool own = provider->counter >= 0, alternative = second->counter >= 0;
-    bool differ = own != alternative, predicted = own;
-    bool is_new = ((unsigned)(provider->counter + 1) < 2) & !provider->useful & differ;
-    if (unlikely(is_new) && predictor->doubts_new_entries) {
-        predicted ^= predictor->trust < 0;
-        predictor->trust = step_within(predictor->trust, own == taken, -MOST_TRUST, MOST_TRUST);
-    }
+    bool differ = own != alternative;
     provider->useful += differ & (own == taken) & (provider->useful < MOST_USEFUL);
     provider->counter =
         (int8_t)step_within(provider->counter, taken, STRONGEST_UNTAKEN, STRONGEST_TAKEN);
     *base = BASE_SEEN | BASE_HAS_MORE | step_within(*base & BASE_COUNTER, taken, 0, BASE_COUNTER);
     if (unlikely(own != taken)) {
         provider->useful -= differ && provider->useful;
-        if (predicted != taken)
-            allocate_direction(predictor, entries, tags, longest, taken);
+        allocate_direction(predictor, entries, tags, longest, taken);
     }
-    return predicted == taken;
+    return own == taken;
 }
 
 OUT_OF_LINE bool predictor_target(struct predictor *predictor, uint64_t branch, uint64_t target)

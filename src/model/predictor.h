@@ -45,8 +45,6 @@ struct predictor {
     struct direction_entry *directions;
     struct target_entry *targets; /* the first table is by address alone */
 
-    bool doubts_new_entries;
-    int trust; /* in them, from 0 up */
     uint64_t random;
     uint64_t returns[RETURN_SLOTS];
     unsigned return_top, returns_held, return_capacity;
@@ -70,6 +68,12 @@ ALWAYS_INLINE uint8_t *predictor_base(struct predictor *predictor, uint64_t bran
 ALWAYS_INLINE bool predictor_is_steady(struct predictor *predictor, uint64_t branch, bool taken)
 {
     return *predictor_base(predictor, branch) == (BASE_SEEN | taken * BASE_COUNTER);
+}
+
+/* What a predictor without history would say. */
+ALWAYS_INLINE bool predictor_leans_to_taken(struct predictor *predictor, uint64_t branch)
+{
+    return (*predictor_base(predictor, branch) & BASE_COUNTER) > BASE_COUNTER / 2;
 }
 
 ALWAYS_INLINE void predictor_follow(struct predictor *predictor, uint64_t branch, uint64_t target,
