@@ -15,8 +15,13 @@ struct command {
 #define COMMANDS(X) \
     X(run) \
     X(report) \
+    X(annotate) \
+    X(calls) \
+    X(why) \
+    X(values) \
     X(diff) \
     X(compare) \
+    X(export) \
     X(snippet) \
     X(measure) \
     X(calibrate) \

@@ -47,6 +47,13 @@ bool run_options_parse_clock(const char *text, double *ghz, struct error *error)
     return error_advise(error, "give it as 3.2GHz or 800MHz; a bare number is in GHz");
 }
 
+static bool parse_count(const char *option, const char *text, uint64_t *count, struct error *error)
+{
+    return g_ascii_string_to_unsigned(text, 10, 1, INT64_MAX, count, NULL) ||
+           error_set_kind(error, ERROR_USAGE, "%s '%s' is not a whole number above 0", option,
+                          text);
+}
+
 bool run_options_apply(struct run_options *options, int option, const char *value,
                        struct error *error)
 {
@@ -65,6 +72,16 @@ bool run_options_apply(struct run_options *options, int option, const char *valu
         return true;
     case OPTION_ONLY_MAIN:
         estimate->selection.only_main = true;
+        return true;
+    case OPTION_VALUES:
+        estimate->keeps_values = true;
+        return true;
+    case OPTION_MAX_DISTINCT:
+        return parse_count("--max-distinct", value, &estimate->most_distinct, error);
+    case OPTION_MAX_SEQUENCE:
+        return parse_count("--max-sequence", value, &estimate->most_sequence, error);
+    case OPTION_NO_CALLS:
+        estimate->drops_calls = true;
         return true;
     case OPTION_CLOCK:
         return run_options_parse_clock(value, &estimate->clock_ghz, error);

@@ -15,6 +15,10 @@ enum {
     OPTION_ENGINE,
     OPTION_FUNCTION,
     OPTION_ONLY_MAIN,
+    OPTION_VALUES,
+    OPTION_MAX_DISTINCT,
+    OPTION_MAX_SEQUENCE,
+    OPTION_NO_CALLS,
     OPTION_CLOCK,
     OPTION_GUEST_CPU,
     OPTION_SYSROOT,
@@ -28,6 +32,10 @@ enum {
     {"engine", required_argument, NULL, OPTION_ENGINE}, \
     {"function", required_argument, NULL, OPTION_FUNCTION}, \
     {"only-main", no_argument, NULL, OPTION_ONLY_MAIN}, \
+    {"values", no_argument, NULL, OPTION_VALUES}, \
+    {"max-distinct", required_argument, NULL, OPTION_MAX_DISTINCT}, \
+    {"max-sequence", required_argument, NULL, OPTION_MAX_SEQUENCE}, \
+    {"no-calls", no_argument, NULL, OPTION_NO_CALLS}, \
     {"clock", required_argument, NULL, OPTION_CLOCK}, \
     {"guest-cpu", required_argument, NULL, OPTION_GUEST_CPU}, \
     {"sysroot", required_argument, NULL, OPTION_SYSROOT}, \
@@ -39,6 +47,10 @@ enum {
     "                     mca is LLVM's own model, a slow baseline\n" \
     "  --function NAME    count only this function and what it calls; may be repeated\n" \
     "  --only-main        count only the executable's own code, not its libraries'\n" \
+    "  --values           record each instruction's results, for `takt values`\n" \
+    "  --max-distinct N   of them, the different ones to count for each instruction\n" \
+    "  --max-sequence N   and how many to keep in order\n" \
+    "  --no-calls         leave out the call graph, which is a little faster\n" \
     "  --clock RATE       for estimated time, as in 3.2 (GHz) or 800MHz\n" \
     "  --guest-cpu MODEL  QEMU's -cpu, where the program should see other features\n" \
     "  --sysroot DIR      where a cross-compiled program's libraries are\n" \

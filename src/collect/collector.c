@@ -17,7 +17,8 @@ enum {
 struct walker {
     struct collected_thread *collected;
     void *engine_thread;
-    bool is_plain; /* it needs no selection, and no counts of its own */
+    unsigned number;
+    bool is_plain; /* it needs no selection, no watcher, and no counts of its own */
     size_t previous;
     struct call_stack stack;
     ptrdiff_t selected_depth; /* at which a selected function was entered, or OUTSIDE */
@@ -36,7 +37,15 @@ struct collector *collector_new(struct decode_cache *decoder, struct engine *eng
     collector->threads = g_ptr_array_new_with_free_func(g_free);
     collector->entered = g_new0(bool, g_strv_length((char **)selection->functions) + 1);
     collector->words = g_new(uint64_t, LONGEST_EXECUTION + PIECE_WORDS);
+    collector->watchers = g_array_new(false, false, sizeof(struct watcher));
     return collector;
+}
+
+void collector_watch(struct collector *collector, struct watcher watcher)
+{
+    g_array_append_val(collector->watchers, watcher);
+    if (collector->engine && collector->engine->keep_passages)
+        collector->engine->keep_passages(collector->engine);
 }
 
 void collector_drop_engine(struct collector *collector)
@@ -55,6 +64,7 @@ void collector_free(struct collector *collector)
     for (unsigned side = 0; side < 2; side++)
         g_array_unref(collector->visits[side]);
     g_ptr_array_unref(collector->threads);
+    g_array_unref(collector->watchers);
     g_free(collector->entered);
     g_free(collector->words);
     g_free(collector);
@@ -92,8 +102,9 @@ static void *start_thread(void *context)
     const struct selection *selection = collector->code.selection;
     struct walker *walker = g_new0(struct walker, 1);
     walker->collected = g_new0(struct collected_thread, 1);
-    walker->is_plain =
-        !collector->threads->len && !selection->functions[0] && !selection->only_main;
+    walker->number = collector->threads->len;
+    walker->is_plain = !walker->number && !collector->watchers->len && !selection->functions[0] &&
+                       !selection->only_main;
     walker->previous = SIZE_MAX;
     walker->selected_depth = OUTSIDE;
     walker->unfinished = g_array_new(false, false, sizeof(uint64_t));
@@ -158,6 +169,22 @@ static void count_for_thread(struct engine *engine, struct collected_thread *thr
         thread->counts.metrics[metric] += block->counts[metric];
 }
 
+static void show(struct collector *collector, const struct walker *walker, size_t number,
+                 bool is_counted)
+{
+    struct sighting sighting = {.thread = walker->number,
+                                .number = number,
+                                .block = block_numbered(collector, number),
+                                .is_counted = is_counted};
+    struct engine *engine = collector->engine;
+    if (engine && engine->passages)
+        sighting.passages = engine->passages(engine, &sighting.passage_count);
+    for (unsigned i = 0; i < collector->watchers->len; i++) {
+        const struct watcher *watcher = &g_array_index(collector->watchers, struct watcher, i);
+        watcher->see(watcher->context, &sighting);
+    }
+}
+
 static const uint64_t *skip_accesses(const uint64_t *words)
 {
     while (!trace_is_block(*words))
@@ -194,8 +221,10 @@ ALWAYS_INLINE void walk_as(struct collector *collector, struct walker *walker,
         if (is_timed && unlikely(!visit->prepared))
             prepare(collector, number, is_counted, visit);
         words = is_timed ? engine->execute(context, visit->prepared, words) : skip_accesses(words);
-        if (!is_plain && is_counted && walker->collected != collector->threads->pdata[0])
+        if (!is_plain && is_counted && walker->number)
             count_for_thread(engine, walker->collected, block);
+        if (!is_plain && collector->watchers->len)
+            show(collector, walker, number, is_counted);
     }
     walker->previous = previous;
 }

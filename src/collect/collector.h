@@ -4,6 +4,7 @@
 
 #include "collect/code.h"
 #include "collect/engine.h"
+#include "collect/watcher.h"
 
 /* A block, inside the selection or outside it. The engine has a form of it for each. */
 struct visited_block {
@@ -24,6 +25,7 @@ struct collector {
     GArray *visits[2];  /* of struct visited_block, by number: outside the selection, and inside */
     GPtrArray *threads; /* of struct collected_thread */
     bool *entered;      /* for each selected function, whether it ran */
+    GArray *watchers;   /* of struct watcher */
     bool damaged;
     uint64_t *words; /* a private copy of the piece of trace in hand */
 };
@@ -33,6 +35,9 @@ struct collector *collector_new(struct decode_cache *decoder, struct engine *eng
                                 const struct selection *selection, const char *main_path,
                                 const char *sysroot);
 void collector_free(struct collector *collector);
+
+/* Must come before the trace does. */
+void collector_watch(struct collector *collector, struct watcher watcher);
 
 /* Frees the engine early, once its tallies have been read. */
 void collector_drop_engine(struct collector *collector);

@@ -6,6 +6,8 @@
 #include "model/tally.h"
 #include "profile/costs.h"
 
+struct passage;
+
 struct engine {
     metric_set modelled;
 
@@ -28,6 +30,11 @@ struct engine {
      * rounds of the string instruction that ended the last block. */
     const uint64_t *(*execute)(void *context, void *block, const uint64_t *words);
     const uint64_t *(*repeat)(void *context, const uint64_t *words);
+
+    /* May be NULL. If the first is called before any thread starts, the second gives the times of
+     * the block that was executed last. */
+    void (*keep_passages)(struct engine *engine);
+    const struct passage *(*passages)(struct engine *engine, size_t *count);
 
     /* Comes after every thread has ended, and before any tally is read. */
     void (*finish)(struct engine *engine);

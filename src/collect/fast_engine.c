@@ -1,5 +1,6 @@
 #include "collect/engine.h"
 #include "collect/handoff.h"
+#include "collect/lockstep.h"
 #include "decode/planner.h"
 
 #include <glib.h>
@@ -10,12 +11,14 @@ struct fast_engine {
     uint32_t scheduled;
     struct planner *planner;
     struct handoff *handoff;
+    struct lockstep *lockstep; /* takes its place if passages are kept */
     struct block_memory memory;
     unsigned threads;
 };
 
 struct fast_thread {
     struct lookup *lookup;
+    struct lockstep *lockstep;
     struct core *core;
     struct thread_tally *tally;
 };
@@ -43,9 +46,12 @@ static void *prepare(struct engine *engine, uint64_t address,
 static void *start_thread(struct engine *engine, struct thread_tally *tally)
 {
     struct fast_thread *thread = g_new(struct fast_thread, 1);
-    thread->lookup = lookup_new(fast(engine)->cpu, handoff_writer(fast(engine)->handoff),
-                                fast(engine)->threads++);
+    struct lockstep *lockstep = fast(engine)->lockstep;
+    thread->lookup = lookup_new(
+        fast(engine)->cpu, lockstep ? &lockstep->writer : handoff_writer(fast(engine)->handoff),
+        fast(engine)->threads++);
     thread->core = core_new(fast(engine)->cpu, fast(engine)->scheduled);
+    thread->lockstep = lockstep;
     thread->tally = tally;
     return thread;
 }
@@ -76,6 +82,45 @@ static const uint64_t *repeat(void *lookup, const uint64_t *words)
     return lookup_repeat(lookup, words);
 }
 
+static void *resume_in_lockstep(struct engine *engine, void *handle)
+{
+    fast(engine)->lockstep->core = ((struct fast_thread *)handle)->core;
+    return handle;
+}
+
+static const uint64_t *execute_in_lockstep(void *handle, void *block, const uint64_t *words)
+{
+    struct fast_thread *thread = handle;
+    thread->lockstep->passage_count = 0;
+    words = lookup_execute(thread->lookup, block, words);
+    lockstep_catch_up(thread->lockstep);
+    return words;
+}
+
+static const uint64_t *repeat_in_lockstep(void *handle, const uint64_t *words)
+{
+    struct fast_thread *thread = handle;
+    thread->lockstep->passage_count = 0;
+    words = lookup_repeat(thread->lookup, words);
+    lockstep_catch_up(thread->lockstep);
+    return words;
+}
+
+static void keep_passages(struct engine *engine)
+{
+    if (!fast(engine)->lockstep)
+        fast(engine)->lockstep = lockstep_new();
+    engine->resume = resume_in_lockstep;
+    engine->execute = execute_in_lockstep;
+    engine->repeat = repeat_in_lockstep;
+}
+
+static const struct passage *passages(struct engine *engine, size_t *count)
+{
+    *count = fast(engine)->lockstep->passage_count;
+    return fast(engine)->lockstep->passages;
+}
+
 static void finish(struct engine *engine)
 {
     g_clear_pointer(&fast(engine)->handoff, handoff_free);
@@ -90,6 +135,7 @@ static void read_tallies(struct engine *engine, const void *block, uint64_t exec
 static void free_engine(struct engine *engine)
 {
     finish(engine);
+    g_clear_pointer(&fast(engine)->lockstep, lockstep_free);
     planner_free(fast(engine)->planner);
     block_memory_free(&fast(engine)->memory);
     g_free(engine);
@@ -107,6 +153,8 @@ struct engine *fast_engine_new(const struct timing_tables *tables)
         .resume = resume,
         .execute = execute,
         .repeat = repeat,
+        .keep_passages = keep_passages,
+        .passages = passages,
         .finish = finish,
         .read_tallies = read_tallies,
         .free = free_engine,

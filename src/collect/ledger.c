@@ -166,6 +166,7 @@ static void add_blocks(struct ledger *ledger, struct collector *collector)
                                            .instruction_count = ledger->instructions->len - first,
                                            .costs = summing.packed};
         g_array_append_val(ledger->objects, recorded);
+        ledger->object_ids[object->number] = ledger->objects->len;
     }
     g_array_unref(summing.open);
     g_array_unref(keys);
@@ -257,6 +258,7 @@ void ledger_init(struct ledger *ledger, struct collector *collector)
         .objects = g_array_new(false, false, sizeof(struct recorded_object)),
         .threads = g_array_new(false, false, sizeof(struct recorded_thread)),
         .details = g_array_new(false, false, sizeof(struct stall_detail)),
+        .object_ids = g_new0(unsigned, collector->code.objects->len),
     };
     if (collector->engine)
         collector->engine->finish(collector->engine);
@@ -280,4 +282,5 @@ void ledger_clear(struct ledger *ledger)
     g_array_unref(ledger->threads);
     g_array_unref(ledger->details);
     g_free(ledger->thread_costs);
+    g_free(ledger->object_ids);
 }

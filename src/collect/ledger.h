@@ -20,6 +20,7 @@ struct ledger {
     GArray *threads;      /* of struct recorded_thread */
     GArray *details;      /* of struct stall_detail */
     struct costs *thread_costs;
+    unsigned *object_ids; /* in the profile, by a code_object's number; 0 if it has none */
 };
 
 /* Every thread must have ended. The ledger points into the collector, but not into its engine. */

@@ -3,6 +3,7 @@
 #include "estimate/caveats.h"
 #include "estimate/functions.h"
 #include "estimate/illegal.h"
+#include "estimate/study.h"
 #include "record/sysroot.h"
 #include "llvm/version.h"
 
@@ -15,6 +16,9 @@ static const metric_set counted_metrics = 1U << METRIC_INSTRUCTIONS | 1U << METR
                                           1U << METRIC_LOADS | 1U << METRIC_STORES |
                                           1U << METRIC_SYSCALLS;
 
+#define STUDY_ADDRESS(name) &study_##name,
+static const struct study *const studies[] = {STUDIES(STUDY_ADDRESS)};
+
 struct job {
     const struct estimate_options *options;
     char *const *command;
@@ -25,10 +29,18 @@ struct job {
     struct decode_cache *decoder;
     struct collector *collector;
     struct tracer_result traced;
+    void *studies[G_N_ELEMENTS(studies)];
+    struct ledger ledger;
 };
 
 static void job_clear(struct job *job)
 {
+    /* The engine may still be writing into a study. */
+    if (job->collector)
+        collector_drop_engine(job->collector);
+    for (size_t i = 0; i < G_N_ELEMENTS(studies); i++)
+        if (job->studies[i])
+            studies[i]->free(job->studies[i]);
     collector_free(job->collector);
     decode_cache_free(job->decoder);
     g_strfreev((char **)job->selection.functions);
@@ -91,16 +103,24 @@ static bool trace(struct job *job, struct error *error)
     }
     job->collector =
         collector_new(job->decoder, engine, &job->selection, job->program->path, sysroot_of(job));
-    struct trace_sink sink = collector_sink(job->collector);
-    struct tracer_options tracing = {.program = job->program,
-                                     .arguments = job->command,
-                                     .qemu = options->qemu,
-                                     .sysroot = options->sysroot,
-                                     .guest_cpu = guest_cpu_of(job),
-                                     .wants_accesses = options->engine == ENGINE_FAST,
-                                     .input = options->input,
-                                     .output = options->output};
-    if (!tracer_run(&tracing, &sink, &job->traced, error))
+    struct study_run run = {
+        .options = options,
+        .cpu = job->cpu,
+        .collector = job->collector,
+        .tracing = {.program = job->program,
+                    .arguments = job->command,
+                    .qemu = options->qemu,
+                    .sysroot = options->sysroot,
+                    .guest_cpu = guest_cpu_of(job),
+                    .wants_accesses = options->engine == ENGINE_FAST,
+                    .input = options->input,
+                    .output = options->output},
+        .sink = collector_sink(job->collector),
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(studies); i++)
+        if (studies[i]->start && !studies[i]->start(&run, &job->studies[i], error))
+            return false;
+    if (!tracer_run(&run.tracing, &run.sink, &job->traced, error))
         return false;
     job->traced.damaged |= job->collector->damaged;
     if (!job->collector->threads->len)
@@ -108,34 +128,45 @@ static bool trace(struct job *job, struct error *error)
     return true;
 }
 
-static bool save(const struct job *job, const char *path, struct error *error)
+static void write_studies(void *context, struct draft *draft)
+{
+    const struct job *job = context;
+    for (size_t i = 0; i < G_N_ELEMENTS(studies); i++)
+        if (job->studies[i])
+            studies[i]->write(job->studies[i], &job->ledger, draft);
+}
+
+static bool save(struct job *job, const char *path, struct error *error)
 {
     static const char *const unknown[] = {NULL};
     const struct estimate_options *options = job->options;
     const struct engine *engine = job->collector->engine;
     metric_set modelled = engine ? engine->modelled : counted_metrics;
-    struct ledger ledger;
-    ledger_init(&ledger, job->collector);
-    collector_drop_engine(job->collector); /* symbols and the profile need the room */
+    struct ledger *ledger = &job->ledger;
+    ledger_init(ledger, job->collector);
     g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
-    bool is_complete = caveats_of_trace(warnings, &job->traced, ledger.threads->len);
+    bool is_complete = caveats_of_trace(warnings, &job->traced, ledger->threads->len);
     char *illegal =
         job->traced.signal == SIGILL ? illegal_explain(job->collector, job->cpu->arch) : NULL;
     if (illegal)
         g_ptr_array_add(warnings, illegal);
     caveats_of_selection(warnings, &job->collector->code);
     if (options->engine == ENGINE_FAST)
-        caveats_of_model(warnings, &ledger, job->cpu);
+        caveats_of_model(warnings, ledger, job->cpu);
     if (options->engine == ENGINE_MCA)
-        caveats_of_mca(warnings, &ledger, job->cpu);
+        caveats_of_mca(warnings, ledger, job->cpu);
+    for (size_t i = 0; i < G_N_ELEMENTS(studies); i++)
+        if (job->studies[i] && studies[i]->finish)
+            studies[i]->finish(job->studies[i], ledger, warnings);
     g_ptr_array_add(warnings, NULL);
+    collector_drop_engine(job->collector); /* symbols and the profile need the room */
 
     struct recorded_cpu cpu = {
         .name = job->cpu->name,
         .digest = job->cpu->digest,
         .clock_ghz = options->clock_ghz ? options->clock_ghz : job->cpu->parameters.clock_ghz,
-        .details = (struct stall_detail *)ledger.details->data,
-        .detail_count = ledger.details->len,
+        .details = (struct stall_detail *)ledger->details->data,
+        .detail_count = ledger->details->len,
     };
     struct recording recording = {
         .command = (const char *const *)job->command,
@@ -152,17 +183,19 @@ static bool save(const struct job *job, const char *path, struct error *error)
         .only_main = options->selection.only_main,
         .exit_status = job->traced.exit_status,
         .complete = is_complete,
-        .deterministic = ledger.threads->len == 1,
+        .deterministic = ledger->threads->len == 1,
         .warnings = (const char *const *)warnings->pdata,
         .cpus = &cpu,
         .cpu_count = 1,
-        .objects = (struct recorded_object *)ledger.objects->data,
-        .object_count = ledger.objects->len,
-        .threads = (struct recorded_thread *)ledger.threads->data,
-        .thread_count = ledger.threads->len,
+        .objects = (struct recorded_object *)ledger->objects->data,
+        .object_count = ledger->objects->len,
+        .threads = (struct recorded_thread *)ledger->threads->data,
+        .thread_count = ledger->threads->len,
+        .write_more = write_studies,
+        .context = job,
     };
     bool saved = recording_save(&recording, path, error);
-    ledger_clear(&ledger);
+    ledger_clear(ledger);
     return saved;
 }
 

@@ -19,7 +19,9 @@ struct estimate_options {
     double clock_ghz;
     enum engine_kind engine;
     struct selection selection; /* its list of functions is never NULL */
-    int input, output;          /* the program's stdin and stdout */
+    bool keeps_values, drops_calls;
+    uint64_t most_distinct, most_sequence; /* of values */
+    int input, output;                     /* the program's stdin and stdout */
 };
 
 struct estimate_result {

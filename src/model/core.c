@@ -13,8 +13,6 @@ enum {
     MOST_WINDOW = 2048,
     SLOT_HISTORY = 8192,
     MOST_BLOCK_SLOTS = TRACE_MAX_INSTRUCTIONS * UINT8_MAX,
-    /* Time starts here, so that going back by a queue or a latency cannot wrap. */
-    FIRST_CYCLE = 1 << 16,
     WARY_EXECUTIONS = 32,
 };
 

@@ -8,6 +8,11 @@
 
 struct core;
 
+enum {
+    /* Time starts here, so that going back by a queue or a latency cannot wrap. */
+    FIRST_CYCLE = 1 << 16
+};
+
 /* `scheduled` is as in its blocks' plans. */
 struct core *core_new(const struct cpu_parameters *cpu, uint32_t scheduled);
 void core_free(struct core *core);

@@ -87,6 +87,8 @@ bool recording_save(const struct recording *recording, const char *path, struct 
     write_code(draft, recording, totals);
     for (size_t cpu = 0; cpu < recording->cpu_count; cpu++)
         write_cpu(draft, cpu + 1, &recording->cpus[cpu], &totals[cpu], recording->modelled);
+    if (recording->write_more)
+        recording->write_more(recording->context, draft);
     bool saved = draft_save(draft, path, error);
     draft_free(draft);
     return saved;

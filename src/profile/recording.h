@@ -8,6 +8,8 @@
 
 #include <glib.h>
 
+struct draft;
+
 struct recorded_instruction {
     uint64_t address; /* the ELF file's own; in generated code, where it ran */
     uint8_t size;
@@ -68,6 +70,10 @@ struct recording {
     size_t object_count;
     const struct recorded_thread *threads; /* in order of starting */
     size_t thread_count;
+
+    /* May be NULL. Adds optional tables, which name an object by its index in `objects`, plus 1. */
+    void (*write_more)(void *context, struct draft *draft);
+    void *context;
 };
 
 /* Finds out, before a long run, whether its profile could be saved. Leaves nothing behind. */

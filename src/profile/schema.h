@@ -6,11 +6,12 @@
 
 enum {
     PROFILE_APPLICATION_ID = 0x74616b74, /* "takt" */
-    PROFILE_FORMAT_VERSION = 1,
+    PROFILE_FORMAT_VERSION = 2,
 };
 
 _Static_assert(METRIC_COUNT == 12 && STALL_COUNT == 7, "a new cost needs a new format version");
 
+/* Every profile has these. Each optional table has its shape beside its reader and writer. */
 enum table {
     TABLE_RUN,
     TABLE_RUN_LISTS,

@@ -10,10 +10,8 @@ struct table_reader {
     struct checksum checksum;
 };
 
-static bool has_checksum(const struct archive *archive, const char *table, uint32_t crc)
+static bool finds_row(const struct archive *archive, const char *sql)
 {
-    g_autofree char *sql =
-        g_strdup_printf("SELECT 1 FROM checksums WHERE name = '%s' AND crc = %u", table, crc);
     sqlite3_stmt *select = NULL;
     bool found = sqlite3_prepare_v2(archive->database, sql, -1, &select, NULL) == SQLITE_OK &&
                  sqlite3_step(select) == SQLITE_ROW;
@@ -21,11 +19,34 @@ static bool has_checksum(const struct archive *archive, const char *table, uint3
     return found;
 }
 
+static bool has_checksum(const struct archive *archive, const char *table, uint32_t crc)
+{
+    g_autofree char *sql =
+        g_strdup_printf("SELECT 1 FROM checksums WHERE name = '%s' AND crc = %u", table, crc);
+    return finds_row(archive, sql);
+}
+
+bool table_exists(const struct archive *archive, const struct table_shape *shape)
+{
+    /* If only one of the two names it, reading the table reports the damage. */
+    g_autofree char *sql = g_strdup_printf("SELECT 1 FROM checksums WHERE name = '%s' UNION "
+                                           "SELECT 1 FROM sqlite_master WHERE name = '%s'",
+                                           shape->name, shape->name);
+    return finds_row(archive, sql);
+}
+
 bool table_read(const struct archive *archive, enum table table,
                 bool (*read_row)(void *context, struct table_reader *row), void *context,
                 struct error *error)
 {
-    const char *name = table_shapes[table].name;
+    return table_read_shape(archive, &table_shapes[table], read_row, context, error);
+}
+
+bool table_read_shape(const struct archive *archive, const struct table_shape *shape,
+                      bool (*read_row)(void *context, struct table_reader *row), void *context,
+                      struct error *error)
+{
+    const char *name = shape->name;
     g_autofree char *sql = g_strdup_printf("SELECT * FROM %s ORDER BY rowid", name);
     struct table_reader row = {0};
     int status = sqlite3_prepare_v2(archive->database, sql, -1, &row.select, NULL);

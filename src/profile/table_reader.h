@@ -14,6 +14,12 @@ bool table_read(const struct archive *archive, enum table table,
                 bool (*read_row)(void *context, struct table_reader *row), void *context,
                 struct error *error);
 
+/* For optional tables. */
+bool table_exists(const struct archive *archive, const struct table_shape *shape);
+bool table_read_shape(const struct archive *archive, const struct table_shape *shape,
+                      bool (*read_row)(void *context, struct table_reader *row), void *context,
+                      struct error *error);
+
 /* Each takes the next column, and every column must be taken. NULL reads as 0. */
 uint64_t take_integer(struct table_reader *row);
 double take_real(struct table_reader *row);

@@ -11,6 +11,7 @@
 
 struct table_writer {
     struct draft *draft;
+    const struct table_shape *shape;
     sqlite3_stmt *insert;
     int columns, filled;
     struct checksum checksum;
@@ -19,7 +20,7 @@ struct table_writer {
 struct draft {
     sqlite3 *database;
     char *failure;
-    struct table_writer tables[TABLE_COUNT];
+    GPtrArray *tables; /* by enum table, then the optional ones */
 };
 
 static void check(struct draft *draft, int status)
@@ -35,9 +36,8 @@ static void execute(struct draft *draft, char *sql)
     g_free(sql);
 }
 
-static void create_table(struct draft *draft, enum table table)
+struct table_writer *draft_add_table(struct draft *draft, const struct table_shape *shape)
 {
-    const struct table_shape *shape = &table_shapes[table];
     g_autoptr(GString) columns = g_string_new(shape->columns);
     if (shape->has_costs) {
         for (int metric = 0; metric < METRIC_COUNT; metric++)
@@ -51,15 +51,25 @@ static void create_table(struct draft *draft, enum table table)
     for (const char *comma = columns->str; (comma = strchr(comma, ',')); comma++)
         g_string_append(values, ", ?");
     g_autofree char *sql = g_strdup_printf("INSERT INTO %s VALUES (%s)", shape->name, values->str);
-    struct table_writer *writer = &draft->tables[table];
+    struct table_writer *writer = g_new0(struct table_writer, 1);
+    g_ptr_array_add(draft->tables, writer);
     writer->draft = draft;
+    writer->shape = shape;
     check(draft, sqlite3_prepare_v2(draft->database, sql, -1, &writer->insert, NULL));
     writer->columns = sqlite3_bind_parameter_count(writer->insert);
+    return writer;
+}
+
+static void free_table(void *table)
+{
+    sqlite3_finalize(((struct table_writer *)table)->insert);
+    g_free(table);
 }
 
 struct draft *draft_new(void)
 {
     struct draft *draft = g_new0(struct draft, 1);
+    draft->tables = g_ptr_array_new_with_free_func(free_table);
     check(draft, sqlite3_open_v2(":memory:", &draft->database,
                                  SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL));
     execute(draft, g_strdup_printf("PRAGMA journal_mode = OFF; PRAGMA foreign_keys = OFF; BEGIN;"
@@ -67,14 +77,13 @@ struct draft *draft_new(void)
                                    "CREATE TABLE checksums (name TEXT NOT NULL, crc INTEGER)",
                                    PROFILE_APPLICATION_ID, PROFILE_FORMAT_VERSION));
     for (int table = 0; table < TABLE_COUNT; table++)
-        create_table(draft, table);
+        draft_add_table(draft, &table_shapes[table]);
     return draft;
 }
 
 void draft_free(struct draft *draft)
 {
-    for (int table = 0; table < TABLE_COUNT; table++)
-        sqlite3_finalize(draft->tables[table].insert);
+    g_ptr_array_unref(draft->tables);
     sqlite3_close(draft->database);
     g_free(draft->failure);
     g_free(draft);
@@ -82,10 +91,11 @@ void draft_free(struct draft *draft)
 
 bool draft_save(struct draft *draft, const char *path, struct error *error)
 {
-    for (int table = 0; table < TABLE_COUNT; table++)
-        execute(draft,
-                g_strdup_printf("INSERT INTO checksums VALUES ('%s', %u)", table_shapes[table].name,
-                                checksum_value(&draft->tables[table].checksum)));
+    for (unsigned i = 0; i < draft->tables->len; i++) {
+        struct table_writer *table = draft->tables->pdata[i];
+        execute(draft, g_strdup_printf("INSERT INTO checksums VALUES ('%s', %u)",
+                                       table->shape->name, checksum_value(&table->checksum)));
+    }
     execute(draft, g_strdup("COMMIT"));
     sqlite3_int64 size = 0;
     void *image = draft->failure ? NULL : sqlite3_serialize(draft->database, "main", &size, 0);
@@ -99,7 +109,7 @@ bool draft_save(struct draft *draft, const char *path, struct error *error)
 
 struct table_writer *draft_table(struct draft *draft, enum table table)
 {
-    return &draft->tables[table];
+    return draft->tables->pdata[table];
 }
 
 static void advance(struct table_writer *table, int bind_status)

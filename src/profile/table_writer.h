@@ -17,6 +17,9 @@ bool draft_save(struct draft *draft, const char *path, struct error *error);
 
 struct table_writer *draft_table(struct draft *draft, enum table table);
 
+/* Creates an optional table. */
+struct table_writer *draft_add_table(struct draft *draft, const struct table_shape *shape);
+
 /* Each fills the next column, and the last column inserts the row. Text and blobs must last until
  * then. */
 void put_integer(struct table_writer *table, uint64_t value);

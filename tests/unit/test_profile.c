@@ -222,7 +222,7 @@ static void other_files_are_refused_by_name(void **state)
     assert_refused("'run' does not match its checksum");
     execute("DROP TABLE run");
     assert_refused("damaged");
-    execute("PRAGMA user_version = 2");
+    execute("PRAGMA user_version = 3");
     assert_refused("newer takt");
 
     sample.totals[1].metrics[METRIC_LOADS]++;

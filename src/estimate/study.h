@@ -1,0 +1,35 @@
+/* Something that a run finds out besides each instruction's costs, and adds to the profile. */
+#ifndef TAKT_ESTIMATE_STUDY_H
+#define TAKT_ESTIMATE_STUDY_H
+
+#include "collect/ledger.h"
+#include "estimate/estimate.h"
+#include "profile/table_writer.h"
+#include "record/tracer.h"
+
+/* A run that is about to start. All that it points to outlives the studies. */
+struct study_run {
+    const struct estimate_options *options;
+    const struct cpu *cpu;
+    struct collector *collector;
+    struct tracer_options tracing;
+    struct trace_sink sink; /* a study may put itself in front */
+};
+
+struct study {
+    /* Leaves `state` NULL if the options do not ask for it. Then nothing else is called. */
+    bool (*start)(struct study_run *run, void **state, struct error *error);
+
+    /* May be NULL. Comes once the ledger is made, while the engine still exists. */
+    void (*finish)(void *state, const struct ledger *ledger, GPtrArray *warnings);
+
+    void (*write)(void *state, const struct ledger *ledger, struct draft *draft);
+    void (*free)(void *state);
+};
+
+#define STUDIES(X) X(calls) X(inlines) X(values) X(timeline)
+
+#define STUDY_DECLARE(name) extern const struct study study_##name;
+STUDIES(STUDY_DECLARE)
+
+#endif
