@@ -29,7 +29,8 @@ file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.c src/*.cpp)
 list(FILTER core_sources EXCLUDE REGEX "/src/(cli|plugin)/[^/]*$")
 add_library(takt_core STATIC ${core_sources})
 include(cmake/embed.cmake)
-embed_cpu_descriptions(takt_core)
+embed_files(takt_core data/cpus *.json cpu/shipped.h shipped_file)
+embed_files(takt_core data/html * export/html_files.h html_file)
 target_link_libraries(takt_core PUBLIC PkgConfig::LIBRARIES ${IBERTY} Threads::Threads m
                                 PRIVATE llvm_mc)
 

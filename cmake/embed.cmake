@@ -1,7 +1,9 @@
-# Compiles data/cpus into `target`, so that takt needs no files beside it. See src/cpu/shipped.h.
-function(embed_cpu_descriptions target)
-  set(folder ${PROJECT_SOURCE_DIR}/data/cpus)
-  file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${folder} ${folder}/*.json)
+# Compiles the files of `folder` that match `pattern` into `target`, so that takt needs no files
+# beside it. `header` declares the result: an array `type`s of `struct type`, each with a name and a
+# text. A name is the path within the folder, without a closing ".json".
+function(embed_files target folder pattern header type)
+  set(folder ${PROJECT_SOURCE_DIR}/${folder})
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${folder} ${folder}/${pattern})
   set(arrays "")
   set(entries "")
   foreach(file ${files})
@@ -13,11 +15,11 @@ function(embed_cpu_descriptions target)
     string(APPEND arrays "static const unsigned char ${array}[] = {${bytes}0};\n")
     string(APPEND entries "    {\"${name}\", (const char *)${array}},\n")
   endforeach()
-  set(output ${PROJECT_BINARY_DIR}/shipped_files.c)
+  set(output ${PROJECT_BINARY_DIR}/${type}s.c)
   file(CONFIGURE OUTPUT ${output} @ONLY CONTENT [[
-#include "cpu/shipped.h"
+#include "@header@"
 @arrays@
-const struct shipped_file shipped_files[] = {
+const struct @type@ @type@s[] = {
 @entries@    {0, 0},
 };
 ]])

@@ -1,0 +1,1 @@
+document.getElementById("totals").textContent = JSON.stringify(data, null, 2);
