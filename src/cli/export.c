@@ -1,11 +1,131 @@
 #include "cli/cli.h"
 
-static int run(int argc, char **argv)
+#include "base/atomic_file.h"
+#include "export/html.h"
+
+#include <glib.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    OPTION_TO = OPTION_FIRST_OF_COMMAND,
+};
+
+enum target {
+    TARGET_HTML,
+};
+
+static const char *const target_names[] = {"html", NULL};
+
+struct export_options {
+    int target;         /* -1 until given */
+    const char *output; /* NULL for stdout */
+    const char *path;
+    const char *base_path; /* NULL unless a diff is wanted */
+};
+
+static bool apply(struct export_options *options, int option, struct error *error)
 {
-    (void)argc, (void)argv;
-    cli_warn("export is not written yet");
-    return STATUS_ERROR;
+    switch (option) {
+    case OPTION_TO:
+        options->target = cli_choose("--to", optarg, target_names, error);
+        return options->target >= 0;
+    case 'o':
+        options->output = g_str_equal(optarg, "-") ? NULL : optarg;
+        return true;
+    default:
+        return false;
+    }
+}
+
+static bool parse(int argc, char **argv, struct export_options *options, struct error *error)
+{
+    static const struct option known[] = {{"to", required_argument, NULL, OPTION_TO},
+                                          {"output", required_argument, NULL, 'o'},
+                                          {0}};
+    const struct command *command = &command_export;
+    int option;
+    while ((option = cli_next_option(command, argc, argv, "o:", known, error)) != OPTION_END)
+        if (!apply(options, option, error))
+            return false;
+    if (options->target < 0)
+        return cli_usage_error(command, error,
+                               "export needs --to callgrind, pprof, folded, trace or html");
+    int operands = argc - optind;
+    if (operands > (options->target == TARGET_HTML ? 2 : 1))
+        return cli_usage_error(command, error, "export reads one profile, or with --to html two");
+    options->path = operands ? argv[argc - 1] : DEFAULT_PROFILE;
+    options->base_path = operands == 2 ? argv[optind] : NULL;
+    return true;
+}
+
+static bool is_same_file(const char *left, const char *right)
+{
+    struct stat a, b;
+    return right && stat(left, &a) == 0 && stat(right, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
+}
+
+static bool check_output(const struct export_options *options, struct error *error)
+{
+    if (!options->output)
+        return true;
+    if (is_same_file(options->output, options->path) ||
+        is_same_file(options->output, options->base_path))
+        return cli_usage_error(&command_export, error, "-o '%s' would replace the profile itself",
+                               options->output);
+    return atomic_file_can_write(options->output, error);
+}
+
+/* Nothing leaves until all is ready, so a damaged profile gives no half of a file. */
+static bool deliver(const struct export_options *options, struct profile *profile,
+                    struct profile *base, struct error *error)
+{
+    char *data = NULL;
+    size_t size = 0;
+    FILE *memory = open_memstream(&data, &size);
+    if (!memory)
+        return error_set(error, "out of memory");
+    bool is_done = export_html(memory, profile, base, error);
+    bool is_whole = !ferror(memory);
+    if ((fclose(memory) != 0 || !is_whole) && is_done)
+        is_done = error_set(error, "out of memory");
+    if (is_done && options->output)
+        is_done = atomic_file_write(options->output, data, size, error);
+    else if (is_done)
+        fwrite(data, 1, size, stdout);
+    free(data);
+    return is_done;
+}
+
+static int export(int argc, char **argv)
+{
+    struct export_options options = {.target = -1};
+    struct error error;
+    if (!parse(argc, argv, &options, &error) || !check_output(&options, &error))
+        return cli_fail(&error);
+    struct profile *base = options.base_path ? profile_open(options.base_path, &error) : NULL;
+    if (options.base_path && !base)
+        return cli_fail(&error);
+    struct profile *profile = profile_open(options.path, &error);
+    bool is_done = profile && deliver(&options, profile, base, &error);
+    if (profile)
+        profile_close(profile);
+    if (base)
+        profile_close(base);
+    return is_done ? STATUS_OK : cli_fail(&error);
 }
 
 const struct command command_export = {
-    .name = "export", .summary = "not written yet", .help = "usage: takt export\n", .run = run};
+    .name = "export",
+    .summary = "write a profile as a web page, or for another viewer",
+    .help = "usage: takt export --to FORMAT [-o FILE] [PROFILE]\n"
+            "       takt export --to html [-o FILE] BASE NEW\n"
+            "\n"
+            "PROFILE is what `takt run` wrote, by default " DEFAULT_PROFILE ".\n"
+            "\n"
+            "  --to html          one page that works offline; with two profiles, what changed\n"
+            "  -o FILE            where to write it, instead of stdout\n",
+    .run = export,
+};
