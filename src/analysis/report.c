@@ -77,13 +77,13 @@ static void rank(struct report *report, const struct profile_row *rows, size_t c
     report->row_count = count;
 }
 
-static struct disassembler *open_disassembler(const char *arch_name, struct error *error)
+struct disassembler *disassembler_for(const struct profile_run *run, struct error *error)
 {
-    const struct arch *arch = arch_named(arch_name);
+    const struct arch *arch = arch_named(run->arch);
     if (arch)
         return disassembler_new(arch, error);
     error_set(error, "the profile is of a program for %s, which this takt cannot disassemble",
-              arch_name);
+              run->arch);
     error_advise(error, "use the takt that wrote it, or report by function or line");
     return NULL;
 }
@@ -92,7 +92,7 @@ static bool load(struct owned_report *owned, struct profile *profile, struct err
 {
     struct report *report = &owned->report;
     if (report->grouping == REPORT_BY_INSTRUCTION &&
-        !(owned->disassembler = open_disassembler(report->run->arch, error)))
+        !(owned->disassembler = disassembler_for(report->run, error)))
         return false;
     owned->stored = profile_read_rows(profile, 0, stored_groupings[report->grouping], error);
     if (!owned->stored)

@@ -33,6 +33,9 @@ void report_free(struct report *report);
 /* The instruction of a row of a report by instruction. The text lives until the next call. */
 const char *report_disassemble(const struct report *report, const struct profile_row *row);
 
+/* For the instructions of the run's program. */
+struct disassembler *disassembler_for(const struct profile_run *run, struct error *error);
+
 /* Cycles where they are modelled, and else instructions. */
 enum metric lead_metric(metric_set modelled);
 
