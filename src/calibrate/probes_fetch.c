@@ -209,7 +209,9 @@ const struct probe probe_indirect = {
 
 static void branch_targets(struct lab *lab)
 {
-    unsigned spacing = 16, few = 1536, many = 40960;
+    /* Beyond the level 2 cache, fetch would hide what a target costs. */
+    unsigned spacing = 16, few = 1536;
+    unsigned many = (unsigned)fmin(40960, 0.625 * 1024 * lab->known->l2_kib / spacing);
     struct kernel kernel = jumps(lab, many, spacing);
     double known = time_jump(lab, few, &spacing), unknown = lab_time(lab, &kernel) / many;
     if (unknown < 1.5 * known)
@@ -228,5 +230,5 @@ const struct probe probe_branch_targets = {
               "longest's time",
     .run = branch_targets,
     .targets = {{PARAMETER_branch_targets, 2048, 40000, 0},
-                {PARAMETER_unknown_target_penalty, 1.1, 40, 0}},
+                {PARAMETER_unknown_target_penalty, 1.5, 40, 0}},
 };
