@@ -149,7 +149,7 @@ class Flame {
     const amount = isDiff
       ? `${units.count(base)} → ${units.count(next)} ${lead} (${units.change(base, next)})`
       : `${units.count(base)} ${lead}, ${units.share(base, leadTotals[0])} of all`;
-    const name = node.function?.name ?? "all";
+    const name = node.function?.name ?? "";
     byId("flame-status").replaceChildren(make("b", {}, amount), make("code", {}, name));
   }
 

@@ -7,7 +7,7 @@ const countCell = (count) =>
 // A row's kind is "title", "source" or "asm". `hottest` has the highest cost of each kind.
 function listingRow(row, whole, hottest) {
   const [kind, label, text, executions, cost = 0, causeIndex, mispredicts, l1d_misses] = row;
-  const cause = causes[causeIndex];
+  const cause = cost >= whole / 100 ? causes[causeIndex] : null;
   const share = make("td.number.heat", {}, cost ? units.share(cost, whole) : "");
   const causeCell = make("td", {}, ...(cause ? [swatch(causeColour(cause)), cause.name] : []));
   const cells = [
@@ -45,7 +45,7 @@ function listingBox(rows, whole) {
   const lines = rows.map((row) => listingRow(row, whole, hottest));
   const heading = (title) => make(title === "cause" ? "th" : "th.number", { scope: "col" }, title);
   const titles = ["share", lead, ...(hasCycles ? ["cause"] : []), "runs"];
-  const headings = [...titles, ...LISTING_METRICS.map(metricTitle), "", ""].map(heading);
+  const headings = [...titles, ...LISTING_METRICS.map(spelt), "", ""].map(heading);
   const head = make("thead", {}, make("tr", {}, ...headings));
   const table = make("table", {}, head, make("tbody", {}, ...lines));
   const box = make("div.box.listing", { tabIndex: 0, ariaLabel: "Annotated code" }, table);
@@ -57,11 +57,12 @@ function listingBox(rows, whole) {
 function listingPane(shown, side) {
   const listing = shown.listings?.[side];
   const pane = make("div.pane", {}, isDiff ? make("h3", {}, sideNames[side]) : null);
-  const say = (text) => pane.append(make("p.notice", {}, text));
+  const say = (...texts) =>
+    pane.append(make("ul.notice", {}, ...texts.map((text) => make("li", {}, text))));
   if (!shown.costs[side]) say("It did not run as a function of its own.");
   else if (!listing) say("Its code was left out of this page. takt annotate --function shows it.");
   else {
-    listing.notes.forEach(say);
+    say(...new Set(listing.notes));
     pane.append(listingBox(listing.rows, metricOf(shown.costs[side], lead)));
   }
   return pane;

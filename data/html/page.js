@@ -40,7 +40,7 @@ const units = {
     if (base === next) return "same";
     if (!base) return "new";
     if (next >= 10 * base) return `${(next / base).toFixed(1)}×`;
-    return (next < base ? "−" : "+") + units.share(Math.abs(next - base), base);
+    return `${next < base ? "−" : "+"}${((100 * Math.abs(next - base)) / base).toFixed(1)}%`;
   },
 };
 

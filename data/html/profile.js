@@ -4,11 +4,11 @@ function countColumn(title, value) {
   return { title, value, show: orBlank(units.count), hint: orBlank(units.exact) };
 }
 
-function metricColumn(metric, side = 0, title = metricTitle(metric)) {
+function metricColumn(metric, side = 0, title = spelt(metric)) {
   return countColumn(title, (row) => (row.costs[side] ? metricOf(row.costs[side], metric) : null));
 }
 
-function growthColumn(metric, title = metricTitle(metric)) {
+function growthColumn(metric, title = spelt(metric)) {
   const value = (row) => growth(row.costs, metric);
   const show = (row) => make(`span.${verdict(value(row))}`, {}, units.difference(value(row)));
   return { title, value, show };
@@ -89,7 +89,7 @@ function returnToTable() {
 
 showSummary();
 byId("flame-legend").textContent = isDiff
-  ? "Blue got cheaper, red dearer"
+  ? "Blue costs less than in base, red more"
   : hasCycles
     ? "Coloured by the main cause of each function's own cycles"
     : "";

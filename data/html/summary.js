@@ -1,10 +1,6 @@
 // The answer, the totals, the reasons for doubt, and the stall chart.
-const METRIC_TITLES = {
-  l1d_misses: "L1D misses",
-  l1i_misses: "L1I misses",
-  llc_misses: "LLC misses",
-};
-const metricTitle = (metric) => METRIC_TITLES[metric] ?? metric;
+const spelt = (name) =>
+  name.replaceAll("_", " ").replace(/\b(l\d[di]?|llc|i?tlb|dram)\b/g, (word) => word.toUpperCase());
 const sideNames = isDiff ? ["base", "new"] : [""];
 
 function figure(id, title, value, detail) {
@@ -17,7 +13,7 @@ function metricFigure(metric) {
   const value = isDiff
     ? make(`span.${verdict(growth(totals, metric))}`, {}, units.change(...values))
     : units.count(values[0]);
-  return figure(metric, metricTitle(metric), value, values.map(units.exact).join(" → "));
+  return figure(metric, spelt(metric), value, values.map(units.exact).join(" → "));
 }
 
 function showTotals() {
@@ -27,7 +23,9 @@ function showTotals() {
   const figures = wanted.filter(isModelled).map(metricFigure);
   if (hasCycles && leadTotals.every(Boolean)) {
     const rates = totals.map((costs) => ipc(costs).toFixed(2)).join(" → ");
-    figures.splice(2, 0, figure("ipc", "IPC", rates, data.sides.map((s) => s.time).join(" → ")));
+    const times = data.sides.map((side) => side.time).join(" → ");
+    figures.splice(2, 0, figure("ipc", "IPC", rates, ""));
+    figures.splice(1, 0, figure("time", "estimated time", times, ""));
   }
   byId("totals").append(...figures);
 }
@@ -38,7 +36,7 @@ function causeRow(cause) {
   const finer = details
     .filter(([, , cycles]) => cycles >= leadTotals.at(-1) / 1000)
     .sort((a, b) => b[2] - a[2])
-    .map(([, name, cycles]) => `${name.replaceAll("_", " ")} ${units.share(cycles, leadTotals[0])}`);
+    .map(([, name, cycles]) => `${spelt(name)} ${units.share(cycles, leadTotals[0])}`);
   const amounts = values.map((cycles) =>
     make("td.number", { title: units.exact(cycles) }, units.count(cycles)),
   );

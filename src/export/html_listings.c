@@ -3,7 +3,6 @@
 
 #include "analysis/annotation.h"
 #include "export/html_page.h"
-#include "render/costs.h"
 #include "render/text.h"
 #include "render/units.h"
 
@@ -29,8 +28,10 @@ static void add_row(struct listing *listing, const char *kind, const char *label
                     const struct annotated_line *line)
 {
     const uint64_t *metrics = line->costs.metrics;
-    enum stall ranked[STALL_COUNT];
-    int cause = rank_stalls(line->costs.stalls, ranked) ? (int)ranked[0] : -1;
+    int cause = -1;
+    for (int stall = 0; stall < STALL_COUNT; stall++)
+        if (line->costs.stalls[stall] > (cause < 0 ? 0 : line->costs.stalls[cause]))
+            cause = stall;
     json_array_append_new(listing->rows,
                           json_pack("[sssIIiII]", kind, label, text, (json_int_t)line->executions,
                                     (json_int_t)metrics[listing->lead], cause,
