@@ -1,5 +1,6 @@
 #include "analysis/report.h"
 
+#include "analysis/inline_rows.h"
 #include "llvm/disassembler.h"
 
 #include <glib.h>
@@ -11,6 +12,7 @@ const char *const report_grouping_names[] = {
     [REPORT_BY_THREAD] = "thread",
     [REPORT_BY_PROCESS] = "process",
     [REPORT_BY_INSTRUCTION] = "instruction",
+    [REPORT_BY_INLINE] = "inline",
     NULL,
 };
 
@@ -18,12 +20,13 @@ static const enum profile_grouping stored_groupings[] = {
     [REPORT_BY_FUNCTION] = PROFILE_BY_FUNCTION, [REPORT_BY_LINE] = PROFILE_BY_LINE,
     [REPORT_BY_OBJECT] = PROFILE_BY_OBJECT,     [REPORT_BY_THREAD] = PROFILE_BY_THREAD,
     [REPORT_BY_PROCESS] = PROFILE_BY_THREAD,    [REPORT_BY_INSTRUCTION] = PROFILE_BY_INSTRUCTION,
+    [REPORT_BY_INLINE] = PROFILE_BY_FUNCTION,
 };
 
 struct owned_report {
     struct report report;
     struct profile_rows *stored;
-    GArray *processes; /* of struct profile_row */
+    GArray *derived; /* of struct profile_row, for a grouping that is not stored */
     struct disassembler *disassembler;
 };
 
@@ -97,12 +100,17 @@ static bool load(struct owned_report *owned, struct profile *profile, struct err
     owned->stored = profile_read_rows(profile, 0, stored_groupings[report->grouping], error);
     if (!owned->stored)
         return false;
-    if (report->grouping == REPORT_BY_PROCESS) {
-        owned->processes = sum_processes(owned->stored);
-        rank(report, (const struct profile_row *)owned->processes->data, owned->processes->len);
-    } else {
-        rank(report, owned->stored->rows, owned->stored->count);
+    if (report->grouping == REPORT_BY_PROCESS)
+        owned->derived = sum_processes(owned->stored);
+    if (report->grouping == REPORT_BY_INLINE) {
+        owned->derived = inline_rows_new(profile, owned->stored, error);
+        if (!owned->derived)
+            return false;
     }
+    if (owned->derived)
+        rank(report, (const struct profile_row *)owned->derived->data, owned->derived->len);
+    else
+        rank(report, owned->stored->rows, owned->stored->count);
     return true;
 }
 
@@ -130,8 +138,8 @@ void report_free(struct report *report)
         return;
     if (owned->stored)
         profile_rows_free(owned->stored);
-    if (owned->processes)
-        g_array_unref(owned->processes);
+    if (owned->derived)
+        g_array_unref(owned->derived);
     disassembler_free(owned->disassembler);
     g_free(report->rows);
     g_free(owned);

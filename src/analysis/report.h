@@ -11,6 +11,7 @@ enum report_grouping {
     REPORT_BY_THREAD,
     REPORT_BY_PROCESS,
     REPORT_BY_INSTRUCTION,
+    REPORT_BY_INLINE,
 };
 
 /* Indexed by grouping, then NULL. */

@@ -80,7 +80,7 @@ const struct command command_report = {
             "Ranks the parts of a program by their own cost, without what they call. PROFILE is\n"
             "what `takt run` wrote, by default " DEFAULT_PROFILE ".\n"
             "\n"
-            "  --by GROUPING      function (the default), line, object, thread, process or\n"
-            "                     instruction\n" OUTPUT_OPTIONS_HELP,
+            "  --by GROUPING      function (the default), inline (inlined functions apart),\n"
+            "                     line, object, thread, process or instruction\n" OUTPUT_OPTIONS_HELP,
     .run = report,
 };

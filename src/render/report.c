@@ -1,5 +1,6 @@
 #include "render/report.h"
 
+#include "analysis/inline_rows.h"
 #include "render/costs.h"
 #include "render/text.h"
 #include "render/units.h"
@@ -23,7 +24,7 @@ static bool has_stalls(const struct report *report)
            report->grouping != REPORT_BY_PROCESS;
 }
 
-static const char *main_cause(const struct costs *costs)
+const char *main_cause(const struct costs *costs)
 {
     enum stall largest = STALL_RETIRING;
     for (enum stall stall = 0; stall < STALL_COUNT; stall++)
@@ -75,6 +76,13 @@ static void lay_out_grouping(struct layout *layout, struct view *view,
                    (struct column){.key = "function", .title = "function", .kind = COLUMN_NAME},
                    cell_text(row->function->name));
         break;
+    case REPORT_BY_INLINE:
+        layout_field(layout, "function", COLUMN_TEXT, cell_text(row->function->name));
+        layout_field(layout, "inlined", COLUMN_FLAG, cell_count(inline_row_is_inlined(row)));
+        layout_show(layout, "inlined into", COLUMN_NAME,
+                    cell_if(inline_row_is_inlined(row), cell_text(row->function->name)));
+        layout_show(layout, "where", COLUMN_NAME, cell_text(brief_origin(row, view->origin)));
+        break;
     case REPORT_BY_OBJECT:
         layout_put(layout, (struct column){.key = "path", .title = "path", .kind = COLUMN_NAME},
                    cell_text(row->object->path));
@@ -95,7 +103,7 @@ static void lay_out(struct layout *layout, struct view *view, const struct profi
     const struct report *report = view->report;
     lay_out_figures(layout, report, &row->costs);
     layout_field(layout, "id", COLUMN_TEXT, cell_text(row->id));
-    const char *title = report_grouping_names[report->grouping];
+    const char *title = report->grouping == REPORT_BY_INLINE ? "function" : report_grouping_names[report->grouping];
     layout_put(layout, (struct column){.key = "name", .title = title, .kind = COLUMN_NAME},
                cell_text(row->name));
     layout_origin(layout, row);

@@ -5,6 +5,9 @@
 #include "analysis/report.h"
 #include "render/output.h"
 
+/* The name of the largest stall; NULL without cycles. */
+const char *main_cause(const struct costs *costs);
+
 /* What to say before one of a run's warnings. */
 const char *warning_prefix(const struct profile_run *run, const char *const *warning);
 

@@ -1,6 +1,7 @@
 #include "symbols/line_table.h"
 
 #include "symbols/debug_file.h"
+#include "symbols/source_digests.h"
 
 #include <dwarf.h>
 #include <glib.h>
@@ -12,12 +13,15 @@ struct unit_range {
 };
 
 struct line_table {
+    const struct elf_file *file;
     Dwarf *dwarf;
     struct elf_file *shared_file; /* from dwz */
     Dwarf *shared_dwarf;
     GArray *ranges;     /* of struct unit_range, by start */
     GHashTable *paths;  /* from libdw's pointer to a file's name, to its full path */
     GStringChunk *text; /* holds each path once */
+    const Dwarf_CU *digested_unit;
+    GHashTable *digests; /* that unit's, by path */
     uint64_t recent_start, recent_end;
     struct source_line recent;
 };
@@ -88,7 +92,9 @@ struct line_table *line_table_new(const struct elf_file *file, const char *sysro
     if (!dwarf)
         return NULL;
     struct line_table *table = g_new0(struct line_table, 1);
+    table->file = file;
     table->dwarf = dwarf;
+    table->digests = g_hash_table_new(g_str_hash, g_str_equal);
     table->ranges = g_array_new(FALSE, FALSE, sizeof(struct unit_range));
     table->paths = g_hash_table_new(NULL, NULL);
     table->text = g_string_chunk_new(4096);
@@ -110,6 +116,7 @@ void line_table_free(struct line_table *table)
     elf_file_close(table->shared_file);
     g_array_unref(table->ranges);
     g_hash_table_unref(table->paths);
+    g_hash_table_unref(table->digests);
     g_string_chunk_free(table->text);
     g_free(table);
 }
@@ -141,7 +148,7 @@ static char *tidy_path(const char *path)
     return relative;
 }
 
-static const char *full_path(struct line_table *table, Dwarf_Die *unit, const char *name)
+const char *line_table_path(struct line_table *table, Dwarf_Die *unit, const char *name)
 {
     char *path = g_hash_table_lookup(table->paths, name);
     if (path)
@@ -156,6 +163,39 @@ static const char *full_path(struct line_table *table, Dwarf_Die *unit, const ch
     path = g_string_chunk_insert_const(table->text, tidy);
     g_hash_table_insert(table->paths, (char *)name, path);
     return path;
+}
+
+Dwarf_Die *line_table_unit_at(const struct line_table *table, uint64_t address)
+{
+    struct unit_range *range = range_at(table, address);
+    return range ? &range->unit : NULL;
+}
+
+struct digest_reader {
+    struct line_table *table;
+    Dwarf_Die *unit;
+};
+
+static void keep_digest(void *context, const char *name, const uint8_t *md5)
+{
+    const struct digest_reader *reader = context;
+    struct line_table *table = reader->table;
+    g_autofree char *hex = build_id_to_hex(md5, MD5_SIZE);
+    g_hash_table_insert(table->digests, (char *)line_table_path(table, reader->unit, name),
+                        g_string_chunk_insert_const(table->text, hex));
+}
+
+const char *line_table_md5(struct line_table *table, const char *path, uint64_t address)
+{
+    Dwarf_Die *unit = line_table_unit_at(table, address);
+    if (!unit)
+        return NULL;
+    if (unit->cu != table->digested_unit) {
+        table->digested_unit = unit->cu;
+        g_hash_table_remove_all(table->digests);
+        source_digests_each(table->file, unit, keep_digest, &(struct digest_reader){table, unit});
+    }
+    return g_hash_table_lookup(table->digests, path);
 }
 
 /* Where an address falls among the rows of its unit. */
@@ -202,7 +242,7 @@ static struct source_line row_line(struct line_table *table, const struct positi
     dwarf_lineno(row, &line);
     if (!name || is_past_the_code || line <= 0)
         return (struct source_line){0};
-    return (struct source_line){full_path(table, &position->range->unit, name), (unsigned)line};
+    return (struct source_line){line_table_path(table, &position->range->unit, name), (unsigned)line};
 }
 
 struct source_line line_table_last_at(struct line_table *table, uint64_t address)

@@ -5,6 +5,8 @@
 #include "symbols/elf_file.h"
 #include "symbols/object.h"
 
+#include <elfutils/libdw.h>
+
 struct line_table;
 
 /* NULL if the file has no DWARF that can be read. The file must outlive the table. */
@@ -15,5 +17,14 @@ void line_table_free(struct line_table *table);
  * first is where the function opens. */
 struct source_line line_table_last_at(struct line_table *table, uint64_t address);
 struct source_line line_table_first_at(struct line_table *table, uint64_t address);
+
+/* NULL if none holds the address. */
+Dwarf_Die *line_table_unit_at(const struct line_table *table, uint64_t address);
+
+/* The path, as in a source_line, of a file that libdw calls `name`. */
+const char *line_table_path(struct line_table *table, Dwarf_Die *unit, const char *name);
+
+/* See object_source_md5(). */
+const char *line_table_md5(struct line_table *table, const char *path, uint64_t address);
 
 #endif

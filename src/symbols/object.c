@@ -3,6 +3,7 @@
 #include "base/nearest.h"
 #include "symbols/debug_file.h"
 #include "symbols/function_table.h"
+#include "symbols/inlining.h"
 #include "symbols/line_table.h"
 #include "symbols/names.h"
 
@@ -110,6 +111,29 @@ struct source_line object_function_line(struct object *object, const struct func
 {
     return lines_of(object) ? line_table_first_at(object->lines, function->address)
                             : (struct source_line){0};
+}
+
+bool object_has_lines(struct object *object)
+{
+    return lines_of(object) != NULL;
+}
+
+const char *object_source_md5(struct object *object, const char *file, uint64_t address)
+{
+    return lines_of(object) ? line_table_md5(object->lines, file, address) : NULL;
+}
+
+bool object_is_older_than(const struct object *object, struct timespec modified)
+{
+    struct timespec own = object->file->status.st_mtim;
+    return own.tv_sec != modified.tv_sec ? own.tv_sec < modified.tv_sec
+                                         : own.tv_nsec < modified.tv_nsec;
+}
+
+GPtrArray *object_inlined_calls(struct object *object, const uint64_t *addresses, size_t count,
+                                const struct inlined_call **innermost)
+{
+    return inlining_find(lines_of(object), addresses, count, innermost);
 }
 
 static void load(void *object, void *unused)

@@ -4,9 +4,11 @@
 
 #include "base/error.h"
 
+#include <glib.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <time.h>
 
 struct object;
 
@@ -43,6 +45,28 @@ struct source_line object_line_at(struct object *object, uint64_t address);
 
 /* The line on which the function opens. */
 struct source_line object_function_line(struct object *object, const struct function *function);
+
+/* Whether it has debug information. */
+bool object_has_lines(struct object *object);
+
+/* In hex, of a file as the compiler read it for the code at `address`; NULL if it did not say. */
+const char *object_source_md5(struct object *object, const char *file, uint64_t address);
+
+bool object_is_older_than(const struct object *object, struct timespec modified);
+
+/* Its text lives as long as the object. */
+struct inlined_call {
+    const char *symbol; /* mangled, where the compiler recorded that */
+    struct source_line declared, called;
+    const struct inlined_call *caller; /* NULL if that was not inlined */
+    uint64_t address;                  /* one of those asked for, in the same compile unit */
+    size_t index;                      /* in the array, where callers come first */
+};
+
+/* Returns a new array of the calls that hold any of the addresses, which must ascend, and sets each
+ * address's innermost one, or NULL. Reads only the compile units in which the addresses lie. */
+GPtrArray *object_inlined_calls(struct object *object, const uint64_t *addresses, size_t count,
+                                const struct inlined_call **innermost);
 
 /* Reads now, on all cores, what look-ups of functions and lines would read one by one. */
 void object_load_all(struct object *const *objects, size_t count);
