@@ -3,6 +3,7 @@
 #include "analysis/report.h"
 #include "llvm/disassembler.h"
 #include "profile/annotated_code.h"
+#include "symbols/names.h"
 
 enum {
     LONGEST_CONTEXT = 5 /* lines without code between two that have some */
@@ -48,6 +49,22 @@ void annotator_free(struct annotator *annotator)
     code_index_free(annotator->code);
     disassembler_free(annotator->disassembler);
     g_free(annotator);
+}
+
+bool annotator_finds_inlined(struct annotator *annotator, const struct profile_row *function,
+                             const char *name)
+{
+    g_autoptr(GArray) code = code_index_instructions(annotator->code, function->function);
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < code->len; i++) {
+        uint64_t address = g_array_index(code, struct indexed_instruction, i).address;
+        const struct inline_frame *frame = inlines_at(annotator->inlines, function->object, address);
+        for (; frame; frame = frame->caller)
+            if (g_hash_table_add(seen, (void *)frame->function) &&
+                name_means(name, frame->function->symbol))
+                return true;
+    }
+    return false;
 }
 
 static struct annotated_line describe(struct annotator *annotator, struct owned_annotation *owned,

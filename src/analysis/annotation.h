@@ -46,6 +46,10 @@ struct annotator *annotator_new(struct profile *profile, size_t cpu, const char 
                                 struct error *error);
 void annotator_free(struct annotator *annotator);
 
+/* Whether code that ran in `function` was inlined from a function that `name` could mean. */
+bool annotator_finds_inlined(struct annotator *annotator, const struct profile_row *function,
+                             const char *name);
+
 /* `function` is a row of the same profile, by function, and must outlive the result. */
 struct annotation *annotation_new(struct annotator *annotator, const struct profile_row *function,
                                   enum annotation_order order);

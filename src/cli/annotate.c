@@ -1,11 +1,113 @@
 #include "cli/cli.h"
 
-static int run(int argc, char **argv)
+#include "render/annotation.h"
+
+enum {
+    OPTION_FUNCTION = OPTION_FIRST_OF_COMMAND,
+    OPTION_SOURCE_DIR,
+    OPTION_ORDER,
+    OPTION_SHOW,
+};
+
+struct annotate_options {
+    struct output output;
+    const char *function;
+    GPtrArray *directories;
+    int order, content; /* the order is -1 until it is chosen */
+};
+
+static bool apply(struct annotate_options *options, int option, struct error *error)
 {
-    (void)argc, (void)argv;
-    cli_warn("annotate is not written yet");
-    return STATUS_ERROR;
+    static const char *const orders[] = {
+        [ANNOTATION_BY_ADDRESS] = "address", [ANNOTATION_BY_SOURCE] = "source", NULL};
+    static const char *const contents[] = {
+        [CONTENT_BOTH] = "both", [CONTENT_SOURCE] = "source", [CONTENT_ASSEMBLY] = "assembly", NULL};
+    switch (option) {
+    case OPTION_FUNCTION:
+        if (options->function || !*optarg)
+            return cli_usage_error(&command_annotate, error, "--function takes one name, once");
+        options->function = optarg;
+        return true;
+    case OPTION_SOURCE_DIR:
+        if (!g_file_test(optarg, G_FILE_TEST_IS_DIR))
+            return error_set(error, "--source-dir %s is not a directory", optarg);
+        g_ptr_array_add(options->directories, optarg);
+        return true;
+    case OPTION_ORDER:
+        options->order = cli_choose("--order", optarg, orders, error);
+        return options->order >= 0;
+    case OPTION_SHOW:
+        options->content = cli_choose("--show", optarg, contents, error);
+        return options->content >= 0;
+    default:
+        return cli_output_option(&options->output, option, optarg, error);
+    }
+}
+
+static bool parse(int argc, char **argv, struct annotate_options *options, struct error *error)
+{
+    static const struct option known[] = {
+        {"function", required_argument, NULL, OPTION_FUNCTION},
+        {"source-dir", required_argument, NULL, OPTION_SOURCE_DIR},
+        {"order", required_argument, NULL, OPTION_ORDER},
+        {"show", required_argument, NULL, OPTION_SHOW},
+        OUTPUT_OPTIONS,
+        {0},
+    };
+    int option;
+    while ((option = cli_next_option(&command_annotate, argc, argv, "", known, error)) != OPTION_END)
+        if (!apply(options, option, error))
+            return false;
+    if (argc - optind > SIDE_COUNT)
+        return cli_usage_error(&command_annotate, error, "annotate reads one profile or two");
+    if (options->order < 0)
+        options->order =
+            options->content == CONTENT_SOURCE ? ANNOTATION_BY_SOURCE : ANNOTATION_BY_ADDRESS;
+    g_ptr_array_add(options->directories, NULL);
+    return true;
+}
+
+static int annotate(int argc, char **argv)
+{
+    g_autoptr(GPtrArray) directories = g_ptr_array_new();
+    struct annotate_options options = {
+        .output = output_to(stdout), .directories = directories, .order = -1};
+    struct error error;
+    if (!parse(argc, argv, &options, &error))
+        return cli_fail(&error);
+    char *usual = DEFAULT_PROFILE;
+    struct annotation_choice *choice =
+        annotation_choice_new(optind < argc ? argv + optind : &usual, (size_t)MAX(argc - optind, 1),
+                              options.function, (const char *const *)directories->pdata, &error);
+    if (!choice)
+        return cli_fail(&error);
+    g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
+    struct annotation_style style = {(enum annotation_order)options.order,
+                                     (enum annotation_content)options.content};
+    render_annotations(&options.output, choice, style, warnings);
+    for (guint i = 0; i < warnings->len; i++)
+        cli_warn("%s", (const char *)warnings->pdata[i]);
+    annotation_choice_free(choice);
+    return STATUS_OK;
 }
 
 const struct command command_annotate = {
-    .name = "annotate", .summary = "not written yet", .help = "usage: takt annotate\n", .run = run};
+    .name = "annotate",
+    .summary = "show source and assembly with the cost of each line",
+    .help = "usage: takt annotate [OPTIONS] [PROFILE [NEW_PROFILE]]\n"
+            "\n"
+            "Interleaves the source and assembly of the three costliest functions. Each line has\n"
+            "its cycles, their share of the function and main cause, its executions, its misses\n"
+            "in the L1D, LLC and L1I caches, and its mispredicts. With two profiles, shows both\n"
+            "versions of the functions that changed most. PROFILE is by default " DEFAULT_PROFILE
+            ".\n"
+            "\n"
+            "  --function NAME    this function, or those that it was inlined into\n"
+            "  --show WHAT        both (the default), source or assembly\n"
+            "  --order ORDER      address (the default), or source: each line once, with all\n"
+            "                     its instructions (the default for --show source)\n"
+            "  --source-dir DIR   also look here for sources that have moved; may be repeated\n"
+            "  --format FORMAT    text (the default), json, csv or markdown\n"
+            "  --top N            show N functions, or `all`\n",
+    .run = annotate,
+};

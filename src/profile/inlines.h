@@ -3,9 +3,9 @@
 #define TAKT_PROFILE_INLINES_H
 
 #include "profile/profile.h"
-#include "profile/schema.h"
 
 struct inlines;
+struct table_shape;
 
 /* A function as written. All of its inlined copies in a profile point to the same one. */
 struct inline_function {

@@ -3,7 +3,6 @@
 #define TAKT_PROFILE_SOURCES_H
 
 #include "profile/profile.h"
-#include "profile/schema.h"
 
 #include <sys/stat.h>
 
@@ -19,6 +18,7 @@ struct source_record {
 };
 
 struct source_records;
+struct table_shape;
 
 /* Empty for a profile that has none. */
 struct source_records *source_records_read(const struct profile *profile, struct error *error);
