@@ -2,6 +2,7 @@
 
 #include "base/atomic_file.h"
 #include "export/html.h"
+#include "export/source.h"
 
 #include <glib.h>
 #include <stdlib.h>
@@ -13,10 +14,14 @@ enum {
 };
 
 enum target {
+    TARGET_CALLGRIND,
+    TARGET_PPROF,
+    TARGET_FOLDED,
+    TARGET_TRACE,
     TARGET_HTML,
 };
 
-static const char *const target_names[] = {"html", NULL};
+static const char *const target_names[] = {"callgrind", "pprof", "folded", "trace", "html", NULL};
 
 struct export_options {
     int target;         /* -1 until given */
@@ -69,6 +74,10 @@ static bool is_same_file(const char *left, const char *right)
 
 static bool check_output(const struct export_options *options, struct error *error)
 {
+    if (!options->output && options->target == TARGET_PPROF && isatty(STDOUT_FILENO)) {
+        error_set_kind(error, ERROR_USAGE, "pprof's format is binary, and stdout is a terminal");
+        return error_advise(error, "name a file, as in -o takt.pb.gz");
+    }
     if (!options->output)
         return true;
     if (is_same_file(options->output, options->path) ||
@@ -76,6 +85,27 @@ static bool check_output(const struct export_options *options, struct error *err
         return cli_usage_error(&command_export, error, "-o '%s' would replace the profile itself",
                                options->output);
     return atomic_file_can_write(options->output, error);
+}
+
+static bool convert(FILE *out, enum target target, struct profile *profile, struct profile *base,
+                    struct error *error)
+{
+    static bool (*const writers[])(FILE *, struct export_source *, struct error *) = {
+        [TARGET_CALLGRIND] = export_callgrind,
+        [TARGET_PPROF] = export_pprof,
+        [TARGET_FOLDED] = export_folded,
+        [TARGET_TRACE] = export_trace,
+    };
+    if (target == TARGET_HTML)
+        return export_html(out, profile, base, error);
+    struct export_source *source = export_source_new(profile, error);
+    if (!source)
+        return false;
+    bool is_done = writers[target](out, source, error);
+    for (guint i = 0; is_done && i < source->warnings->len; i++)
+        cli_warn("%s", (char *)source->warnings->pdata[i]);
+    export_source_free(source);
+    return is_done;
 }
 
 /* Nothing leaves until all is ready, so a damaged profile gives no half of a file. */
@@ -87,7 +117,7 @@ static bool deliver(const struct export_options *options, struct profile *profil
     FILE *memory = open_memstream(&data, &size);
     if (!memory)
         return error_set(error, "out of memory");
-    bool is_done = export_html(memory, profile, base, error);
+    bool is_done = convert(memory, (enum target)options->target, profile, base, error);
     bool is_whole = !ferror(memory);
     if ((fclose(memory) != 0 || !is_whole) && is_done)
         is_done = error_set(error, "out of memory");
@@ -125,6 +155,10 @@ const struct command command_export = {
             "\n"
             "PROFILE is what `takt run` wrote, by default " DEFAULT_PROFILE ".\n"
             "\n"
+            "  --to callgrind     for KCachegrind: all costs by line and instruction, with calls\n"
+            "  --to pprof         for pprof: stacks, with lines and inlined functions\n"
+            "  --to folded        for flame graph tools: a line for each stack\n"
+            "  --to trace         for Perfetto and chrome://tracing: calls on a timeline\n"
             "  --to html          one page that works offline; with two profiles, what changed\n"
             "  -o FILE            where to write it, instead of stdout\n",
     .run = export,

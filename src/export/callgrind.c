@@ -1,0 +1,185 @@
+/* Version 1 of the Callgrind format, as Valgrind's manual specifies it. */
+#include "export/code.h"
+
+#include "render/text.h"
+
+#include <inttypes.h>
+
+#define UNKNOWN "???" /* as Callgrind itself writes */
+
+struct writer {
+    FILE *out;
+    struct export_source *source;
+    GArray *metrics; /* of enum metric: the events, which the stalls follow if there are cycles */
+    GHashTable *objects, *files, *functions; /* to their numbers */
+    const char *file;                        /* of the next cost line */
+};
+
+/* A name always follows a number, so that one such as "(1)" is not taken for a reference. */
+static void put_name(struct writer *writer, const char *field, GHashTable *numbers, const void *key,
+                     const char *name)
+{
+    guint number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, key));
+    if (number) {
+        fprintf(writer->out, "%s=(%u)\n", field, number);
+        return;
+    }
+    number = g_hash_table_size(numbers) + 1;
+    g_hash_table_insert(numbers, (void *)key, GUINT_TO_POINTER(number));
+    g_autofree char *text = text_printable(name && *name ? name : UNKNOWN);
+    bool is_indented = *text == ' '; /* readers would drop the space */
+    fprintf(writer->out, "%s=(%u) %s%s\n", field, number, is_indented ? "\\x20" : "",
+            text + is_indented);
+}
+
+static void put_file(struct writer *writer, const char *field, const char *path)
+{
+    put_name(writer, field, writer->files, path ? path : UNKNOWN, path);
+}
+
+static void put_object(struct writer *writer, const char *field, const struct profile_row *row)
+{
+    const struct profile_object *object = row->object;
+    put_name(writer, field, writer->objects, object, object->path ? object->path : object->name);
+}
+
+static void put_function(struct writer *writer, const char *field, const struct profile_row *row)
+{
+    put_name(writer, field, writer->functions, row, row->name);
+}
+
+static void put_costs(const struct writer *writer, const struct costs *costs)
+{
+    uint64_t values[METRIC_COUNT + STALL_COUNT] = {0};
+    size_t count = 0;
+    for (guint i = 0; i < writer->metrics->len; i++)
+        values[count++] = costs->metrics[g_array_index(writer->metrics, enum metric, i)];
+    for (int stall = 0; stall < STALL_COUNT && writer->source->lead == METRIC_CYCLES; stall++)
+        values[count++] = costs->stalls[stall];
+    while (count > 1 && values[count - 1] == 0)
+        count--;
+    for (size_t i = 0; i < count; i++)
+        fprintf(writer->out, " %" PRIu64, values[i]);
+    fputc('\n', writer->out);
+}
+
+/* KCachegrind ends an event's name at anything but a letter or a digit. */
+static void add_event(const struct writer *writer, GString *events, const char *name,
+                      bool is_inclusive)
+{
+    size_t start = events->len;
+    g_string_append_c(events, ' ');
+    for (const char *at = name; *at; at++)
+        if (*at != '_')
+            g_string_append_c(events, at == name || at[-1] == '_' ? g_ascii_toupper(*at) : *at);
+    fprintf(writer->out, "event:%s : %s%s\n", events->str + start, name,
+            is_inclusive ? "" : " (self cost only)");
+}
+
+static void put_events(struct writer *writer)
+{
+    const struct export_source *source = writer->source;
+    g_array_append_val(writer->metrics, source->lead);
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+        if (metric != source->lead && metric_set_has(source->run->modelled, metric))
+            g_array_append_val(writer->metrics, metric);
+
+    g_autoptr(GString) events = g_string_new(NULL);
+    for (guint i = 0; i < writer->metrics->len; i++) {
+        enum metric metric = g_array_index(writer->metrics, enum metric, i);
+        add_event(writer, events, metric_name(metric),
+                  metric == METRIC_CYCLES || metric == METRIC_INSTRUCTIONS);
+    }
+    for (enum stall stall = 0; stall < STALL_COUNT && source->lead == METRIC_CYCLES; stall++) {
+        g_autofree char *name = g_strconcat("stall_", stall_name(stall), NULL);
+        add_event(writer, events, name, false);
+    }
+    fprintf(writer->out, "events:%s\n", events->str);
+}
+
+static void put_header(struct writer *writer)
+{
+    const struct export_source *source = writer->source;
+    g_autofree char *typed = text_command(source->run->command);
+    g_autofree char *command = text_printable(typed);
+    fprintf(writer->out, "# callgrind format\nversion: 1\ncreator: takt %s\ncmd: %s\n",
+            TAKT_VERSION, command);
+    for (guint i = 0; i < source->notes->len; i++)
+        fprintf(writer->out, "desc: Note: %s\n", (char *)source->notes->pdata[i]);
+    for (guint i = 0; i < source->warnings->len; i++)
+        fprintf(writer->out, "desc: Warning: %s\n", (char *)source->warnings->pdata[i]);
+    fputs("positions: instr line\n", writer->out);
+    put_events(writer);
+    fputs("summary:", writer->out);
+    put_costs(writer, &source->cpu->totals);
+}
+
+static void enter_file(struct writer *writer, const struct profile_row *function, const char *file)
+{
+    if (file != writer->file)
+        put_file(writer, file == function->file ? "fe" : "fi", file);
+    writer->file = file;
+}
+
+static void put_call(struct writer *writer, const struct placed_call *call)
+{
+    const struct call_edge *edge = call->edge;
+    const struct profile_row *caller = &writer->source->functions->rows[edge->caller];
+    const struct profile_row *callee = &writer->source->functions->rows[edge->callee];
+    /* callgrind_annotate would move a call in another file's inlined code out of its caller. */
+    const struct profile_row *site =
+        call->site && call->site->file == caller->file ? call->site : NULL;
+    if (callee->object != caller->object)
+        put_object(writer, "cob", callee);
+    if (callee->file != caller->file)
+        put_file(writer, "cfi", callee->file);
+    put_function(writer, "cfn", callee);
+    /* After "calls=0", callgrind_annotate would read the cost as the caller's own. */
+    fprintf(writer->out, "calls=%" PRIu64 " 0x%" PRIx64 " %u\n0x%" PRIx64 " %u",
+            MAX(edge->calls, 1), callee->function->address, callee->line,
+            site ? site->address : caller->function->address, site ? site->line : caller->line);
+    struct costs costs = {0};
+    if (callee != caller) { /* readers add up the calls to a function, so this would count twice */
+        costs.metrics[METRIC_INSTRUCTIONS] = edge->inclusive.instructions;
+        costs.metrics[METRIC_CYCLES] = edge->inclusive.cycles;
+    }
+    put_costs(writer, &costs);
+}
+
+static void put_code(struct writer *writer, const struct profile_row *function,
+                     const struct function_code *code)
+{
+    fputc('\n', writer->out);
+    put_object(writer, "ob", function);
+    put_file(writer, "fl", function->file);
+    put_function(writer, "fn", function);
+    writer->file = function->file;
+    for (guint i = 0; i < code->instructions->len; i++) {
+        const struct profile_row *row = code->instructions->pdata[i];
+        enter_file(writer, function, row->file);
+        fprintf(writer->out, "0x%" PRIx64 " %u", row->address, row->line);
+        put_costs(writer, &row->costs);
+    }
+    enter_file(writer, function, function->file);
+    for (guint i = 0; i < code->calls->len; i++)
+        put_call(writer, code->calls->pdata[i]);
+}
+
+bool export_callgrind(FILE *out, struct export_source *source, struct error *error)
+{
+    struct export_code *code = export_code_read(source, error);
+    if (!code)
+        return false;
+    g_autoptr(GArray) metrics = g_array_new(FALSE, FALSE, sizeof(enum metric));
+    g_autoptr(GHashTable) objects = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) files = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) functions = g_hash_table_new(NULL, NULL);
+    struct writer writer = {out, source, metrics, objects, files, functions, NULL};
+    put_header(&writer);
+    for (size_t i = 0; i < code->function_count; i++)
+        put_code(&writer, &source->functions->rows[i], &code->functions[i]);
+    fputs("\ntotals:", out);
+    put_costs(&writer, &source->cpu->totals);
+    export_code_free(code);
+    return true;
+}
