@@ -48,13 +48,18 @@ static void put_function(struct writer *writer, const char *field, const struct 
     put_name(writer, field, writer->functions, row, row->name);
 }
 
+static bool has_stalls(const struct writer *writer)
+{
+    return writer->source->lead == METRIC_CYCLES;
+}
+
 static void put_costs(const struct writer *writer, const struct costs *costs)
 {
     uint64_t values[METRIC_COUNT + STALL_COUNT] = {0};
     size_t count = 0;
     for (guint i = 0; i < writer->metrics->len; i++)
         values[count++] = costs->metrics[g_array_index(writer->metrics, enum metric, i)];
-    for (int stall = 0; stall < STALL_COUNT && writer->source->lead == METRIC_CYCLES; stall++)
+    for (int stall = 0; stall < STALL_COUNT && has_stalls(writer); stall++)
         values[count++] = costs->stalls[stall];
     while (count > 1 && values[count - 1] == 0)
         count--;
@@ -63,38 +68,36 @@ static void put_costs(const struct writer *writer, const struct costs *costs)
     fputc('\n', writer->out);
 }
 
-/* KCachegrind ends an event's name at anything but a letter or a digit. */
-static void add_event(const struct writer *writer, GString *events, const char *name,
-                      bool is_inclusive)
+static void choose_metrics(GArray *metrics, const struct export_source *source)
 {
-    size_t start = events->len;
-    g_string_append_c(events, ' ');
-    for (const char *at = name; *at; at++)
-        if (*at != '_')
-            g_string_append_c(events, at == name || at[-1] == '_' ? g_ascii_toupper(*at) : *at);
-    fprintf(writer->out, "event:%s : %s%s\n", events->str + start, name,
-            is_inclusive ? "" : " (self cost only)");
+    /* With the cycles and the stalls these make 13, the most that some KCachegrinds load. */
+    const metric_set beside_cycles = 1U << METRIC_INSTRUCTIONS | 1U << METRIC_MISPREDICTS |
+                                     1U << METRIC_L1D_MISSES | 1U << METRIC_L1I_MISSES |
+                                     1U << METRIC_LLC_MISSES;
+    metric_set wanted = source->run->modelled;
+    if (source->lead == METRIC_CYCLES)
+        wanted &= beside_cycles;
+    g_array_append_val(metrics, source->lead);
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+        if (metric != source->lead && metric_set_has(wanted, metric))
+            g_array_append_val(metrics, metric);
 }
 
-static void put_events(struct writer *writer)
+static void put_events(const struct writer *writer)
 {
-    const struct export_source *source = writer->source;
-    g_array_append_val(writer->metrics, source->lead);
-    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
-        if (metric != source->lead && metric_set_has(source->run->modelled, metric))
-            g_array_append_val(writer->metrics, metric);
-
-    g_autoptr(GString) events = g_string_new(NULL);
-    for (guint i = 0; i < writer->metrics->len; i++) {
-        enum metric metric = g_array_index(writer->metrics, enum metric, i);
-        add_event(writer, events, metric_name(metric),
-                  metric == METRIC_CYCLES || metric == METRIC_INSTRUCTIONS);
-    }
-    for (enum stall stall = 0; stall < STALL_COUNT && source->lead == METRIC_CYCLES; stall++) {
-        g_autofree char *name = g_strconcat("stall_", stall_name(stall), NULL);
-        add_event(writer, events, name, false);
-    }
-    fprintf(writer->out, "events:%s\n", events->str);
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < writer->metrics->len; i++)
+        g_ptr_array_add(names,
+                        g_strdup(metric_name(g_array_index(writer->metrics, enum metric, i))));
+    for (enum stall stall = 0; stall < STALL_COUNT && has_stalls(writer); stall++)
+        g_ptr_array_add(names, g_strconcat("stall_", stall_name(stall), NULL));
+    /* Calls carry only cycles and instructions, which come first. */
+    for (guint i = has_stalls(writer) ? 2 : 1; i < names->len; i++)
+        fprintf(writer->out, "event: %1$s : %1$s (self cost only)\n", (char *)names->pdata[i]);
+    fputs("events:", writer->out);
+    for (guint i = 0; i < names->len; i++)
+        fprintf(writer->out, " %s", (char *)names->pdata[i]);
+    fputc('\n', writer->out);
 }
 
 static void put_header(struct writer *writer)
@@ -175,6 +178,7 @@ bool export_callgrind(FILE *out, struct export_source *source, struct error *err
     g_autoptr(GHashTable) files = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) functions = g_hash_table_new(NULL, NULL);
     struct writer writer = {out, source, metrics, objects, files, functions, NULL};
+    choose_metrics(metrics, source);
     put_header(&writer);
     for (size_t i = 0; i < code->function_count; i++)
         put_code(&writer, &source->functions->rows[i], &code->functions[i]);
