@@ -187,7 +187,7 @@ def test_trace_nests_and_covers_the_run(takt, run):
 
 
 def test_threads_stay_apart(takt, build):
-    profile = takt.record(build("spin_threads.c", "-pthread", "-static"), 2, 1000)
+    profile = takt.record(build("spin_threads.c", "-pthread", "-static"), 2, "in-turn")
     threads = {row["name"]: row["instructions"] for row in takt.report(profile, "thread")["rows"]}
     _, events = trace(export(takt, profile, "trace"))
     assert {event["tid"] for event in events} == set(range(1, len(threads) + 1))
@@ -253,12 +253,13 @@ def random_names(count):
 
 def test_awkward_names_stay_text(takt, build, tmp_path):
     names = dict(itertools.chain(NAMES.items(), random_names(20)))
-    directory = tmp_path / os.fsdecode(b'(1) </ ="a;b"\n\x1b[0m\xe9'.replace(b"/", b""))
+    directory = tmp_path / os.fsdecode(b'(1) < ="a;b"\n\x1b[0m\xe9')
     directory.mkdir()
     # Function N runs N + 2 instructions, and calls nothing.
     (directory / "names.c").write_text(
-        "".join(
-            f'__attribute__((noipa)) void f{n}(void) {{ __asm__(".rept {n + 1}; nop; .endr"); }}\n'
+        "volatile int sink;\n"
+        + "".join(
+            f"__attribute__((noipa)) void f{n}(void) {{ {'sink = 0;' * (n + 1)} }}\n"
             for n in range(len(names))
         )
         + f"int main(void) {{ {''.join(f'f{n}();' for n in range(len(names)))} return 0; }}\n"
