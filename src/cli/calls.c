@@ -1,11 +1,73 @@
 #include "cli/cli.h"
 
-static int run(int argc, char **argv)
+#include "render/calls.h"
+#include "render/report.h"
+
+enum {
+    OPTION_FUNCTION = OPTION_FIRST_OF_COMMAND,
+};
+
+struct calls_options {
+    struct output output;
+    const char *function, *path;
+};
+
+static bool parse(int argc, char **argv, struct calls_options *options, struct error *error)
 {
-    (void)argc, (void)argv;
-    cli_warn("calls is not written yet");
-    return STATUS_ERROR;
+    static const struct option known[] = {
+        {"function", required_argument, NULL, OPTION_FUNCTION}, OUTPUT_OPTIONS, {0}};
+    int option;
+    while ((option = cli_next_option(&command_calls, argc, argv, "", known, error)) != OPTION_END) {
+        if (option == OPTION_FUNCTION && options->function)
+            return cli_usage_error(&command_calls, error, "calls takes one --function");
+        if (option == OPTION_FUNCTION)
+            options->function = optarg;
+        else if (!cli_output_option(&options->output, option, optarg, error))
+            return false;
+    }
+    if (argc - optind > 1)
+        return cli_usage_error(&command_calls, error, "calls reads one profile");
+    options->path = optind < argc ? argv[optind] : DEFAULT_PROFILE;
+    return true;
+}
+
+static bool print(const struct calls_options *options, struct profile *profile, struct error *error)
+{
+    struct call_graph *graph = call_graph_new(profile, options->function, error);
+    if (!graph)
+        return false;
+    render_calls(&options->output, graph);
+    if (options->output.format == FORMAT_CSV)
+        for (const char *const *warning = graph->run->warnings; *warning; warning++)
+            cli_warn("%s%s", warning_prefix(graph->run, warning), *warning);
+    call_graph_free(graph);
+    return true;
+}
+
+static int calls(int argc, char **argv)
+{
+    struct calls_options options = {.output = output_to(stdout)};
+    struct error error;
+    if (!parse(argc, argv, &options, &error))
+        return cli_fail(&error);
+    struct profile *profile = profile_open(options.path, &error);
+    if (!profile)
+        return cli_fail(&error);
+    bool is_printed = print(&options, profile, &error);
+    profile_close(profile);
+    return is_printed ? STATUS_OK : cli_fail(&error);
 }
 
 const struct command command_calls = {
-    .name = "calls", .summary = "not written yet", .help = "usage: takt calls\n", .run = run};
+    .name = "calls",
+    .summary = "show what functions cost with all that they call, and who calls them",
+    .help = "usage: takt calls [OPTIONS] [PROFILE]\n"
+            "\n"
+            "Ranks functions by their cost with all that they call. For those that\n"
+            "`takt run --function` selected, it shows how the cycles varied from call to call.\n"
+            "PROFILE is by default " DEFAULT_PROFILE ".\n"
+            "\n"
+            "  --function NAME    show only this one, with its callers and callees\n"
+            OUTPUT_OPTIONS_HELP,
+    .run = calls,
+};

@@ -1,19 +1,42 @@
-/* A thread's calls, followed from its blocks alone. */
+/* A thread's calls, followed from its blocks alone. docs/calls.md gives the rules. */
 #ifndef TAKT_COLLECT_CALL_STACK_H
 #define TAKT_COLLECT_CALL_STACK_H
 
 #include "collect/code.h"
 
+enum {
+    /* Bounds the memory for programs that switch stacks, or call and never return. */
+    CALL_DEPTH_BITS = 22,
+    DEEPEST_STACK = (1 << CALL_DEPTH_BITS) - 1,
+};
+
+enum frame_kind {
+    FRAME_CALL,
+    FRAME_JUMP, /* it ends with the frame below it */
+    FRAME_SIGNAL,
+};
+
+struct call_frame {
+    const struct code_block *from; /* NULL for a thread's first */
+    uint64_t return_address;       /* 0 unless it is a FRAME_CALL */
+    uint32_t routine;
+    uint32_t shown; /* for the stack's user */
+    uint8_t kind;
+    uint8_t relays; /* how many jumps of the dynamic linker's may still take its place */
+};
+
 /* Start with all zeros. */
 struct call_stack {
-    const struct code_block **callers; /* the blocks whose calls have not returned */
+    struct call_frame *frames;
     size_t depth, capacity;
+    size_t kept;  /* the frames that the last step left alone; at most one more is new */
+    size_t floor; /* a loop of tail calls ends none of this many frames */
 };
 
 void call_stack_clear(struct call_stack *stack);
 
-/* Follows the step from one block to the next: a call, a return, or a jump out of several
- * functions at once, as longjmp and exceptions make. */
+/* Follows the step from one block to the next, after which the top frame is of `to`'s routine.
+ * `from` is NULL at first. A step may be left out if `from` is not `leaves` and the routine stays. */
 void call_stack_step(struct call_stack *stack, const struct code_block *from,
                      const struct code_block *to);
 

@@ -1,5 +1,7 @@
 #include "collect/code.h"
 
+#include "collect/call_shapes.h"
+
 enum {
     SMALLEST_PAGE = 4096
 };
@@ -23,7 +25,10 @@ void code_init(struct code *code, struct decode_cache *decoder, const struct sel
                           .main_path = main_path,
                           .sysroot = sysroot,
                           .objects = g_ptr_array_new_with_free_func(free_object),
-                          .blocks = g_ptr_array_new()};
+                          .blocks = g_ptr_array_new(),
+                          .follows_calls = selection->functions[0] != NULL,
+                          .routines = g_array_new(false, false, sizeof(struct code_routine)),
+                          .routine_numbers = g_hash_table_new(NULL, NULL)};
     code->is_indirect = g_new0(bool, g_strv_length((char **)selection->functions) + 1);
 }
 
@@ -31,6 +36,8 @@ void code_clear(struct code *code)
 {
     g_ptr_array_unref(code->objects);
     g_ptr_array_unref(code->blocks);
+    g_array_unref(code->routines);
+    g_hash_table_destroy(code->routine_numbers);
     g_free(code->is_indirect);
     arena_free(&code->arena);
 }
@@ -111,10 +118,10 @@ static void locate(struct code *code, const struct trace_block *traced, struct c
     if (!object->symbols)
         return;
     block->object_address = object_address(object->symbols, traced->file_offset);
-    if (code->selection->functions[0]) {
+    if (code->follows_calls)
         block->function = object_function_at(object->symbols, block->object_address);
+    if (code->selection->functions[0])
         block->enters = place_entered(code, block);
-    }
 }
 
 /* QEMU 7.2 lists an x86 instruction that straddles a page twice: cut short at the end of one block,
@@ -141,6 +148,8 @@ const struct code_block *code_define(struct code *code, const struct trace_block
         block->end += decoded->encoding.size;
     }
     locate(code, traced, block);
+    if (code->follows_calls)
+        call_shape_block(code, block);
     g_ptr_array_add(code->blocks, block);
     return block;
 }

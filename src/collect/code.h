@@ -25,11 +25,25 @@ struct code_object {
     GHashTable *stubs;   /* likewise, for the PLT stubs that lead to one */
 };
 
+/* A function, or all of an object's code that lies in none. */
+struct code_routine {
+    const struct code_object *object;
+    const struct function *function;
+};
+
 struct code_block {
     uint64_t address, end;
+
+    /* Known only when calls are followed. */
+    uint64_t target;  /* of a direct branch at its end, or 0 */
+    uint32_t routine; /* numbered from 1 */
+    uint8_t flow;
+    bool is_entry, is_stub, ends_signal;
+    bool leaves; /* it may change the stack, even if the next block is of the same routine */
+
     uint64_t object_address, file_offset;
     struct code_object *object;
-    const struct function *function; /* known only when functions are selected */
+    const struct function *function; /* known only when calls are followed */
     unsigned enters; /* the place, plus 1, of the selected function that it starts */
     unsigned count;
     uint32_t
@@ -43,6 +57,9 @@ struct code {
     const struct selection *selection;
     const char *main_path, *sysroot;
     GPtrArray *objects, *blocks;
+    bool follows_calls;
+    GArray *routines; /* of struct code_routine, by number less 1 */
+    GHashTable *routine_numbers;
     bool *is_indirect; /* for each selected function, whether it is a GNU indirect one */
     struct code_object *latest_object;
     struct arena arena;

@@ -1,7 +1,7 @@
 #include "collect/collector.h"
 
 #include "base/hot.h"
-#include "collect/call_stack.h"
+#include "collect/call_log.h"
 #include "wire/trace.h"
 
 #include <string.h>
@@ -11,7 +11,6 @@ enum {
     PIECE_WORDS = 1024,
     /* A block's execution with more accesses than this loses the rest. */
     LONGEST_EXECUTION = 1 << 18,
-    OUTSIDE = -1,
 };
 
 struct walker {
@@ -20,8 +19,11 @@ struct walker {
     unsigned number;
     bool is_plain; /* it needs no selection, no watcher, and no counts of its own */
     size_t previous;
-    struct call_stack stack;
-    ptrdiff_t selected_depth; /* at which a selected function was entered, or OUTSIDE */
+    struct call_stack stack; /* its floor is the selected call's depth; 0 outside the selection */
+    uint32_t staying;        /* the routine whose blocks would not change the stack, if any */
+    uint32_t shown;          /* how many of its frames are counted, and so in the log */
+    uint64_t instructions;   /* counted so far */
+    struct mark_listener listener;
     GArray *unfinished;       /* the last block word so far, and its accesses */
 };
 
@@ -46,6 +48,12 @@ void collector_watch(struct collector *collector, struct watcher watcher)
     g_array_append_val(collector->watchers, watcher);
     if (collector->engine && collector->engine->keep_passages)
         collector->engine->keep_passages(collector->engine);
+}
+
+void collector_log_calls(struct collector *collector, struct call_log *log)
+{
+    collector->calls = log;
+    collector->code.follows_calls = true;
 }
 
 void collector_drop_engine(struct collector *collector)
@@ -91,7 +99,8 @@ static void define_block(void *context, const struct trace_block *traced)
     struct collector *collector = context;
     const struct code_block *block = code_define(&collector->code, traced);
     struct visited_block visit = {.only_repeats =
-                                      block->count == 1 && code_block_last(block)->repeat};
+                                      block->count == 1 && code_block_last(block)->repeat,
+ .routine = block->routine, .count = (uint16_t)block->count, .leaves = block->leaves};
     for (unsigned side = 0; side < 2; side++)
         g_array_append_val(collector->visits[side], visit);
 }
@@ -106,11 +115,14 @@ static void *start_thread(void *context)
     walker->is_plain = !walker->number && !collector->watchers->len && !selection->functions[0] &&
                        !selection->only_main;
     walker->previous = SIZE_MAX;
-    walker->selected_depth = OUTSIDE;
     walker->unfinished = g_array_new(false, false, sizeof(uint64_t));
     if (collector->engine)
         walker->engine_thread =
             collector->engine->start_thread(collector->engine, &walker->collected->tally);
+    if (collector->calls)
+        walker->listener = call_log_listen(collector->calls, walker->number);
+    if (collector->engine && collector->engine->listen)
+        collector->engine->listen(walker->engine_thread, walker->listener);
     g_ptr_array_add(collector->threads, walker->collected);
     return walker;
 }
@@ -126,24 +138,54 @@ static bool is_another_round(const struct collector *collector, size_t previous,
                                                       block_numbered(collector, number));
 }
 
-static bool is_selected(struct collector *collector, struct walker *walker, size_t previous,
+static bool is_selected(const struct collector *collector, const struct walker *walker,
                         const struct code_block *block)
 {
     const struct selection *selection = collector->code.selection;
-    bool is_in_object = !selection->only_main || block->object->is_main;
-    if (!selection->functions[0])
-        return is_in_object;
-    if (previous != SIZE_MAX)
-        call_stack_step(&walker->stack, block_numbered(collector, previous), block);
-    ptrdiff_t depth = (ptrdiff_t)walker->stack.depth;
-    if (depth < walker->selected_depth)
-        walker->selected_depth = OUTSIDE;
-    if (block->enters) {
+    return (!selection->only_main || block->object->is_main) &&
+           (!selection->functions[0] || walker->stack.floor);
+}
+
+static void send_mark(const struct collector *collector, struct walker *walker, uint64_t meaning)
+{
+    struct mark mark = {meaning, walker->instructions};
+    if (collector->engine && collector->engine->mark)
+        collector->engine->mark(walker->engine_thread, mark);
+    else
+        walker->listener.hear(walker->listener.context, mark, 0);
+}
+
+static void log_step(const struct collector *collector, struct walker *walker,
+                     const struct code_block *block)
+{
+    struct call_stack *stack = &walker->stack;
+    uint32_t kept = stack->kept ? stack->frames[stack->kept - 1].shown : 0;
+    bool is_new = stack->depth > stack->kept && is_selected(collector, walker, block);
+    if (is_new || kept != walker->shown)
+        send_mark(collector, walker,
+                  call_mark(kept, is_new ? block->routine : 0) |
+                      (block->enters ? CALL_MARK_MEASURED : 0));
+    walker->shown = stack->frames[stack->depth - 1].shown = kept + is_new;
+}
+
+OUT_OF_LINE static void follow_calls(struct collector *collector, struct walker *walker,
+                                     size_t previous, size_t number)
+{
+    struct call_stack *stack = &walker->stack;
+    const struct code_block *block = block_numbered(collector, number);
+    call_stack_step(stack, previous == SIZE_MAX ? NULL : block_numbered(collector, previous),
+                    block);
+    if (stack->kept < stack->floor)
+        stack->floor = 0;
+    if (unlikely(block->enters)) {
         collector->entered[block->enters - 1] = true;
-        if (walker->selected_depth == OUTSIDE)
-            walker->selected_depth = depth;
+        if (!stack->floor) {
+            stack->floor = stack->depth;
+            stack->kept = MIN(stack->kept, stack->depth - 1);
+        }
     }
-    return is_in_object && walker->selected_depth != OUTSIDE;
+    if (collector->calls)
+        log_step(collector, walker, block);
 }
 
 OUT_OF_LINE static void prepare(struct collector *collector, size_t number, bool is_counted,
@@ -214,7 +256,13 @@ ALWAYS_INLINE void walk_as(struct collector *collector, struct walker *walker,
             continue;
         }
         struct code_block *block = is_plain ? NULL : block_numbered(collector, number);
-        bool is_counted = is_plain || is_selected(collector, walker, previous, block);
+        /* Where calls are not followed, every routine is 0. */
+        if (inside[number].routine != walker->staying ||
+            (!is_plain && block->enters && !walker->stack.floor))
+            follow_calls(collector, walker, previous, number);
+        walker->staying = inside[number].leaves ? 0 : inside[number].routine;
+        bool is_counted = is_plain || is_selected(collector, walker, block);
+        walker->instructions += is_counted ? inside[number].count : 0;
         struct visited_block *visit = is_counted ? &inside[number] : &outside[number];
         visit->executions++;
         previous = number;
@@ -274,6 +322,10 @@ static void end_thread(void *context, void *thread)
     struct walker *walker = thread;
     const uint64_t closing = trace_block_word(0);
     consume(context, thread, &closing, 1);
+    if (collector->engine)
+        collector->engine->resume(collector->engine, walker->engine_thread);
+    if (collector->calls)
+        send_mark(collector, walker, CALL_MARK_END);
     if (collector->engine)
         collector->engine->end_thread(collector->engine, walker->engine_thread);
     if (walker->previous != SIZE_MAX)

@@ -6,11 +6,17 @@
 #include "collect/engine.h"
 #include "collect/watcher.h"
 
+struct call_log;
+
 /* A block, inside the selection or outside it. The engine has a form of it for each. */
 struct visited_block {
     void *prepared;
     uint64_t executions : 63;
     uint64_t only_repeats : 1; /* it is a repeated string instruction alone */
+    /* Copies from the code_block, which most steps then need not touch. */
+    uint32_t routine;
+    uint16_t count;
+    bool leaves;
 };
 
 struct collected_thread {
@@ -26,6 +32,7 @@ struct collector {
     GPtrArray *threads; /* of struct collected_thread */
     bool *entered;      /* for each selected function, whether it ran */
     GArray *watchers;   /* of struct watcher */
+    struct call_log *calls; /* may be NULL */
     bool damaged;
     uint64_t *words; /* a private copy of the piece of trace in hand */
 };
@@ -38,6 +45,9 @@ void collector_free(struct collector *collector);
 
 /* Must come before the trace does. */
 void collector_watch(struct collector *collector, struct watcher watcher);
+
+/* Likewise. The log must outlive the engine. */
+void collector_log_calls(struct collector *collector, struct call_log *log);
 
 /* Frees the engine early, once its tallies have been read. */
 void collector_drop_engine(struct collector *collector);

@@ -3,6 +3,7 @@
 #define TAKT_COLLECT_ENGINE_H
 
 #include "decode/decoded.h"
+#include "model/mark.h"
 #include "model/tally.h"
 #include "profile/costs.h"
 
@@ -35,6 +36,11 @@ struct engine {
      * the block that was executed last. */
     void (*keep_passages)(struct engine *engine);
     const struct passage *(*passages)(struct engine *engine, size_t *count);
+
+    /* May be NULL. A mark follows `resume`, and precedes `execute` or `end_thread`. The listener
+     * hears the marks of all threads in order, and from one thread of the host's. */
+    void (*listen)(void *thread, struct mark_listener listener);
+    void (*mark)(void *thread, struct mark mark);
 
     /* Comes after every thread has ended, and before any tally is read. */
     void (*finish)(struct engine *engine);

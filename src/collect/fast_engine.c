@@ -19,6 +19,7 @@ struct fast_engine {
 struct fast_thread {
     struct lookup *lookup;
     struct lockstep *lockstep;
+    struct event_writer *writer;
     struct core *core;
     struct thread_tally *tally;
 };
@@ -47,9 +48,8 @@ static void *start_thread(struct engine *engine, struct thread_tally *tally)
 {
     struct fast_thread *thread = g_new(struct fast_thread, 1);
     struct lockstep *lockstep = fast(engine)->lockstep;
-    thread->lookup = lookup_new(
-        fast(engine)->cpu, lockstep ? &lockstep->writer : handoff_writer(fast(engine)->handoff),
-        fast(engine)->threads++);
+    thread->writer = lockstep ? &lockstep->writer : handoff_writer(fast(engine)->handoff);
+    thread->lookup = lookup_new(fast(engine)->cpu, thread->writer, fast(engine)->threads++);
     thread->core = core_new(fast(engine)->cpu, fast(engine)->scheduled);
     thread->lockstep = lockstep;
     thread->tally = tally;
@@ -59,6 +59,8 @@ static void *start_thread(struct engine *engine, struct thread_tally *tally)
 static void end_thread(struct engine *engine, void *handle)
 {
     struct fast_thread *thread = handle;
+    if (thread->lockstep)
+        lockstep_catch_up(thread->lockstep);
     thread->tally->misses = lookup_misses(thread->lookup);
     lookup_free(thread->lookup);
     handoff_retire(fast(engine)->handoff, thread->core, thread->tally);
@@ -80,6 +82,23 @@ static const uint64_t *execute(void *lookup, void *block, const uint64_t *words)
 static const uint64_t *repeat(void *lookup, const uint64_t *words)
 {
     return lookup_repeat(lookup, words);
+}
+
+static void set_listener(void *handle, struct mark_listener listener)
+{
+    core_listen(((struct fast_thread *)handle)->core, listener);
+}
+
+static void put_mark(void *handle, struct mark mark)
+{
+    struct event_writer *writer = ((struct fast_thread *)handle)->writer;
+    /* The next arrival must get into the same batch. */
+    if (unlikely(writer->next + 2 > writer->limit))
+        writer->flush(writer);
+    union event *words = writer->next;
+    writer->next += 2;
+    words[0].mark = mark.meaning << 1 | EVENT_IS_MARK;
+    words[1].mark = mark.instructions;
 }
 
 static void *resume_in_lockstep(struct engine *engine, void *handle)
@@ -155,6 +174,8 @@ struct engine *fast_engine_new(const struct timing_tables *tables)
         .repeat = repeat,
         .keep_passages = keep_passages,
         .passages = passages,
+        .listen = set_listener,
+        .mark = put_mark,
         .finish = finish,
         .read_tallies = read_tallies,
         .free = free_engine,

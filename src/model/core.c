@@ -43,6 +43,7 @@ struct core {
     struct front_end front;
     bool is_counting;
     struct thread_tally tally, counted; /* since the latest change of `is_counting`, and before */
+    struct mark_listener listener;
     bool loads_never_pass;
     uint8_t next_store;
     uint16_t last_store_line;
@@ -107,6 +108,18 @@ void core_read_tally(struct core *core, struct thread_tally *tally)
     count_from(core, core->progress.retire, core->is_counting);
     tally->ticks = core->counted.ticks;
     memcpy(tally->causes, core->counted.causes, sizeof tally->causes);
+}
+
+void core_listen(struct core *core, struct mark_listener listener)
+{
+    core->listener = listener;
+}
+
+OUT_OF_LINE static void pass_mark(struct core *core, const union event *words, uint64_t retire)
+{
+    uint64_t ticks = core->counted.ticks + (core->is_counting ? retire - core->tally.ticks : 0);
+    core->listener.hear(core->listener.context, (struct mark){words[0].mark >> 1, words[1].mark},
+                        ticks);
 }
 
 /* Lets nothing retire before `tick`, and charges the wait. Returns the new time of retirement. */
@@ -367,10 +380,23 @@ ALWAYS_INLINE void run(struct core *core, const union event *events, const union
     struct progress now = core->progress;
     while (events < end) {
         uint64_t word = (events++)->arrival;
+        bool has_recovered = false;
+        if (unlikely(word & EVENT_IS_MARK)) {
+            /* The cost of a mispredicted call or return belongs before the mark. */
+            const union event *mark = events++ - 1;
+            word = events < end ? (events++)->arrival : 0;
+            if (word >> ARRIVAL_SHIFT & ARRIVAL_MISPREDICTED && core->previous) {
+                recover(core, &now, core->previous);
+                has_recovered = true;
+            }
+            pass_mark(core, mark, now.retire);
+            if (!word)
+                break;
+        }
         unsigned arrival = (unsigned)(word >> ARRIVAL_SHIFT);
         /* NOLINTNEXTLINE(performance-no-int-to-ptr): packed so that an arrival is one word. */
         struct core_block *block = (void *)(uintptr_t)(word & ((UINT64_C(1) << ARRIVAL_SHIFT) - 1));
-        if (unlikely(arrival & ARRIVAL_MISPREDICTED) && core->previous)
+        if (unlikely(arrival & ARRIVAL_MISPREDICTED) && core->previous && !has_recovered)
             recover(core, &now, core->previous);
         if (unlikely(block->is_counted != core->is_counting))
             count_from(core, now.retire, block->is_counted);

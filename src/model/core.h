@@ -5,6 +5,7 @@
 #define TAKT_MODEL_CORE_H
 
 #include "model/block.h"
+#include "model/mark.h"
 
 struct core;
 
@@ -16,6 +17,9 @@ enum {
 /* `scheduled` is as in its blocks' plans. */
 struct core *core_new(const struct cpu_parameters *cpu, uint32_t scheduled);
 void core_free(struct core *core);
+
+/* Must come before any mark does. */
+void core_listen(struct core *core, struct mark_listener listener);
 
 /* Runs whole blocks' events. */
 void core_run(struct core *core, const union event *events, const union event *end);

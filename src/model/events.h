@@ -55,7 +55,14 @@ struct access {
     uint16_t flags;  /* none for a plain hit */
 };
 
+/* Before an arrival, or last of all, may come the two words of a mark: its meaning, shifted left
+ * over this bit, which no block's address has; and its instructions. */
+enum {
+    EVENT_IS_MARK = 1
+};
+
 union event {
+    uint64_t mark;
     uint64_t arrival;
     struct access access;
 };

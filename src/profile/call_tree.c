@@ -1,5 +1,6 @@
 #include "profile/call_tree.h"
 
+#include "profile/call_shares.h"
 #include "profile/call_tables.h"
 #include "profile/contents.h"
 #include "profile/table_reader.h"
@@ -79,7 +80,7 @@ static bool read_node(void *context, struct table_reader *row)
         return false;
     node.is_cut = take_integer(row);
     node.calls = take_integer(row);
-    node.inclusive = node.self = take_cost(row);
+    node.self = take_cost(row);
     reading->tree->is_capped |= node.is_cut;
     g_array_append_val(nodes, node);
     return true;
@@ -143,23 +144,37 @@ static bool count_thread(void *context, struct table_reader *row)
     return id == ++((struct reading *)context)->thread_count;
 }
 
-static bool sum_nodes(struct reading *reading, struct error *error)
+static struct call_cost sum_nodes(struct call_tree *tree)
 {
-    GArray *nodes = reading->lists[CALL_TABLE_NODES];
     struct call_cost roots = {0};
-    for (size_t i = nodes->len; i--;) {
-        const struct call_node *node = &g_array_index(nodes, struct call_node, i);
+    for (size_t i = 0; i < tree->node_count; i++)
+        tree->nodes[i].inclusive = tree->nodes[i].self;
+    for (size_t i = tree->node_count; i--;) {
+        const struct call_node *node = &tree->nodes[i];
         struct call_cost *sum =
-            node->parent == CALL_NONE
-                ? &roots
-                : &g_array_index(nodes, struct call_node, node->parent).inclusive;
+            node->parent == CALL_NONE ? &roots : &tree->nodes[node->parent].inclusive;
         sum->instructions += node->inclusive.instructions;
         sum->cycles += node->inclusive.cycles;
     }
-    const uint64_t *totals = reading->profile->run.cpus[0].totals.metrics;
-    if (roots.instructions != totals[METRIC_INSTRUCTIONS] || roots.cycles != totals[METRIC_CYCLES])
-        return archive_damaged(reading->profile->archive, error,
-                               "its calls do not add up to its totals");
+    return roots;
+}
+
+static bool add_up(struct call_tree *tree, struct profile *profile, size_t cpu, struct error *error)
+{
+    const uint64_t *totals = profile->run.cpus[cpu].totals.metrics;
+    struct call_cost sum = sum_nodes(tree);
+    tree->is_apportioned = !sum.cycles && totals[METRIC_CYCLES];
+    if (tree->is_apportioned) {
+        struct profile_rows *rows = profile_read_rows(profile, cpu, PROFILE_BY_FUNCTION, error);
+        if (!rows)
+            return false;
+        call_share_self(tree, rows);
+        profile_rows_free(rows);
+        sum = sum_nodes(tree);
+        call_share_inclusive(tree);
+    }
+    if (sum.instructions != totals[METRIC_INSTRUCTIONS] || sum.cycles != totals[METRIC_CYCLES])
+        return archive_damaged(profile->archive, error, "its calls do not add up to its totals");
     return true;
 }
 
@@ -179,7 +194,7 @@ static bool read_tables(struct reading *reading, struct error *error)
     for (unsigned i = 0; i < CALL_TABLE_COUNT; i++)
         if (!table_read_shape(profile->archive, &call_table_shapes[i], readers[i], reading, error))
             return false;
-    return sum_nodes(reading, error);
+    return true;
 }
 
 static bool read_flat(struct reading *reading, size_t cpu, struct error *error)
@@ -191,8 +206,7 @@ static bool read_flat(struct reading *reading, size_t cpu, struct error *error)
     for (size_t i = 0; i < rows->count; i++) {
         const uint64_t *metrics = rows->rows[i].costs.metrics;
         struct call_cost cost = {metrics[METRIC_INSTRUCTIONS], metrics[METRIC_CYCLES]};
-        struct call_node node = {
-            .parent = CALL_NONE, .function = i, .self = cost, .inclusive = cost};
+        struct call_node node = {.parent = CALL_NONE, .function = i, .self = cost};
         g_array_append_val(reading->lists[CALL_TABLE_NODES], node);
         reading->tree->totals[i].inclusive = cost;
     }
@@ -224,7 +238,7 @@ struct call_tree *call_tree_read(struct profile *profile, size_t cpu, struct err
     tree->variations = g_array_steal(reading.lists[CALL_TABLE_VARIATIONS], &tree->variation_count);
     for (unsigned i = 0; i < CALL_TABLE_COUNT; i++)
         g_array_unref(reading.lists[i]);
-    if (!is_read)
+    if (!is_read || !add_up(tree, profile, cpu, error))
         g_clear_pointer(&tree, call_tree_free);
     return tree;
 }

@@ -10,6 +10,10 @@
 
 #define CALL_NONE SIZE_MAX
 
+enum {
+    CALL_DEEPEST_NODE = 200
+};
+
 struct call_cost {
     uint64_t instructions, cycles;
 };
@@ -60,6 +64,8 @@ struct call_tree {
      * are no edges, spans or variations. */
     bool is_flat;
     bool is_capped; /* some node is cut */
+    /* The engine does not time calls, so each function's cycles are shared out by instructions. */
+    bool is_apportioned;
     struct call_node *nodes;
     size_t node_count;
     struct call_total *totals; /* by function */

@@ -1,0 +1,251 @@
+#include "collect/call_log.h"
+
+#include "model/tally.h"
+#include "profile/call_tree.h"
+
+enum {
+    /* Past this many nodes, a new path keeps only its outermost calls; and half as many of them
+     * each time that the tree has grown by another step. */
+    WHOLE_NODES = 1 << 16,
+    NODES_PER_STEP = 1 << 13,
+    OUTERMOST_CALLS = 32,
+    MOST_SPANS = 1 << 14,
+};
+
+struct open_call {
+    uint64_t instructions, ticks; /* at its start */
+    uint64_t order, number;       /* among the thread's calls; among the routine's, if measured */
+    uint32_t node, edge, routine;
+};
+
+struct listener {
+    struct call_log *log;
+    uint32_t thread, depth;
+    struct open_call *calls; /* from 1; the first stands for no call */
+    size_t capacity;
+    uint64_t instructions, ticks, started;
+    GArray *open_routines, *open_edges; /* how many calls of each are in progress */
+};
+
+#define ROUTINE(log, index) (&g_array_index((log)->routines, struct logged_routine, index))
+#define NODE(log, index) (&g_array_index((log)->nodes, struct logged_node, index))
+#define EDGE(log, index) (&g_array_index((log)->edges, struct logged_edge, index))
+
+static GArray *new_list(unsigned size)
+{
+    return g_array_set_size(g_array_new(false, true, size), 1);
+}
+
+struct call_log *call_log_new(void)
+{
+    struct call_log *log = g_new0(struct call_log, 1);
+    log->routines = new_list(sizeof(struct logged_routine));
+    log->nodes = new_list(sizeof(struct logged_node));
+    log->edges = new_list(sizeof(struct logged_edge));
+    log->spans = g_array_new(false, false, sizeof(struct logged_span));
+    log->shortest_span = 1;
+    call_index_init(&log->node_index);
+    call_index_init(&log->edge_index);
+    return log;
+}
+
+void call_log_free(struct call_log *log)
+{
+    for (unsigned i = 0; i < log->routines->len; i++) {
+        if (ROUTINE(log, i)->variation)
+            variation_clear(ROUTINE(log, i)->variation);
+        g_free(ROUTINE(log, i)->variation);
+    }
+    g_array_unref(log->routines);
+    g_array_unref(log->nodes);
+    g_array_unref(log->edges);
+    g_array_unref(log->spans);
+    call_index_clear(&log->node_index);
+    call_index_clear(&log->edge_index);
+    g_free(log);
+}
+
+static uint32_t find_edge(struct call_log *log, uint32_t caller, uint32_t callee)
+{
+    if (!caller)
+        return 0;
+    uint64_t key = (uint64_t)caller << 32 | callee;
+    const struct call_slot *slot = call_index_find(&log->edge_index, key);
+    if (slot->key)
+        return slot->edge;
+    struct logged_edge edge = {.caller = caller, .callee = callee};
+    call_index_add(&log->edge_index, (struct call_slot){.key = key, .edge = log->edges->len});
+    g_array_append_val(log->edges, edge);
+    return log->edges->len - 1;
+}
+
+/* Each thread has its own roots. */
+static uint64_t node_key(const struct listener *listener, uint32_t parent, uint32_t routine,
+                         bool is_cut)
+{
+    return (uint64_t)(parent ? parent : ~listener->thread) << 32 | routine << 1 | is_cut;
+}
+
+static uint32_t add_node(struct listener *listener, uint32_t parent, uint32_t routine,
+                         uint32_t edge, bool is_cut)
+{
+    struct call_log *log = listener->log;
+    struct logged_node node = {.parent = parent,
+                               .routine = routine,
+                               .thread = listener->thread,
+                               .depth = NODE(log, parent)->depth + 1,
+                               .is_cut = is_cut};
+    uint64_t key = node_key(listener, parent, routine, is_cut);
+    call_index_add(&log->node_index, (struct call_slot){key, log->nodes->len, edge});
+    g_array_append_val(log->nodes, node);
+    return log->nodes->len - 1;
+}
+
+/* The node under which the bounds on the tree let a new path go on. */
+static uint32_t allowed_parent(const struct listener *listener)
+{
+    const struct call_log *log = listener->log;
+    uint32_t depth = listener->depth;
+    if (log->nodes->len > WHOLE_NODES) {
+        unsigned steps = (log->nodes->len - WHOLE_NODES) / NODES_PER_STEP;
+        depth = MIN(depth, (unsigned)OUTERMOST_CALLS >> MIN(steps, 31));
+    }
+    uint32_t node = listener->calls[depth].node;
+    return NODE(log, node)->depth < CALL_DEEPEST_NODE ? node : NODE(log, node)->parent;
+}
+
+OUT_OF_LINE static struct call_slot find_new_path(struct listener *listener, uint32_t routine)
+{
+    struct call_log *log = listener->log;
+    const struct open_call *caller = &listener->calls[listener->depth];
+    if (routine >= log->routines->len)
+        g_array_set_size(log->routines, routine + 1);
+    struct call_slot path = {node_key(listener, caller->node, routine, false), caller->node,
+                             find_edge(log, caller->routine, routine)};
+    if (caller->routine == routine) {
+        call_index_add(&log->node_index, path);
+        return path;
+    }
+    uint32_t parent = allowed_parent(listener);
+    bool is_cut = parent != caller->node;
+    const struct call_slot *known =
+        call_index_find(&log->node_index, node_key(listener, parent, routine, is_cut));
+    path.node = known->key ? known->node : add_node(listener, parent, routine, path.edge, is_cut);
+    return path;
+}
+
+ALWAYS_INLINE void count_open(GArray *counts, uint32_t index)
+{
+    if (unlikely(index >= counts->len))
+        g_array_set_size(counts, index + 1);
+    g_array_index(counts, uint32_t, index)++;
+}
+
+ALWAYS_INLINE void start_call(struct listener *listener, uint32_t routine, bool is_measured)
+{
+    struct call_log *log = listener->log;
+    uint32_t parent = listener->calls[listener->depth].node;
+    struct call_slot path =
+        *call_index_find(&log->node_index, node_key(listener, parent, routine, false));
+    if (unlikely(!path.key))
+        path = find_new_path(listener, routine);
+    NODE(log, path.node)->self.calls++;
+    EDGE(log, path.edge)->inclusive.calls++;
+    uint64_t number = ++ROUTINE(log, routine)->inclusive.calls;
+    count_open(listener->open_routines, routine);
+    count_open(listener->open_edges, path.edge);
+    if (unlikely(++listener->depth == listener->capacity)) {
+        listener->capacity *= 2;
+        listener->calls = g_renew(struct open_call, listener->calls, listener->capacity);
+    }
+    listener->calls[listener->depth] = (struct open_call){.instructions = listener->instructions,
+                                                          .ticks = listener->ticks,
+                                                          .order = listener->started++,
+                                                          .number = is_measured ? number : 0,
+                                                          .node = path.node,
+                                                          .edge = path.edge,
+                                                          .routine = routine};
+}
+
+/* No call is shorter than one inside it, so what is kept still nests. */
+OUT_OF_LINE static void keep_span(struct listener *listener, const struct open_call *call)
+{
+    struct call_log *log = listener->log;
+    struct logged_span span = {call->ticks,   listener->ticks,  call->order,
+                               call->routine, listener->thread, listener->depth - 1};
+    g_array_append_val(log->spans, span);
+    if (log->spans->len < MOST_SPANS)
+        return;
+    struct logged_span *spans = (struct logged_span *)log->spans->data;
+    while (log->spans->len > MOST_SPANS / 4 * 3) {
+        log->shortest_span = MAX(TICKS_PER_CYCLE, 2 * log->shortest_span);
+        unsigned kept = 0;
+        for (unsigned i = 0; i < log->spans->len; i++)
+            if (spans[i].end - spans[i].start >= log->shortest_span)
+                spans[kept++] = spans[i];
+        g_array_set_size(log->spans, kept);
+    }
+}
+
+OUT_OF_LINE static void measure(struct listener *listener, const struct open_call *call)
+{
+    struct logged_routine *routine = ROUTINE(listener->log, call->routine);
+    if (!routine->variation)
+        routine->variation = g_new0(struct variation, 1);
+    uint64_t cycles = (listener->ticks - call->ticks + TICKS_PER_CYCLE / 2) >> TICK_BITS;
+    variation_add(routine->variation, (struct timed_call){call->number, call->ticks >> TICK_BITS,
+                                                          cycles, listener->thread});
+}
+
+ALWAYS_INLINE void end_call(struct listener *listener)
+{
+    struct call_log *log = listener->log;
+    const struct open_call *call = &listener->calls[listener->depth];
+    uint64_t instructions = listener->instructions - call->instructions;
+    uint64_t ticks = listener->ticks - call->ticks;
+    if (!--g_array_index(listener->open_routines, uint32_t, call->routine)) {
+        ROUTINE(log, call->routine)->inclusive.instructions += instructions;
+        ROUTINE(log, call->routine)->inclusive.ticks += ticks;
+    }
+    if (!--g_array_index(listener->open_edges, uint32_t, call->edge)) {
+        EDGE(log, call->edge)->inclusive.instructions += instructions;
+        EDGE(log, call->edge)->inclusive.ticks += ticks;
+    }
+    if (unlikely(ticks >= log->shortest_span))
+        keep_span(listener, call);
+    if (unlikely(call->number))
+        measure(listener, call);
+    listener->depth--;
+}
+
+static void hear(void *context, struct mark mark, uint64_t ticks)
+{
+    struct listener *listener = context;
+    struct call_sum *self = &NODE(listener->log, listener->calls[listener->depth].node)->self;
+    self->instructions += mark.instructions - listener->instructions;
+    self->ticks += ticks - listener->ticks;
+    listener->instructions = mark.instructions;
+    listener->ticks = ticks;
+    while (listener->depth > (mark.meaning >> 32 & DEEPEST_STACK))
+        end_call(listener);
+    if ((uint32_t)mark.meaning) {
+        start_call(listener, (uint32_t)mark.meaning, mark.meaning & CALL_MARK_MEASURED);
+    } else if (unlikely(mark.meaning & CALL_MARK_END)) {
+        g_array_unref(listener->open_routines);
+        g_array_unref(listener->open_edges);
+        g_free(listener->calls);
+        g_free(listener);
+    }
+}
+
+struct mark_listener call_log_listen(struct call_log *log, unsigned thread)
+{
+    struct listener *listener = g_new(struct listener, 1);
+    *listener = (struct listener){.log = log,
+                                  .thread = thread,
+                                  .calls = g_new0(struct open_call, 2),
+                                  .capacity = 2,
+                                  .open_routines = new_list(sizeof(uint32_t)),
+                                  .open_edges = new_list(sizeof(uint32_t))};
+    return (struct mark_listener){hear, listener};
+}
