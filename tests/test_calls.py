@@ -157,4 +157,4 @@ def test_calls_change_no_estimate_and_can_be_left_out(takt, build):
     with_calls, without = takt.record(hello), takt.record(hello, flags=["--no-calls"])
     assert takt.report(with_calls)["rows"] == takt.report(without)["rows"]
     assert "holds no calls" in takt("calls", without, status=1).stderr
-    assert "did you mean main?" in takt("calls", "--function", "mian", with_calls, status=1).stderr
+    assert "did you mean main?" in takt("calls", "--function", "mainn", with_calls, status=1).stderr

@@ -138,13 +138,13 @@ FUNCTION int compare(const void *a, const void *b)
     return *static_cast<const int *>(a) - *static_cast<const int *>(b);
 }
 
-// Each round is one dependent multiplication.
-FUNCTION long varied(long rounds, long factor)
+// Each round is one multiplication, in a chain that goes on from call to call.
+FUNCTION void varied(long rounds, long factor)
 {
     long product = sink;
     for (long i = 0; i < rounds; i++)
         product *= factor;
-    return product;
+    sink = product;
 }
 
 // Makes 2 to the power of `depth` different paths.
