@@ -5,6 +5,8 @@
 #include "profile/annotated_code.h"
 #include "symbols/names.h"
 
+#include <string.h>
+
 enum {
     LONGEST_CONTEXT = 5 /* lines without code between two that have some */
 };
@@ -67,6 +69,18 @@ bool annotator_finds_inlined(struct annotator *annotator, const struct profile_r
     return false;
 }
 
+/* A direct branch's last operand is the address that it goes to. */
+static const char *target_of(const struct annotator *annotator, const struct profile_object *object,
+                             const struct indexed_instruction *instruction, const char *text)
+{
+    const char *operand = strrchr(text, ' ');
+    if (!instruction->costs.metrics[METRIC_BRANCHES] || !operand || !g_str_has_prefix(operand, " 0x"))
+        return NULL;
+    const struct profile_function *target =
+        code_index_function_at(annotator->code, object, g_ascii_strtoull(operand, NULL, 16));
+    return target ? target->name : NULL;
+}
+
 static struct annotated_line describe(struct annotator *annotator, struct owned_annotation *owned,
                                       const struct indexed_instruction *instruction)
 {
@@ -82,6 +96,7 @@ static struct annotated_line describe(struct annotator *annotator, struct owned_
         .inlined = inlines_at(annotator->inlines, owned->annotation.function->object,
                               instruction->address),
         .id = g_string_chunk_insert(owned->text, id),
+        .target = target_of(annotator, owned->annotation.function->object, instruction, text),
         .address = instruction->address,
         .bytes = instruction->size,
         .executions = instruction->costs.metrics[METRIC_INSTRUCTIONS],
@@ -161,7 +176,7 @@ static void interleave(struct owned_annotation *owned, const GArray *instruction
             if (previous && !is_by_address)
                 add_context(lines, previous, next);
             source = lines->len;
-            add_source(lines, next->file, next->line, next->inlined);
+            add_source(lines, next->file, next->line, is_by_address ? next->inlined : NULL);
         }
         if (has_source)
             add_to_source(&g_array_index(lines, struct annotated_line, source), next);

@@ -16,7 +16,8 @@ enum annotated_kind {
     ANNOTATED_GAP,         /* code that did not run, which a profile lacks; only by address */
 };
 
-/* Text may hold any bytes. */
+/* Text may hold any bytes. By source, a line may stand for several inlined copies, so only its
+ * instructions have `inlined`. */
 struct annotated_line {
     enum annotated_kind kind;
     const char *text;                   /* NULL for a gap, and for source that cannot be shown */
@@ -24,6 +25,7 @@ struct annotated_line {
     unsigned line;                      /* 0 likewise */
     const struct inline_frame *inlined; /* the innermost; NULL in the function's own code */
     const char *id;                     /* an instruction's, as in a report */
+    const char *target; /* the function that an instruction calls or jumps to, if it says */
     uint64_t address, bytes;            /* of an instruction or a gap */
     uint64_t executions;                /* of a source line: of its most executed instruction */
     struct costs costs;

@@ -16,11 +16,12 @@ struct function_code {
 };
 
 struct code_index {
-    const struct profile *profile;
+    struct profile *profile;
     size_t cpu;
     GStringChunk *blobs;
     GPtrArray *stretches;
     struct function_code *functions;
+    GHashTable *entries; /* a set of struct stored_function, by object and address */
     unsigned instruction_count;
 };
 
@@ -75,6 +76,18 @@ static bool read_stretch_costs(void *context, struct table_reader *row)
     return blob.at == blob.end;
 }
 
+static guint hash_entry(const void *pointer)
+{
+    const struct stored_function *stored = pointer;
+    return g_direct_hash(stored->object) ^ (guint)stored->function.address;
+}
+
+static gboolean equal_entries(const void *left, const void *right)
+{
+    const struct stored_function *a = left, *b = right;
+    return a->object == b->object && a->function.address == b->function.address;
+}
+
 struct code_index *code_index_read(struct profile *profile, size_t cpu, struct error *error)
 {
     struct code_index *index = g_new(struct code_index, 1);
@@ -84,7 +97,11 @@ struct code_index *code_index_read(struct profile *profile, size_t cpu, struct e
         .blobs = g_string_chunk_new(1 << 18),
         .stretches = g_ptr_array_new_with_free_func(g_free),
         .functions = g_new0(struct function_code, profile->functions->len),
+        .entries = g_hash_table_new(hash_entry, equal_entries),
     };
+    for (guint i = 0; i < profile->functions->len; i++)
+        g_hash_table_add(index->entries,
+                         &g_array_index(profile->functions, struct stored_function, i));
     if (table_read(profile->archive, TABLE_CODE, read_stretch, index, error) &&
         table_read(profile->archive, TABLE_CODE_COSTS, read_stretch_costs, index, error))
         return index;
@@ -96,6 +113,7 @@ void code_index_free(struct code_index *index)
 {
     if (!index)
         return;
+    g_hash_table_unref(index->entries);
     g_free(index->functions);
     g_ptr_array_unref(index->stretches);
     g_string_chunk_free(index->blobs);
@@ -120,11 +138,27 @@ static void unpack_stretch(const struct code_index *index, struct stretch stretc
     }
 }
 
+static size_t number_of(const struct code_index *index, const struct profile_function *function)
+{
+    const struct stored_function *first = (const void *)index->profile->functions->data;
+    return (size_t)((const struct stored_function *)function - first);
+}
+
+const struct profile_function *code_index_function_at(const struct code_index *index,
+                                                      const struct profile_object *object,
+                                                      uint64_t address)
+{
+    struct stored_function key = {.function.address = address, .object = object};
+    const struct stored_function *found = g_hash_table_lookup(index->entries, &key);
+    if (!found || !found->function.bytes)
+        return NULL;
+    return &profile_function(index->profile, number_of(index, &found->function))->function;
+}
+
 GArray *code_index_instructions(const struct code_index *index,
                                 const struct profile_function *function)
 {
-    const struct stored_function *stored = (const struct stored_function *)function;
-    ptrdiff_t number = stored - (const struct stored_function *)index->profile->functions->data;
+    size_t number = number_of(index, function);
     GArray *result = g_array_new(FALSE, FALSE, sizeof(struct indexed_instruction));
     for (const struct stretch *at = index->functions[number].first; at; at = at->next)
         unpack_stretch(index, *at, result);

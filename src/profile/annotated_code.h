@@ -24,4 +24,9 @@ void code_index_free(struct code_index *index);
 GArray *code_index_instructions(const struct code_index *index,
                                 const struct profile_function *function);
 
+/* The function that ran and starts at the address; NULL if there is none. */
+const struct profile_function *code_index_function_at(const struct code_index *index,
+                                                      const struct profile_object *object,
+                                                      uint64_t address);
+
 #endif

@@ -94,6 +94,7 @@ static void lay_out(struct layout *layout, struct view *view, const struct annot
     layout_field(layout, "file", COLUMN_TEXT, cell_text(line->file ? line->file->path : NULL));
     layout_field(layout, "line", COLUMN_COUNT, cell_if(line->line > 0, cell_count(line->line)));
     layout_field(layout, "text", COLUMN_TEXT, cell_text(line->text));
+    layout_field(layout, "target", COLUMN_TEXT, cell_text(line->target));
     layout_field(layout, "inlined", COLUMN_TEXT, cell_text(frame ? frame->function->name : NULL));
     if (!view->is_csv)
         layout_field(layout, "inlined_call", COLUMN_COUNT,

@@ -97,7 +97,7 @@ static const char *file_name(const char *path)
 /* "inlined: mix, at a.c:11 in step, at a.c:18" */
 static void add_chain(struct sheet *sheet, const struct inline_frame *innermost)
 {
-    GString *code = g_string_new(innermost ? "inlined: " : "not inlined:");
+    GString *code = g_string_new(innermost ? "inlined: " : "not inlined");
     for (const struct inline_frame *frame = innermost; frame; frame = frame->caller) {
         g_autofree char *name = name_brief(frame->function->symbol);
         g_string_append_printf(code, "%s%s", frame == innermost ? "" : " in ", name);
@@ -136,6 +136,8 @@ static GString *machine_code(const struct annotated_line *line)
                                line->bytes == 1 ? "" : "s");
     else
         g_string_append(code, line->text);
+    if (line->target)
+        g_string_append_printf(code, " <%s>", line->target);
     return code;
 }
 
@@ -148,7 +150,9 @@ static void compose(struct sheet *sheet)
     const struct inline_frame *frame = NULL;
     for (guint i = 0; i < listing->lines->len; i++) {
         const struct annotated_line *line = listing->lines->pdata[i];
-        if (line->executions && line->inlined != frame) {
+        bool has_frame = line->kind == ANNOTATED_INSTRUCTION ||
+                         (line->kind == ANNOTATED_SOURCE && listing->order == ANNOTATION_BY_ADDRESS);
+        if (has_frame && line->inlined != frame) {
             frame = line->inlined;
             add_chain(sheet, frame);
         }
