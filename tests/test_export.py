@@ -12,6 +12,7 @@ import subprocess
 
 import jsonschema
 import pytest
+
 from conftest import CPUS, PROGRAMS, ROOT
 
 FORMATS = ["callgrind", "pprof", "folded", "trace"]
@@ -228,6 +229,28 @@ def test_a_stored_profile_without_calls_exports_flat(takt):
     assert sum(event["args"]["cycles"] for event in events) == cycles
 
 
+@pytest.mark.long
+def test_huge_folded_stacks_are_merged_and_still_add_up(takt, build, tmp_path):
+    # 1,000 stacks under a name of 100 KB would take 100 MB.
+    source = tmp_path / "wide.c"
+    source.write_text(f"""
+        volatile int sink;
+        {"".join(f"__attribute__((noipa)) void f{n}(void) {{ sink = 0; }}" for n in range(1000))}
+        __attribute__((noipa)) void busy(void) {{ for (sink = 0; sink < 999; sink++); }}
+        __attribute__((noipa)) void {"w" * 100000}(void) {{
+            {"".join(f"f{n}();" for n in range(1000))} busy(); sink = 0;
+        }}
+        int main(void) {{ {"w" * 100000}(); return 0; }}
+    """)
+    profile = takt.record(build(source, "-O0", "-g0"), flags=["--engine", "count"])
+    path = tmp_path / "stacks"
+    assert "[small calls]" in takt("export", "--to", "folded", "-o", path, profile).stderr
+    stacks = folded(path)
+    assert stacks.total() == takt.report(profile)["totals"]["instructions"]
+    callees = {frames[-1] for frames in stacks if "w" * 100000 in frames[:-1]}
+    assert callees == {"busy", "[small calls]"}
+
+
 # Each name, and how it is shown.
 NAMES = {
     b"</script><b>": "</script><b>",
@@ -300,7 +323,7 @@ def test_stdout_gets_the_same_bytes(takt, profile, form):
 def test_binary_is_not_sent_to_a_terminal(takt, profile):
     controller, terminal = pty.openpty()
     command = [takt.path, "export", "--to", "pprof", profile]
-    result = subprocess.run(command, stdout=terminal, stderr=subprocess.PIPE, timeout=60)
+    result = subprocess.run(command, stdout=terminal, stderr=subprocess.PIPE, check=False)
     os.close(terminal)
     os.close(controller)
     assert result.returncode == 2

@@ -46,9 +46,8 @@ static bool apply(struct export_options *options, int option, struct error *erro
 
 static bool parse(int argc, char **argv, struct export_options *options, struct error *error)
 {
-    static const struct option known[] = {{"to", required_argument, NULL, OPTION_TO},
-                                          {"output", required_argument, NULL, 'o'},
-                                          {0}};
+    static const struct option known[] = {
+        {"to", required_argument, NULL, OPTION_TO}, {"output", required_argument, NULL, 'o'}, {0}};
     const struct command *command = &command_export;
     int option;
     while ((option = cli_next_option(command, argc, argv, "o:", known, error)) != OPTION_END)

@@ -53,18 +53,14 @@ static bool has_stalls(const struct writer *writer)
     return writer->source->lead == METRIC_CYCLES;
 }
 
+/* The format lets trailing zeros be left out, but callgrind_annotate then prints warnings. */
 static void put_costs(const struct writer *writer, const struct costs *costs)
 {
-    uint64_t values[METRIC_COUNT + STALL_COUNT] = {0};
-    size_t count = 0;
     for (guint i = 0; i < writer->metrics->len; i++)
-        values[count++] = costs->metrics[g_array_index(writer->metrics, enum metric, i)];
+        fprintf(writer->out, " %" PRIu64,
+                costs->metrics[g_array_index(writer->metrics, enum metric, i)]);
     for (int stall = 0; stall < STALL_COUNT && has_stalls(writer); stall++)
-        values[count++] = costs->stalls[stall];
-    while (count > 1 && values[count - 1] == 0)
-        count--;
-    for (size_t i = 0; i < count; i++)
-        fprintf(writer->out, " %" PRIu64, values[i]);
+        fprintf(writer->out, " %" PRIu64, costs->stalls[stall]);
     fputc('\n', writer->out);
 }
 

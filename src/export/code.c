@@ -68,7 +68,8 @@ static void find_sites(struct function_code *function, const struct export_sourc
 
 struct export_code *export_code_read(const struct export_source *source, struct error *error)
 {
-    struct profile_rows *rows = profile_read_rows(source->profile, 0, PROFILE_BY_INSTRUCTION, error);
+    struct profile_rows *rows =
+        profile_read_rows(source->profile, 0, PROFILE_BY_INSTRUCTION, error);
     if (!rows)
         return NULL;
     const struct arch *arch = arch_named(source->run->arch);

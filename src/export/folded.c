@@ -57,13 +57,14 @@ static uint64_t plan(struct folder *folder)
     uint64_t size = 0;
     for (size_t i = 0; i < tree->node_count; i++) {
         const struct call_node *node = &tree->nodes[i];
-        struct stack *parent = node->parent == CALL_NONE ? NULL : &folder->stacks[node->parent];
         size_t length = strlen(folder->frames->pdata[node->function]) + 1 +
-                        (node->is_cut ? sizeof CUT_FRAME : 0) + (parent ? parent->length : 0);
+                        (node->is_cut ? sizeof CUT_FRAME : 0) +
+                        (node->parent == CALL_NONE ? 0 : folder->stacks[node->parent].length);
         folder->stacks[i] = (struct stack){.length = length};
-        if (!parent || is_kept(folder, node)) {
+        if (is_kept(folder, node)) {
             size += length;
         } else if (is_kept(folder, &tree->nodes[node->parent])) {
+            struct stack *parent = &folder->stacks[node->parent];
             size += parent->small ? 0 : parent->length;
             parent->small += export_lead(folder->source, node->inclusive);
         }

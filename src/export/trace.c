@@ -54,10 +54,10 @@ static void put_labels(struct tracer *tracer, bool is_timeline)
         g_strconcat(source->run->complete ? "" : "[incomplete] ", command, NULL);
     for (size_t i = 0; i < tracer->threads->count; i++) {
         const char *name = tracer->threads->rows[i].name;
-        g_autofree char *thread =
-            is_timeline ? g_strdup(name)
-                        : g_strdup_printf("%s (total %s, not in order of time)", name,
-                                          metric_name(source->lead));
+        g_autofree char *thread = is_timeline
+                                      ? g_strdup(name)
+                                      : g_strdup_printf("%s (total %s, not in order of time)", name,
+                                                        metric_name(source->lead));
         put_label(tracer, i, "process_name", process);
         put_label(tracer, i, "thread_name", thread);
     }
@@ -120,12 +120,12 @@ static json_t *json_lines(const GPtrArray *lines)
 static json_t *facts_of(const struct tracer *tracer, bool is_timeline)
 {
     const struct export_source *source = tracer->source;
-    json_t *facts = json_pack(
-        "{ss ss sf sI so so}", "layout", is_timeline ? "timeline" : "totals", "unit",
-        metric_name(source->lead), "per_nanosecond", tracer->per_nanosecond, "shortest_call",
-        (json_int_t)(is_timeline ? source->tree->shortest_span : 0), "totals",
-        json_metrics(&source->cpu->totals, source->run->modelled), "notes",
-        json_lines(source->notes));
+    json_t *facts =
+        json_pack("{ss ss sf sI so so}", "layout", is_timeline ? "timeline" : "totals", "unit",
+                  metric_name(source->lead), "per_nanosecond", tracer->per_nanosecond,
+                  "shortest_call", (json_int_t)(is_timeline ? source->tree->shortest_span : 0),
+                  "totals", json_metrics(&source->cpu->totals, source->run->modelled), "notes",
+                  json_lines(source->notes));
     json_object_update_new(facts, json_run(source->run, source->cpu));
     json_object_set_new(facts, "warnings", json_lines(source->warnings));
     return facts;

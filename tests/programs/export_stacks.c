@@ -1,4 +1,5 @@
-/* Calls whose number and shape are known: `leaf` runs 100 rounds under `light`, 900 under `heavy`. */
+/* Calls whose number and shape are known: `leaf` runs 100 rounds under `light`, 900 under `heavy`.
+ */
 #define KEEP __attribute__((noipa))
 
 static volatile unsigned sink;
