@@ -18,6 +18,8 @@ from conftest import CPUS, PROGRAMS, ROOT
 FORMATS = ["callgrind", "pprof", "folded", "trace"]
 SOURCE = PROGRAMS / "export_stacks.c"
 CALL_LINE = SOURCE.read_text().split("the call in heavy")[0].count("\n") + 1
+# Calls are timed to whole cycles, and so is each instruction's cost.
+ROUNDING = {"instructions": 0, "cycles": 5}
 
 
 def export(takt, profile, form):
@@ -106,8 +108,9 @@ def test_callgrind_annotate_shows_the_profiles_costs(takt, run):
     path = export(takt, profile, "callgrind")
     for metric in {lead, "instructions"}:
         assert callgrind(path, metric) == (report["totals"][metric], own_costs(report, metric))
-    _, inclusive = callgrind(path, lead, "--inclusive=yes")
-    assert inclusive_costs(report, lead).items() <= inclusive.items()
+        _, inclusive = callgrind(path, metric, "--inclusive=yes")
+        for name, cost in inclusive_costs(report, metric).items():
+            assert abs(inclusive[name] - cost) <= ROUNDING[metric]
 
 
 def test_callgrind_has_stalls_misses_and_call_sites(takt, profile):
@@ -181,7 +184,7 @@ def test_trace_nests_and_covers_the_run(takt, run):
         ends.append(start + length)
     assert outermost == report["totals"][lead]
     [main] = [event for event in events if event["name"] == "main"]
-    assert main["args"][lead] == inclusive_costs(report, lead)["main"]
+    assert abs(main["args"][lead] - inclusive_costs(report, lead)["main"]) <= ROUNDING[lead]
     if lead == "cycles":
         order = [event["name"] for event in events if event["name"] in ("light", "heavy", "leaf")]
         assert order == ["light", "leaf", "heavy", "leaf", "leaf", "leaf"]
@@ -204,6 +207,27 @@ def test_a_selection_is_stated_and_adds_up(takt, build):
     assert callgrind(path, "cycles", "--inclusive=yes")[1]["heavy"] == cycles
     assert pprof_top(export(takt, profile, "pprof"), "cycles")[2]["heavy"] == cycles
     assert folded(export(takt, profile, "folded")).total() == cycles
+
+
+def test_estimated_shares_and_gaps_are_stated(takt, build, tmp_path):
+    source = tmp_path / "deep.c"
+    source.write_text("""
+        int odd(int n);
+        int even(int n) { return n ? odd(n - 1) : 1; }
+        int odd(int n) { return n ? even(n - 1) : 0; }
+        int main(void) { return even(1001); }
+    """)
+    profile = takt.record(build(source, "-O0", "-static"), flags=["--engine", "mca"])
+    report = takt.report(profile)
+    warnings = takt("export", "--to", "folded", profile).stderr
+    assert "times no calls" in warnings
+    assert "capped" in warnings
+    stacks = folded(export(takt, profile, "folded"))
+    assert any("[callers left out]" in frames for frames in stacks)
+    assert stacks.total() == report["totals"]["cycles"]
+    _, own, inclusive = pprof_top(export(takt, profile, "pprof"), "cycles", "-noinlines")
+    assert own == own_costs(report, "cycles")
+    assert "[callers left out]" in inclusive
 
 
 def test_an_incomplete_profile_says_so_in_every_format(takt, build):
