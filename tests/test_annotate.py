@@ -96,7 +96,9 @@ def test_instructions_and_gaps_cover_the_function(takt, profile):
 def test_text_interleaves_source_and_assembly(takt, profile):
     text = takt("annotate", profile).stdout
     assert re.search(r"cycles +share +executed +mostly .* mispred +code\n", text)
-    assert re.search(r" 1000 +\w+ .*spin\.c:5 +sink = sink \* 77777.*\n(.*\n)? .* 1000 .* imul", text)
+    assert re.search(
+        r" 1000 +\w+ .*spin\.c:5 +sink = sink \* 77777.*\n(.*\n)? .* 1000 .* imul", text
+    )
     assert re.search(r"callq 0x\w+ <spin>\n", text)
     assert "bytes not executed" in text
     assert "warning" not in text
@@ -220,7 +222,9 @@ def test_two_profiles_pair_clones_and_name_what_is_absent(takt, tmp_path, profil
 def test_hostile_text_stays_text(takt, tmp_path):
     hostile = b'=cmd, "x" </script> | \x1b[2J \xe9'
     text = SOURCE.replace(PRODUCT.encode(), b"sink /*\n" + hostile + b" */ = sink * 77777;")
-    source, program = compiled(tmp_path, b"\xef\xbb\xbf" + text.replace(b"\n", b"\r\n"), name="=\x1b.c")
+    source, program = compiled(
+        tmp_path, b"\xef\xbb\xbf" + text.replace(b"\n", b"\r\n"), name="=\x1b.c"
+    )
     profile = takt.record(program)
     line = hostile.decode(errors="replace") + " */ = sink * 77777;"
     assert line in [row["text"] for row in annotated(takt, "--show", "source", profile)["rows"]]
@@ -233,7 +237,9 @@ def test_hostile_text_stays_text(takt, tmp_path):
     spelt = line.replace("\x1b", r"\x1b")
     assert spelt in printed["text"].decode()
     assert rb"\</script\> \|" in printed["markdown"]
-    assert "'" + spelt in [row["text"] for row in csv.DictReader(io.StringIO(printed["csv"].decode()))]
+    assert "'" + spelt in [
+        row["text"] for row in csv.DictReader(io.StringIO(printed["csv"].decode()))
+    ]
     source.unlink()
     assert r"=\x1b.c is missing" in takt("annotate", profile).stdout
 

@@ -83,7 +83,9 @@ def test_costs_by_inlined_function_add_up(takt, build, arch, cpu):
     assert re.search(r" mix +walk +inlined\.c:4\n", text)
 
 
-@pytest.mark.parametrize("compiler", ["gcc -g", "clang-14 -g -ffunction-sections -Wl,--gc-sections"])
+@pytest.mark.parametrize(
+    "compiler", ["gcc -g", "clang-14 -g -ffunction-sections -Wl,--gc-sections"]
+)
 def test_chains_are_those_of_llvm_symbolizer(takt, tmp_path, compiler):
     program = compiled(tmp_path, compiler, "inlined.cpp")
     document = takt.json("annotate", "--top", "all", takt.record(program, flags=COUNTED))

@@ -1,9 +1,9 @@
 #include "analysis/annotation.h"
 
 #include "analysis/report.h"
-#include "llvm/disassembler.h"
 #include "profile/annotated_code.h"
 #include "symbols/names.h"
+#include "llvm/disassembler.h"
 
 #include <string.h>
 
@@ -60,7 +60,8 @@ bool annotator_finds_inlined(struct annotator *annotator, const struct profile_r
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < code->len; i++) {
         uint64_t address = g_array_index(code, struct indexed_instruction, i).address;
-        const struct inline_frame *frame = inlines_at(annotator->inlines, function->object, address);
+        const struct inline_frame *frame =
+            inlines_at(annotator->inlines, function->object, address);
         for (; frame; frame = frame->caller)
             if (g_hash_table_add(seen, (void *)frame->function) &&
                 name_means(name, frame->function->symbol))
@@ -74,7 +75,8 @@ static const char *target_of(const struct annotator *annotator, const struct pro
                              const struct indexed_instruction *instruction, const char *text)
 {
     const char *operand = strrchr(text, ' ');
-    if (!instruction->costs.metrics[METRIC_BRANCHES] || !operand || !g_str_has_prefix(operand, " 0x"))
+    if (!instruction->costs.metrics[METRIC_BRANCHES] || !operand ||
+        !g_str_has_prefix(operand, " 0x"))
         return NULL;
     const struct profile_function *target =
         code_index_function_at(annotator->code, object, g_ascii_strtoull(operand, NULL, 16));
@@ -170,9 +172,9 @@ static void interleave(struct owned_annotation *owned, const GArray *instruction
         if (is_by_address && (previous || function->bytes))
             add_gap(lines, previous ? previous->address + previous->bytes : function->address,
                     next->address);
-        if (has_source && (!previous || previous->file != next->file ||
-                           previous->line != next->line ||
-                           (is_by_address && previous->inlined != next->inlined))) {
+        if (has_source &&
+            (!previous || previous->file != next->file || previous->line != next->line ||
+             (is_by_address && previous->inlined != next->inlined))) {
             if (previous && !is_by_address)
                 add_context(lines, previous, next);
             source = lines->len;

@@ -25,9 +25,9 @@ struct annotated_line {
     unsigned line;                      /* 0 likewise */
     const struct inline_frame *inlined; /* the innermost; NULL in the function's own code */
     const char *id;                     /* an instruction's, as in a report */
-    const char *target; /* the function that an instruction calls or jumps to, if it says */
-    uint64_t address, bytes;            /* of an instruction or a gap */
-    uint64_t executions;                /* of a source line: of its most executed instruction */
+    const char *target;      /* the function that an instruction calls or jumps to, if it says */
+    uint64_t address, bytes; /* of an instruction or a gap */
+    uint64_t executions;     /* of a source line: of its most executed instruction */
     struct costs costs;
 };
 

@@ -86,7 +86,8 @@ static void list_matches(struct annotation_choice *choice)
     gather_parts(choice, matches, SIDE_NEW);
 }
 
-typedef bool part_test(struct annotator *annotator, const struct profile_row *row, const char *name);
+typedef bool part_test(struct annotator *annotator, const struct profile_row *row,
+                       const char *name);
 
 static bool is_named(struct annotator *annotator, const struct profile_row *row, const char *name)
 {

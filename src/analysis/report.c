@@ -6,14 +6,10 @@
 #include <glib.h>
 
 const char *const report_grouping_names[] = {
-    [REPORT_BY_FUNCTION] = "function",
-    [REPORT_BY_LINE] = "line",
-    [REPORT_BY_OBJECT] = "object",
-    [REPORT_BY_THREAD] = "thread",
-    [REPORT_BY_PROCESS] = "process",
-    [REPORT_BY_INSTRUCTION] = "instruction",
-    [REPORT_BY_INLINE] = "inline",
-    NULL,
+    [REPORT_BY_FUNCTION] = "function", [REPORT_BY_LINE] = "line",
+    [REPORT_BY_OBJECT] = "object",     [REPORT_BY_THREAD] = "thread",
+    [REPORT_BY_PROCESS] = "process",   [REPORT_BY_INSTRUCTION] = "instruction",
+    [REPORT_BY_INLINE] = "inline",     NULL,
 };
 
 static const enum profile_grouping stored_groupings[] = {
@@ -62,21 +58,29 @@ static GArray *sum_processes(const struct profile_rows *threads)
     return processes;
 }
 
-static int costliest_first(const void *a, const void *b, void *lead)
+/* Rows are large, so comparing a million of them in place would miss the cache each time. */
+struct rank_key {
+    uint64_t cost;
+    size_t index;
+};
+
+static int costliest_first(const void *left, const void *right)
 {
-    enum metric metric = *(const enum metric *)lead;
-    uint64_t first = (*(const struct profile_row *const *)a)->costs.metrics[metric];
-    uint64_t second = (*(const struct profile_row *const *)b)->costs.metrics[metric];
-    return (first < second) - (first > second);
+    const struct rank_key *a = left, *b = right;
+    return (a->cost < b->cost) - (a->cost > b->cost);
 }
 
 static void rank(struct report *report, const struct profile_row *rows, size_t count)
 {
-    GPtrArray *ranked = g_ptr_array_sized_new(count);
+    g_autoptr(GArray) keys = g_array_sized_new(false, false, sizeof(struct rank_key), count);
+    g_array_set_size(keys, count);
     for (size_t i = 0; i < count; i++)
-        g_ptr_array_add(ranked, (void *)&rows[i]);
-    g_ptr_array_sort_with_data(ranked, costliest_first, &report->lead);
-    report->rows = (const struct profile_row **)g_ptr_array_free(ranked, false);
+        g_array_index(keys, struct rank_key, i) =
+            (struct rank_key){rows[i].costs.metrics[report->lead], i};
+    g_array_sort(keys, costliest_first);
+    report->rows = g_new(const struct profile_row *, count);
+    for (size_t i = 0; i < count; i++)
+        report->rows[i] = &rows[g_array_index(keys, struct rank_key, i).index];
     report->row_count = count;
 }
 

@@ -20,8 +20,10 @@ static bool apply(struct annotate_options *options, int option, struct error *er
 {
     static const char *const orders[] = {
         [ANNOTATION_BY_ADDRESS] = "address", [ANNOTATION_BY_SOURCE] = "source", NULL};
-    static const char *const contents[] = {
-        [CONTENT_BOTH] = "both", [CONTENT_SOURCE] = "source", [CONTENT_ASSEMBLY] = "assembly", NULL};
+    static const char *const contents[] = {[CONTENT_BOTH] = "both",
+                                           [CONTENT_SOURCE] = "source",
+                                           [CONTENT_ASSEMBLY] = "assembly",
+                                           NULL};
     switch (option) {
     case OPTION_FUNCTION:
         if (options->function || !*optarg)
@@ -55,7 +57,8 @@ static bool parse(int argc, char **argv, struct annotate_options *options, struc
         {0},
     };
     int option;
-    while ((option = cli_next_option(&command_annotate, argc, argv, "", known, error)) != OPTION_END)
+    while ((option = cli_next_option(&command_annotate, argc, argv, "", known, error)) !=
+           OPTION_END)
         if (!apply(options, option, error))
             return false;
     if (argc - optind > SIDE_COUNT)
@@ -94,20 +97,20 @@ static int annotate(int argc, char **argv)
 const struct command command_annotate = {
     .name = "annotate",
     .summary = "show source and assembly with the cost of each line",
-    .help = "usage: takt annotate [OPTIONS] [PROFILE [NEW_PROFILE]]\n"
-            "\n"
-            "Interleaves the source and assembly of the three costliest functions. Each line has\n"
-            "its cycles, their share of the function and main cause, its executions, its misses\n"
-            "in the L1D, LLC and L1I caches, and its mispredicts. With two profiles, shows both\n"
-            "versions of the functions that changed most. PROFILE is by default " DEFAULT_PROFILE
-            ".\n"
-            "\n"
-            "  --function NAME    this function, or those that it was inlined into\n"
-            "  --show WHAT        both (the default), source or assembly\n"
-            "  --order ORDER      address (the default), or source: each line once, with all\n"
-            "                     its instructions (the default for --show source)\n"
-            "  --source-dir DIR   also look here for sources that have moved; may be repeated\n"
-            "  --format FORMAT    text (the default), json, csv or markdown\n"
-            "  --top N            show N functions, or `all`\n",
+    .help =
+        "usage: takt annotate [OPTIONS] [PROFILE [NEW_PROFILE]]\n"
+        "\n"
+        "Interleaves the source and assembly of the three costliest functions. Each line has\n"
+        "its cycles, their share of the function and main cause, its executions, its misses\n"
+        "in the L1D, LLC and L1I caches, and its mispredicts. With two profiles, shows both\n"
+        "versions of the functions that changed most. PROFILE is by default " DEFAULT_PROFILE ".\n"
+        "\n"
+        "  --function NAME    this function, or those that it was inlined into\n"
+        "  --show WHAT        both (the default), source or assembly\n"
+        "  --order ORDER      address (the default), or source: each line once, with all\n"
+        "                     its instructions (the default for --show source)\n"
+        "  --source-dir DIR   also look here for sources that have moved; may be repeated\n"
+        "  --format FORMAT    text (the default), json, csv or markdown\n"
+        "  --top N            show N functions, or `all`\n",
     .run = annotate,
 };

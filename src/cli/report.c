@@ -75,12 +75,13 @@ static int report(int argc, char **argv)
 const struct command command_report = {
     .name = "report",
     .summary = "show where a profile's cycles go",
-    .help = "usage: takt report [OPTIONS] [PROFILE]\n"
-            "\n"
-            "Ranks the parts of a program by their own cost, without what they call. PROFILE is\n"
-            "what `takt run` wrote, by default " DEFAULT_PROFILE ".\n"
-            "\n"
-            "  --by GROUPING      function (the default), inline (inlined functions apart),\n"
-            "                     line, object, thread, process or instruction\n" OUTPUT_OPTIONS_HELP,
+    .help =
+        "usage: takt report [OPTIONS] [PROFILE]\n"
+        "\n"
+        "Ranks the parts of a program by their own cost, without what they call. PROFILE is\n"
+        "what `takt run` wrote, by default " DEFAULT_PROFILE ".\n"
+        "\n"
+        "  --by GROUPING      function (the default), inline (inlined functions apart),\n"
+        "                     line, object, thread, process or instruction\n" OUTPUT_OPTIONS_HELP,
     .run = report,
 };

@@ -2,7 +2,6 @@
 
 #include "profile/table_reader.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 struct line_key {
@@ -15,6 +14,7 @@ struct code_reader {
     GHashTable *lines; /* a set of struct line_key; NULL when grouping by instruction */
     GArray *row_of;    /* for each instruction, the index of the row that takes its costs */
     GArray *ends;      /* for each stretch of code, the number of instructions up to its end */
+    GString *scratch;
 };
 
 static guint hash_line(const void *pointer)
@@ -58,19 +58,34 @@ static guint line_row(struct code_reader *reader, size_t function, const char *f
     return key.row;
 }
 
-static guint instruction_row(struct row_builder *builder, size_t function, const char *file,
+/* `start`, `middle` and the number, joined. printf() would take most of the time that a million
+ * rows do. */
+static const char *numbered(struct code_reader *reader, const char *start, const char *middle,
+                            uint64_t number, unsigned base)
+{
+    char digits[20], *end = digits + sizeof digits, *first = end;
+    do
+        *--first = "0123456789abcdef"[number % base];
+    while ((number /= base) > 0);
+    GString *text = g_string_append(g_string_assign(reader->scratch, start), middle);
+    g_string_append_len(text, first, end - first);
+    return g_string_chunk_insert_len(reader->builder->text, text->str, (gssize)text->len);
+}
+
+static guint instruction_row(struct code_reader *reader, size_t function, const char *file,
                              const struct packed_instruction *instruction)
 {
+    struct row_builder *builder = reader->builder;
     struct profile_row *row = add_row(builder, function, file, instruction->line);
-    row->id = row_builder_text(builder, "i%u", builder->rows->len);
+    row->id = numbered(reader, "i", "", builder->rows->len, 10);
     row->address = instruction->address;
     row->code_size = instruction->size;
     memcpy(row->code, instruction->bytes, sizeof row->code);
     if (row->function->symbol)
-        row->name = row_builder_text(builder, "%s+0x%" PRIx64, row->function->name,
-                                     row->address - row->function->address);
+        row->name =
+            numbered(reader, row->function->name, "+0x", row->address - row->function->address, 16);
     else
-        row->name = row_builder_text(builder, "%s+0x%" PRIx64, row->object->name, row->address);
+        row->name = numbered(reader, row->object->name, "+0x", row->address, 16);
     return builder->rows->len - 1;
 }
 
@@ -89,9 +104,8 @@ static bool read_stretch(void *context, struct table_reader *row)
         if (!unpack_instruction(&blob, &instruction) ||
             !profile_file(profile, instruction.file, &file))
             return false;
-        guint index = reader->lines
-                          ? line_row(reader, function, file, &instruction)
-                          : instruction_row(reader->builder, function, file, &instruction);
+        guint index = reader->lines ? line_row(reader, function, file, &instruction)
+                                    : instruction_row(reader, function, file, &instruction);
         g_array_append_val(reader->row_of, index);
     }
     g_array_append_val(reader->ends, reader->row_of->len);
@@ -123,7 +137,8 @@ static bool read_code(struct row_builder *builder, GHashTable *lines, struct err
 {
     g_autoptr(GArray) row_of = g_array_new(FALSE, FALSE, sizeof(guint));
     g_autoptr(GArray) ends = g_array_new(FALSE, FALSE, sizeof(guint));
-    struct code_reader reader = {builder, lines, row_of, ends};
+    g_autoptr(GString) scratch = g_string_new(NULL);
+    struct code_reader reader = {builder, lines, row_of, ends, scratch};
     const struct archive *archive = builder->profile->archive;
     return table_read(archive, TABLE_CODE, read_stretch, &reader, error) &&
            table_read(archive, TABLE_CODE_COSTS, read_stretch_costs, &reader, error);

@@ -142,8 +142,9 @@ static void open_json(const struct page *page, size_t left_out)
     json_t *profiles = json_array();
     for (size_t side = 0; side < page->choice->side_count; side++) {
         struct report report = report_of(page, side);
-        json_t *profile = json_pack("{so so}", "path", json_text(page->choice->sides[side].path),
-                                    "totals", json_metrics(&report.cpu->totals, report.run->modelled));
+        json_t *profile =
+            json_pack("{so so}", "path", json_text(page->choice->sides[side].path), "totals",
+                      json_metrics(&report.cpu->totals, report.run->modelled));
         json_object_update_new(profile, json_run(report.run, report.cpu));
         json_array_append_new(profiles, profile);
     }
@@ -183,7 +184,8 @@ static void print_closing(const struct page *page, size_t left_out)
         render_caveats(&page->output, &report);
         for (const char *const *warning = report.run->warnings; *warning; warning++)
             if (page->output.format == FORMAT_CSV)
-                keep_warning(page, g_strconcat(warning_prefix(report.run, warning), *warning, NULL));
+                keep_warning(page,
+                             g_strconcat(warning_prefix(report.run, warning), *warning, NULL));
     }
 }
 

@@ -102,7 +102,8 @@ static void add_chain(struct sheet *sheet, const struct inline_frame *innermost)
         g_autofree char *name = name_brief(frame->function->symbol);
         g_string_append_printf(code, "%s%s", frame == innermost ? "" : " in ", name);
         if (frame->call_file)
-            g_string_append_printf(code, ", at %s:%u", file_name(frame->call_file), frame->call_line);
+            g_string_append_printf(code, ", at %s:%u", file_name(frame->call_file),
+                                   frame->call_line);
     }
     add_line(sheet, STYLE_FAINT, code);
 }
@@ -150,8 +151,9 @@ static void compose(struct sheet *sheet)
     const struct inline_frame *frame = NULL;
     for (guint i = 0; i < listing->lines->len; i++) {
         const struct annotated_line *line = listing->lines->pdata[i];
-        bool has_frame = line->kind == ANNOTATED_INSTRUCTION ||
-                         (line->kind == ANNOTATED_SOURCE && listing->order == ANNOTATION_BY_ADDRESS);
+        bool has_frame =
+            line->kind == ANNOTATED_INSTRUCTION ||
+            (line->kind == ANNOTATED_SOURCE && listing->order == ANNOTATION_BY_ADDRESS);
         if (has_frame && line->inlined != frame) {
             frame = line->inlined;
             add_chain(sheet, frame);
@@ -171,8 +173,8 @@ static void print_text_line(const struct sheet *sheet, const struct output *outp
             g_string_append_printf(figures, "%*s  ",
                                    column == FIGURE_CAUSE ? -widths[column] : widths[column],
                                    line->figures[column].text);
-    size_t room = output->width ? MAX(output->width, figures->len + NARROWEST_CODE) - figures->len
-                                : SIZE_MAX;
+    size_t room =
+        output->width ? MAX(output->width, figures->len + NARROWEST_CODE) - figures->len : SIZE_MAX;
     g_autofree char *whole = text_printable(line->code);
     g_autofree char *code = text_cut(whole, room);
     output_styled(output, line->is_hot ? STYLE_BAD : line->style, figures->str);
@@ -188,8 +190,8 @@ static void print_text(const struct sheet *sheet, const struct output *output)
         size_t width = g_strlcpy(titles.figures[column].text, figure_columns[column].title,
                                  sizeof titles.figures->text);
         for (guint i = 0; i < sheet->lines->len; i++)
-            width = MAX(width,
-                        strlen(g_array_index(sheet->lines, struct printed, i).figures[column].text));
+            width = MAX(
+                width, strlen(g_array_index(sheet->lines, struct printed, i).figures[column].text));
         widths[column] = (int)width;
     }
     print_text_line(sheet, output, &titles, widths);

@@ -103,7 +103,8 @@ static void lay_out(struct layout *layout, struct view *view, const struct profi
     const struct report *report = view->report;
     lay_out_figures(layout, report, &row->costs);
     layout_field(layout, "id", COLUMN_TEXT, cell_text(row->id));
-    const char *title = report->grouping == REPORT_BY_INLINE ? "function" : report_grouping_names[report->grouping];
+    const char *title =
+        report->grouping == REPORT_BY_INLINE ? "function" : report_grouping_names[report->grouping];
     layout_put(layout, (struct column){.key = "name", .title = title, .kind = COLUMN_NAME},
                cell_text(row->name));
     layout_origin(layout, row);

@@ -67,8 +67,9 @@ static const char *file_named_by(struct walk *walk, Dwarf_Attribute *attribute)
         return NULL;
     if (unit.cu == walk->scope.cu)
         unit = walk->unit;
-    const char *name =
-        dwarf_getsrcfiles(&unit, &files, NULL) == 0 ? dwarf_filesrc(files, index, NULL, NULL) : NULL;
+    const char *name = dwarf_getsrcfiles(&unit, &files, NULL) == 0
+                           ? dwarf_filesrc(files, index, NULL, NULL)
+                           : NULL;
     Dwarf_Die *owner = dwarf_hasattr(&unit, DW_AT_comp_dir) ? &unit : &walk->unit;
     return name ? line_table_path(walk->lines, owner, name) : NULL;
 }
@@ -86,7 +87,8 @@ static struct source_line place(struct walk *walk, Dwarf_Die *die, unsigned file
 static const char *symbol_of(Dwarf_Die *die)
 {
     Dwarf_Attribute attribute;
-    const char *linked = dwarf_formstring(dwarf_attr_integrate(die, DW_AT_linkage_name, &attribute));
+    const char *linked =
+        dwarf_formstring(dwarf_attr_integrate(die, DW_AT_linkage_name, &attribute));
     if (!linked)
         linked = dwarf_formstring(dwarf_attr_integrate(die, DW_AT_MIPS_linkage_name, &attribute));
     if (linked && (g_str_has_prefix(linked, "_Z") || g_str_has_prefix(linked, "_R")))

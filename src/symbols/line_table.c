@@ -242,7 +242,8 @@ static struct source_line row_line(struct line_table *table, const struct positi
     dwarf_lineno(row, &line);
     if (!name || is_past_the_code || line <= 0)
         return (struct source_line){0};
-    return (struct source_line){line_table_path(table, &position->range->unit, name), (unsigned)line};
+    return (struct source_line){line_table_path(table, &position->range->unit, name),
+                                (unsigned)line};
 }
 
 struct source_line line_table_last_at(struct line_table *table, uint64_t address)
