@@ -209,7 +209,7 @@ def test_a_selection_is_stated_and_adds_up(takt, build):
     assert folded(export(takt, profile, "folded")).total() == cycles
 
 
-def test_estimated_shares_and_gaps_are_stated(takt, build, tmp_path):
+def test_deep_mutual_recursion_under_an_engine_that_times_no_calls(takt, build, tmp_path):
     source = tmp_path / "deep.c"
     source.write_text("""
         int odd(int n);
@@ -228,6 +228,11 @@ def test_estimated_shares_and_gaps_are_stated(takt, build, tmp_path):
     _, own, inclusive = pprof_top(export(takt, profile, "pprof"), "cycles", "-noinlines")
     assert own == own_costs(report, "cycles")
     assert "[callers left out]" in inclusive
+
+    own = own_costs(report, "instructions")
+    _, inclusive = callgrind(export(takt, profile, "callgrind"), "instructions", "--inclusive=yes")
+    assert inclusive["even"] == own["even"] + own["odd"]
+    assert inclusive["odd"] == inclusive["even"] - own["even"] // 501
 
 
 def test_an_incomplete_profile_says_so_in_every_format(takt, build):

@@ -1,6 +1,7 @@
 /* Version 1 of the Callgrind format, as Valgrind's manual specifies it. */
 #include "export/code.h"
 
+#include "export/recursion.h"
 #include "render/text.h"
 
 #include <inttypes.h>
@@ -10,6 +11,7 @@
 struct writer {
     FILE *out;
     struct export_source *source;
+    const struct call_cost *call_costs; /* by edge */
     GArray *metrics; /* of enum metric: the events, which the stalls follow if there are cycles */
     GHashTable *objects, *files, *functions; /* to their numbers */
     const char *file;                        /* of the next cost line */
@@ -138,10 +140,9 @@ static void put_call(struct writer *writer, const struct placed_call *call)
             MAX(edge->calls, 1), callee->function->address, callee->line,
             site ? site->address : caller->function->address, site ? site->line : caller->line);
     struct costs costs = {0};
-    if (callee != caller) { /* readers add up the calls to a function, so this would count twice */
-        costs.metrics[METRIC_INSTRUCTIONS] = edge->inclusive.instructions;
-        costs.metrics[METRIC_CYCLES] = edge->inclusive.cycles;
-    }
+    const struct call_cost *cost = &writer->call_costs[edge - writer->source->tree->edges];
+    costs.metrics[METRIC_INSTRUCTIONS] = cost->instructions;
+    costs.metrics[METRIC_CYCLES] = cost->cycles;
     put_costs(writer, &costs);
 }
 
@@ -173,7 +174,8 @@ bool export_callgrind(FILE *out, struct export_source *source, struct error *err
     g_autoptr(GHashTable) objects = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) files = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) functions = g_hash_table_new(NULL, NULL);
-    struct writer writer = {out, source, metrics, objects, files, functions, NULL};
+    g_autofree struct call_cost *call_costs = outermost_call_costs(source->tree);
+    struct writer writer = {out, source, call_costs, metrics, objects, files, functions, NULL};
     choose_metrics(metrics, source);
     put_header(&writer);
     for (size_t i = 0; i < code->function_count; i++)
