@@ -118,3 +118,12 @@ unsigned decode_cache_measure(struct decode_cache *cache, const uint8_t *bytes, 
     struct schedule schedule;
     return decoder_decode(cache->decoder, bytes, size, &raw, &schedule) ? raw.size : 0;
 }
+
+struct result decode_cache_result(struct decode_cache *cache, const uint8_t *bytes, unsigned size)
+{
+    struct raw_instruction raw;
+    struct schedule schedule;
+    if (!decoder_decode(cache->decoder, bytes, size, &raw, &schedule) || raw.size != size)
+        return (struct result){0};
+    return cache->tables.cpu->arch->results->describe(&raw);
+}

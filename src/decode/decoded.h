@@ -35,4 +35,7 @@ const struct decoded *decode_cache_get(struct decode_cache *cache, const uint8_t
 /* The size of the instruction that starts `bytes`; 0 if LLVM knows none. */
 unsigned decode_cache_measure(struct decode_cache *cache, const uint8_t *bytes, size_t size);
 
+/* What an instruction computes. The architecture must have `results`. */
+struct result decode_cache_result(struct decode_cache *cache, const uint8_t *bytes, unsigned size);
+
 #endif

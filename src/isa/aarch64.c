@@ -254,6 +254,8 @@ static void interpret(const struct raw_instruction *raw, struct instruction *ins
     interpret_sum(raw, instruction);
 }
 
+extern const struct arch_results results_aarch64;
+
 const struct arch arch_aarch64 = {
     .name = "aarch64",
     .elf_machine = EM_AARCH64,
@@ -270,6 +272,7 @@ const struct arch arch_aarch64 = {
                 .add = "ADDXri",
                 .vector_add = "ADDv4i32",
                 .branch = "Bcc"},
+    .results = &results_aarch64,
     .name_register = name_register,
     .interpret = interpret,
 };

@@ -4,6 +4,7 @@
 
 #include "isa/instruction.h"
 #include "isa/raw.h"
+#include "isa/result.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -30,6 +31,7 @@ struct arch {
     unsigned instruction_bytes; /* 0 where they vary */
     struct arch_syscalls syscalls;
     struct arch_samples samples;
+    const struct arch_results *results; /* NULL if values cannot be recorded */
 
     struct register_name (*name_register)(const char *llvm_name);
 

@@ -403,6 +403,8 @@ static void interpret(const struct raw_instruction *raw, struct instruction *ins
     interpret_sum(raw, instruction);
 }
 
+extern const struct arch_results results_x86_64;
+
 const struct arch arch_x86_64 = {
     .name = "x86_64",
     .elf_machine = EM_X86_64,
@@ -418,6 +420,7 @@ const struct arch arch_x86_64 = {
                 .add = "ADD32rr",
                 .vector_add = "PADDDrr",
                 .branch = "JCC_1"},
+    .results = &results_x86_64,
     .name_register = name_register,
     .interpret = interpret,
 };

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/shm.h>
 
@@ -46,17 +47,31 @@ static void wait_for_host(_Atomic uint32_t *word, uint32_t value)
         kill(getpid(), SIGKILL);
 }
 
+static void ask(_Atomic uint32_t *request)
+{
+    uint32_t state = REQUEST_NONE;
+    atomic_store(request, state);
+    do {
+        if (atomic_compare_exchange_strong(request, &state, REQUEST_ASKED))
+            wait_for_host(request, REQUEST_ASKED);
+        state = atomic_load(request);
+    } while (state != REQUEST_ANSWERED);
+}
+
+struct result_place host_locate_result(const uint8_t *instruction, unsigned size)
+{
+    struct control *control = host.control;
+    control->instruction.size = (uint8_t)size;
+    memcpy(control->instruction.bytes, instruction, size);
+    ask(&control->question);
+    return control->place;
+}
+
 static int request_segment(void)
 {
     struct control *control = host.control;
     pthread_mutex_lock(&request_lock);
-    uint32_t state = REQUEST_NONE;
-    atomic_store(&control->request, state);
-    do {
-        if (atomic_compare_exchange_strong(&control->request, &state, REQUEST_ASKED))
-            wait_for_host(&control->request, REQUEST_ASKED);
-        state = atomic_load(&control->request);
-    } while (state != REQUEST_ANSWERED);
+    ask(&control->request);
     int segment = atomic_load(&control->answer);
     pthread_mutex_unlock(&request_lock);
     return segment;

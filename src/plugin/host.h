@@ -29,4 +29,7 @@ void host_publish(struct ring *ring, uint64_t position, uint64_t room);
 /* Only while translating, which QEMU does in one thread at a time. */
 void host_send_code(const union code_record *record);
 
+/* Likewise. Waits for the host to decode the instruction. */
+struct result_place host_locate_result(const uint8_t *instruction, unsigned size);
+
 #endif

@@ -4,6 +4,7 @@
 #include "plugin/mappings.h"
 #include "plugin/process.h"
 #include "plugin/qemu_api.h"
+#include "plugin/results.h"
 #include "plugin/stream.h"
 
 #include <stdlib.h>
@@ -49,6 +50,20 @@ static void on_block(unsigned cpu, void *word)
     stream_put((uintptr_t)word);
 }
 
+static void on_step(unsigned cpu, void *prepared)
+{
+    (void)cpu;
+    results_enter_block((uintptr_t)prepared);
+}
+
+static void on_access_to_result(unsigned cpu, uint32_t info, uint64_t address, void *site_bits)
+{
+    if (host.settings.wants_accesses)
+        on_access(cpu, info, address, site_bits);
+    if (qemu_plugin_mem_is_store(info))
+        results_note_store(address);
+}
+
 static void *as_hook_data(uint64_t word)
 {
     return (void *)(uintptr_t)word;
@@ -75,12 +90,22 @@ static void copy_instructions(const struct qemu_plugin_tb *translated, struct co
     block->header.bytes = offsetof(struct code_block, data) + (end - block->data);
 }
 
-static void hook_accesses(struct qemu_plugin_tb *translated, unsigned count)
+static void hook_accesses(struct qemu_plugin_tb *translated, unsigned count, qemu_access_hook *hook)
 {
     for (unsigned i = 0; i < count; i++)
         qemu_plugin_register_vcpu_mem_cb(
-            qemu_plugin_tb_get_insn(translated, i), on_access, QEMU_PLUGIN_CB_NO_REGS,
+            qemu_plugin_tb_get_insn(translated, i), hook, QEMU_PLUGIN_CB_NO_REGS,
             QEMU_PLUGIN_MEM_RW, as_hook_data(trace_access_word(trace_site(i, false), 0, 0)));
+}
+
+static void hook_step(struct qemu_plugin_tb *translated, uint64_t prepared)
+{
+    qemu_plugin_register_vcpu_tb_exec_cb(translated, on_step, QEMU_PLUGIN_CB_NO_REGS,
+                                         as_hook_data(prepared));
+    if (results_are_stored(prepared))
+        hook_accesses(translated, 1, on_access_to_result);
+    else if (host.settings.wants_accesses)
+        hook_accesses(translated, 1, on_access);
 }
 
 static void on_translation(uint64_t plugin, struct qemu_plugin_tb *translated)
@@ -102,8 +127,9 @@ static void on_translation(uint64_t plugin, struct qemu_plugin_tb *translated)
     if (block->count == 0)
         return;
     block->address = qemu_plugin_tb_vaddr(translated);
-    mappings_locate(block,
-                    (uintptr_t)qemu_plugin_insn_haddr(qemu_plugin_tb_get_insn(translated, 0)));
+    uintptr_t host_address =
+        (uintptr_t)qemu_plugin_insn_haddr(qemu_plugin_tb_get_insn(translated, 0));
+    mappings_locate(block, host_address);
     host_send_code(&record);
     /* The host should open a new file before the program can delete it. */
     if (block->mapping != CODE_NO_MAPPING &&
@@ -112,10 +138,14 @@ static void on_translation(uint64_t plugin, struct qemu_plugin_tb *translated)
         control_wake_host(host.control);
     }
 
+    if (host.settings.wants_results) {
+        hook_step(translated, results_prepare(block, block_count++, host_address));
+        return;
+    }
     qemu_plugin_register_vcpu_tb_exec_cb(translated, on_block, QEMU_PLUGIN_CB_NO_REGS,
                                          as_hook_data(trace_block_word(block_count++)));
     if (host.settings.wants_accesses)
-        hook_accesses(translated, block->count);
+        hook_accesses(translated, block->count, on_access);
 }
 
 static void on_syscall(uint64_t plugin, unsigned cpu, int64_t number, uint64_t a1, uint64_t a2,

@@ -136,6 +136,9 @@ char **qemu_arguments(const struct qemu *qemu, const struct tracer_options *opti
     /* A fixed stack and seed give the same addresses in each run, whatever `ulimit -s` is. */
     g_strv_builder_add_many(words, "-s", "8388608", "-seed", "1", NULL);
     g_strv_builder_add_many(words, "-L", sysroot[0] ? sysroot : "/", NULL);
+    /* Within a block, QEMU keeps registers in the host's, and drops results that nothing reads. */
+    if (options->results.locate)
+        g_strv_builder_add(words, "-singlestep");
     if (options->guest_cpu)
         g_strv_builder_add_many(words, "-cpu", options->guest_cpu, NULL);
     for (char **variable = environ; *variable; variable++)

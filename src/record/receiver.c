@@ -13,6 +13,7 @@ struct thread {
 
 struct receiver {
     const struct trace_sink *sink;
+    struct result_locator locator;
     struct control *control;
     int control_segment;
     uint32_t doorbell_seen;
@@ -51,6 +52,11 @@ void receiver_free(struct receiver *receiver)
     g_free(receiver);
 }
 
+void receiver_set_locator(struct receiver *receiver, struct result_locator locator)
+{
+    receiver->locator = locator;
+}
+
 struct control *receiver_control(const struct receiver *receiver)
 {
     return receiver->control;
@@ -78,6 +84,18 @@ static bool answer_request(struct receiver *receiver, struct error *error)
     return true;
 }
 
+static void answer_question(struct receiver *receiver)
+{
+    struct control *control = receiver->control;
+    if (!receiver->locator.locate || atomic_load(&control->question) != REQUEST_ASKED)
+        return;
+    struct control_instruction asked = control->instruction;
+    control->place = receiver->locator.locate(receiver->locator.context, asked.bytes,
+                                              MIN(asked.size, sizeof asked.bytes));
+    atomic_store(&control->question, REQUEST_ANSWERED);
+    futex_wake(&control->question);
+}
+
 static void drain_thread(struct receiver *receiver, struct thread *thread, bool has_ended)
 {
     struct ring_reader *reader = &thread->reader;
@@ -93,6 +111,7 @@ static void drain_thread(struct receiver *receiver, struct thread *thread, bool 
                                 reader->ring->words + start, count);
         ring_reader_advance(reader, count);
         available -= count;
+        answer_question(receiver);
     }
 }
 
@@ -118,6 +137,7 @@ bool receiver_poll(struct receiver *receiver, struct error *error)
     receiver->doorbell_seen = atomic_load(&receiver->control->doorbell);
     if (!answer_request(receiver, error))
         return false;
+    answer_question(receiver);
     drain(receiver, false);
     return true;
 }

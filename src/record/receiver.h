@@ -11,6 +11,9 @@ struct receiver *receiver_new(struct control_settings settings, const struct tra
                               struct error *error);
 void receiver_free(struct receiver *receiver);
 
+/* What answers the plugin's questions, if the settings want results. */
+void receiver_set_locator(struct receiver *receiver, struct result_locator locator);
+
 struct control *receiver_control(const struct receiver *receiver);
 int receiver_control_segment(const struct receiver *receiver);
 

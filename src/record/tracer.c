@@ -26,6 +26,7 @@ static struct control_settings settings_for(const struct run *run)
     const struct arch_syscalls *syscalls = &run->options->program->arch->syscalls;
     return (struct control_settings){
         .wants_accesses = run->options->wants_accesses,
+        .wants_results = run->options->results.locate != NULL,
         .program_stderr = run->program_stderr,
         .mmap = syscalls->mmap,
         .munmap = syscalls->munmap,
@@ -103,6 +104,7 @@ static bool find_qemu_and_trace(struct run *run, const struct trace_sink *sink, 
     run->receiver = receiver_new(settings_for(run), sink, error);
     if (!run->receiver)
         return false;
+    receiver_set_locator(run->receiver, run->options->results);
     signals_catch(receiver_control(run->receiver));
     run->qemu = qemu_find(run->options->program->arch, run->options->qemu, error);
     bool traced = run->qemu && trace(run, error);

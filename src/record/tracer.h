@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "record/program.h"
+#include "wire/result.h"
 #include "wire/sink.h"
 
 struct tracer_options {
@@ -14,6 +15,8 @@ struct tracer_options {
     const char *guest_cpu;  /* QEMU's -cpu */
     bool wants_accesses;    /* false: block words only, which is faster */
     int input, output;      /* the descriptors to be its stdin and stdout: 0 and 1 to keep ours */
+    /* If it is set, each block is one instruction, and the trace holds their results. */
+    struct result_locator results;
 };
 
 struct tracer_result {

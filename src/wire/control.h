@@ -6,11 +6,13 @@
 #define TAKT_WIRE_CONTROL_H
 
 #include "wire/futex.h"
+#include "wire/result.h"
+#include "wire/trace.h"
 
 #define CONTROL_ARGUMENT "control="
 
 enum {
-    CONTROL_VERSION = 1
+    CONTROL_VERSION = 2
 }; /* of everything in wire/ */
 
 /* Written by the host before QEMU starts. */
@@ -18,7 +20,7 @@ struct control_settings {
     uint32_t version;
     int32_t host_pid;
     int32_t code_ring; /* the segment for wire/code.h's records */
-    uint32_t wants_accesses;
+    uint32_t wants_accesses, wants_results;
 
     /* QEMU starts with a log as its stderr. The program's waits in this descriptor, or is -1. */
     int32_t program_stderr;
@@ -40,6 +42,12 @@ struct control {
 
     _Atomic uint32_t request; /* a futex: a new thread's request for a ring */
     _Atomic int32_t answer;   /* the ring's segment, or -1 */
+
+    _Atomic uint32_t question; /* a futex, like `request`: where is this instruction's result? */
+    struct control_instruction {
+        uint8_t size, bytes[TRACE_MAX_INSTRUCTION_BYTES];
+    } instruction;
+    struct result_place place;
 
     _Atomic uint32_t plugin_loaded;
     _Atomic uint32_t program_started;

@@ -6,7 +6,12 @@
  *   access  0 | instruction's index in the block (10) | is a store (1) | log2 size (4) | address
  * (48)
  *
- * So the accesses of a block, and then the next block word, have ascending sites. */
+ * So the accesses of a block, and then the next block word, have ascending sites.
+ *
+ * Where results are asked for, each block is one instruction. Its result comes before the next block
+ * word, in pieces, the lowest first; each register starts a new piece.
+ *
+ *   result  01 | zeros (30) | four bytes (32) */
 #ifndef TAKT_WIRE_TRACE_H
 #define TAKT_WIRE_TRACE_H
 
@@ -58,6 +63,16 @@ static inline unsigned trace_access_site(uint64_t word)
 static inline unsigned trace_access_size(uint64_t word)
 {
     return 1U << (word >> TRACE_ADDRESS_BITS & 15);
+}
+
+static inline uint64_t trace_result_word(uint32_t piece)
+{
+    return UINT64_C(1) << 62 | piece;
+}
+
+static inline bool trace_is_result(uint64_t word)
+{
+    return word >> 62 == 1;
 }
 
 #endif

@@ -1,0 +1,128 @@
+#include "values/trial.h"
+
+#include "wire/trace.h"
+#include "llvm/assembler.h"
+
+#include <elf.h>
+#include <errno.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum {
+    LOAD_ADDRESS = 0x400000
+};
+
+struct gathering {
+    GPtrArray *results;
+    GByteArray *current; /* NULL between results */
+};
+
+static void define_block(void *context, const struct trace_block *block)
+{
+    (void)context, (void)block;
+}
+
+static void *start_thread(void *context)
+{
+    return context;
+}
+
+static void consume(void *context, void *thread, const uint64_t *words, size_t count)
+{
+    (void)thread;
+    struct gathering *gathering = context;
+    for (size_t i = 0; i < count; i++) {
+        if (!trace_is_result(words[i])) {
+            gathering->current = NULL;
+            continue;
+        }
+        if (!gathering->current) {
+            gathering->current = g_byte_array_new();
+            g_ptr_array_add(gathering->results, gathering->current);
+        }
+        uint32_t piece = (uint32_t)words[i];
+        g_byte_array_append(gathering->current, (const uint8_t *)&piece, sizeof piece);
+    }
+}
+
+static void end_thread(void *context, void *thread)
+{
+    (void)context, (void)thread;
+}
+
+static bool write_executable(int file, const struct arch *arch, const struct assembly *code)
+{
+    struct headers {
+        Elf64_Ehdr file;
+        Elf64_Phdr segment;
+    } headers = {
+        .file = {.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB,
+                             EV_CURRENT},
+                 .e_type = ET_EXEC,
+                 .e_machine = arch->elf_machine,
+                 .e_version = EV_CURRENT,
+                 .e_entry = LOAD_ADDRESS + sizeof headers,
+                 .e_phoff = sizeof headers.file,
+                 .e_ehsize = sizeof headers.file,
+                 .e_phentsize = sizeof headers.segment,
+                 .e_phnum = 1},
+        .segment = {.p_type = PT_LOAD,
+                    .p_flags = PF_R | PF_X,
+                    .p_vaddr = LOAD_ADDRESS,
+                    .p_filesz = sizeof headers + code->size,
+                    .p_memsz = sizeof headers + code->size},
+    };
+    return write(file, &headers, sizeof headers) == sizeof headers &&
+           write(file, code->bytes, code->size) == (ssize_t)code->size;
+}
+
+static bool build(int file, const struct arch *arch, const char *text, struct error *error)
+{
+    struct assembler *assembler = assembler_new(arch, error);
+    if (!assembler)
+        return false;
+    struct assembly code;
+    bool is_built = assembler_assemble(assembler, text, &code, error) &&
+                    (write_executable(file, arch, &code) ||
+                     error_set(error, "cannot write the test of --values: %s", strerror(errno)));
+    assembler_free(assembler);
+    return is_built;
+}
+
+static bool trace(int file, const struct tracer_options *like, struct result_locator locator,
+                  struct gathering *gathering, struct error *error)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/fd/%d", getpid(), file);
+    struct program program = {.path = path, .arch = like->program->arch};
+    struct tracer_options options = {.program = &program,
+                                     .arguments = (char *[]){path, NULL},
+                                     .qemu = like->qemu,
+                                     .guest_cpu = "max",
+                                     .input = like->input,
+                                     .output = like->output,
+                                     .results = locator};
+    struct trace_sink sink = {.context = gathering,
+                              .define_block = define_block,
+                              .start_thread = start_thread,
+                              .consume = consume,
+                              .end_thread = end_thread};
+    struct tracer_result result;
+    return tracer_run(&options, &sink, &result, error) &&
+           (!result.interrupted || error_set(error, "stopped before the program began"));
+}
+
+GPtrArray *trial_run(const struct tracer_options *like, const char *assembly,
+                     struct result_locator locator, struct error *error)
+{
+    int file = memfd_create("values-trial", MFD_CLOEXEC);
+    if (file < 0) {
+        error_set(error, "cannot write the test of --values: %s", strerror(errno));
+        return NULL;
+    }
+    g_autoptr(GPtrArray) results =
+        g_ptr_array_new_with_free_func((GDestroyNotify)g_byte_array_unref);
+    bool has_run = build(file, like->program->arch, assembly, error) &&
+                   trace(file, like, locator, &(struct gathering){.results = results}, error);
+    close(file);
+    return has_run ? g_steal_pointer(&results) : NULL;
+}

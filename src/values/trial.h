@@ -1,0 +1,13 @@
+/* Runs a few lines of assembly under QEMU, for their results. */
+#ifndef TAKT_VALUES_TRIAL_H
+#define TAKT_VALUES_TRIAL_H
+
+#include "record/tracer.h"
+
+#include <glib.h>
+
+/* Uses the QEMU and the architecture of `like`. Returns a GByteArray for each result, in order. */
+GPtrArray *trial_run(const struct tracer_options *like, const char *assembly,
+                     struct result_locator locator, struct error *error);
+
+#endif
