@@ -3,6 +3,7 @@
 #define TAKT_DECODE_DECODED_H
 
 #include "decode/timing.h"
+#include "isa/result.h"
 
 enum {
     LONGEST_INSTRUCTION = 15

@@ -4,7 +4,6 @@
 
 #include "isa/instruction.h"
 #include "isa/raw.h"
-#include "isa/result.h"
 
 #include <stdbool.h>
 #include <stddef.h>

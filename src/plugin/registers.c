@@ -6,6 +6,7 @@
 #include "plugin/stream.h"
 
 #include <dlfcn.h>
+#include <stddef.h>
 
 const uint8_t *registers_read(uint32_t name)
 {

@@ -2,6 +2,7 @@
 
 #include "profile/contents.h"
 #include "profile/table_reader.h"
+#include "profile/table_writer.h"
 
 #include <string.h>
 

@@ -4,7 +4,6 @@
 #define TAKT_PROFILE_VALUES_H
 
 #include "profile/profile.h"
-#include "profile/table_writer.h"
 
 enum {
     VALUES_DEFAULT_DISTINCT = 1024,
@@ -53,6 +52,8 @@ struct timed_value values_sequence_at(const struct instruction_values *values, s
 
 /* Without 0x, and without leading zeros. */
 void value_append_hex(GString *text, const uint8_t *value, unsigned bytes);
+
+struct table_writer;
 
 struct value_source {
     uint64_t object, address; /* the object's id */

@@ -1,0 +1,180 @@
+#include "analysis/values.h"
+
+#include "symbols/names.h"
+
+#include <string.h>
+
+static int compare(uint64_t a, uint64_t b)
+{
+    return (a > b) - (a < b);
+}
+
+static int most_redundant_first(const void *first, const void *second)
+{
+    const struct instruction_values *a = *(void *const *)first, *b = *(void *const *)second;
+    int order = compare(values_redundant(b), values_redundant(a));
+    return order ? order : compare(b->executions, a->executions);
+}
+
+static bool is_named(const struct profile_function *function, const char *name)
+{
+    return strcmp(function->name, name) == 0 ||
+           (function->symbol && name_means(name, function->symbol));
+}
+
+/* NULL if the query names none. */
+static GHashTable *find_functions(const struct values_report *values)
+{
+    if (!values->query.function)
+        return NULL;
+    GHashTable *found = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    for (size_t i = 0; i < values->report->row_count; i++) {
+        const struct profile_function *function = values->report->rows[i]->function;
+        if (g_hash_table_add(seen, (void *)function) && is_named(function, values->query.function))
+            g_hash_table_add(found, (void *)function);
+    }
+    return found;
+}
+
+static bool choose(struct values_report *values, struct error *error)
+{
+    const struct values_query *query = &values->query;
+    g_autoptr(GHashTable) functions = find_functions(values);
+    if (functions && !g_hash_table_size(functions)) {
+        error_set(error, "no function named '%s' ran in this profile", query->function);
+        return error_advise(error, "`takt report` lists those that did");
+    }
+    for (unsigned i = 0; i < values->all->len; i++) {
+        struct instruction_values *one = &g_array_index(values->all, struct instruction_values, i);
+        if ((functions && !g_hash_table_contains(functions, one->row->function)) ||
+            (query->id && strcmp(one->row->id, query->id) != 0) ||
+            (query->only_constant && !values_are_constant(one)))
+            continue;
+        g_ptr_array_add(values->chosen, one);
+        values->executions += one->executions;
+        values->redundant += values_redundant(one);
+        values->capped += one->is_capped;
+    }
+    if (!query->id || values->chosen->len)
+        return true;
+    error_set(error, "no instruction with results has the id '%s'%s", query->id,
+              functions || query->only_constant ? ", among those chosen" : "");
+    return error_advise(error, "`takt values` lists the ids, such as i12");
+}
+
+/* Code without line information has one line for each function. */
+static guint hash_line(const void *key)
+{
+    const struct profile_row *row = key;
+    return row->file ? g_str_hash(row->file) + row->line : g_direct_hash(row->function);
+}
+
+static gboolean lines_equal(const void *first, const void *second)
+{
+    const struct profile_row *a = first, *b = second;
+    return g_strcmp0(a->file, b->file) == 0 &&
+           (a->file ? a->line == b->line : a->function == b->function);
+}
+
+static int compare_lines(const void *first, const void *second)
+{
+    const struct redundant_line *a = first, *b = second;
+    return compare(b->redundant, a->redundant);
+}
+
+/* The instructions with redundant executions must come first. */
+static void rank_lines(struct values_report *values)
+{
+    g_autoptr(GHashTable) places = g_hash_table_new(hash_line, lines_equal);
+    for (unsigned i = 0; i < values->chosen->len; i++) {
+        const struct instruction_values *one = values->chosen->pdata[i];
+        unsigned place = GPOINTER_TO_UINT(g_hash_table_lookup(places, one->row));
+        if (!place && !values_redundant(one))
+            continue;
+        if (!place) {
+            struct redundant_line added = {.row = one->row};
+            place = g_array_append_val(values->lines, added)->len;
+            g_hash_table_insert(places, (void *)one->row, GUINT_TO_POINTER(place));
+        }
+        struct redundant_line *line =
+            &g_array_index(values->lines, struct redundant_line, place - 1);
+        line->executions += one->executions;
+        line->redundant += values_redundant(one);
+    }
+    g_array_sort(values->lines, compare_lines);
+}
+
+static int earliest_first(const void *first, const void *second)
+{
+    const struct listed_value *a = first, *b = second;
+    return compare(a->timed.cycle, b->timed.cycle);
+}
+
+static void list(struct values_report *values)
+{
+    const struct values_query *query = &values->query;
+    values->listed = g_array_new(false, false, sizeof(struct listed_value));
+    for (unsigned i = 0; i < values->chosen->len; i++) {
+        const struct instruction_values *one = values->chosen->pdata[i];
+        size_t kept = values_sequence_count(one);
+        values->is_list_capped |= kept < one->executions;
+        for (size_t index = 0; index < kept; index++) {
+            struct listed_value listed = {one, values_sequence_at(one, index)};
+            if (!query->has_cycles || (listed.timed.cycle >= query->first_cycle &&
+                                       listed.timed.cycle <= query->last_cycle))
+                g_array_append_val(values->listed, listed);
+        }
+    }
+    if (query->has_cycles && query->last_cycle < values->summary.first_dropped_cycle)
+        values->is_list_capped = false;
+    if (!query->id)
+        g_array_sort(values->listed, earliest_first);
+}
+
+static bool load(struct values_report *values, struct profile *profile, struct error *error)
+{
+    if (!values_exist(profile)) {
+        error_set(error, "the profile holds no values");
+        return error_advise(error, "record them with `takt run --values`");
+    }
+    values->report = report_new(profile, REPORT_BY_INSTRUCTION, error);
+    if (!values->report)
+        return false;
+    values->all = values_read(profile, values->report->rows, values->report->row_count,
+                              &values->summary, error);
+    if (!values->all)
+        return false;
+    if (!values->query.has_cycles || values->summary.has_cycles)
+        return true;
+    error_set(error, "the %s engine gives results no cycles", values->report->run->engine);
+    return error_advise(error, "record them with the fast engine to use --cycles");
+}
+
+struct values_report *values_report_new(struct profile *profile, const struct values_query *query,
+                                        struct error *error)
+{
+    struct values_report *values = g_new0(struct values_report, 1);
+    values->query = *query;
+    values->chosen = g_ptr_array_new();
+    values->lines = g_array_new(false, false, sizeof(struct redundant_line));
+    if (!load(values, profile, error) || !choose(values, error)) {
+        values_report_free(values);
+        return NULL;
+    }
+    if (query->id || query->has_cycles)
+        list(values);
+    g_ptr_array_sort(values->chosen, most_redundant_first);
+    rank_lines(values);
+    return values;
+}
+
+void values_report_free(struct values_report *report)
+{
+    g_clear_pointer(&report->listed, g_array_unref);
+    g_clear_pointer(&report->all, g_array_unref);
+    g_array_unref(report->lines);
+    g_ptr_array_unref(report->chosen);
+    report_free(report->report);
+    g_free(report);
+}
