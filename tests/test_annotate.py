@@ -2,6 +2,7 @@
 
 import csv
 import io
+import itertools
 import os
 import random
 import re
@@ -256,7 +257,7 @@ def test_lines_are_counted_as_the_compiler_counts_them(takt, tmp_path, compiler)
     rows = annotated(takt, profile)["rows"]
     stores = [
         (int(store[1], 16), int(re.search(r"\d+", source["text"])[0]))
-        for source, row in zip(rows, rows[1:], strict=False)
+        for source, row in itertools.pairwise(rows)
         if (store := re.match(r"movl \$0x(\w+),", row["text"] or ""))
     ]
     assert stores == [(number, number) for number in range(1000, 1100)]
