@@ -77,7 +77,7 @@ static void compare_selections(struct owned_diff *owned, const struct profile_ru
                                         of_new ? of_new : "the whole program"));
 }
 
-static void compare_conditions(struct owned_diff *owned)
+static void compare_cpus(struct owned_diff *owned)
 {
     const struct profile_cpu *base_cpu = owned->diff.sides[SIDE_BASE].cpu;
     const struct profile_cpu *new_cpu = owned->diff.sides[SIDE_NEW].cpu;
@@ -93,6 +93,13 @@ static void compare_conditions(struct owned_diff *owned)
     else if (g_strcmp0(base->guest_cpu, next->guest_cpu) != 0)
         g_ptr_array_add(owned->warnings,
                         g_strdup("the guest CPUs differ, so libraries may have chosen other code"));
+}
+
+static void compare_conditions(struct owned_diff *owned)
+{
+    const struct profile_run *base = owned->diff.sides[SIDE_BASE].run;
+    const struct profile_run *next = owned->diff.sides[SIDE_NEW].run;
+
     if (strcmp(base->engine, next->engine) != 0)
         add_obstacle(owned,
                      g_strdup_printf("the engines differ (%s and %s)", base->engine, next->engine));
@@ -134,8 +141,8 @@ static struct diff_side side_of(const struct profile *profile, const char *label
     return (struct diff_side){.label = label, .run = run, .cpu = &run->cpus[0]};
 }
 
-struct diff *diff_new(struct profile *base, const char *base_label, struct profile *next,
-                      const char *new_label, struct error *error)
+static struct diff *compare(struct profile *base, const char *base_label, struct profile *next,
+                      const char *new_label, bool is_what_if, struct error *error)
 {
     struct owned_diff *owned = g_new0(struct owned_diff, 1);
     struct diff *diff = &owned->diff;
@@ -151,12 +158,24 @@ struct diff *diff_new(struct profile *base, const char *base_label, struct profi
     rank_functions(owned);
 
     owned->warnings = g_ptr_array_new_with_free_func(g_free);
+    if (!is_what_if)
+        compare_cpus(owned);
     compare_conditions(owned);
     check_side(owned, SIDE_BASE);
     check_side(owned, SIDE_NEW);
     g_ptr_array_add(owned->warnings, NULL);
     diff->warnings = (const char *const *)owned->warnings->pdata;
     return diff;
+}
+
+struct diff *diff_new(struct profile *base, const char *base_label, struct profile *next, const char *new_label, struct error *error)
+{
+    return compare(base, base_label, next, new_label, false, error);
+}
+
+struct diff *diff_new_what_if(struct profile *base, const char *base_label, struct profile *next, const char *new_label, struct error *error)
+{
+    return compare(base, base_label, next, new_label, true, error);
 }
 
 void diff_free(struct diff *diff)

@@ -14,11 +14,13 @@ struct comparison {
     bool shows_output;
     const char *keep_in;
     GPtrArray *commands; /* each an argv */
+    GPtrArray *labels; /* for each run: its command, or after the first its what-if */
     GPtrArray *profiles;
 };
 
 enum {
-    OPTION_SHOW_OUTPUT = OPTION_FIRST_OF_COMMAND
+    OPTION_SHOW_OUTPUT = OPTION_FIRST_OF_COMMAND,
+    OPTION_WHAT_IF,
 };
 
 static bool add_command(struct comparison *comparison, const char *text, struct error *error)
@@ -42,18 +44,49 @@ static bool add_command(struct comparison *comparison, const char *text, struct 
     return native_cpu_check_program(comparison->run.estimate.cpu, words[0], error);
 }
 
+static void add_what_if(struct comparison *comparison, const char *changes)
+{
+    static const char *const perfect[] = {"perfect_predictor", "perfect_data_cache", "perfect_instruction_cache"};
+    comparison->diff.is_what_if = true;
+    if (g_ascii_strcasecmp(changes, "perfect") != 0)
+        g_ptr_array_add(comparison->labels, (char *)changes);
+    else
+        for (size_t i = 0; i < G_N_ELEMENTS(perfect); i++)
+            g_ptr_array_add(comparison->labels, (char *)perfect[i]);
+}
+
+/* Makes the run numbered `index`; or with no `profile`, only checks it. */
+static bool estimate(const struct comparison *comparison, unsigned index, const char *profile, struct error *error)
+{
+    bool is_what_if = comparison->diff.is_what_if;
+    g_autofree char *changes = g_strdup(comparison->run.changes);
+    if (is_what_if && index && !run_options_add_change(&changes, comparison->labels->pdata[index], error))
+        return false;
+    struct estimate_options options = comparison->run.estimate;
+    options.changes = changes;
+    char *const *command = comparison->commands->pdata[is_what_if ? 0 : index];
+    if (!profile)
+        return estimate_check(&options, command, error);
+    struct estimate_result result;
+    return estimate_program(&options, command, profile, &result, error) &&
+           (!result.interrupted || error_set(error, "interrupted, so there is nothing to compare"));
+}
+
 static bool parse(int argc, char **argv, struct comparison *comparison, struct error *error)
 {
     static const struct option known[] = {RUN_OPTIONS,
                                           DIFF_OPTIONS,
                                           {"output", required_argument, NULL, 'o'},
                                           {"show-output", no_argument, NULL, OPTION_SHOW_OUTPUT},
+{"what-if", required_argument, NULL, OPTION_WHAT_IF},
                                           {0}};
     int option;
     while ((option = cli_next_option(&command_compare, argc, argv, "o:", known, error)) !=
            OPTION_END) {
         if (option == OPTION_SHOW_OUTPUT)
             comparison->shows_output = true;
+        else if (option == OPTION_WHAT_IF)
+            add_what_if(comparison, optarg);
         else if (option == 'o')
             comparison->keep_in = optarg;
         else if (run_options_include(option)
@@ -61,15 +94,19 @@ static bool parse(int argc, char **argv, struct comparison *comparison, struct e
                      : !diff_options_apply(&comparison->diff, option, optarg, error))
             return false;
     }
-    if (argc - optind < 2)
+    if (comparison->diff.is_what_if && argc - optind != 1)
+        return cli_usage_error(&command_compare, error, "--what-if takes one command, in quotes");
+    if (!comparison->diff.is_what_if && argc - optind < 2)
         return cli_usage_error(&command_compare, error, "compare takes two or more commands");
-    for (int i = optind; i < argc; i++)
+    for (int i = optind; i < argc; i++) {
+        g_ptr_array_insert(comparison->labels, i - optind, argv[i]);
         if (!add_command(comparison, argv[i], error))
             return false;
+    }
     if (!native_cpu_resolve(&comparison->run.estimate.cpu, error))
         return false;
-    for (unsigned i = 0; i < comparison->commands->len; i++)
-        if (!estimate_check(&comparison->run.estimate, comparison->commands->pdata[i], error))
+    for (unsigned i = 0; i < comparison->labels->len; i++)
+        if (!estimate(comparison, i, NULL, error))
             return false;
     return true;
 }
@@ -87,16 +124,12 @@ static bool run_each(struct comparison *comparison, const char *folder, struct e
     comparison->run.estimate.input = start < 0 ? nothing : STDIN_FILENO;
     comparison->run.estimate.output = comparison->shows_output ? STDERR_FILENO : nothing;
     bool is_done = true;
-    for (unsigned i = 0; is_done && i < comparison->commands->len; i++) {
+    for (unsigned i = 0; is_done && i < comparison->labels->len; i++) {
         char *profile = g_strdup_printf("%s/%u.profile", folder, i + 1);
         g_ptr_array_add(comparison->profiles, profile);
         if (start >= 0)
             lseek(STDIN_FILENO, start, SEEK_SET);
-        struct estimate_result result;
-        is_done = estimate_program(&comparison->run.estimate, comparison->commands->pdata[i],
-                                   profile, &result, error);
-        if (is_done && result.interrupted)
-            is_done = error_set(error, "interrupted, so there is nothing to compare");
+        is_done = estimate(comparison, i, profile, error);
     }
     close(nothing);
     return is_done;
@@ -113,7 +146,7 @@ static char *make_folder(const char *wanted, struct error *error)
     return NULL;
 }
 
-static int compare_commands(struct comparison *comparison, char **labels)
+static int compare_commands(struct comparison *comparison)
 {
     struct error error;
     g_autofree char *folder = make_folder(comparison->keep_in, &error);
@@ -122,7 +155,7 @@ static int compare_commands(struct comparison *comparison, char **labels)
     GPtrArray *profiles = comparison->profiles;
     int status = run_each(comparison, folder, &error)
                      ? diff_options_print(&comparison->diff, (const char *const *)profiles->pdata,
-                                          (const char *const *)labels, profiles->len)
+                                          (const char *const *)comparison->labels->pdata, profiles->len)
                      : cli_fail(&error);
     if (!comparison->keep_in) {
         for (unsigned i = 0; i < profiles->len; i++)
@@ -136,16 +169,18 @@ static int compare(int argc, char **argv)
 {
     struct comparison comparison = {.commands =
                                         g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev),
-                                    .profiles = g_ptr_array_new_with_free_func(g_free)};
+                                    .labels = g_ptr_array_new(),
+.profiles = g_ptr_array_new_with_free_func(g_free)};
     run_options_init(&comparison.run);
     diff_options_init(&comparison.diff);
     struct error error;
     int status = parse(argc, argv, &comparison, &error)
-                     ? compare_commands(&comparison, argv + optind)
+                     ? compare_commands(&comparison)
                      : cli_fail(&error);
     run_options_clear(&comparison.run);
     diff_options_clear(&comparison.diff);
     g_ptr_array_unref(comparison.commands);
+    g_ptr_array_unref(comparison.labels);
     g_ptr_array_unref(comparison.profiles);
     return status;
 }
@@ -155,12 +190,16 @@ const struct command command_compare = {
     .summary = "run several commands, and say how their cycles differ",
     .help =
         "usage: takt compare [OPTION]... 'COMMAND A' 'COMMAND B'...\n"
+        "       takt compare [OPTION]... --what-if KEY=VALUE... 'COMMAND'\n"
         "\n"
         "Runs each command as `takt run` does, and compares each with the first as `takt diff`\n"
         "does. A command is split into words as a shell would, but no shell runs it. Each reads\n"
         "takt's stdin anew if that is a file, and else nothing. Their stdout is dropped.\n"
         "\n"
         "  -o, --output DIR   keep the profiles there, as 1.profile, 2.profile and so on\n"
+        "  --what-if KEY=VALUE[,KEY=VALUE]...\n"
+        "                     run the one command again, on a CPU so changed; may be repeated.\n"
+        "                     `perfect` tries a perfect predictor, data and instruction cache\n"
         "  --show-output      send the commands' stdout to stderr\n" RUN_OPTIONS_HELP
             DIFF_OPTIONS_HELP,
     .run = compare,

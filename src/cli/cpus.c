@@ -1,5 +1,6 @@
 #include "cli/cli.h"
 #include "cli/native_cpu.h"
+#include "cli/run_options.h"
 #include "cpu/catalog.h"
 #include "cpu/cpu.h"
 #include "decode/decoded.h"
@@ -123,10 +124,10 @@ static bool check_corrections(const struct cpu *cpu, struct error *error)
     return is_sound;
 }
 
-static int show_cpu(const char *name, const struct output *output)
+static int show_cpu(const char *name, const char *changes, const struct output *output)
 {
     struct error error;
-    struct cpu *cpu = native_cpu_resolve(&name, &error) ? cpu_load(name, NULL, &error) : NULL;
+    struct cpu *cpu = native_cpu_resolve(&name, &error) ? cpu_load_changed(name, NULL, changes, &error) : NULL;
     if (!cpu || !check_corrections(cpu, &error)) {
         cpu_free(cpu);
         return cli_fail(&error);
@@ -142,20 +143,26 @@ static int show_cpu(const char *name, const struct output *output)
     return STATUS_OK;
 }
 
+static bool parse(int argc, char **argv, struct output *output, char **changes, struct error *error)
+{
+    static const struct option known[] = {{"set", required_argument, NULL, OPTION_SET}, OUTPUT_OPTIONS, {0}};
+    int option;
+    while ((option = cli_next_option(&command_cpus, argc, argv, "", known, error)) != OPTION_END)
+        if (option == OPTION_SET ? !run_options_add_change(changes, optarg, error) : !cli_output_option(output, option, optarg, error))
+            return false;
+    if (*changes && optind == argc)
+        return cli_usage_error(&command_cpus, error, "--set needs a CPU to change");
+    return argc - optind <= 1 || cli_usage_error(&command_cpus, error, "cpus takes one CPU at most");
+}
+
 static int cpus(int argc, char **argv)
 {
-    static const struct option options[] = {OUTPUT_OPTIONS, {0}};
     struct output output = output_to(stdout);
+    g_autofree char *changes = NULL;
     struct error error;
-    int option;
-    while ((option = cli_next_option(&command_cpus, argc, argv, "", options, &error)) != OPTION_END)
-        if (!cli_output_option(&output, option, optarg, &error))
-            return cli_fail(&error);
-    if (argc - optind > 1) {
-        cli_usage_error(&command_cpus, &error, "cpus takes one CPU at most");
+    if (!parse(argc, argv, &output, &changes, &error))
         return cli_fail(&error);
-    }
-    return optind < argc ? show_cpu(argv[optind], &output) : list_cpus(&output);
+    return optind < argc ? show_cpu(argv[optind], changes, &output) : list_cpus(&output);
 }
 
 const struct command command_cpus = {
@@ -174,6 +181,6 @@ const struct command command_cpus = {
             "\n"
             "Given a name or a description file, shows its parameters and their sources.\n"
             "With --format json, that is a description file to edit and pass to --cpu.\n"
-            "\n" OUTPUT_OPTIONS_HELP,
+            "\n" SET_OPTION_HELP OUTPUT_OPTIONS_HELP,
     .run = cpus,
 };

@@ -9,7 +9,7 @@ static void clear_limit(void *limit)
 
 void diff_options_init(struct diff_options *options)
 {
-    options->output = output_to(stdout);
+    *options = (struct diff_options){.output = output_to(stdout)};
     options->limits = g_array_new(false, false, sizeof(struct limit));
     g_array_set_clear_func(options->limits, clear_limit);
 }
@@ -78,7 +78,7 @@ static int compare_profiles(const struct diff_options *options, struct profile *
     size_t made = 0;
     for (; made < count - 1; made++) {
         comparisons[made].diff =
-            diff_new(profiles[0], labels[0], profiles[made + 1], labels[made + 1], &error);
+            (options->is_what_if ? diff_new_what_if : diff_new)(profiles[0], labels[0], profiles[made + 1], labels[made + 1], &error);
         if (!comparisons[made].diff)
             break;
         judge(&comparisons[made], options->limits);

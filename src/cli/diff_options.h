@@ -9,6 +9,7 @@
 struct diff_options {
     struct output output;
     GArray *limits; /* of struct limit */
+    bool is_what_if; /* the CPUs are meant to differ */
 };
 
 enum {

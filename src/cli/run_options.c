@@ -1,6 +1,13 @@
 #include "cli/run_options.h"
 
+#include "cpu/changes.h"
+#include "profile/why_tables.h"
+
 #include <unistd.h>
+
+enum {
+    USUAL_TIMELINE_STEPS = 48
+};
 
 static void publish_functions(struct run_options *options)
 {
@@ -18,6 +25,7 @@ void run_options_init(struct run_options *options)
 void run_options_clear(struct run_options *options)
 {
     g_ptr_array_unref(options->functions);
+    g_free(options->changes);
 }
 
 static void add_function(struct run_options *options, const char *name)
@@ -54,6 +62,27 @@ static bool parse_count(const char *option, const char *text, uint64_t *count, s
                           text);
 }
 
+bool run_options_add_change(char **changes, const char *text, struct error *error)
+{
+    struct changes checked = {0};
+    if (!changes_read(&checked, text, error))
+        return false;
+    g_autofree char *before = *changes;
+    *changes = before ? g_strconcat(before, ",", text, NULL) : g_strdup(text);
+    return true;
+}
+
+static bool parse_window(const char *text, struct estimate_options *estimate, struct error *error)
+{
+    g_auto(GStrv) parts = g_strsplit(text, "+", 2);
+    estimate->timeline_count = USUAL_TIMELINE_STEPS;
+    if (parts[0] && g_ascii_string_to_unsigned(parts[0], 10, 0, INT64_MAX, &estimate->timeline_start, NULL) &&
+        (!parts[1] || g_ascii_string_to_unsigned(parts[1], 10, 1, TIMELINE_MOST_STEPS, &estimate->timeline_count, NULL)))
+        return true;
+    error_set_kind(error, ERROR_USAGE, "--timeline '%s' is not START or START+COUNT, with a COUNT from 1 to %d", text, TIMELINE_MOST_STEPS);
+    return error_advise(error, "5000+40 skips 5000 counted instructions, and keeps the next 40");
+}
+
 bool run_options_apply(struct run_options *options, int option, const char *value,
                        struct error *error)
 {
@@ -62,6 +91,13 @@ bool run_options_apply(struct run_options *options, int option, const char *valu
     case OPTION_CPU:
         estimate->cpu = value;
         return true;
+    case OPTION_SET:
+        if (!run_options_add_change(&options->changes, value, error))
+            return false;
+        estimate->changes = options->changes;
+        return true;
+    case OPTION_RUN_TIMELINE:
+        return parse_window(value, estimate, error);
     case OPTION_ENGINE: {
         int chosen = cli_choose("--engine", value, engine_names, error);
         estimate->engine = (enum engine_kind)MAX(chosen, 0);

@@ -8,10 +8,12 @@
 struct run_options {
     struct estimate_options estimate;
     GPtrArray *functions; /* what the selection points into */
+    char *changes; /* and what the estimate's do */
 };
 
 enum {
     OPTION_CPU = OPTION_FIRST_OF_RUN,
+    OPTION_SET,
     OPTION_ENGINE,
     OPTION_FUNCTION,
     OPTION_ONLY_MAIN,
@@ -19,6 +21,7 @@ enum {
     OPTION_MAX_DISTINCT,
     OPTION_MAX_SEQUENCE,
     OPTION_NO_CALLS,
+    OPTION_RUN_TIMELINE,
     OPTION_CLOCK,
     OPTION_GUEST_CPU,
     OPTION_SYSROOT,
@@ -29,6 +32,7 @@ enum {
 /* clang-format off */
 #define RUN_OPTIONS \
     {"cpu", required_argument, NULL, OPTION_CPU}, \
+    {"set", required_argument, NULL, OPTION_SET}, \
     {"engine", required_argument, NULL, OPTION_ENGINE}, \
     {"function", required_argument, NULL, OPTION_FUNCTION}, \
     {"only-main", no_argument, NULL, OPTION_ONLY_MAIN}, \
@@ -36,13 +40,18 @@ enum {
     {"max-distinct", required_argument, NULL, OPTION_MAX_DISTINCT}, \
     {"max-sequence", required_argument, NULL, OPTION_MAX_SEQUENCE}, \
     {"no-calls", no_argument, NULL, OPTION_NO_CALLS}, \
+    {"timeline", required_argument, NULL, OPTION_RUN_TIMELINE}, \
     {"clock", required_argument, NULL, OPTION_CLOCK}, \
     {"guest-cpu", required_argument, NULL, OPTION_GUEST_CPU}, \
     {"sysroot", required_argument, NULL, OPTION_SYSROOT}, \
     {"qemu", required_argument, NULL, OPTION_QEMU}
 
+#define SET_OPTION_HELP \
+    "  --set KEY=VALUE    change a parameter that `takt cpus CPU` lists; may be repeated\n"
+
 #define RUN_OPTIONS_HELP \
     "  --cpu CPU          a name from `takt cpus`, a description file, or native\n" \
+    SET_OPTION_HELP \
     "  --engine ENGINE    fast (the default) estimates cycles; count only counts;\n" \
     "                     mca is LLVM's own model, a slow baseline\n" \
     "  --function NAME    count only this function and what it calls; may be repeated\n" \
@@ -51,6 +60,9 @@ enum {
     "  --max-distinct N   of them, the different ones to count for each instruction\n" \
     "  --max-sequence N   and how many to keep in order\n" \
     "  --no-calls         leave out the call graph, which is a little faster\n" \
+    "  --timeline START[+COUNT]\n" \
+    "                     keep the times of COUNT (48) instructions, after START counted\n" \
+    "                     ones, for `takt why --timeline`\n" \
     "  --clock RATE       for estimated time, as in 3.2 (GHz) or 800MHz\n" \
     "  --guest-cpu MODEL  QEMU's -cpu, where the program should see other features\n" \
     "  --sysroot DIR      where a cross-compiled program's libraries are\n" \
@@ -59,6 +71,9 @@ enum {
 
 void run_options_init(struct run_options *options);
 void run_options_clear(struct run_options *options);
+
+/* Checks a value of --set, and appends it to `changes`: NULL at first, and freed with g_free. */
+bool run_options_add_change(char **changes, const char *text, struct error *error);
 
 /* Reads the value of --clock. */
 bool run_options_parse_clock(const char *text, double *ghz, struct error *error);

@@ -17,12 +17,15 @@ struct options {
     struct output output;
     double clock_ghz; /* 0 for the CPU's */
     bool has_timeline;
+    char *changes;
 };
 
 static bool apply(struct options *options, int option, struct error *error)
 {
     if (snippet_options_apply(&options->request, option, optarg))
         return true;
+    if (option == OPTION_SET)
+        return run_options_add_change(&options->changes, optarg, error);
     if (option == OPTION_CLOCK)
         return run_options_parse_clock(optarg, &options->clock_ghz, error);
     if (option != OPTION_TIMELINE)
@@ -35,7 +38,8 @@ static bool parse(int argc, char **argv, struct options *options, struct error *
 {
     static const struct option known[] = {SNIPPET_OPTIONS,
                                           {"timeline", no_argument, NULL, OPTION_TIMELINE},
-                                          {"clock", required_argument, NULL, OPTION_CLOCK},
+                                          {"set", required_argument, NULL, OPTION_SET},
+{"clock", required_argument, NULL, OPTION_CLOCK},
                                           OUTPUT_OPTIONS,
                                           {0}};
     int option;
@@ -48,6 +52,7 @@ static bool parse(int argc, char **argv, struct options *options, struct error *
     if (!options->request.inputs->len)
         return cli_usage_error(&command_snippet, error,
                                "snippet needs code: -c, --asm, --hex, --hex-file or a file");
+    options->request.changes = options->changes;
     return native_cpu_resolve(&options->request.cpu, error);
 }
 
@@ -85,6 +90,7 @@ static int snippet(int argc, char **argv)
     int status = set ? estimate(&options, set) : cli_fail(&error);
     snippet_set_free(set);
     snippet_options_clear(&options.request);
+    g_free(options.changes);
     return status;
 }
 
@@ -99,7 +105,7 @@ const struct command command_snippet = {
         "limits it. Several make a table. For example:\n"
         "\n"
         "  takt snippet --var 'long x' -c 'x *= x' -c 'x += x'\n"
-        "\n" SNIPPET_OPTIONS_HELP
+        "\n" SNIPPET_OPTIONS_HELP SET_OPTION_HELP
         "  --timeline         draw the first copies' way through the pipeline\n"
         "  --clock RATE       for nanoseconds, as in 3.2 (GHz) or 800MHz\n" OUTPUT_OPTIONS_HELP,
     .run = snippet,

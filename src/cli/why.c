@@ -1,11 +1,82 @@
 #include "cli/cli.h"
 
+#include "render/why.h"
+
+enum {
+    OPTION_FUNCTION = OPTION_FIRST_OF_COMMAND,
+    OPTION_TIMELINE,
+};
+
+struct why_options {
+    struct output output;
+    const char *function, *path;
+    bool shows_timeline;
+};
+
+static bool parse(int argc, char **argv, struct why_options *options, struct error *error)
+{
+    static const struct option known[] = {{"function", required_argument, NULL, OPTION_FUNCTION},
+                                          {"timeline", no_argument, NULL, OPTION_TIMELINE},
+                                          OUTPUT_OPTIONS,
+                                          {0}};
+    int option;
+    while ((option = cli_next_option(&command_why, argc, argv, "", known, error)) != OPTION_END) {
+        if (option == OPTION_FUNCTION && options->function)
+            return cli_usage_error(&command_why, error, "why takes one --function");
+        if (option == OPTION_FUNCTION)
+            options->function = optarg;
+        else if (option == OPTION_TIMELINE)
+            options->shows_timeline = true;
+        else if (!cli_output_option(&options->output, option, optarg, error))
+            return false;
+    }
+    if (options->function && options->shows_timeline)
+        return cli_usage_error(&command_why, error, "for a function's timeline, give --function to `takt run`");
+    if (optind < argc)
+        options->path = argv[optind];
+    return argc - optind <= 1 || cli_usage_error(&command_why, error, "why reads one profile");
+}
+
+static bool print(const struct why_options *options, struct why *why, struct error *error)
+{
+    g_autoptr(GArray) rows = options->shows_timeline ? why_timeline(why, error) : why_loops(why, options->function, error);
+    if (!rows)
+        return false;
+    if (options->shows_timeline)
+        render_why_timeline(&options->output, why, rows);
+    else
+        render_why_loops(&options->output, why, rows);
+    /* CSV holds rows and nothing else. */
+    if (options->output.format == FORMAT_CSV)
+        for (char **warning = (char **)why->warnings->pdata; *warning; warning++)
+            cli_warn("%s", *warning);
+    return true;
+}
+
 static int run(int argc, char **argv)
 {
-    (void)argc, (void)argv;
-    cli_warn("why is not written yet");
-    return STATUS_ERROR;
+    struct why_options options = {.output = output_to(stdout), .path = DEFAULT_PROFILE};
+    struct error error;
+    struct profile *profile = parse(argc, argv, &options, &error) ? profile_open(options.path, &error) : NULL;
+    if (!profile)
+        return cli_fail(&error);
+    struct why *why = why_new(profile, &error);
+    bool is_printed = why && print(&options, why, &error);
+    why_free(why);
+    profile_close(profile);
+    return is_printed ? STATUS_OK : cli_fail(&error);
 }
 
 const struct command command_why = {
-    .name = "why", .summary = "not written yet", .help = "usage: takt why\n", .run = run};
+    .name = "why",
+    .summary = "say what limits a profile's hottest loops",
+    .help = "usage: takt why [OPTIONS] [PROFILE]\n"
+            "\n"
+            "For each of the hottest loops, gives its cycles a round, and the dependence chain,\n"
+            "port, branch or load that limits it. PROFILE is " DEFAULT_PROFILE " by default.\n"
+            "To see what a cause costs, try `takt compare --what-if perfect 'COMMAND'`.\n"
+            "\n"
+            "  --function NAME    only the loops in this function\n"
+            "  --timeline         draw the window that `takt run --timeline` kept\n" OUTPUT_OPTIONS_HELP,
+    .run = run,
+};

@@ -10,12 +10,12 @@ enum {
     DIGEST_DIGITS = 16
 };
 
-static enum cpu_quality quality_of(const struct lineage *lineage)
+static enum cpu_quality quality_of(const struct lineage *lineage, bool is_changed)
 {
     for (size_t i = 0; i < lineage->count; i++) {
         enum cpu_quality stated = lineage->descriptions[i]->quality;
         /* Changing a description keeps its doubts, but not its credentials. */
-        if (i > 0 && (stated == QUALITY_CALIBRATED || stated == QUALITY_PUBLISHED))
+        if ((i > 0 || is_changed) && (stated == QUALITY_CALIBRATED || stated == QUALITY_PUBLISHED))
             return QUALITY_CUSTOM;
         if (stated != QUALITY_UNSTATED)
             return stated;
@@ -45,6 +45,9 @@ static char *digest_of(const struct cpu *cpu)
     g_string_printf(text, "%s %s %s %s", cpu->arch->name, llvm_version(), cpu->llvm_model,
                     cpu->guest_cpu);
     for (size_t index = 0; index < PARAMETER_TOTAL; index++) {
+        /* The what-ifs are no part of a real CPU, whose digest must not depend on their list. */
+        if (index >= PARAMETER_perfect_predictor && index <= PARAMETER_perfect_instruction_cache && parameter_get(&cpu->parameters, index) == 0)
+            continue;
         char number[G_ASCII_DTOSTR_BUF_SIZE];
         g_ascii_dtostr(number, sizeof number, parameter_get(&cpu->parameters, index));
         g_string_append_printf(text, " %s=%s", parameter_table[index].name, number);
@@ -68,17 +71,20 @@ static char *digest_of(const struct cpu *cpu)
     return digest;
 }
 
-static struct cpu *cpu_of_lineage(const struct lineage *lineage, struct error *error)
+static struct cpu *cpu_of_lineage(const struct lineage *lineage, const char *changes_text, struct error *error)
 {
+    struct changes changes = {0};
+    if (changes_text && !changes_read(&changes, changes_text, error))
+        return NULL;
     struct cpu *cpu = g_new0(struct cpu, 1);
-    cpu->name = g_strdup(lineage->count ? lineage->descriptions[0]->name : lineage->base);
+    cpu->name = changes_name(&changes, lineage->count ? lineage->descriptions[0]->name : lineage->base);
     cpu->arch = lineage->arch;
     cpu->base = g_strdup(lineage->base);
     cpu->instruction_set = g_strdup(lineage->features->name);
     cpu->llvm_model = g_strdup(lineage->tables->name);
-    cpu->quality = quality_of(lineage);
+    cpu->quality = quality_of(lineage, changes_text != NULL);
     cpu->caveat = caveat_of(cpu, lineage);
-    if (!layers_resolve(lineage, cpu, error) || !guest_choose(lineage->features, cpu, error)) {
+    if (!layers_resolve(lineage, &changes, cpu, error) || !guest_choose(lineage->features, cpu, error)) {
         cpu_free(cpu);
         return NULL;
     }
@@ -88,9 +94,14 @@ static struct cpu *cpu_of_lineage(const struct lineage *lineage, struct error *e
 
 struct cpu *cpu_load(const char *name, const struct arch *arch, struct error *error)
 {
+    return cpu_load_changed(name, arch, NULL, error);
+}
+
+struct cpu *cpu_load_changed(const char *name, const struct arch *arch, const char *changes, struct error *error)
+{
     struct lineage lineage;
     struct cpu *cpu =
-        lineage_trace(&lineage, name, arch, error) ? cpu_of_lineage(&lineage, error) : NULL;
+        lineage_trace(&lineage, name, arch, error) ? cpu_of_lineage(&lineage, changes, error) : NULL;
     lineage_clear(&lineage);
     return cpu;
 }

@@ -11,7 +11,6 @@
 
 enum {
     LARGEST_FILE_MIB = 8,
-    LONGEST_NAME = 100,
 };
 
 static const char *const description_keys[] = {
@@ -50,11 +49,11 @@ static bool read_name(struct description *description, struct error *error)
         return false;
     if (!description->name)
         return error_set(error, "'name' is missing");
-    bool is_plain = strlen(description->name) <= LONGEST_NAME;
+    bool is_plain = strlen(description->name) <= LONGEST_CPU_NAME;
     for (const char *at = description->name; is_plain && *at; at = g_utf8_next_char(at))
         is_plain = !g_unichar_iscntrl(g_utf8_get_char(at));
     return is_plain ||
-           error_set(error, "'name' must be one line of at most %d bytes", LONGEST_NAME);
+           error_set(error, "'name' must be one line of at most %d bytes", LONGEST_CPU_NAME);
 }
 
 static bool read_arch(struct description *description, struct error *error)
@@ -90,17 +89,17 @@ static bool read_quality(struct description *description, struct error *error)
     return error_set(error, "'quality' must be one of: %s", known->str);
 }
 
-static bool read_value(const json_t *field, const struct parameter *parameter, double *value,
+bool description_read_value(const json_t *field, const char *prefix, const struct parameter *parameter, double *value,
                        struct error *error)
 {
     if (parameter->kind == PARAMETER_FLAG) {
         *value = json_is_true(field);
         return json_is_boolean(field) ||
-               error_set(error, "'parameters.%s' must be true or false", parameter->name);
+               error_set(error, "'%s%s' must be true or false", prefix, parameter->name);
     }
     struct number_range range = {parameter->least, parameter->most,
                                  parameter->kind == PARAMETER_COUNT};
-    return fields_read_number(field, "parameters.", parameter->name, range, value, error);
+    return fields_read_number(field, prefix, parameter->name, range, value, error);
 }
 
 static bool read_setting(json_t *field, const struct parameter *parameter, const json_t *sources,
@@ -118,7 +117,7 @@ static bool read_setting(json_t *field, const struct parameter *parameter, const
     if (setting->source)
         setting->citation = json_string_value(json_object_get(sources, setting->source));
     setting->is_set = true;
-    return read_value(field, parameter, &setting->value, error);
+    return description_read_value(field, "parameters.", parameter, &setting->value, error);
 }
 
 static bool read_sources(const json_t *document, json_t **sources, struct error *error)

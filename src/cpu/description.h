@@ -11,7 +11,8 @@
 #include <jansson.h>
 
 enum {
-    DESCRIPTION_VERSION = 1
+    DESCRIPTION_VERSION = 1,
+    LONGEST_CPU_NAME = 100, /* in bytes */
 };
 
 struct setting {
@@ -37,5 +38,8 @@ struct description {
 struct description *description_read(const char *path, struct error *error);
 struct description *description_of_shipped(const struct shipped_file *file, struct error *error);
 void description_free(struct description *description);
+
+/* Checks a parameter's kind and range. An error puts `prefix` before its name. */
+bool description_read_value(const json_t *field, const char *prefix, const struct parameter *parameter, double *value, struct error *error);
 
 #endif

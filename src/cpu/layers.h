@@ -1,12 +1,13 @@
 /* Gives each parameter its value. From the weakest: the defaults, what LLVM knows, the inherited
- * descriptions, and the CPU's own. */
+ * descriptions, the CPU's own, and the user's changes. */
 #ifndef TAKT_CPU_LAYERS_H
 #define TAKT_CPU_LAYERS_H
 
+#include "cpu/changes.h"
 #include "cpu/cpu.h"
 #include "cpu/lineage.h"
 
 /* Sets the `parameters` and `sources` of `cpu`. */
-bool layers_resolve(const struct lineage *lineage, struct cpu *cpu, struct error *error);
+bool layers_resolve(const struct lineage *lineage, const struct changes *changes, struct cpu *cpu, struct error *error);
 
 #endif

@@ -1,9 +1,11 @@
 #include "estimate/estimate.h"
 
+#include "cpu/names.h"
 #include "estimate/caveats.h"
 #include "estimate/functions.h"
 #include "estimate/illegal.h"
 #include "estimate/study.h"
+#include "profile/why_tables.h"
 #include "record/sysroot.h"
 #include "llvm/version.h"
 
@@ -58,12 +60,23 @@ static const char *guest_cpu_of(const struct job *job)
     return job->options->guest_cpu ? job->options->guest_cpu : job->cpu->guest_cpu;
 }
 
+static bool check_engine(const struct estimate_options *options, struct error *error)
+{
+    if (options->engine == ENGINE_FAST || (!options->changes && !options->timeline_count))
+        return true;
+    error_set_kind(error, ERROR_USAGE, "the %s engine %s", engine_names[options->engine],
+                   options->changes ? "does not use a CPU's parameters" : "gives no timeline");
+    return error_advise(error, "leave out --engine");
+}
+
 static bool prepare(struct job *job, struct error *error)
 {
+    if (!check_engine(job->options, error))
+        return false;
     job->program = program_find(job->command[0], error);
     if (!job->program)
         return false;
-    job->cpu = cpu_load(job->options->cpu, job->program->arch, error);
+    job->cpu = cpu_load_changed(job->options->cpu, job->program->arch, job->options->changes, error);
     if (!job->cpu || !sysroot_choose(job->program, job->options->sysroot, job->sysroot, error))
         return false;
     job->selection = job->options->selection;
@@ -128,9 +141,19 @@ static bool trace(struct job *job, struct error *error)
     return true;
 }
 
+static void write_cpu_choice(const struct job *job, struct draft *draft)
+{
+    const char *name = job->options->cpu ? job->options->cpu : job->cpu->arch->default_cpu;
+    bool is_file = !names_arch(name, job->cpu->arch);
+    g_autofree char *cpu = is_file ? g_canonicalize_filename(name, NULL) : g_strdup(name);
+    if (is_file || job->options->changes)
+        cpu_choice_write(draft, cpu, job->options->changes);
+}
+
 static void write_studies(void *context, struct draft *draft)
 {
     const struct job *job = context;
+    write_cpu_choice(job, draft);
     for (size_t i = 0; i < G_N_ELEMENTS(studies); i++)
         if (job->studies[i])
             studies[i]->write(job->studies[i], &job->ledger, draft);

@@ -16,11 +16,13 @@ extern const char *const engine_names[];
 /* NULL, or 0, leaves each to its default. */
 struct estimate_options {
     const char *cpu, *guest_cpu, *qemu, *sysroot;
+    const char *changes; /* to the CPU, as for cpu_load_changed */
     double clock_ghz;
     enum engine_kind engine;
     struct selection selection; /* its list of functions is never NULL */
     bool keeps_values, drops_calls;
     uint64_t most_distinct, most_sequence; /* of values */
+    uint64_t timeline_start, timeline_count; /* in counted instructions */
     int input, output;                     /* the program's stdin and stdout */
 };
 

@@ -1,3 +1,105 @@
+/* Keeps the times of each instruction in a window of the run. */
 #include "estimate/study.h"
+#include "profile/why_tables.h"
 
-const struct study study_timeline = {0};
+#include <inttypes.h>
+
+struct window {
+    uint64_t start, count;
+    uint64_t seen;   /* counted instructions, in all threads until the window opens */
+    unsigned thread; /* that opened it; it shows no other */
+    GArray *steps;   /* with a code_object's number for each `object`, until they are written */
+};
+
+/* An instruction with no micro-ops is fused with the one before, and keeps that one's times. */
+static void take_times(const struct sighting *sighting, unsigned instruction, size_t *next,
+                       struct timeline_step *step)
+{
+    bool is_first = true, has_issued = false;
+    for (; *next < sighting->passage_count; ++*next) {
+        const struct passage *passage = &sighting->passages[*next];
+        if (passage->uop->kind == UOP_WINDOW)
+            continue;
+        if (passage->uop->instruction > instruction)
+            break;
+        if (is_first) {
+            step->dispatch = passage->dispatch;
+            step->done = 0;
+        }
+        is_first = false;
+        /* Its issue is that of its first micro-op on a real port. */
+        if (!has_issued) {
+            step->ready = passage->ready;
+            step->issue = passage->issue;
+            has_issued = passage->uop->ports != PORT_FREE;
+        }
+        step->done = MAX(step->done, MAX(passage->done, passage->issue));
+        step->retire = MAX(passage->retire, step->dispatch);
+    }
+}
+
+static void see(void *context, const struct sighting *sighting)
+{
+    struct window *window = context;
+    GArray *steps = window->steps;
+    if (!sighting->is_counted || steps->len == window->count ||
+        (steps->len && sighting->thread != window->thread))
+        return;
+    const struct code_block *block = sighting->block;
+    struct timeline_step step = {
+        .number = window->seen, .object = block->object->number, .address = block->object_address};
+    window->seen += block->count;
+    if (window->seen <= window->start)
+        return;
+    window->thread = sighting->thread;
+    size_t next = 0;
+    for (unsigned i = 0; i < block->count && steps->len < window->count; i++, step.number++) {
+        take_times(sighting, i, &next, &step);
+        if (step.number >= window->start)
+            g_array_append_val(steps, step);
+        step.address += block->instructions[i]->encoding.size;
+    }
+}
+
+static bool start(struct study_run *run, void **state, struct error *error G_GNUC_UNUSED)
+{
+    if (!run->options->timeline_count)
+        return true;
+    struct window *window = *state = g_new0(struct window, 1);
+    window->start = run->options->timeline_start;
+    window->count = run->options->timeline_count;
+    window->steps = g_array_new(false, false, sizeof(struct timeline_step));
+    collector_watch(run->collector, (struct watcher){see, window});
+    return true;
+}
+
+static void finish(void *state, const struct ledger *ledger, GPtrArray *warnings)
+{
+    struct window *window = state;
+    for (unsigned i = 0; i < window->steps->len; i++) {
+        struct timeline_step *step = &g_array_index(window->steps, struct timeline_step, i);
+        step->object = ledger->object_ids[step->object];
+    }
+    if (!window->steps->len)
+        g_ptr_array_add(warnings, g_strdup_printf("there is no timeline: it was to start after "
+                                                  "%" PRIu64 " instructions, but only %" PRIu64
+                                                  " were counted",
+                                                  window->start, window->seen));
+}
+
+static void write_steps(void *state, const struct ledger *ledger G_GNUC_UNUSED, struct draft *draft)
+{
+    const struct window *window = state;
+    if (window->steps->len)
+        timeline_steps_write(draft, (struct timeline_step *)window->steps->data,
+                             window->steps->len);
+}
+
+static void free_window(void *state)
+{
+    struct window *window = state;
+    g_array_unref(window->steps);
+    g_free(window);
+}
+
+const struct study study_timeline = {start, finish, write_steps, free_window};

@@ -12,6 +12,7 @@ void data_side_init(struct data_side *data, const struct cpu_parameters *cpu,
 {
     data->line_bits = line_bits_of(cpu);
     data->outer = outer;
+    data->is_perfect = cpu->perfect_data_cache;
     data->renaming_reach = (unsigned)fmin(cpu->store_buffer, cpu->renaming_reach);
     data->forgets_names = cpu->renames_memory;
     if (cpu->renaming_pairs > 0)
@@ -32,12 +33,16 @@ void data_side_free(struct data_side *data)
 
 OUT_OF_LINE unsigned data_side_miss(struct data_side *data, uint64_t instruction, uint64_t line)
 {
+    if (data->is_perfect)
+        return LEVEL_L1;
     return outer_caches_fetch(data->outer, line, instruction & 1) |
            prefetcher_observe(&data->prefetcher, instruction, line, data->outer->page_line_bits);
 }
 
 OUT_OF_LINE unsigned data_side_miss_tlb(struct data_side *data, uint64_t page)
 {
+    if (data->is_perfect)
+        return 0;
     unsigned place;
     return near_cache_touch(&data->second_tlb, page, &place) ? ACCESS_TLB_MISS : ACCESS_WALK;
 }

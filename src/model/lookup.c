@@ -21,6 +21,7 @@ struct lookup {
     unsigned entry_uops;     /* of that cache; 0 if it is counted by lines */
     struct near_cache l1i, uop_cache, near_targets, far_targets;
     bool has_far_targets;
+    bool predicts_perfectly, fetches_perfectly; /* asked only after a miss */
     /* Each changes when its caches evict. A block that hit since then need not be looked up. */
     uint64_t fetch_epoch, target_epoch;
     struct tlb code_tlb;
@@ -38,6 +39,8 @@ struct lookup *lookup_new(const struct cpu_parameters *cpu, struct event_writer 
     struct lookup *lookup = g_new0(struct lookup, 1);
     lookup->writer = writer;
     lookup->previous = &nowhere;
+    lookup->predicts_perfectly = cpu->perfect_predictor;
+    lookup->fetches_perfectly = cpu->perfect_instruction_cache;
     lookup->always_decoded = cpu->uop_cache > 0 ? 0 : ARRIVAL_DECODED;
     near_cache_init(&lookup->l1i, (unsigned)cpu->l1i_kib << 10 >> line_bits_of(cpu),
                     (unsigned)cpu->l1i_ways);
@@ -90,7 +93,7 @@ static unsigned find_target(struct lookup *lookup, struct block *from)
     if (!near_cache_touch(&lookup->near_targets, key, &place)) {
         bool is_far =
             lookup->has_far_targets && near_cache_touch(&lookup->far_targets, key, &place);
-        arrival = is_far ? ARRIVAL_FAR_TARGET : ARRIVAL_UNKNOWN_TARGET;
+        arrival = is_far ? ARRIVAL_FAR_TARGET : lookup->predicts_perfectly ? 0 : ARRIVAL_UNKNOWN_TARGET;
         lookup->target_epoch++;
     }
     from->target_epoch = lookup->target_epoch;
@@ -129,7 +132,7 @@ ALWAYS_INLINE unsigned arrive(struct lookup *lookup, uint64_t target)
     arrival |= taken * ARRIVAL_TAKEN;
     if ((from->target_epoch != lookup->target_epoch) & taken)
         arrival |= find_target(lookup, from);
-    if (unlikely(!right)) {
+    if (unlikely(!right) && !lookup->predicts_perfectly) {
         from->notes->misses[from->notes->instruction_count - 1].mispredicts++;
         lookup->misses[from->notes->is_counted].mispredicts++;
         arrival |= ARRIVAL_MISPREDICTED;
@@ -141,6 +144,8 @@ ALWAYS_INLINE unsigned arrive(struct lookup *lookup, uint64_t target)
 OUT_OF_LINE static unsigned miss_code(struct lookup *lookup, struct block *block, uint64_t line,
                                       unsigned arrival)
 {
+    if (lookup->fetches_perfectly)
+        return arrival;
     unsigned level = outer_caches_fetch(&lookup->outer, line, false);
     struct miss_counts *thread = &lookup->misses[block->notes->is_counted];
     block->notes->misses->l1i++;

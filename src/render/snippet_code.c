@@ -1,6 +1,7 @@
 #include "render/snippet.h"
 
 #include "render/table.h"
+#include "render/timeline.h"
 #include "render/units.h"
 
 #include <inttypes.h>
@@ -127,19 +128,6 @@ void render_snippet_code(const struct output *output, const struct snippet_view 
         output_line(output, STYLE_PLAIN, "  port pressure, in cycles: %s", ports->str);
 }
 
-static char stage_at(const struct timeline_row *row, uint64_t cycle)
-{
-    if (cycle < row->dispatch || cycle > row->retire)
-        return cycle % 5 ? ' ' : '.';
-    if (cycle == row->retire)
-        return 'R';
-    if (cycle >= row->issue && cycle < row->done)
-        return 'e';
-    if (cycle == row->dispatch)
-        return 'D';
-    return cycle >= row->done ? '-' : cycle < row->ready ? '=' : 'p';
-}
-
 void render_snippet_timeline(const struct output *output, const struct snippet_view *view,
                              const struct outcome *outcome)
 {
@@ -151,9 +139,7 @@ void render_snippet_timeline(const struct output *output, const struct snippet_v
         width = (int)MIN(MAX((uint64_t)width, rows[count].retire + 1), TIMELINE_CYCLES);
 
     output_gap(output);
-    output_line(output, STYLE_FAINT,
-                "  timeline: D dispatched, = waits for a value, p for a port, e executes, "
-                "- waits to retire, R retired");
+    timeline_print_legend(output);
     /* Disassembly holds nothing that could end a fence or disturb a terminal. */
     const char *fence = output->format == FORMAT_MARKDOWN ? "```\n" : "";
     fprintf(output->file, "%s  copy  0", fence);
@@ -164,8 +150,7 @@ void render_snippet_timeline(const struct output *output, const struct snippet_v
         const struct steady_instruction *instruction =
             &g_array_index(state->instructions, struct steady_instruction, rows[i].instruction);
         fprintf(output->file, "  %4u  ", rows[i].copy);
-        for (int cycle = 0; cycle < width; cycle++)
-            fputc(stage_at(&rows[i], (uint64_t)cycle), output->file);
+        timeline_draw(output->file, &rows[i], 0, (unsigned)width);
         fprintf(output->file, "%c %s\n", rows[i].retire >= TIMELINE_CYCLES ? '>' : ' ',
                 snippet_text(view->set, instruction->decoded, instruction->address));
     }

@@ -132,7 +132,7 @@ static bool open_tools(struct snippet_set *set, struct error *error)
 {
     const struct snippet_request *request = set->request;
     const struct arch *arch = request->arch || request->cpu ? request->arch : arch_named("x86_64");
-    return (set->cpu = cpu_load(request->cpu, arch, error)) &&
+    return (set->cpu = cpu_load_changed(request->cpu, arch, request->changes, error)) &&
            (set->decoder = decode_cache_new(set->cpu, error)) &&
            (set->disassembler = disassembler_new(set->cpu->arch, error)) &&
            (set->workshop->assembler = assembler_new(set->cpu->arch, error));

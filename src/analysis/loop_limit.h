@@ -1,0 +1,28 @@
+/* What limits a loop. Its stalls in the real run give the kind of cause. Where that lies within the
+ * core, a rehearsal of its usual path names the chain or the ports. */
+#ifndef TAKT_ANALYSIS_LOOP_LIMIT_H
+#define TAKT_ANALYSIS_LOOP_LIMIT_H
+
+#include "analysis/loops.h"
+#include "steady/steady.h"
+
+struct loop_limit {
+    enum bottleneck bottleneck;
+    bool is_rehearsed;   /* else the stalls alone chose it */
+    GPtrArray *culprits; /* rows: a rehearsed chain in order, or else the costliest first */
+    uint32_t ports;      /* of a rehearsal, as timing_tables names them */
+    bool chain_crosses_memory;
+    bool chases_pointers; /* a load that waits for memory is on the loop's chain */
+};
+
+/* `may_rehearse` says that the decoder has the CPU of the profile. Free `culprits` afterwards. */
+struct loop_limit loop_limit_find(const struct code_tools *tools, const struct loop *loop,
+                                  bool may_rehearse);
+
+/* The instruction that is most to blame for one kind of stall. */
+const struct profile_row *loop_culprit(const struct loop *loop, enum stall stall);
+
+/* The stall that measures a bottleneck. */
+enum stall bottleneck_stall(enum bottleneck bottleneck);
+
+#endif

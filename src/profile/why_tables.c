@@ -1,0 +1,77 @@
+#include "profile/why_tables.h"
+
+#include "profile/contents.h"
+#include "profile/table_reader.h"
+#include "profile/table_writer.h"
+
+static const struct table_shape choice_shape = {
+    .name = "cpu_choice",
+    .columns = "cpu TEXT NOT NULL, changes TEXT",
+};
+
+static const struct table_shape timeline_shape = {
+    .name = "timeline",
+    .columns = "number INTEGER, object INTEGER, address INTEGER, dispatch INTEGER, ready INTEGER, "
+               "issue INTEGER, done INTEGER, retire INTEGER",
+};
+
+void cpu_choice_write(struct draft *draft, const char *cpu, const char *changes)
+{
+    struct table_writer *table = draft_add_table(draft, &choice_shape);
+    put_text(table, cpu);
+    put_text(table, changes);
+}
+
+static bool read_choice(void *context, struct table_reader *row)
+{
+    struct cpu_choice *choice = context;
+    if (choice->cpu)
+        return false;
+    choice->cpu = g_strdup(take_text(row));
+    choice->changes = g_strdup(take_text(row));
+    return choice->cpu != NULL;
+}
+
+bool cpu_choice_read(const struct profile *profile, struct cpu_choice *choice, struct error *error)
+{
+    return !table_exists(profile->archive, &choice_shape) ||
+           table_read_shape(profile->archive, &choice_shape, read_choice, choice, error);
+}
+
+void timeline_steps_write(struct draft *draft, const struct timeline_step *steps, size_t count)
+{
+    struct table_writer *table = draft_add_table(draft, &timeline_shape);
+    for (size_t i = 0; i < count; i++) {
+        const struct timeline_step *step = &steps[i];
+        const uint64_t values[] = {step->number, step->object, step->address, step->dispatch,
+                                   step->ready,  step->issue,  step->done,    step->retire};
+        for (size_t column = 0; column < G_N_ELEMENTS(values); column++)
+            put_integer(table, values[column]);
+    }
+}
+
+bool timeline_steps_exist(const struct profile *profile)
+{
+    return table_exists(profile->archive, &timeline_shape);
+}
+
+static bool read_step(void *context, struct table_reader *row)
+{
+    GArray *steps = context;
+    struct timeline_step step;
+    uint64_t *const values[] = {&step.number, &step.object, &step.address, &step.dispatch,
+                                &step.ready,  &step.issue,  &step.done,    &step.retire};
+    for (size_t column = 0; column < G_N_ELEMENTS(values); column++)
+        *values[column] = take_integer(row);
+    g_array_append_val(steps, step);
+    return steps->len <= TIMELINE_MOST_STEPS && step.dispatch <= step.retire &&
+           step.retire <= INT64_MAX;
+}
+
+GArray *timeline_steps_read(const struct profile *profile, struct error *error)
+{
+    g_autoptr(GArray) steps = g_array_new(false, false, sizeof(struct timeline_step));
+    return table_read_shape(profile->archive, &timeline_shape, read_step, steps, error)
+               ? g_steal_pointer(&steps)
+               : NULL;
+}
