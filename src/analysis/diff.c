@@ -142,7 +142,7 @@ static struct diff_side side_of(const struct profile *profile, const char *label
 }
 
 static struct diff *compare(struct profile *base, const char *base_label, struct profile *next,
-                      const char *new_label, bool is_what_if, struct error *error)
+                            const char *new_label, bool is_what_if, struct error *error)
 {
     struct owned_diff *owned = g_new0(struct owned_diff, 1);
     struct diff *diff = &owned->diff;
@@ -168,12 +168,14 @@ static struct diff *compare(struct profile *base, const char *base_label, struct
     return diff;
 }
 
-struct diff *diff_new(struct profile *base, const char *base_label, struct profile *next, const char *new_label, struct error *error)
+struct diff *diff_new(struct profile *base, const char *base_label, struct profile *next,
+                      const char *new_label, struct error *error)
 {
     return compare(base, base_label, next, new_label, false, error);
 }
 
-struct diff *diff_new_what_if(struct profile *base, const char *base_label, struct profile *next, const char *new_label, struct error *error)
+struct diff *diff_new_what_if(struct profile *base, const char *base_label, struct profile *next,
+                              const char *new_label, struct error *error)
 {
     return compare(base, base_label, next, new_label, true, error);
 }

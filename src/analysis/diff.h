@@ -28,7 +28,8 @@ struct diff *diff_new(struct profile *base, const char *base_label, struct profi
                       const char *new_label, struct error *error);
 
 /* The same, where the CPUs are meant to differ. */
-struct diff *diff_new_what_if(struct profile *base, const char *base_label, struct profile *next, const char *new_label, struct error *error);
+struct diff *diff_new_what_if(struct profile *base, const char *base_label, struct profile *next,
+                              const char *new_label, struct error *error);
 void diff_free(struct diff *diff);
 
 static inline int64_t difference(uint64_t base, uint64_t next)

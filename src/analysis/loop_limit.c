@@ -82,6 +82,7 @@ static void take_rehearsal(const struct usual_path *path, struct loop_limit *lim
 {
     limit->bottleneck = path->state.bottleneck;
     limit->is_rehearsed = true;
+    limit->cycles = path->state.cycles;
     limit->chain_crosses_memory = path->state.chain_crosses_memory;
     if (limit->bottleneck == BOTTLENECK_PORTS)
         blame_ports(path, limit);
@@ -97,7 +98,8 @@ static bool is_chased(const struct usual_path *path, const struct profile_row *r
         return false;
     /* An instruction may be on the chain for its arithmetic alone, as in a sum from memory. */
     const struct instruction *load = &rehearsed(path, index)->decoded->instruction;
-    for (unsigned i = 0; load->loads && load->costing >= COSTING_TRANSFER && i < path->rows->len; i++) {
+    for (unsigned i = 0; load->loads && load->costing >= COSTING_TRANSFER && i < path->rows->len;
+         i++) {
         const struct register_set *writes = &rehearsed(path, i)->decoded->instruction.writes;
         for (unsigned k = 0; rehearsed(path, i)->is_on_chain && k < writes->count; k++)
             if (writes->numbers[k] == load->sum.base || writes->numbers[k] == load->sum.index)
@@ -140,8 +142,8 @@ struct loop_limit loop_limit_find(const struct code_tools *tools, const struct l
     enum stall stall = stalls[outside] > core_cycles ? outside : largest_stall(stalls, true);
 
     struct usual_path path = {.rows = g_ptr_array_new()};
-    bool has_path = may_rehearse && !loop->has_calls && !loop->has_inner_loops &&
-                    rehearse(tools, loop, &path);
+    bool has_path =
+        may_rehearse && !loop->has_calls && !loop->has_inner_loops && rehearse(tools, loop, &path);
     struct loop_limit limit = {.culprits = g_ptr_array_new()};
     if (has_path && is_within_core(stall) && explains(&path, loop, core_cycles)) {
         take_rehearsal(&path, &limit);

@@ -9,6 +9,7 @@
 struct loop_limit {
     enum bottleneck bottleneck;
     bool is_rehearsed;   /* else the stalls alone chose it */
+    double cycles;       /* of a round of the rehearsal */
     GPtrArray *culprits; /* rows: a rehearsed chain in order, or else the costliest first */
     uint32_t ports;      /* of a rehearsal, as timing_tables names them */
     bool chain_crosses_memory;

@@ -51,7 +51,8 @@ static bool load_cpu(struct why *why, const struct arch *arch, struct error *err
     why->has_own_cpu = why->cpu != NULL;
     if (is_read && !why->cpu) {
         warn(why, g_strdup_printf("%s, so chains and ports are not named: this is what the stalls "
-                                  "alone show", reason.message));
+                                  "alone show",
+                                  reason.message));
         why->cpu = cpu_load(NULL, arch, error);
     }
     g_free(choice.cpu);

@@ -14,7 +14,7 @@ struct comparison {
     bool shows_output;
     const char *keep_in;
     GPtrArray *commands; /* each an argv */
-    GPtrArray *labels; /* for each run: its command, or after the first its what-if */
+    GPtrArray *labels;   /* for each run: its command, or after the first its what-if */
     GPtrArray *profiles;
 };
 
@@ -46,7 +46,8 @@ static bool add_command(struct comparison *comparison, const char *text, struct 
 
 static void add_what_if(struct comparison *comparison, const char *changes)
 {
-    static const char *const perfect[] = {"perfect_predictor", "perfect_data_cache", "perfect_instruction_cache"};
+    static const char *const perfect[] = {"perfect_predictor", "perfect_data_cache",
+                                          "perfect_instruction_cache"};
     comparison->diff.is_what_if = true;
     if (g_ascii_strcasecmp(changes, "perfect") != 0)
         g_ptr_array_add(comparison->labels, (char *)changes);
@@ -56,11 +57,13 @@ static void add_what_if(struct comparison *comparison, const char *changes)
 }
 
 /* Makes the run numbered `index`; or with no `profile`, only checks it. */
-static bool estimate(const struct comparison *comparison, unsigned index, const char *profile, struct error *error)
+static bool estimate(const struct comparison *comparison, unsigned index, const char *profile,
+                     struct error *error)
 {
     bool is_what_if = comparison->diff.is_what_if;
     g_autofree char *changes = g_strdup(comparison->run.changes);
-    if (is_what_if && index && !run_options_add_change(&changes, comparison->labels->pdata[index], error))
+    if (is_what_if && index &&
+        !run_options_add_change(&changes, comparison->labels->pdata[index], error))
         return false;
     struct estimate_options options = comparison->run.estimate;
     options.changes = changes;
@@ -78,7 +81,7 @@ static bool parse(int argc, char **argv, struct comparison *comparison, struct e
                                           DIFF_OPTIONS,
                                           {"output", required_argument, NULL, 'o'},
                                           {"show-output", no_argument, NULL, OPTION_SHOW_OUTPUT},
-{"what-if", required_argument, NULL, OPTION_WHAT_IF},
+                                          {"what-if", required_argument, NULL, OPTION_WHAT_IF},
                                           {0}};
     int option;
     while ((option = cli_next_option(&command_compare, argc, argv, "o:", known, error)) !=
@@ -153,10 +156,11 @@ static int compare_commands(struct comparison *comparison)
     if (!folder)
         return cli_fail(&error);
     GPtrArray *profiles = comparison->profiles;
-    int status = run_each(comparison, folder, &error)
-                     ? diff_options_print(&comparison->diff, (const char *const *)profiles->pdata,
-                                          (const char *const *)comparison->labels->pdata, profiles->len)
-                     : cli_fail(&error);
+    int status =
+        run_each(comparison, folder, &error)
+            ? diff_options_print(&comparison->diff, (const char *const *)profiles->pdata,
+                                 (const char *const *)comparison->labels->pdata, profiles->len)
+            : cli_fail(&error);
     if (!comparison->keep_in) {
         for (unsigned i = 0; i < profiles->len; i++)
             unlink(profiles->pdata[i]);
@@ -170,13 +174,12 @@ static int compare(int argc, char **argv)
     struct comparison comparison = {.commands =
                                         g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev),
                                     .labels = g_ptr_array_new(),
-.profiles = g_ptr_array_new_with_free_func(g_free)};
+                                    .profiles = g_ptr_array_new_with_free_func(g_free)};
     run_options_init(&comparison.run);
     diff_options_init(&comparison.diff);
     struct error error;
-    int status = parse(argc, argv, &comparison, &error)
-                     ? compare_commands(&comparison)
-                     : cli_fail(&error);
+    int status =
+        parse(argc, argv, &comparison, &error) ? compare_commands(&comparison) : cli_fail(&error);
     run_options_clear(&comparison.run);
     diff_options_clear(&comparison.diff);
     g_ptr_array_unref(comparison.commands);

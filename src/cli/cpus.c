@@ -127,7 +127,8 @@ static bool check_corrections(const struct cpu *cpu, struct error *error)
 static int show_cpu(const char *name, const char *changes, const struct output *output)
 {
     struct error error;
-    struct cpu *cpu = native_cpu_resolve(&name, &error) ? cpu_load_changed(name, NULL, changes, &error) : NULL;
+    struct cpu *cpu =
+        native_cpu_resolve(&name, &error) ? cpu_load_changed(name, NULL, changes, &error) : NULL;
     if (!cpu || !check_corrections(cpu, &error)) {
         cpu_free(cpu);
         return cli_fail(&error);
@@ -145,14 +146,17 @@ static int show_cpu(const char *name, const char *changes, const struct output *
 
 static bool parse(int argc, char **argv, struct output *output, char **changes, struct error *error)
 {
-    static const struct option known[] = {{"set", required_argument, NULL, OPTION_SET}, OUTPUT_OPTIONS, {0}};
+    static const struct option known[] = {
+        {"set", required_argument, NULL, OPTION_SET}, OUTPUT_OPTIONS, {0}};
     int option;
     while ((option = cli_next_option(&command_cpus, argc, argv, "", known, error)) != OPTION_END)
-        if (option == OPTION_SET ? !run_options_add_change(changes, optarg, error) : !cli_output_option(output, option, optarg, error))
+        if (option == OPTION_SET ? !run_options_add_change(changes, optarg, error)
+                                 : !cli_output_option(output, option, optarg, error))
             return false;
     if (*changes && optind == argc)
         return cli_usage_error(&command_cpus, error, "--set needs a CPU to change");
-    return argc - optind <= 1 || cli_usage_error(&command_cpus, error, "cpus takes one CPU at most");
+    return argc - optind <= 1 ||
+           cli_usage_error(&command_cpus, error, "cpus takes one CPU at most");
 }
 
 static int cpus(int argc, char **argv)

@@ -8,7 +8,7 @@
 
 struct diff_options {
     struct output output;
-    GArray *limits; /* of struct limit */
+    GArray *limits;  /* of struct limit */
     bool is_what_if; /* the CPUs are meant to differ */
 };
 

@@ -22,13 +22,15 @@ static bool parse(int argc, char **argv, struct run_options *options, const char
     return optind < argc || cli_usage_error(&command_run, error, "no program to run");
 }
 
-static bool summarise(const struct estimate_options *options, const char *path, bool is_kept, struct error *error)
+static bool summarise(const struct estimate_options *options, const char *path, bool is_kept,
+                      struct error *error)
 {
     struct profile *profile = profile_open(path, error);
     if (!profile)
         return false;
     const char *named = g_str_equal(path, DEFAULT_PROFILE) ? "" : path;
-    bool is_printed = render_summary(stderr, profile, is_kept ? named : NULL, options->keeps_values, error);
+    bool is_printed =
+        render_summary(stderr, profile, is_kept ? named : NULL, options->keeps_values, error);
     profile_close(profile);
     return is_printed;
 }
@@ -67,7 +69,8 @@ static bool run_into(const struct estimate_options *options, char *const *comman
     struct stat status;
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
         return run_into_stream(options, command, path, result, error);
-    return estimate_program(options, command, path, result, error) && summarise(options, path, true, error);
+    return estimate_program(options, command, path, result, error) &&
+           summarise(options, path, true, error);
 }
 
 static int run(int argc, char **argv)

@@ -76,10 +76,14 @@ static bool parse_window(const char *text, struct estimate_options *estimate, st
 {
     g_auto(GStrv) parts = g_strsplit(text, "+", 2);
     estimate->timeline_count = USUAL_TIMELINE_STEPS;
-    if (parts[0] && g_ascii_string_to_unsigned(parts[0], 10, 0, INT64_MAX, &estimate->timeline_start, NULL) &&
-        (!parts[1] || g_ascii_string_to_unsigned(parts[1], 10, 1, TIMELINE_MOST_STEPS, &estimate->timeline_count, NULL)))
+    if (parts[0] &&
+        g_ascii_string_to_unsigned(parts[0], 10, 0, INT64_MAX, &estimate->timeline_start, NULL) &&
+        (!parts[1] || g_ascii_string_to_unsigned(parts[1], 10, 1, TIMELINE_MOST_STEPS,
+                                                 &estimate->timeline_count, NULL)))
         return true;
-    error_set_kind(error, ERROR_USAGE, "--timeline '%s' is not START or START+COUNT, with a COUNT from 1 to %d", text, TIMELINE_MOST_STEPS);
+    error_set_kind(error, ERROR_USAGE,
+                   "--timeline '%s' is not START or START+COUNT, with a COUNT from 1 to %d", text,
+                   TIMELINE_MOST_STEPS);
     return error_advise(error, "5000+40 skips 5000 counted instructions, and keeps the next 40");
 }
 

@@ -8,7 +8,7 @@
 struct run_options {
     struct estimate_options estimate;
     GPtrArray *functions; /* what the selection points into */
-    char *changes; /* and what the estimate's do */
+    char *changes;        /* and what the estimate's do */
 };
 
 enum {

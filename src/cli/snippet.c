@@ -39,7 +39,7 @@ static bool parse(int argc, char **argv, struct options *options, struct error *
     static const struct option known[] = {SNIPPET_OPTIONS,
                                           {"timeline", no_argument, NULL, OPTION_TIMELINE},
                                           {"set", required_argument, NULL, OPTION_SET},
-{"clock", required_argument, NULL, OPTION_CLOCK},
+                                          {"clock", required_argument, NULL, OPTION_CLOCK},
                                           OUTPUT_OPTIONS,
                                           {0}};
     int option;

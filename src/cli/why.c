@@ -31,7 +31,8 @@ static bool parse(int argc, char **argv, struct why_options *options, struct err
             return false;
     }
     if (options->function && options->shows_timeline)
-        return cli_usage_error(&command_why, error, "for a function's timeline, give --function to `takt run`");
+        return cli_usage_error(&command_why, error,
+                               "for a function's timeline, give --function to `takt run`");
     if (optind < argc)
         options->path = argv[optind];
     return argc - optind <= 1 || cli_usage_error(&command_why, error, "why reads one profile");
@@ -39,7 +40,8 @@ static bool parse(int argc, char **argv, struct why_options *options, struct err
 
 static bool print(const struct why_options *options, struct why *why, struct error *error)
 {
-    g_autoptr(GArray) rows = options->shows_timeline ? why_timeline(why, error) : why_loops(why, options->function, error);
+    g_autoptr(GArray) rows = options->shows_timeline ? why_timeline(why, error)
+                                                     : why_loops(why, options->function, error);
     if (!rows)
         return false;
     if (options->shows_timeline)
@@ -57,7 +59,8 @@ static int run(int argc, char **argv)
 {
     struct why_options options = {.output = output_to(stdout), .path = DEFAULT_PROFILE};
     struct error error;
-    struct profile *profile = parse(argc, argv, &options, &error) ? profile_open(options.path, &error) : NULL;
+    struct profile *profile =
+        parse(argc, argv, &options, &error) ? profile_open(options.path, &error) : NULL;
     if (!profile)
         return cli_fail(&error);
     struct why *why = why_new(profile, &error);
@@ -77,6 +80,7 @@ const struct command command_why = {
             "To see what a cause costs, try `takt compare --what-if perfect 'COMMAND'`.\n"
             "\n"
             "  --function NAME    only the loops in this function\n"
-            "  --timeline         draw the window that `takt run --timeline` kept\n" OUTPUT_OPTIONS_HELP,
+            "  --timeline         draw the window that `takt run --timeline` "
+            "kept\n" OUTPUT_OPTIONS_HELP,
     .run = run,
 };

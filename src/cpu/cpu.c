@@ -46,7 +46,8 @@ static char *digest_of(const struct cpu *cpu)
                     cpu->guest_cpu);
     for (size_t index = 0; index < PARAMETER_TOTAL; index++) {
         /* The what-ifs are no part of a real CPU, whose digest must not depend on their list. */
-        if (index >= PARAMETER_perfect_predictor && index <= PARAMETER_perfect_instruction_cache && parameter_get(&cpu->parameters, index) == 0)
+        if (index >= PARAMETER_perfect_predictor && index <= PARAMETER_perfect_instruction_cache &&
+            parameter_get(&cpu->parameters, index) == 0)
             continue;
         char number[G_ASCII_DTOSTR_BUF_SIZE];
         g_ascii_dtostr(number, sizeof number, parameter_get(&cpu->parameters, index));
@@ -71,20 +72,23 @@ static char *digest_of(const struct cpu *cpu)
     return digest;
 }
 
-static struct cpu *cpu_of_lineage(const struct lineage *lineage, const char *changes_text, struct error *error)
+static struct cpu *cpu_of_lineage(const struct lineage *lineage, const char *changes_text,
+                                  struct error *error)
 {
     struct changes changes = {0};
     if (changes_text && !changes_read(&changes, changes_text, error))
         return NULL;
     struct cpu *cpu = g_new0(struct cpu, 1);
-    cpu->name = changes_name(&changes, lineage->count ? lineage->descriptions[0]->name : lineage->base);
+    cpu->name =
+        changes_name(&changes, lineage->count ? lineage->descriptions[0]->name : lineage->base);
     cpu->arch = lineage->arch;
     cpu->base = g_strdup(lineage->base);
     cpu->instruction_set = g_strdup(lineage->features->name);
     cpu->llvm_model = g_strdup(lineage->tables->name);
     cpu->quality = quality_of(lineage, changes_text != NULL);
     cpu->caveat = caveat_of(cpu, lineage);
-    if (!layers_resolve(lineage, &changes, cpu, error) || !guest_choose(lineage->features, cpu, error)) {
+    if (!layers_resolve(lineage, &changes, cpu, error) ||
+        !guest_choose(lineage->features, cpu, error)) {
         cpu_free(cpu);
         return NULL;
     }
@@ -97,11 +101,13 @@ struct cpu *cpu_load(const char *name, const struct arch *arch, struct error *er
     return cpu_load_changed(name, arch, NULL, error);
 }
 
-struct cpu *cpu_load_changed(const char *name, const struct arch *arch, const char *changes, struct error *error)
+struct cpu *cpu_load_changed(const char *name, const struct arch *arch, const char *changes,
+                             struct error *error)
 {
     struct lineage lineage;
-    struct cpu *cpu =
-        lineage_trace(&lineage, name, arch, error) ? cpu_of_lineage(&lineage, changes, error) : NULL;
+    struct cpu *cpu = lineage_trace(&lineage, name, arch, error)
+                          ? cpu_of_lineage(&lineage, changes, error)
+                          : NULL;
     lineage_clear(&lineage);
     return cpu;
 }

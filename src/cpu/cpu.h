@@ -35,7 +35,8 @@ struct cpu {
 struct cpu *cpu_load(const char *name, const struct arch *arch, struct error *error);
 
 /* The same, with `changes` as for changes_read, or NULL. They show in its name. */
-struct cpu *cpu_load_changed(const char *name, const struct arch *arch, const char *changes, struct error *error);
+struct cpu *cpu_load_changed(const char *name, const struct arch *arch, const char *changes,
+                             struct error *error);
 void cpu_free(struct cpu *cpu);
 
 /* The text of a description file that states every parameter, and loads as the same CPU. Free it

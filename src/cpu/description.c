@@ -89,8 +89,8 @@ static bool read_quality(struct description *description, struct error *error)
     return error_set(error, "'quality' must be one of: %s", known->str);
 }
 
-bool description_read_value(const json_t *field, const char *prefix, const struct parameter *parameter, double *value,
-                       struct error *error)
+bool description_read_value(const json_t *field, const char *prefix,
+                            const struct parameter *parameter, double *value, struct error *error)
 {
     if (parameter->kind == PARAMETER_FLAG) {
         *value = json_is_true(field);

@@ -40,6 +40,7 @@ struct description *description_of_shipped(const struct shipped_file *file, stru
 void description_free(struct description *description);
 
 /* Checks a parameter's kind and range. An error puts `prefix` before its name. */
-bool description_read_value(const json_t *field, const char *prefix, const struct parameter *parameter, double *value, struct error *error);
+bool description_read_value(const json_t *field, const char *prefix,
+                            const struct parameter *parameter, double *value, struct error *error);
 
 #endif

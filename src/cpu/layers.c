@@ -142,7 +142,8 @@ static bool apply_corrections(const struct lineage *lineage, struct cpu *cpu, st
     return is_read;
 }
 
-bool layers_resolve(const struct lineage *lineage, const struct changes *changes, struct cpu *cpu, struct error *error)
+bool layers_resolve(const struct lineage *lineage, const struct changes *changes, struct cpu *cpu,
+                    struct error *error)
 {
     for (size_t index = 0; index < PARAMETER_TOTAL; index++)
         if (changes->settings[index].is_set)

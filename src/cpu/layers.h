@@ -8,6 +8,7 @@
 #include "cpu/lineage.h"
 
 /* Sets the `parameters` and `sources` of `cpu`. */
-bool layers_resolve(const struct lineage *lineage, const struct changes *changes, struct cpu *cpu, struct error *error);
+bool layers_resolve(const struct lineage *lineage, const struct changes *changes, struct cpu *cpu,
+                    struct error *error);
 
 #endif

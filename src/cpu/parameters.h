@@ -109,9 +109,9 @@
     X(atomic_latency, COUNT, 1, 500, "of an atomic update of a line in the L1")                    \
     X(string_startup, COUNT, 1, 200, "of a repeated string instruction")                           \
     X(byte_string_startup, COUNT, 1, 200, "of one that copies or fills bytes")                     \
-    X(string_bytes_per_cycle, REAL, 0.1, 256, "that it then copies or fills") \
-    X(perfect_predictor, FLAG, 0, 1, "what if every branch were predicted, with its target") \
-    X(perfect_data_cache, FLAG, 0, 1, "what if every access hit in the level 1 cache and TLB") \
+    X(string_bytes_per_cycle, REAL, 0.1, 256, "that it then copies or fills")                      \
+    X(perfect_predictor, FLAG, 0, 1, "what if every branch were predicted, with its target")       \
+    X(perfect_data_cache, FLAG, 0, 1, "what if every access hit in the level 1 cache and TLB")     \
     X(perfect_instruction_cache, FLAG, 0, 1, "what if every fetch did")
 
 struct cpu_parameters {

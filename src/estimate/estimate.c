@@ -76,7 +76,8 @@ static bool prepare(struct job *job, struct error *error)
     job->program = program_find(job->command[0], error);
     if (!job->program)
         return false;
-    job->cpu = cpu_load_changed(job->options->cpu, job->program->arch, job->options->changes, error);
+    job->cpu =
+        cpu_load_changed(job->options->cpu, job->program->arch, job->options->changes, error);
     if (!job->cpu || !sysroot_choose(job->program, job->options->sysroot, job->sysroot, error))
         return false;
     job->selection = job->options->selection;

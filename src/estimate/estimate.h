@@ -21,9 +21,9 @@ struct estimate_options {
     enum engine_kind engine;
     struct selection selection; /* its list of functions is never NULL */
     bool keeps_values, drops_calls;
-    uint64_t most_distinct, most_sequence; /* of values */
+    uint64_t most_distinct, most_sequence;   /* of values */
     uint64_t timeline_start, timeline_count; /* in counted instructions */
-    int input, output;                     /* the program's stdin and stdout */
+    int input, output;                       /* the program's stdin and stdout */
 };
 
 struct estimate_result {

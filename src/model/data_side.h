@@ -31,7 +31,7 @@ struct data_side {
     unsigned renaming_reach;
     unsigned renamable; /* of the latest stores: those within reach that it has not forgotten */
     bool forgets_names; /* at a mispredict */
-    bool is_perfect; /* its misses count as hits */
+    bool is_perfect;    /* its misses count as hits */
     struct near_cache
         pairs; /* the loads whose stores are predicted; no keys if there is no limit */
     uint8_t blocked_forward;

@@ -93,7 +93,9 @@ static unsigned find_target(struct lookup *lookup, struct block *from)
     if (!near_cache_touch(&lookup->near_targets, key, &place)) {
         bool is_far =
             lookup->has_far_targets && near_cache_touch(&lookup->far_targets, key, &place);
-        arrival = is_far ? ARRIVAL_FAR_TARGET : lookup->predicts_perfectly ? 0 : ARRIVAL_UNKNOWN_TARGET;
+        arrival = is_far                       ? ARRIVAL_FAR_TARGET
+                  : lookup->predicts_perfectly ? 0
+                                               : ARRIVAL_UNKNOWN_TARGET;
         lookup->target_epoch++;
     }
     from->target_epoch = lookup->target_epoch;

@@ -34,9 +34,11 @@ static void print_answer(const struct output *output, const struct diff *diff, c
     const struct profile_cpu *next = diff->sides[SIDE_NEW].cpu;
     g_autofree char *change = describe_change(diff->lead, base->totals.metrics[diff->lead],
                                               next->totals.metrics[diff->lead]);
-    g_autofree char *contrast = strcmp(base->name, next->name) != 0
-                                    ? g_strdup_printf(", against base on %s", base->name)
-                                    : g_strdup("");
+    g_autofree char *changed = g_strconcat(base->name, " with ", NULL);
+    g_autofree char *contrast =
+        strcmp(base->name, next->name) != 0 && !g_str_has_prefix(next->name, changed)
+            ? g_strdup_printf(", against base on %s", base->name)
+            : g_strdup("");
     output_line(output, STYLE_STRONG, "%s %s %s on %s%s%s", name,
                 diff->lead == METRIC_CYCLES ? "takes" : "executes", change, next->name, contrast,
                 diff->obstacle ? " (but see the warnings)" : "");

@@ -73,15 +73,18 @@ static void print_causes(const struct output *output, const struct costs *totals
     table_print(&table, output, NULL);
 }
 
-static void print_next(const struct output *output, const struct profile *profile, const char *path, bool has_values)
+static void print_next(const struct output *output, const struct profile *profile, const char *path,
+                       bool has_values)
 {
     g_autofree char *quoted = text_command((const char *const[]){path, NULL});
     bool has_cycles = metric_set_has(profile_run(profile)->modelled, METRIC_CYCLES);
-    output_line(output, STYLE_FAINT, "next: takt report, annotate%s%s%s%s%s", has_cycles ? ", why" : "",
-                timeline_steps_exist(profile) ? ", why --timeline" : "", has_values ? ", values" : "", *path ? ", each with " : "", *path ? quoted : "");
+    output_line(output, STYLE_FAINT, "next: takt report, annotate%s%s%s%s%s",
+                has_cycles ? ", why" : "", timeline_steps_exist(profile) ? ", why --timeline" : "",
+                has_values ? ", values" : "", *path ? ", each with " : "", *path ? quoted : "");
 }
 
-bool render_summary(FILE *file, struct profile *profile, const char *path, bool has_values, struct error *error)
+bool render_summary(FILE *file, struct profile *profile, const char *path, bool has_values,
+                    struct error *error)
 {
     struct report *report = report_new(profile, REPORT_BY_FUNCTION, error);
     if (!report)

@@ -9,6 +9,7 @@
 /* Prints the totals, their causes, the top functions, and how far to trust them, the profile's
  * warnings included. Fails only if the profile is damaged. Unless `path` is NULL, it ends with
  * the commands that read the profile from there; an empty path is the default one. */
-bool render_summary(FILE *file, struct profile *profile, const char *path, bool has_values, struct error *error);
+bool render_summary(FILE *file, struct profile *profile, const char *path, bool has_values,
+                    struct error *error);
 
 #endif

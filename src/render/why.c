@@ -17,7 +17,8 @@ json_t *why_document(const struct why *why, const char *kind)
 {
     json_t *document = json_pack("{s:i, s:s}", "schema_version", WHY_VERSION, "kind", kind);
     json_object_update_new(document, json_run(why->run, &why->run->cpus[0]));
-    json_object_set_new(document, "warnings", json_texts((const char *const *)why->warnings->pdata));
+    json_object_set_new(document, "warnings",
+                        json_texts((const char *const *)why->warnings->pdata));
     return document;
 }
 
@@ -66,7 +67,8 @@ static void explain(struct explained *explained, const struct why *why, const st
                                     .limit = loop_limit_find(&why->tools, loop, why->has_own_cpu)};
     const struct loop_limit *limit = &explained->limit;
     find_lines(explained);
-    snprintf(explained->address, sizeof explained->address, "0x%" PRIx64, explained->origin.address);
+    snprintf(explained->address, sizeof explained->address, "0x%" PRIx64,
+             explained->origin.address);
     explained->sentence = why_sentence(why, loop, limit);
     explained->ports = limit->ports ? why_port_names(why, limit->ports) : NULL;
     GString *ids = g_string_new(NULL);
@@ -107,11 +109,14 @@ static void lay_out(struct layout *layout, const struct view *view)
     layout_field(layout, "function", COLUMN_NAME, cell_text(explained->origin.function->name));
     layout_field(layout, "address", COLUMN_TEXT, cell_text(explained->address));
     layout_origin(layout, &explained->origin);
-    layout_field(layout, "last_line", COLUMN_COUNT, cell_if(explained->last_line, cell_count(explained->last_line)));
+    layout_field(layout, "last_line", COLUMN_COUNT,
+                 cell_if(explained->last_line, cell_count(explained->last_line)));
     layout_field(layout, "rounds", COLUMN_COUNT, cell_count(loop->rounds));
     layout_field(layout, "cycles_per_round", COLUMN_NUMBER, cell_number(cycles_per_round(loop)));
-    layout_field(layout, "share", COLUMN_SHARE, cell_number(share_of(view->why, loop->costs.metrics[METRIC_CYCLES])));
-    layout_field(layout, "bottleneck", COLUMN_TEXT, cell_text(bottleneck_name(explained->limit.bottleneck)));
+    layout_field(layout, "share", COLUMN_SHARE,
+                 cell_number(share_of(view->why, loop->costs.metrics[METRIC_CYCLES])));
+    layout_field(layout, "bottleneck", COLUMN_TEXT,
+                 cell_text(bottleneck_name(explained->limit.bottleneck)));
     layout_field(layout, "rehearsed", COLUMN_FLAG, cell_count(explained->limit.is_rehearsed));
     layout_field(layout, "culprits", COLUMN_TEXT, cell_text(explained->culprits));
     layout_field(layout, "ports", COLUMN_TEXT, cell_text(explained->ports));
@@ -120,7 +125,10 @@ static void lay_out(struct layout *layout, const struct view *view)
     layout_field(layout, "has_inner_loops", COLUMN_FLAG, cell_count(loop->has_inner_loops));
     layout_metrics(layout, NULL, &loop->costs, view->why->run->modelled);
     for (enum stall stall = 0; stall < STALL_COUNT; stall++)
-        layout_put(layout, (struct column){.key = stall_name(stall), .kind = COLUMN_COUNT, .group = "stalls"}, cell_count(loop->costs.stalls[stall]));
+        layout_put(
+            layout,
+            (struct column){.key = stall_name(stall), .kind = COLUMN_COUNT, .group = "stalls"},
+            cell_count(loop->costs.stalls[stall]));
 }
 
 static void fill(void *context, size_t row, struct cell *cells)
@@ -172,11 +180,15 @@ static void print_loop(const struct output *output, const struct why *why, const
     output_gap(output);
     output_line(output, STYLE_STRONG, "%s of the cycles: the loop at %s",
                 units_share(share_of(why, loop->costs.metrics[METRIC_CYCLES])).text, title->str);
-    output_line(output, STYLE_PLAIN, "  %s round%s of %s cycles and %s instructions%s%s",
-                units_count(loop->rounds).text, loop->rounds == 1 ? "" : "s", units_number(cycles_per_round(loop)).text,
-                units_number((double)loop->costs.metrics[METRIC_INSTRUCTIONS] / (double)loop->rounds).text,
-                loop->has_inner_loops ? ", besides its inner loops" : "",
-                !loop->has_calls ? "" : loop->has_inner_loops ? " and what it calls" : ", besides what it calls");
+    output_line(
+        output, STYLE_PLAIN, "  %s round%s of %s cycles and %s instructions%s%s",
+        units_count(loop->rounds).text, loop->rounds == 1 ? "" : "s",
+        units_number(cycles_per_round(loop)).text,
+        units_number((double)loop->costs.metrics[METRIC_INSTRUCTIONS] / (double)loop->rounds).text,
+        loop->has_inner_loops ? ", besides its inner loops" : "",
+        !loop->has_calls        ? ""
+        : loop->has_inner_loops ? " and what it calls"
+                                : ", besides what it calls");
     print_wrapped(output, explained.sentence);
     forget(&explained);
 }
@@ -196,8 +208,10 @@ void render_why_loops(const struct output *output, const struct why *why, const 
                     loops->len == 1 ? " takes" : "s take", units_share(share_of(why, cycles)).text,
                     units_count(cpu->totals.metrics[METRIC_CYCLES]).text, cpu->name);
     else
-        output_line(output, STYLE_PLAIN, "No loop takes 0.1%% of the cycles; `takt annotate` shows where they go.");
-    size_t shown = table_rows_shown(&(struct table){.row_count = loops->len, .default_top = USUAL_LOOPS}, output);
+        output_line(output, STYLE_PLAIN,
+                    "No loop takes 0.1%% of the cycles; `takt annotate` shows where they go.");
+    size_t shown = table_rows_shown(
+        &(struct table){.row_count = loops->len, .default_top = USUAL_LOOPS}, output);
     for (size_t i = 0; i < shown; i++)
         print_loop(output, why, &g_array_index(loops, struct loop, i));
     if (shown < loops->len) {

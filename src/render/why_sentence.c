@@ -83,7 +83,7 @@ static void append_memory(GString *text, const struct why *why, const struct loo
         g_string_append(text, " (misses are rare, so look to store forwarding, the store buffer "
                               "or the TLB)");
     else
-        g_string_append_printf(text, " (a round misses the L1 %s times, and every cache %s)",
+        g_string_append_printf(text, " (%s L1 misses a round, and %s in the last level)",
                                units_number(misses).text,
                                units_number(per_round(loop, metrics[METRIC_LLC_MISSES])).text);
 }
@@ -101,8 +101,9 @@ static void append_stall(GString *text, const struct why *why, const struct loop
     };
     const struct profile_row *row = loop_culprit(loop, stall);
     if (stall == STALL_RETIRING) {
-        g_string_append_printf(text, "the width of the core, as a round has %s micro-ops",
-                               units_number(per_round(loop, loop->costs.metrics[METRIC_UOPS])).text);
+        g_string_append_printf(
+            text, "the width of the core, as a round has %s micro-ops",
+            units_number(per_round(loop, loop->costs.metrics[METRIC_UOPS])).text);
     } else if (stall == STALL_MEMORY) {
         append_memory(text, why, loop, row);
     } else {
@@ -115,7 +116,8 @@ static void append_stall(GString *text, const struct why *why, const struct loop
     if (stall == STALL_MISPREDICT)
         g_string_append_printf(text, " (wrong %s of the time)",
                                units_share((double)metrics[METRIC_MISPREDICTS] /
-                                           (double)MAX(metrics[METRIC_INSTRUCTIONS], 1)).text);
+                                           (double)MAX(metrics[METRIC_INSTRUCTIONS], 1))
+                                   .text);
 }
 
 static void append_rehearsed(GString *text, const struct why *why, const struct loop_limit *limit)
@@ -134,13 +136,18 @@ static void append_rehearsed(GString *text, const struct why *why, const struct 
 
 char *why_sentence(const struct why *why, const struct loop *loop, const struct loop_limit *limit)
 {
-    static const enum stall losses[] = {STALL_MISPREDICT, STALL_MEMORY, STALL_FRONTEND, STALL_OTHER};
+    static const enum stall losses[] = {STALL_MISPREDICT, STALL_MEMORY, STALL_FRONTEND,
+                                        STALL_OTHER};
     GString *text = g_string_new("It is limited by ");
     enum stall chief = bottleneck_stall(limit->bottleneck);
     if (limit->is_rehearsed && limit->culprits->len)
         append_rehearsed(text, why, limit);
     else
         append_stall(text, why, loop, chief);
+    if (limit->is_rehearsed &&
+        limit->cycles < (1 - least_share) * per_round(loop, loop->costs.metrics[METRIC_CYCLES]))
+        g_string_append_printf(text, " (by itself %s cycles a round)",
+                               units_number(limit->cycles).text);
     g_string_append(text, limit->chases_pointers ? ". Each such load needs the one before, so "
                                                    "their misses cannot overlap."
                                                  : ".");

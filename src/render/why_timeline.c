@@ -21,7 +21,8 @@ struct view {
     char address[24];
 };
 
-static void lay_out(struct layout *layout, struct view *view, const struct timed_instruction *timed, const char *text)
+static void lay_out(struct layout *layout, struct view *view, const struct timed_instruction *timed,
+                    const char *text)
 {
     const struct timeline_step *step = &timed->step;
     snprintf(view->address, sizeof view->address, "0x%" PRIx64, step->address);
@@ -49,7 +50,11 @@ static void print_step(FILE *file, const struct why *why, const struct timed_ins
                        uint64_t first, unsigned width)
 {
     const struct timeline_step *step = &timed->step;
-    struct timeline_row row = {.dispatch = step->dispatch, .ready = step->ready, .issue = step->issue, .done = step->done, .retire = step->retire};
+    struct timeline_row row = {.dispatch = step->dispatch,
+                               .ready = step->ready,
+                               .issue = step->issue,
+                               .done = step->done,
+                               .retire = step->retire};
     fprintf(file, "%11" PRIu64 " %c", step->number, step->dispatch < first ? '<' : ' ');
     timeline_draw(file, &row, first, width);
     g_autofree char *place = why_place(timed->row);
@@ -65,7 +70,8 @@ static size_t print_page(FILE *file, const struct why *why, const struct timed_i
     uint64_t retire = timed->step.retire;
     uint64_t first = MAX(timed->step.dispatch, retire - MIN(retire, LEAD_CYCLES));
     size_t taken = 1;
-    for (; taken < MIN(count, PAGE_STEPS) && timed[taken].step.retire < first + PAGE_CYCLES; taken++)
+    for (; taken < MIN(count, PAGE_STEPS) && timed[taken].step.retire < first + PAGE_CYCLES;
+         taken++)
         retire = MAX(retire, timed[taken].step.retire);
     unsigned width = (unsigned)(retire - first + 1);
     fprintf(file, "%11s  |%" PRIu64, "cycle", first);
@@ -82,7 +88,8 @@ void render_why_timeline(const struct output *output, const struct why *why, con
 {
     struct view view = {.why = why, .timed = (const struct timed_instruction *)timeline->data};
     g_autoptr(GArray) columns = g_array_new(false, false, sizeof(struct column));
-    lay_out(&(struct layout){.columns = columns}, &view, &(struct timed_instruction){.row = &blank_row}, NULL);
+    lay_out(&(struct layout){.columns = columns}, &view,
+            &(struct timed_instruction){.row = &blank_row}, NULL);
     struct table table = {.columns = (struct column *)columns->data,
                           .column_count = columns->len,
                           .row_count = timeline->len,
@@ -107,6 +114,7 @@ void render_why_timeline(const struct output *output, const struct why *why, con
     }
     fputs(fence, output->file);
     if (shown < timeline->len)
-        output_line(output, STYLE_FAINT, "and %zu more; --top all shows them", timeline->len - shown);
+        output_line(output, STYLE_FAINT, "and %zu more; --top all shows them",
+                    timeline->len - shown);
     why_print_warnings(output, why);
 }

@@ -26,7 +26,7 @@ struct snippet_input {
 /* What the user asked for. It must outlive the set that is made from it. */
 struct snippet_request {
     const char *cpu;         /* NULL: the default of `arch` */
-    const char *changes; /* to it, as for cpu_load_changed */
+    const char *changes;     /* to it, as for cpu_load_changed */
     const struct arch *arch; /* NULL: that of `cpu`, or else x86-64 */
     const char *compiler;    /* NULL: gcc for the architecture */
     GArray *inputs;          /* of struct snippet_input */
