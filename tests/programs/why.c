@@ -2,7 +2,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-#define ALONE __attribute__((noipa))
+#define ALONE __attribute__((noinline))
 
 enum {
     ROUNDS = 20000,
@@ -17,21 +17,21 @@ static struct node {
 static uint8_t coins[ROUNDS];
 static volatile uint64_t sink;
 
-ALONE static uint64_t chain(uint64_t x, int rounds)
+ALONE uint64_t chain(uint64_t x, int rounds)
 {
     for (int i = 0; i < rounds; i++)
         x *= x; /* chain */
     return x;
 }
 
-ALONE static void toss(int rounds)
+ALONE void toss(int rounds)
 {
     for (int i = 0; i < rounds; i++)
         if (coins[i]) /* toss */
             sink = 1;
 }
 
-ALONE static struct node *chase(struct node *node, int rounds)
+ALONE struct node *chase(struct node *node, int rounds)
 {
     for (int i = 0; i < rounds; i++)
         node = node->next; /* chase */
