@@ -115,7 +115,7 @@ def test_a_capped_tree_keeps_exact_totals(takt, program):
     profile = takt.record(program, "branch")
     [(nodes, cut)] = query(profile, "SELECT count(*), sum(is_cut) FROM call_nodes")
     assert cut > 0
-    assert nodes < 120_000
+    assert nodes < 60_000  # of 131,000 paths
     assert query(profile, "SELECT count(*) <= 16384 FROM call_spans") == [(1,)]
     assert query(profile, "SELECT shortest_span > 0 FROM call_limits") == [(1,)]
     rows = functions(takt, profile)

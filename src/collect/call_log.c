@@ -4,11 +4,11 @@
 #include "profile/call_tree.h"
 
 enum {
-    /* Past this many nodes, a new path keeps only its outermost calls; and half as many of them
-     * each time that the tree has grown by another step. */
-    WHOLE_NODES = 1 << 16,
+    /* Past this many nodes, a new path keeps only its calls that have lasted long; and they must
+     * last twice as long each time that the tree has grown by another step. */
+    WHOLE_NODES = 1 << 15,
     NODES_PER_STEP = 1 << 13,
-    OUTERMOST_CALLS = 32,
+    LONG_CALL_BITS = 16, /* of instructions */
     MOST_SPANS = 1 << 14,
 };
 
@@ -21,6 +21,7 @@ struct open_call {
 struct listener {
     struct call_log *log;
     uint32_t thread, depth;
+    uint32_t lasting;        /* this many of the open calls have lasted long */
     struct open_call *calls; /* from 1; the first stands for no call */
     size_t capacity;
     uint64_t instructions, ticks, started;
@@ -101,17 +102,40 @@ static uint32_t add_node(struct listener *listener, uint32_t parent, uint32_t ro
     return log->nodes->len - 1;
 }
 
-/* The node under which the bounds on the tree let a new path go on. */
-static uint32_t allowed_parent(const struct listener *listener)
+/* The node for a call from the open one at `caller`, placed under the open one at `anchor`. */
+static uint32_t place_call(struct listener *listener, uint32_t anchor, uint32_t caller,
+                           uint32_t routine, uint32_t edge)
 {
     const struct call_log *log = listener->log;
-    uint32_t depth = listener->depth;
-    if (log->nodes->len > WHOLE_NODES) {
-        unsigned steps = (log->nodes->len - WHOLE_NODES) / NODES_PER_STEP;
-        depth = MIN(depth, (unsigned)OUTERMOST_CALLS >> MIN(steps, 31));
+    uint32_t parent = listener->calls[anchor].node;
+    if (NODE(log, parent)->routine == routine)
+        return parent;
+    if (NODE(log, parent)->depth == CALL_DEEPEST_NODE)
+        parent = NODE(log, parent)->parent;
+    bool is_cut = parent != listener->calls[caller].node ||
+                  NODE(log, parent)->routine != listener->calls[caller].routine;
+    const struct call_slot *known =
+        call_index_find(&log->node_index, node_key(listener, parent, routine, is_cut));
+    return known->key ? known->node : add_node(listener, parent, routine, edge, is_cut);
+}
+
+/* The deepest open call under which the bound on the tree lets a new path go on. */
+static uint32_t find_anchor(struct listener *listener)
+{
+    const struct call_log *log = listener->log;
+    if (log->nodes->len <= WHOLE_NODES)
+        return listener->depth;
+    unsigned bits = MIN(63, LONG_CALL_BITS + (log->nodes->len - WHOLE_NODES) / NODES_PER_STEP);
+    for (; listener->lasting < listener->depth; listener->lasting++) {
+        struct open_call *call = &listener->calls[listener->lasting + 1];
+        if (!((listener->instructions - call->instructions) >> bits))
+            break;
+        NODE(log, call->node)->self.calls--;
+        call->node =
+            place_call(listener, listener->lasting, listener->lasting, call->routine, call->edge);
+        NODE(log, call->node)->self.calls++;
     }
-    uint32_t node = listener->calls[depth].node;
-    return NODE(log, node)->depth < CALL_DEEPEST_NODE ? node : NODE(log, node)->parent;
+    return listener->lasting;
 }
 
 OUT_OF_LINE static struct call_slot find_new_path(struct listener *listener, uint32_t routine)
@@ -126,11 +150,7 @@ OUT_OF_LINE static struct call_slot find_new_path(struct listener *listener, uin
         call_index_add(&log->node_index, path);
         return path;
     }
-    uint32_t parent = allowed_parent(listener);
-    bool is_cut = parent != caller->node;
-    const struct call_slot *known =
-        call_index_find(&log->node_index, node_key(listener, parent, routine, is_cut));
-    path.node = known->key ? known->node : add_node(listener, parent, routine, path.edge, is_cut);
+    path.node = place_call(listener, find_anchor(listener), listener->depth, routine, path.edge);
     return path;
 }
 
@@ -216,6 +236,7 @@ ALWAYS_INLINE void end_call(struct listener *listener)
     if (unlikely(call->number))
         measure(listener, call);
     listener->depth--;
+    listener->lasting = MIN(listener->lasting, listener->depth);
 }
 
 static void hear(void *context, struct mark mark, uint64_t ticks)
