@@ -28,6 +28,7 @@ class Flame {
     });
     byId("flame-code").onclick = openCurrent;
     byId("flame-reset").onclick = () => this.zoom(this.root);
+    byId("flame-doubt").textContent = data.tree_doubt ?? "";
     byId("flame-side").hidden = !isDiff;
     byId("flame-side").onchange = (event) => {
       this.side = Number(event.target.value);

@@ -4,7 +4,7 @@
 // `hint(row)` and a `kind`: "number" (the default), "name" or "text". `choose(row, event)` is called
 // on a click or Enter. The rows come sorted by the column whose index is `sortedBy`, if any.
 class Table {
-  static BATCH = 200;
+  static BATCH = 50;
 
   constructor(box, { columns, rows, sortedBy = null, choose = () => {} }) {
     Object.assign(this, { box, columns, rows, sortedBy, choose });

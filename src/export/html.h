@@ -6,7 +6,8 @@
 
 #include <stdio.h>
 
-/* Fails only if a profile is damaged, and then writes nothing. The caller checks `out` for errors. */
+/* Fails only if a profile is damaged, and then writes nothing. The caller checks `out` for errors.
+ */
 bool export_html(FILE *out, struct profile *profile, struct profile *base_or_null,
                  struct error *error);
 

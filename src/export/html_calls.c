@@ -6,7 +6,7 @@
 #include "render/units.h"
 
 enum {
-    MOST_FRAMES = 50000,
+    MOST_FRAMES = 30000,
 };
 
 struct frame {
@@ -112,11 +112,12 @@ static json_t *list_inclusive(const struct html_subject *subject, const struct c
 
 static void add_omissions(json_t *data, const struct flame *flame, enum metric lead)
 {
-    if (flame->is_flat)
-        html_omit(data, "Callers: a profile holds no calls, so its flame graph is flat.");
-    if (flame->is_capped)
-        html_omit(data, "Some callers: the recorded tree of calls reached its limit, so some "
-                        "frames hang from a more distant caller.");
+    if (flame->is_flat || flame->is_capped)
+        json_object_set_new(
+            data, "tree_doubt",
+            json_string(flame->is_flat ? "A profile holds no calls, so its graph is flat."
+                                       : "The recorded tree of calls reached its limit, so some "
+                                         "frames hang from a more distant caller."));
     if (flame->frames->len > MOST_FRAMES)
         html_omit(data, "The narrowest %s frames, each of at most %s %s. Their callers count them.",
                   units_exact(flame->frames->len - MOST_FRAMES).text,

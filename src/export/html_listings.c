@@ -7,7 +7,7 @@
 #include "render/units.h"
 
 #include <inttypes.h>
-#include <string.h>
+#include <stdlib.h>
 
 enum {
     MOST_BYTES = 6000000, /* of all listings; the one that passes this is the last */
@@ -59,6 +59,11 @@ static char *printable_code(const char *text)
 
 static void add_line(struct listing *listing, const struct annotated_line *line)
 {
+    if (line->kind == ANNOTATED_GAP) {
+        g_autofree char *text = g_strdup_printf("%" PRIu64 " bytes did not run", line->bytes);
+        add_heading(listing, text);
+        return;
+    }
     bool is_source = line->kind == ANNOTATED_SOURCE;
     char label[24] = "";
     if (!is_source)
@@ -130,6 +135,19 @@ static void add_annotation(struct listing *listing, const struct annotation *ann
     }
 }
 
+/* Without any source to read, the order of its lines would only scramble the assembly. */
+static struct annotation *annotate(struct annotator *annotator, const struct profile_row *part)
+{
+    struct annotation *annotation = annotation_new(annotator, part, ANNOTATION_BY_ADDRESS);
+    for (size_t i = 0; i < annotation->file_count; i++) {
+        if (annotation->files[i]->line_count > 0) {
+            annotation_free(annotation);
+            return annotation_new(annotator, part, ANNOTATION_BY_SOURCE);
+        }
+    }
+    return annotation;
+}
+
 static json_t *list_parts(struct annotator *annotator, const GPtrArray *parts, enum metric lead)
 {
     struct listing listing = {
@@ -137,7 +155,7 @@ static json_t *list_parts(struct annotator *annotator, const GPtrArray *parts, e
     bool has_lines = false;
     for (guint i = 0; i < parts->len; i++) {
         const struct profile_row *part = parts->pdata[i];
-        struct annotation *annotation = annotation_new(annotator, part, ANNOTATION_BY_SOURCE);
+        struct annotation *annotation = annotate(annotator, part);
         if (parts->len > 1 && listing.room)
             add_heading(&listing, part->name);
         add_annotation(&listing, annotation);

@@ -35,7 +35,8 @@ static char *policy_hash(const char *text)
     return g_base64_encode(digest, size);
 }
 
-/* Only a '<' can end a script element or change how it is parsed, and JSON has it only in strings. */
+/* Only a '<' can end a script element or change how it is parsed, and JSON has it only in strings.
+ */
 static int write_data(const char *text, size_t size, void *out)
 {
     for (const char *end = text + size; text < end; text++) {
@@ -55,15 +56,16 @@ void html_page_write(FILE *out, const struct html_page *page)
     g_autofree char *script_hash = policy_hash(script);
     g_autofree char *printable_title = text_printable(page->title);
     g_autofree char *title = g_markup_escape_text(printable_title, -1);
-    fprintf(out,
-            "<!doctype html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
-            "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
-            "base-uri 'none'; form-action 'none'; style-src 'sha256-%s'; script-src 'sha256-%s'\">\n"
-            "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
-            "<title>%s</title>\n<style>%s</style>\n</head>\n<body>\n"
-            "<noscript>This page needs JavaScript. It loads nothing.</noscript>\n"
-            "%s<script type=\"application/json\" id=\"data\">",
-            style_hash, script_hash, title, style, file_text(page->body));
+    fprintf(
+        out,
+        "<!doctype html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+        "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
+        "base-uri 'none'; form-action 'none'; style-src 'sha256-%s'; script-src 'sha256-%s'\">\n"
+        "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+        "<title>%s</title>\n<style>%s</style>\n</head>\n<body>\n"
+        "<noscript>This page needs JavaScript. It loads nothing.</noscript>\n"
+        "%s<script type=\"application/json\" id=\"data\">",
+        style_hash, script_hash, title, style, file_text(page->body));
     json_dump_callback(page->data, write_data, out, JSON_COMPACT | JSON_REAL_PRECISION(15));
     fprintf(out, "</script>\n<script>%s</script>\n</body>\n</html>\n", script);
 }

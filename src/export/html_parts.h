@@ -10,7 +10,8 @@
 /* "answer", "warnings", "notes" and "sides", for summary.js. */
 bool html_add_summary(json_t *data, const struct html_subject *subject, struct error *error);
 
-/* "tree", for flame.js, and for a lone profile with calls "inclusive": a cost for each function. */
+/* "tree" and perhaps "tree_doubt", for flame.js, and for a lone profile with calls "inclusive": a
+ * cost for each function. */
 bool html_add_calls(json_t *data, const struct html_subject *subject, struct error *error);
 
 /* "listings" of the first functions, for listing.js. */
