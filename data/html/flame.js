@@ -77,12 +77,18 @@ class Flame {
     return node.children.filter((child) => this.frames.has(child));
   }
 
-  // In a diff, the hue is the direction of the change and the strength is its share of the frame.
+  // A cause says little about a function that only calls others, so that stays pale. In a diff, the
+  // hue is the direction of the change and the strength is its share of the frame.
   paint(node) {
-    if (!isDiff) return { "--hue": causeColour(mainCause(node.function?.costs[0])) };
+    const pale = { "--hue": "var(--other)", "--strength": "22%" };
+    if (!isDiff) {
+      const own = node.function?.costs[0];
+      if (metricOf(own, lead) < 0.02 * node.costs[0]) return pale;
+      return { "--hue": causeColour(mainCause(own)) };
+    }
     const [base, next] = node.costs;
     const change = (next - base) / (Math.max(base, next) || 1);
-    if (Math.abs(change) < 0.005) return { "--hue": "var(--other)", "--strength": "22%" };
+    if (Math.abs(change) < 0.005) return pale;
     const strength = percent(0.16 + 0.44 * Math.sqrt(Math.abs(change)));
     return { "--hue": `var(--${verdict(change)})`, "--strength": strength };
   }

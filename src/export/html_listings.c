@@ -10,7 +10,7 @@
 #include <stdlib.h>
 
 enum {
-    MOST_BYTES = 6000000, /* of all listings; the one that passes this is the last */
+    MOST_BYTES = 9000000, /* of all listings; the one that passes this is the last */
     MOST_LINES = 3000,    /* of one listing, which a browser lays out at once */
     WIDEST_LINE = 300,
     TAB_WIDTH = 8,
