@@ -22,13 +22,13 @@ KEY_CODES = {"Backspace": 8, "Tab": 9, "Enter": 13, "Escape": 27}
 
 
 class Browser:
-    """`problems` lists the open page's exceptions and console errors, breaches of its policy too."""
+    """`problems` lists the open page's exceptions, and its breaches of policy."""
 
     def __init__(self, directory):
         assert shutil.which("chromium"), "chromium is missing: `make test` installs it"
+        script = 'exec chromium "$@" 3<&0 4>&1 </dev/null >/dev/null'
         self.process = subprocess.Popen(
-            ["sh", "-c", 'exec chromium "$@" 3<&0 4>&1 </dev/null >/dev/null', "sh"]
-            + [*FLAGS, f"--user-data-dir={directory}"],
+            ["sh", "-c", script, "sh", *FLAGS, f"--user-data-dir={directory}"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
