@@ -6,6 +6,7 @@ import io
 import sqlite3
 
 import pytest
+
 from conftest import CPUS
 from loops import validated
 
@@ -136,6 +137,16 @@ def test_variation_finds_the_slow_call(takt, program):
     assert "not a worst-case bound" in takt("calls", profile).stdout
     [line] = csv.DictReader(io.StringIO(takt("calls", "--format", "csv", profile).stdout))
     assert int(line["variation.max"]) == spread["max"]
+
+
+def test_a_watched_run_times_calls_alike(takt, program):
+    def rows(*flags):
+        profile = takt.record(program, "branch", flags=["--function", "right", *flags])
+        return takt.json("calls", profile)["rows"]
+
+    plain = rows()
+    assert plain[0]["variation"]["max"] > plain[0]["variation"]["min"]
+    assert rows("--values") == plain
 
 
 def test_only_main_passes_over_libraries(takt, program):

@@ -67,7 +67,7 @@ const struct command command_calls = {
             "`takt run --function` selected, it shows how the cycles varied from call to call.\n"
             "PROFILE is by default " DEFAULT_PROFILE ".\n"
             "\n"
-            "  --function NAME    show only this one, with its callers and callees\n"
-            OUTPUT_OPTIONS_HELP,
+            "  --function NAME    show only this one, with its callers and "
+            "callees\n" OUTPUT_OPTIONS_HELP,
     .run = calls,
 };

@@ -36,7 +36,8 @@ struct call_stack {
 void call_stack_clear(struct call_stack *stack);
 
 /* Follows the step from one block to the next, after which the top frame is of `to`'s routine.
- * `from` is NULL at first. A step may be left out if `from` is not `leaves` and the routine stays. */
+ * `from` is NULL at first. A step may be left out if `from` is not `leaves` and the routine stays.
+ */
 void call_stack_step(struct call_stack *stack, const struct code_block *from,
                      const struct code_block *to);
 

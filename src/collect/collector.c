@@ -24,7 +24,7 @@ struct walker {
     uint32_t shown;          /* how many of its frames are counted, and so in the log */
     uint64_t instructions;   /* counted so far */
     struct mark_listener listener;
-    GArray *unfinished;       /* the last block word so far, and its accesses */
+    GArray *unfinished; /* the last block word so far, and its accesses */
 };
 
 struct collector *collector_new(struct decode_cache *decoder, struct engine *engine,
@@ -100,7 +100,9 @@ static void define_block(void *context, const struct trace_block *traced)
     const struct code_block *block = code_define(&collector->code, traced);
     struct visited_block visit = {.only_repeats =
                                       block->count == 1 && code_block_last(block)->repeat,
- .routine = block->routine, .count = (uint16_t)block->count, .leaves = block->leaves};
+                                  .routine = block->routine,
+                                  .count = (uint16_t)block->count,
+                                  .leaves = block->leaves};
     for (unsigned side = 0; side < 2; side++)
         g_array_append_val(collector->visits[side], visit);
 }

@@ -54,8 +54,8 @@ struct call_span {
 struct call_variation {
     size_t function;
     uint64_t calls, min, median, p99, max;
-    bool is_exact;                         /* else the median and p99 are within 0.1% */
-    uint64_t slowest_call, slowest_start;  /* numbered from 1, in order of starting; a cycle */
+    bool is_exact;                        /* else the median and p99 are within 0.1% */
+    uint64_t slowest_call, slowest_start; /* numbered from 1, in order of starting; a cycle */
     unsigned slowest_thread;
 };
 

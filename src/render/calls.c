@@ -85,10 +85,9 @@ static void fill(void *context, size_t row, struct cell *cells)
 static json_t *document_of(const struct call_graph *graph)
 {
     const struct profile_run *run = graph->run;
-    json_t *document =
-        json_pack("{si so sb so}", "schema_version", SCHEMA_VERSION, "function",
-                  json_text(graph->name), "apportioned", graph->tree->is_apportioned, "totals",
-                  json_metrics(&run->cpus->totals, run->modelled));
+    json_t *document = json_pack("{si so sb so}", "schema_version", SCHEMA_VERSION, "function",
+                                 json_text(graph->name), "apportioned", graph->tree->is_apportioned,
+                                 "totals", json_metrics(&run->cpus->totals, run->modelled));
     json_object_update_new(document, json_run(run, run->cpus));
     return document;
 }

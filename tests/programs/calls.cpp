@@ -6,7 +6,11 @@
 #include <sys/time.h>
 #include <unistd.h>
 
+#if __has_attribute(noipa)
 #define FUNCTION extern "C" __attribute__((noipa))
+#else
+#define FUNCTION extern "C" __attribute__((noinline))
+#endif
 
 static volatile long sink;
 static volatile int alarms;
