@@ -9,6 +9,7 @@ import subprocess
 
 import jsonschema
 import pytest
+
 from conftest import ARCHITECTURES, CPUS, ROOT
 
 SCHEMA = json.loads((ROOT / "schemas" / "values.schema.json").read_text())

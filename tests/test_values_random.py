@@ -32,7 +32,9 @@ def float_bits(number, bits):
 
 def data(a, b):
     """Puts two 256-bit numbers at the labels 1 and 2."""
-    return f".data; .balign 32; 1: .octa {a % 2**128}, {a >> 128}; 2: .octa {b % 2**128}, {b >> 128}"
+    return (
+        f".data; .balign 32; 1: .octa {a % 2**128}, {a >> 128}; 2: .octa {b % 2**128}, {b >> 128}"
+    )
 
 
 def lanes_case(rng, bits, count):
@@ -58,7 +60,12 @@ def x86_case(rng):
     if kind == "register":
         return f"{load}; {name} 2b, %{register}", a, b, compute(a, b) % 2**bits
     if kind == "memory":
-        return f"{load}; {rng.choice(['', 'lock'])} {name} %{register}, 2b", a, b, compute(b, a) % 2**bits
+        return (
+            f"{load}; {rng.choice(['', 'lock'])} {name} %{register}, 2b",
+            a,
+            b,
+            compute(b, a) % 2**bits,
+        )
     if kind == "shift":
         count = rng.randrange(1, bits)
         return f"{load}; shr ${count}, %{register}", a, b, a >> count

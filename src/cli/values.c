@@ -112,15 +112,14 @@ const struct command command_values = {
         "usage: takt values [OPTIONS] [PROFILE]\n"
         "\n"
         "Lists each instruction's results, and ranks source lines by the executions that only\n"
-        "repeated a constant. PROFILE is what `takt run --values` wrote, by default\n"
-        DEFAULT_PROFILE ".\n"
+        "repeated a constant. PROFILE is what `takt run --values` wrote, by "
+        "default\n" DEFAULT_PROFILE ".\n"
         "\n"
         "  --function NAME    only this function's own instructions\n"
         "  --constant         only instructions that always gave the same result\n"
         "  --each ID          one instruction's results in order, each with its cycle\n"
-        "  --cycles A-B       the results produced in these cycles, both included\n"
-        OUTPUT_OPTIONS_HELP
-        "\n"
+        "  --cycles A-B       the results produced in these cycles, both "
+        "included\n" OUTPUT_OPTIONS_HELP "\n"
         "By default a run counts 1024 distinct results for each instruction, and keeps its first\n"
         "million in order. `takt run --max-distinct N --max-sequence N` raises these.\n",
     .run = run,

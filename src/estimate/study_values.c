@@ -24,7 +24,8 @@ static bool start(struct study_run *run, void **state, struct error *error)
     const struct estimate_options *options = run->options;
     if (!options->keeps_values)
         return (!options->most_distinct && !options->most_sequence) ||
-               error_set_kind(error, ERROR_USAGE, "--max-distinct and --max-sequence need --values");
+               error_set_kind(error, ERROR_USAGE,
+                              "--max-distinct and --max-sequence need --values");
     struct decode_cache *decoder = run->collector->code.decoder;
     struct locator locator;
     if (!check_cap("--max-distinct", options->most_distinct, VALUES_LARGEST_CAP, error) ||

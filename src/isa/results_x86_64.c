@@ -71,7 +71,7 @@ static bool computes_integer(const struct raw_instruction *raw)
 static bool only_moves(const struct raw_instruction *raw)
 {
     return raw_is(raw, "MOV* VMOV* *LDDQU* *MASKMOV* *GATHER* VZERO* MMX_MOV* MMX_EMMS *RSTOR*") &&
-           !raw_is(raw, "*MOVMSK* *DUP*");
+           !raw_is(raw, "*MOVMSK*");
 }
 
 static struct result describe(const struct raw_instruction *raw)
@@ -108,9 +108,10 @@ static struct result describe(const struct raw_instruction *raw)
 const struct arch_results results_x86_64 = {
     .describe = describe,
     .unreadable = "x87 and MMX",
-    .probe = "movabs $" RESULT_TEXT(RESULT_MARK) ", %rax; lea 1(%rax), %rcx;"
-             "lea 2(%rax), %rdx; movq %rdx, %xmm0; lea 3(%rax), %rdx; movq %rdx, %xmm1;"
-             "mov $0, %edx; nop;" EXIT,
+    .probe = "movabs $" RESULT_TEXT(
+        RESULT_MARK) ", %rax; lea 1(%rax), %rcx;"
+                     "lea 2(%rax), %rdx; movq %rdx, %xmm0; lea 3(%rax), %rdx; movq %rdx, %xmm1;"
+                     "mov $0, %edx; nop;" EXIT,
     /* Results that the next instruction overwrites are those that QEMU is tempted to drop. */
     .self_test = "mov $6, %eax; imul $7, %eax, %r15d; add $1, %r15d; movq %r15, %xmm2;"
                  "mov $0, %r15d; vpbroadcastq %xmm2, %ymm15; vpaddq %ymm15, %ymm15, %ymm15;"

@@ -204,7 +204,8 @@ GArray *values_read(const struct profile *profile, const struct profile_row *con
     g_autoptr(GArray) values = g_array_new(false, false, sizeof(struct instruction_values));
     g_array_set_clear_func(values, clear_values);
     struct reading reading = {profile_run(profile), known, values};
-    bool is_read = table_read_shape(profile->archive, &summary_shape, read_summary, summary, error) &&
-                   table_read_shape(profile->archive, &values_shape, read_values, &reading, error);
+    bool is_read =
+        table_read_shape(profile->archive, &summary_shape, read_summary, summary, error) &&
+        table_read_shape(profile->archive, &values_shape, read_values, &reading, error);
     return is_read ? g_steal_pointer(&values) : NULL;
 }

@@ -113,9 +113,9 @@ static void lay_out_listed(struct layout *layout, struct view *view, size_t row)
     bool has_cycle = values->summary.has_cycles;
     layout_field(layout, "cycle", COLUMN_COUNT, cell_if(has_cycle, cell_count(listed.timed.cycle)));
     if (has_cycle)
-        layout_show(layout, "cycle", COLUMN_TEXT,
-                    cell_text(g_string_assign(scratch(view), units_exact(listed.timed.cycle).text)
-                                  ->str));
+        layout_show(
+            layout, "cycle", COLUMN_TEXT,
+            cell_text(g_string_assign(scratch(view), units_exact(listed.timed.cycle).text)->str));
     layout_put(layout,
                (struct column){.key = "thread",
                                .title = values->report->run->deterministic ? NULL : "thread",

@@ -88,14 +88,14 @@ void render_values_json(const struct output *output, const struct values_report 
     const struct profile_run *run = values->report->run;
     g_autoptr(GPtrArray) warnings = values_warnings(values);
     g_ptr_array_add(warnings, NULL);
-    json_t *document = json_pack(
-        "{si so so sb so sI sI sI sI sb}", "schema_version", SCHEMA_VERSION, "command",
-        json_texts(run->command), "cpu", json_text(values->report->cpu->name), "complete",
-        run->complete, "warnings", json_texts((const char *const *)warnings->pdata), "max_distinct",
-        (json_int_t)values->summary.most_distinct, "max_sequence",
-        (json_int_t)values->summary.most_sequence, "executions", (json_int_t)values->executions,
-        "redundant", (json_int_t)values->redundant, "capped",
-        values->listed ? values->is_list_capped : values->capped > 0);
+    json_t *document =
+        json_pack("{si so so sb so sI sI sI sI sb}", "schema_version", SCHEMA_VERSION, "command",
+                  json_texts(run->command), "cpu", json_text(values->report->cpu->name), "complete",
+                  run->complete, "warnings", json_texts((const char *const *)warnings->pdata),
+                  "max_distinct", (json_int_t)values->summary.most_distinct, "max_sequence",
+                  (json_int_t)values->summary.most_sequence, "executions",
+                  (json_int_t)values->executions, "redundant", (json_int_t)values->redundant,
+                  "capped", values->listed ? values->is_list_capped : values->capped > 0);
     json_print_open(output->file, document, 0);
     if (values->listed)
         print_array(output, values, "values", values->listed->len, make_listed);

@@ -4,7 +4,8 @@
 #include "profile/values.h"
 
 enum {
-    FIRST_ROOM = 2
+    FIRST_ROOM = 2,
+    PATIENCE = 8, /* once it is full, one new value in so many looks for room */
 };
 
 /* Links are an entry's index plus 1, or 0. */
@@ -25,10 +26,11 @@ static struct entry *entry_at(const struct census *census, uint32_t index)
     return (struct entry *)(census->entries + index * entry_words(census));
 }
 
-static uint32_t *bucket_of(const struct census *census, const uint64_t *value)
+ALWAYS_INLINE uint32_t *bucket_of(const struct census *census, const uint64_t *value,
+                                  unsigned words)
 {
     uint64_t hash = 0;
-    for (unsigned i = 0; i < census->words; i++)
+    for (unsigned i = 0; i < words; i++)
         hash = scatter(hash >> 29 ^ hash ^ value[i] ^ value[i] >> 32);
     return &census->buckets[hash >> 32 & census->bucket_mask];
 }
@@ -36,7 +38,7 @@ static uint32_t *bucket_of(const struct census *census, const uint64_t *value)
 static void link_entry(struct census *census, uint32_t index)
 {
     struct entry *entry = entry_at(census, index);
-    uint32_t *bucket = bucket_of(census, entry->value);
+    uint32_t *bucket = bucket_of(census, entry->value, census->words);
     entry->next = *bucket;
     *bucket = index + 1;
 }
@@ -44,7 +46,7 @@ static void link_entry(struct census *census, uint32_t index)
 static void unlink_entry(struct census *census, uint32_t index)
 {
     struct entry *entry = entry_at(census, index);
-    uint32_t *link = bucket_of(census, entry->value);
+    uint32_t *link = bucket_of(census, entry->value, census->words);
     while (*link != index + 1)
         link = &entry_at(census, *link - 1)->next;
     *link = entry->next;
@@ -57,8 +59,8 @@ OUT_OF_LINE static bool grow(struct census *census, struct census_limits *limits
         return false;
     limits->shared -= MIN(room - census->room, limits->shared);
     census->room = (uint32_t)room;
-    census->entries = g_renew(uint64_t, census->entries, room * entry_words(census));
-    census->bucket_mask = (2U << g_bit_storage(room - 1)) - 1;
+    census->entries = g_renew(uint64_t, census->entries, room *entry_words(census));
+    census->bucket_mask = (4U << g_bit_storage(room - 1)) - 1;
     g_free(census->buckets);
     census->buckets = g_new0(uint32_t, census->bucket_mask + (size_t)1);
     for (uint32_t i = 0; i < census->count; i++)
@@ -74,25 +76,20 @@ static bool holds(const struct entry *entry, const uint64_t *value, unsigned wor
     return true;
 }
 
-void census_add(struct census *census, const uint64_t *value, struct census_limits *limits)
+OUT_OF_LINE static void admit(struct census *census, const uint64_t *value,
+                              struct census_limits *limits)
 {
-    for (uint32_t link = census->count ? *bucket_of(census, value) : 0; link;) {
-        struct entry *entry = entry_at(census, link - 1);
-        if (holds(entry, value, census->words)) {
-            entry->count++;
-            entry->credit += entry->credit < UINT32_MAX;
-            return;
-        }
-        link = entry->next;
-    }
     uint32_t index = census->count;
     if (index < census->room || (!census->is_capped && grow(census, limits))) {
         census->count++;
     } else {
         census->is_capped = true;
         index = census->hand = census->hand + 1 < census->count ? census->hand + 1 : 0;
-        if (--entry_at(census, index)->credit)
+        uint32_t *credit = &entry_at(census, index)->credit;
+        if (*credit > PATIENCE) {
+            *credit -= PATIENCE;
             return;
+        }
         unlink_entry(census, index);
     }
     struct entry *entry = entry_at(census, index);
@@ -100,6 +97,31 @@ void census_add(struct census *census, const uint64_t *value, struct census_limi
     for (unsigned i = 0; i < census->words; i++)
         entry->value[i] = value[i];
     link_entry(census, index);
+}
+
+ALWAYS_INLINE void add(struct census *census, const uint64_t *value, unsigned words,
+                       struct census_limits *limits)
+{
+    for (uint32_t link = census->count ? *bucket_of(census, value, words) : 0; link;) {
+        struct entry *entry = entry_at(census, link - 1);
+        if (holds(entry, value, words)) {
+            entry->count++;
+            entry->credit += entry->credit < UINT32_MAX;
+            return;
+        }
+        link = entry->next;
+    }
+    /* The choice has no period, so that a loop's cannot hide a value. */
+    if (!census->is_capped || scatter(++census->misses) < UINT64_MAX / PATIENCE)
+        admit(census, value, limits);
+}
+
+void census_add(struct census *census, const uint64_t *value, struct census_limits *limits)
+{
+    if (likely(census->words == 1))
+        add(census, value, 1, limits);
+    else
+        add(census, value, census->words, limits);
 }
 
 void census_clear(struct census *census)

@@ -15,7 +15,7 @@ struct census_limits {
 /* Start with all zeros but for `words`. */
 struct census {
     unsigned words; /* of a value */
-    uint32_t count, room, bucket_mask, hand;
+    uint32_t count, room, bucket_mask, hand, misses;
     bool is_capped;
     uint32_t *buckets;
     uint64_t *entries;

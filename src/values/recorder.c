@@ -18,7 +18,7 @@ struct site {
     uint64_t address;
     const struct decoded *decoded;
     struct result result;
-    uint64_t executions, kept;
+    uint64_t executions;
     struct census census;
     GByteArray *sequence;
 };
@@ -86,20 +86,19 @@ static uint64_t cycle_of(const struct sighting *sighting, unsigned index, size_t
     return cycle;
 }
 
-static void record(struct recorder *recorder, struct site *site, const uint64_t *value,
-                   uint64_t cycle, unsigned thread)
+static bool has_room(const struct recorder *recorder, const struct site *site)
+{
+    uint64_t most = recorder->summary.most_sequence;
+    return recorder->results < most || site->executions < MIN(OWN_SEQUENCE, most);
+}
+
+static void keep(struct recorder *recorder, struct site *site, struct timed_value timed)
 {
     struct values_summary *summary = &recorder->summary;
-    site->executions++;
-    census_add(&site->census, value, &recorder->limits);
-    if (recorder->results++ < summary->most_sequence ||
-        site->kept < MIN(OWN_SEQUENCE, summary->most_sequence)) {
-        site->kept++;
-        values_pack_timed(site->sequence, (struct timed_value){cycle, thread, (uint8_t *)value},
-                          site->result.bytes);
-    } else {
-        summary->first_dropped_cycle = MIN(summary->first_dropped_cycle, cycle);
-    }
+    if (has_room(recorder, site))
+        values_pack_timed(site->sequence, timed, site->result.bytes);
+    else
+        summary->first_dropped_cycle = MIN(summary->first_dropped_cycle, timed.cycle);
 }
 
 static void see(void *context, const struct sighting *sighting)
@@ -111,6 +110,8 @@ static void see(void *context, const struct sighting *sighting)
     if (!sighting->is_counted)
         return;
     recorder->summary.has_cycles |= sighting->passage_count > 0;
+    bool is_early = sighting->passage_count &&
+                    sighting->passages[0].dispatch < recorder->summary.first_dropped_cycle;
     size_t passage = 0;
     for (unsigned i = 0; i < block->producer_count; i++) {
         struct producer *producer = &block->producers[i];
@@ -122,8 +123,15 @@ static void see(void *context, const struct sighting *sighting)
         }
         if (unlikely(!producer->note))
             producer->note = find_site(recorder, sighting->block, producer);
-        record(recorder, producer->note, produced[i].value,
-               cycle_of(sighting, producer->index, &passage), sighting->thread);
+        struct site *site = producer->note;
+        /* Most results of a long run need no cycle. */
+        if (is_early || has_room(recorder, site))
+            keep(recorder, site,
+                 (struct timed_value){cycle_of(sighting, producer->index, &passage),
+                                      sighting->thread, (const uint8_t *)produced[i].value});
+        census_add(&site->census, produced[i].value, &recorder->limits);
+        site->executions++;
+        recorder->results++;
     }
 }
 

@@ -8,8 +8,8 @@
  *
  * So the accesses of a block, and then the next block word, have ascending sites.
  *
- * Where results are asked for, each block is one instruction. Its result comes before the next block
- * word, in pieces, the lowest first; each register starts a new piece.
+ * Where results are asked for, each block is one instruction. Its result comes before the next
+ * block word, in pieces, the lowest first; each register starts a new piece.
  *
  *   result  01 | zeros (30) | four bytes (32) */
 #ifndef TAKT_WIRE_TRACE_H
