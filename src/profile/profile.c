@@ -196,7 +196,7 @@ static void publish(struct profile *profile)
 static bool read_contents(struct profile *profile, struct error *error)
 {
     static const struct {
-        enum table table;
+        enum profile_table table;
         bool (*read_row)(void *context, struct table_reader *row);
     } steps[] = {
         {TABLE_RUN, read_run},

@@ -12,7 +12,7 @@ enum {
 _Static_assert(METRIC_COUNT == 12 && STALL_COUNT == 7, "a new cost needs a new format version");
 
 /* Every profile has these. Each optional table has its shape beside its reader and writer. */
-enum table {
+enum profile_table {
     TABLE_RUN,
     TABLE_RUN_LISTS,
     TABLE_CPUS,

@@ -35,7 +35,7 @@ bool table_exists(const struct archive *archive, const struct table_shape *shape
     return finds_row(archive, sql);
 }
 
-bool table_read(const struct archive *archive, enum table table,
+bool table_read(const struct archive *archive, enum profile_table table,
                 bool (*read_row)(void *context, struct table_reader *row), void *context,
                 struct error *error)
 {

@@ -10,7 +10,7 @@ struct table_reader;
 
 /* Calls `read_row` for each row. The checksum is known only at the end, so rows may hold anything:
  * `read_row` returns false for one that makes no sense. */
-bool table_read(const struct archive *archive, enum table table,
+bool table_read(const struct archive *archive, enum profile_table table,
                 bool (*read_row)(void *context, struct table_reader *row), void *context,
                 struct error *error);
 

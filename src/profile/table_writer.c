@@ -20,7 +20,7 @@ struct table_writer {
 struct draft {
     sqlite3 *database;
     char *failure;
-    GPtrArray *tables; /* by enum table, then the optional ones */
+    GPtrArray *tables; /* by enum profile_table, then the optional ones */
 };
 
 static void check(struct draft *draft, int status)
@@ -107,7 +107,7 @@ bool draft_save(struct draft *draft, const char *path, struct error *error)
     return saved;
 }
 
-struct table_writer *draft_table(struct draft *draft, enum table table)
+struct table_writer *draft_table(struct draft *draft, enum profile_table table)
 {
     return draft->tables->pdata[table];
 }

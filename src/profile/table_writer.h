@@ -15,7 +15,7 @@ struct draft *draft_new(void);
 void draft_free(struct draft *draft);
 bool draft_save(struct draft *draft, const char *path, struct error *error);
 
-struct table_writer *draft_table(struct draft *draft, enum table table);
+struct table_writer *draft_table(struct draft *draft, enum profile_table table);
 
 /* Creates an optional table. */
 struct table_writer *draft_add_table(struct draft *draft, const struct table_shape *shape);
