@@ -89,10 +89,11 @@ def test_a_load_is_renamed_only_to_a_recent_store(each):
     assert each(chain, renaming_reach=2, store_forward_latency=7) == about(6 + 7)
 
 
-def test_only_so_many_pairs_are_predicted(each):
+@pytest.mark.parametrize("pairs", [16, 24])
+def test_only_so_many_pairs_are_predicted(each, pairs):
     unlike = "mov %rax, 8(%rsi); mov 8(%rdi), %rax"
-    limits = {"predicts_renaming": True, "renaming_pairs": 16, "store_forward_latency": 7}
-    assert each(unlike, copies=4, **limits) < 2
+    limits = {"predicts_renaming": True, "renaming_pairs": pairs, "store_forward_latency": 7}
+    assert each(unlike, copies=pairs - 2, **limits) < 2
     assert each(unlike, copies=96, **limits) > 6
 
 

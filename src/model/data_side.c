@@ -15,8 +15,11 @@ void data_side_init(struct data_side *data, const struct cpu_parameters *cpu,
     data->is_perfect = cpu->perfect_data_cache;
     data->renaming_reach = (unsigned)fmin(cpu->store_buffer, cpu->renaming_reach);
     data->forgets_names = cpu->renames_memory;
-    if (cpu->renaming_pairs > 0)
-        near_cache_init(&data->pairs, (unsigned)cpu->renaming_pairs, PAIR_WAYS);
+    /* The sets widen to take the remainder, or 24 pairs would act as 16. */
+    unsigned pairs = (unsigned)cpu->renaming_pairs;
+    if (pairs)
+        near_cache_init(&data->pairs, pairs,
+                        pairs < PAIR_WAYS ? pairs : pairs / (pairs / PAIR_WAYS));
     data->blocked_forward = (uint8_t)cpu->store_forward_failure;
     near_cache_init(&data->l1, (unsigned)cpu->l1d_kib << 10 >> data->line_bits,
                     (unsigned)cpu->l1d_ways);
