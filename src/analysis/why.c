@@ -148,7 +148,8 @@ static bool keep_named(GArray *functions, const char *name, struct error *error)
         return true;
     error_set(error, "no function named '%s' is in the profile", name);
     if (nearest.best)
-        return error_advise(error, "did you mean '%s'?", nearest.best);
+        return error_advise(error, "did you mean '%s'? If it was inlined, name its caller",
+                            nearest.best);
     return error_advise(error, "it may have been inlined; `takt report` lists those that ran");
 }
 

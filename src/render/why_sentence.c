@@ -138,16 +138,18 @@ char *why_sentence(const struct why *why, const struct loop *loop, const struct 
 {
     static const enum stall losses[] = {STALL_MISPREDICT, STALL_MEMORY, STALL_FRONTEND,
                                         STALL_OTHER};
-    GString *text = g_string_new("It is limited by ");
+    GString *text = g_string_new(
+        loop->has_calls ? "Apart from its calls, which may cost more, it is limited by "
+                        : "It is limited by ");
     enum stall chief = bottleneck_stall(limit->bottleneck);
     if (limit->is_rehearsed && limit->culprits->len)
         append_rehearsed(text, why, limit);
     else
         append_stall(text, why, loop, chief);
-    if (limit->is_rehearsed &&
-        limit->cycles < (1 - least_share) * per_round(loop, loop->costs.metrics[METRIC_CYCLES]))
-        g_string_append_printf(text, " (by itself %s cycles a round)",
-                               units_number(limit->cycles).text);
+    double alone = limit->is_rehearsed ? limit->cycles : per_round(loop, loop->costs.stalls[chief]);
+    if ((limit->is_rehearsed || chief == STALL_RETIRING) &&
+        alone < (1 - least_share) * per_round(loop, loop->costs.metrics[METRIC_CYCLES]))
+        g_string_append_printf(text, " (by itself %s cycles a round)", units_number(alone).text);
     g_string_append(text, limit->chases_pointers ? ". Each such load needs the one before, so "
                                                    "their misses cannot overlap."
                                                  : ".");
