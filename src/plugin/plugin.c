@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The hooks that QEMU calls: all that depends on the version of its plugin API. */
 #include "plugin/host.h"
-#include "plugin/mappings.h"
 #include "plugin/process.h"
 #include "plugin/qemu_api.h"
 #include "plugin/results.h"
@@ -111,16 +110,10 @@ static void hook_step(struct qemu_plugin_tb *translated, uint64_t prepared)
 static void on_translation(uint64_t plugin, struct qemu_plugin_tb *translated)
 {
     static union code_record record;
-    static uint64_t block_count;
-    static uint32_t last_mapping = CODE_NO_MAPPING;
-    static bool has_started;
 
     (void)plugin;
     if (!host.control)
         return;
-    if (!has_started)
-        process_start();
-    has_started = true;
 
     struct code_block *block = &record.block;
     copy_instructions(translated, block);
@@ -129,21 +122,14 @@ static void on_translation(uint64_t plugin, struct qemu_plugin_tb *translated)
     block->address = qemu_plugin_tb_vaddr(translated);
     uintptr_t host_address =
         (uintptr_t)qemu_plugin_insn_haddr(qemu_plugin_tb_get_insn(translated, 0));
-    mappings_locate(block, host_address);
-    host_send_code(&record);
-    /* The host should open a new file before the program can delete it. */
-    if (block->mapping != CODE_NO_MAPPING &&
-        (last_mapping == CODE_NO_MAPPING || block->mapping > last_mapping)) {
-        last_mapping = block->mapping;
-        control_wake_host(host.control);
-    }
+    uint64_t number = process_announce_block(&record, host_address);
 
     if (host.settings.wants_results) {
-        hook_step(translated, results_prepare(block, block_count++, host_address));
+        hook_step(translated, results_prepare(block, number, host_address));
         return;
     }
     qemu_plugin_register_vcpu_tb_exec_cb(translated, on_block, QEMU_PLUGIN_CB_NO_REGS,
-                                         as_hook_data(trace_block_word(block_count++)));
+                                         as_hook_data(trace_block_word(number)));
     if (host.settings.wants_accesses)
         hook_accesses(translated, block->count, on_access);
 }
@@ -151,8 +137,8 @@ static void on_translation(uint64_t plugin, struct qemu_plugin_tb *translated)
 static void on_syscall(uint64_t plugin, unsigned cpu, int64_t number, uint64_t a1, uint64_t a2,
                        uint64_t a3, uint64_t a4, uint64_t a5, uint64_t a6, uint64_t a7, uint64_t a8)
 {
-    (void)plugin, (void)cpu, (void)a4, (void)a5, (void)a6, (void)a7, (void)a8;
-    process_enter_syscall(number, a1, a2, a3);
+    (void)plugin, (void)cpu, (void)a6, (void)a7, (void)a8;
+    process_enter_syscall(number, (uint64_t[]){a1, a2, a3, a4, a5});
 }
 
 static void on_syscall_return(uint64_t plugin, unsigned cpu, int64_t number, int64_t result)

@@ -36,7 +36,7 @@ bool process_prepare(int control_segment)
     return true;
 }
 
-void process_start(void)
+static void start(void)
 {
     int program_stderr = host.settings.program_stderr;
     if (program_stderr >= 0) {
@@ -48,18 +48,37 @@ void process_start(void)
     atomic_store(&host.control->program_started, 1);
 }
 
+uint64_t process_announce_block(union code_record *record, uintptr_t host_address)
+{
+    static uint64_t block_count;
+    static uint32_t last_mapping = CODE_NO_MAPPING;
+
+    if (block_count == 0)
+        start();
+    struct code_block *block = &record->block;
+    mappings_locate(block, host_address);
+    host_send_code(record);
+    /* The host should open a new file before the program can delete it. */
+    if (block->mapping != CODE_NO_MAPPING &&
+        (last_mapping == CODE_NO_MAPPING || block->mapping > last_mapping)) {
+        last_mapping = block->mapping;
+        control_wake_host(host.control);
+    }
+    return block_count++;
+}
+
 static bool is_exec(int64_t number)
 {
     return number == host.settings.execve || number == host.settings.execveat;
 }
 
-void process_enter_syscall(int64_t number, uint64_t first, uint64_t second, uint64_t third)
+void process_enter_syscall(int64_t number, const uint64_t arguments[5])
 {
     if (!host.control)
         return;
-    call.address = first;
-    call.length = second;
-    call.new_length = third;
+    call.address = arguments[0];
+    call.length = arguments[1];
+    call.new_length = arguments[2];
     call.has_forked = false;
     if (is_exec(number))
         atomic_fetch_add(&host.control->unreturned_execs, 1);

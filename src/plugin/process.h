@@ -3,15 +3,18 @@
 #ifndef TAKT_PLUGIN_PROCESS_H
 #define TAKT_PLUGIN_PROCESS_H
 
+#include "wire/code.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
 bool process_prepare(int control_segment);
 
-/* QEMU has loaded the program, and is about to run its first instruction. */
-void process_start(void);
+/* Sends the host a block that is being translated, whose bytes QEMU has at `host_address`. Returns
+ * its number. */
+uint64_t process_announce_block(union code_record *record, uintptr_t host_address);
 
-void process_enter_syscall(int64_t number, uint64_t first, uint64_t second, uint64_t third);
+void process_enter_syscall(int64_t number, const uint64_t arguments[5]);
 void process_leave_syscall(int64_t number, int64_t result);
 
 #endif

@@ -47,10 +47,10 @@ static bool is_hidden_from_qemu(const char *variable)
            (g_str_has_prefix(name, "LD_") && fits_option(variable));
 }
 
-static char **quiet_environment(void)
+char **qemu_environment(char *const *environment)
 {
     g_autoptr(GStrvBuilder) kept = g_strv_builder_new();
-    for (char **variable = environ; *variable; variable++)
+    for (char *const *variable = environment; *variable; variable++)
         if (!is_hidden_from_qemu(*variable))
             g_strv_builder_add(kept, *variable);
     return g_strv_builder_end(kept);
@@ -104,7 +104,7 @@ static bool find_plugin(struct qemu *qemu, struct error *error)
 struct qemu *qemu_find(const struct arch *arch, const char *requested, struct error *error)
 {
     struct qemu *qemu = g_new0(struct qemu, 1);
-    qemu->environment = quiet_environment();
+    qemu->environment = qemu_environment(environ);
     if (find_emulator(qemu, arch, requested, error) && ask_version(qemu, arch, error) &&
         find_plugin(qemu, error))
         return qemu;
@@ -141,7 +141,8 @@ char **qemu_arguments(const struct qemu *qemu, const struct tracer_options *opti
         g_strv_builder_add(words, "-singlestep");
     if (options->guest_cpu)
         g_strv_builder_add_many(words, "-cpu", options->guest_cpu, NULL);
-    for (char **variable = environ; *variable; variable++)
+    char *const *environment = options->environment ? options->environment : environ;
+    for (char *const *variable = environment; *variable; variable++)
         if (is_hidden_from_qemu(*variable) && fits_option(*variable))
             g_strv_builder_add_many(words, "-E", *variable, NULL);
     g_strv_builder_add_many(words, "-0", options->arguments[0], options->program->path, NULL);

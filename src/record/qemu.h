@@ -15,7 +15,11 @@ struct qemu {
 struct qemu *qemu_find(const struct arch *arch, const char *requested, struct error *error);
 void qemu_free(struct qemu *qemu);
 
-/* To be freed by g_strfreev. */
+/* A program's environment without what would disturb QEMU, which qemu_arguments passes on instead.
+ * To be freed by g_strfreev. */
+char **qemu_environment(char *const *environment);
+
+/* Also for each program that a traced process goes on to exec. To be freed by g_strfreev. */
 char **qemu_arguments(const struct qemu *qemu, const struct tracer_options *options,
                       const char *sysroot, int control_segment);
 

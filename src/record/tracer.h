@@ -10,6 +10,7 @@
 struct tracer_options {
     const struct program *program;
     char *const *arguments; /* the program's argv, from its own name to NULL */
+    char *const *environment; /* the program's; NULL for takt's own */
     const char *qemu;       /* NULL: the architecture's, from PATH */
     const char *sysroot;    /* NULL: Debian's cross sysroot, where the program needs one */
     const char *guest_cpu;  /* QEMU's -cpu */
