@@ -24,6 +24,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET glib-2.0 jansson libdw libelf sqlite3 zlib)
 find_library(IBERTY iberty REQUIRED)
 include(cmake/llvm.cmake)
+include(cmake/architectures.cmake)
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.c src/*.cpp)
 list(FILTER core_sources EXCLUDE REGEX "/src/(cli|plugin)/[^/]*$")

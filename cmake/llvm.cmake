@@ -10,7 +10,7 @@ function(ask_llvm result)
 endfunction()
 
 set(llvm_components mc mcparser mcdisassembler mca x86targetmca targetparser)
-foreach(backend x86 aarch64)
+foreach(backend x86 aarch64 arm mips riscv powerpc systemz)
   list(APPEND llvm_components ${backend}desc ${backend}info ${backend}disassembler
        ${backend}asmparser)
 endforeach()

@@ -49,7 +49,7 @@ static unsigned nops_of(unsigned padding)
 static struct opcode_probe *add_padded(struct opcode_prober *prober, const struct form *form,
                                        unsigned padding)
 {
-    static const struct encoding nop = {4, {0x0f, 0x1f, 0x40, 0x00}};
+    static const struct encoding nop = {.size = 4, .bytes = {0x0f, 0x1f, 0x40, 0x00}};
     return add_copies(prober, form, &nop, nops_of(padding));
 }
 

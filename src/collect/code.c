@@ -140,8 +140,12 @@ const struct code_block *code_define(struct code *code, const struct trace_block
     block->uops = (uint8_t *)&block->instructions[traced->count];
     block->address = block->end = traced->address;
     const uint8_t *bytes = traced->bytes;
+    const struct arch *arch = decode_cache_tables(code->decoder)->cpu->arch;
+    struct code_run run = {traced->address, bytes, traced->sizes, traced->count};
+    unsigned mode = arch->mode_of ? arch->mode_of(&run) : 0;
     for (unsigned i = 0; i < traced->count; bytes += traced->sizes[i++]) {
-        const struct decoded *decoded = decode_cache_get(code->decoder, bytes, traced->sizes[i]);
+        const struct decoded *decoded =
+            decode_cache_get_in(code->decoder, mode, bytes, traced->sizes[i]);
         if (i && i + 1 == traced->count && is_cut_short(code, decoded, block->end))
             break;
         block->instructions[block->count++] = decoded;

@@ -22,5 +22,9 @@ bool guest_choose(const struct processor *processor, struct cpu *cpu, struct err
         cpu->guest_features = g_strv_builder_end(features);
         return true;
     }
-    return error_set(error, "takt cannot choose a QEMU CPU for %s", cpu->arch->name);
+    if (!cpu->arch->guest_cpu)
+        return error_set(error, "takt cannot choose a QEMU CPU for %s", cpu->arch->name);
+    cpu->guest_cpu = g_strdup(cpu->arch->guest_cpu);
+    cpu->guest_features = g_new0(char *, 1);
+    return true;
 }

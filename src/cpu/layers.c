@@ -158,7 +158,8 @@ bool layers_resolve(const struct lineage *lineage, const struct changes *changes
     apply_llvm_tuning(cpu, lineage->features);
 
     if ((cpu->parameters.in_order != 0 && !apply_defaults(cpu, "in-order", error)) ||
-        !apply_defaults(cpu, lineage->arch->name, error) || !apply_defaults(cpu, "all", error))
+        !apply_defaults(cpu, (cpu->arch->cpus_of ? cpu->arch->cpus_of : cpu->arch)->name, error) ||
+        !apply_defaults(cpu, "all", error))
         return false;
 
     for (size_t index = 0; index < PARAMETER_TOTAL; index++) {

@@ -35,7 +35,7 @@ static bool refuse_unknown(const char *name, const struct description *heir,
 static bool join_arch(struct lineage *lineage, const char *name, const struct arch *arch,
                       const struct description *heir, struct error *error)
 {
-    if (lineage->arch && lineage->arch != arch) {
+    if (lineage->arch && !arch_runs_on(lineage->arch, arch)) {
         if (heir)
             return error_set(error, "%s: 'arch' is %s, but it 'inherits' %s, an %s CPU",
                              heir->origin, lineage->arch->name, name, arch->name);
@@ -44,9 +44,10 @@ static bool join_arch(struct lineage *lineage, const char *name, const struct ar
         return error_advise(error, "choose an %s CPU from `takt cpus`, such as %s",
                             lineage->arch->name, lineage->arch->default_cpu);
     }
-    lineage->arch = arch;
+    if (!lineage->arch)
+        lineage->arch = arch;
     if (!lineage->processors)
-        lineage->processors = processors_open(arch, error);
+        lineage->processors = processors_open(lineage->arch, error);
     return lineage->processors != NULL;
 }
 

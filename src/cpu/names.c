@@ -76,7 +76,7 @@ GPtrArray *names_list(const struct arch *arch, const struct processors *processo
         g_ptr_array_add(names, (char *)processors_at(processors, i)->name);
     for (const struct shipped_file *file = shipped_files; file->name; file++)
         if (names_shipped(file->name) && !processors_find(processors, file->name) &&
-            shipped_arch(file) == arch)
+            arch_runs_on(arch, shipped_arch(file)))
             g_ptr_array_add(names, (char *)file->name);
     g_ptr_array_sort(names, compare_names);
     return names;

@@ -88,7 +88,14 @@ static const struct timing *keep_timing(struct decode_cache *cache, const struct
 const struct decoded *decode_cache_get(struct decode_cache *cache, const uint8_t *bytes,
                                        unsigned size)
 {
-    struct encoding encoding = {.size = (uint8_t)MIN(size, LONGEST_INSTRUCTION)};
+    unsigned mode = arch_guess_mode(cache->tables.cpu->arch, bytes, size, 0);
+    return decode_cache_get_in(cache, mode, bytes, size);
+}
+
+const struct decoded *decode_cache_get_in(struct decode_cache *cache, unsigned mode,
+                                          const uint8_t *bytes, unsigned size)
+{
+    struct encoding encoding = {.size = (uint8_t)MIN(size, LONGEST_INSTRUCTION), .mode = mode};
     memcpy(encoding.bytes, bytes, encoding.size);
     struct decoded *decoded = g_hash_table_lookup(cache->instructions, &encoding);
     if (decoded)
@@ -98,7 +105,7 @@ const struct decoded *decode_cache_get(struct decode_cache *cache, const uint8_t
     decoded->encoding = encoding;
     struct raw_instruction raw;
     struct schedule schedule;
-    if (decoder_decode(cache->decoder, encoding.bytes, encoding.size, &raw, &schedule) &&
+    if (decoder_decode(cache->decoder, mode, encoding.bytes, encoding.size, &raw, &schedule) &&
         raw.size == encoding.size) {
         cache->tables.cpu->arch->interpret(&raw, &decoded->instruction);
         decoded->instruction.opcode = raw.opcode;
@@ -112,18 +119,30 @@ const struct decoded *decode_cache_get(struct decode_cache *cache, const uint8_t
     return decoded;
 }
 
+uint64_t decode_cache_target(struct decode_cache *cache, const struct decoded *branch, uint64_t end)
+{
+    const struct arch *arch = cache->tables.cpu->arch;
+    const struct encoding *code = &branch->encoding;
+    uint64_t target =
+        arch->linkage && arch->linkage->branch_target
+            ? arch->linkage->branch_target(code->bytes, code->size, end)
+            : decoder_target(cache->decoder, code->mode, code->bytes, code->size, end - code->size);
+    return arch->word_bytes == 4 ? (uint32_t)target : target;
+}
+
 unsigned decode_cache_measure(struct decode_cache *cache, const uint8_t *bytes, size_t size)
 {
     struct raw_instruction raw;
     struct schedule schedule;
-    return decoder_decode(cache->decoder, bytes, size, &raw, &schedule) ? raw.size : 0;
+    return decoder_decode(cache->decoder, 0, bytes, size, &raw, &schedule) ? raw.size : 0;
 }
 
 struct result decode_cache_result(struct decode_cache *cache, const uint8_t *bytes, unsigned size)
 {
     struct raw_instruction raw;
     struct schedule schedule;
-    if (!decoder_decode(cache->decoder, bytes, size, &raw, &schedule) || raw.size != size)
+    unsigned mode = arch_guess_mode(cache->tables.cpu->arch, bytes, size, 0);
+    if (!decoder_decode(cache->decoder, mode, bytes, size, &raw, &schedule) || raw.size != size)
         return (struct result){0};
     return cache->tables.cpu->arch->results->describe(&raw);
 }

@@ -10,7 +10,7 @@ enum {
 };
 
 struct encoding {
-    uint8_t size;
+    uint8_t size : 4, mode : 4;
     uint8_t bytes[LONGEST_INSTRUCTION]; /* zeros after `size` */
 };
 
@@ -32,6 +32,20 @@ const struct timing_tables *decode_cache_tables(const struct decode_cache *cache
  * timing. It lives as long as the cache. */
 const struct decoded *decode_cache_get(struct decode_cache *cache, const uint8_t *bytes,
                                        unsigned size);
+
+/* The same, where the mode is known and need not be guessed. */
+const struct decoded *decode_cache_get_in(struct decode_cache *cache, unsigned mode,
+                                          const uint8_t *bytes, unsigned size);
+
+/* Where the direct branch that ends at `end` goes; 0 if that is unknown. */
+uint64_t decode_cache_target(struct decode_cache *cache, const struct decoded *branch,
+                             uint64_t end);
+
+/* Which instruction of a block decides where it goes: the last, unless that fills a delay slot. */
+static inline unsigned decoded_branch_place(const struct decoded *const *block, unsigned count)
+{
+    return count - 1 - (count > 1 && block[count - 2]->instruction.has_delay_slot);
+}
 
 /* The size of the instruction that starts `bytes`; 0 if LLVM knows none. */
 unsigned decode_cache_measure(struct decode_cache *cache, const uint8_t *bytes, size_t size);

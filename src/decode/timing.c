@@ -136,11 +136,14 @@ struct timing timing_of(const struct timing_tables *tables, const struct instruc
         is_eliminated(&tables->cpu->parameters, instruction->idiom))
         return timing;
     struct schedule twin;
-    if (instruction->costing == COSTING_TWIN &&
+    bool lacks_entry = !own->is_known && instruction->opcode;
+    bool only_moves = instruction->costing == COSTING_FREE ||
+                      (instruction->costing == COSTING_TRANSFER && lacks_entry);
+    if ((instruction->costing == COSTING_TWIN || (lacks_entry && instruction->twin[0])) &&
         decoder_schedule_of(tables->decoder, instruction->twin, &twin) && twin.is_known) {
         timing = uncorrected(tables, &twin);
         correct_timing(tables, instruction->twin, &timing);
-    } else if (instruction->costing != COSTING_FREE) {
+    } else if (!only_moves) {
         timing = uncorrected(tables, own);
         if (timing.is_modelled && (instruction->loads || instruction->stores))
             remove_accesses(tables, instruction, &timing);

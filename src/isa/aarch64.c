@@ -259,7 +259,10 @@ extern const struct arch_results results_aarch64;
 const struct arch arch_aarch64 = {
     .name = "aarch64",
     .elf_machine = EM_AARCH64,
-    .llvm_triple = "aarch64-unknown-linux-gnu",
+    .word_bytes = 8,
+    .llvm = {.triple = "aarch64-unknown-linux-gnu",
+             .features = "+all",
+             .plain_model = "cortex-a57"},
     .qemu = "qemu-aarch64",
     .gnu_triple = "aarch64-linux-gnu",
     .debian_name = "arm64",
@@ -273,6 +276,8 @@ const struct arch arch_aarch64 = {
                 .vector_add = "ADDv4i32",
                 .branch = "Bcc"},
     .results = &results_aarch64,
+    .linkage = &linkage_aarch64,
+    .harness = &harness_of_aarch64,
     .name_register = name_register,
     .interpret = interpret,
 };

@@ -3,10 +3,15 @@
 #include <strings.h>
 #include <sys/utsname.h>
 
-extern const struct arch arch_x86_64;
-extern const struct arch arch_aarch64;
+/* The build lists every `const struct arch` that this folder defines. */
+#define ARCH(name) extern const struct arch name;
+#include "arch_list.h"
+#undef ARCH
 
-const struct arch *const arch_all[] = {&arch_x86_64, &arch_aarch64, NULL};
+#define ARCH(name) &name,
+const struct arch *const arch_all[] = {
+#include "arch_list.h"
+    NULL};
 
 const struct arch *arch_named(const char *name)
 {
@@ -19,7 +24,8 @@ const struct arch *arch_named(const char *name)
 const struct arch *arch_of_elf(uint16_t machine, bool is_64_bit, bool is_big_endian)
 {
     for (const struct arch *const *arch = arch_all; *arch; arch++)
-        if ((*arch)->elf_machine == machine && is_64_bit && !is_big_endian)
+        if ((*arch)->elf_machine == machine && ((*arch)->word_bytes == 8) == is_64_bit &&
+            (*arch)->is_big_endian == is_big_endian)
             return *arch;
     return NULL;
 }
@@ -28,4 +34,11 @@ const struct arch *arch_of_host(void)
 {
     struct utsname host;
     return uname(&host) == 0 ? arch_named(host.machine) : NULL;
+}
+
+unsigned arch_guess_mode(const struct arch *arch, const uint8_t *bytes, size_t size,
+                         uint64_t address)
+{
+    uint8_t length = (uint8_t)size;
+    return arch->mode_of ? arch->mode_of(&(struct code_run){address, bytes, &length, 1}) : 0;
 }

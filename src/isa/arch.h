@@ -2,7 +2,9 @@
 #ifndef TAKT_ISA_ARCH_H
 #define TAKT_ISA_ARCH_H
 
+#include "isa/harness.h"
 #include "isa/instruction.h"
+#include "isa/linkage.h"
 #include "isa/raw.h"
 
 #include <stdbool.h>
@@ -19,18 +21,43 @@ struct arch_samples {
     const char *load, *store, *vector_load, *add, *vector_add, *branch;
 };
 
+/* What LLVM must be told. Only the triple is required. */
+struct arch_llvm {
+    const char *triple;
+    const char *second_triple;  /* for code in mode 1, such as Thumb */
+    const char *cpu, *features; /* that decode and assemble all that a program may hold */
+    const char *plain_model;    /* the CPU whose tables stand in for those that have none */
+    const char *no_op;          /* in assembly; "nop" if NULL */
+};
+
+/* Consecutive instructions, as QEMU has divided them. */
+struct code_run {
+    uint64_t address;
+    const uint8_t *bytes, *sizes;
+    unsigned count;
+};
+
 struct arch {
     const char *name; /* as in profiles and CPU descriptions: "x86_64" */
     uint16_t elf_machine;
-    const char *llvm_triple;
+    unsigned word_bytes;
+    bool is_big_endian;
+    struct arch_llvm llvm;
     const char *qemu;        /* the emulator's command: "qemu-x86_64" */
+    const char *guest_cpu;   /* QEMU's -cpu, unless cpu/guest.c makes it follow the modelled one */
     const char *gnu_triple;  /* Debian's cross sysroot is /usr/<gnu_triple> */
     const char *debian_name; /* as in libc6-<debian_name>-cross */
     const char *default_cpu;
+    const struct arch *cpus_of; /* another whose CPU descriptions it shares, or NULL */
     unsigned instruction_bytes; /* 0 where they vary */
     struct arch_syscalls syscalls;
     struct arch_samples samples;
     const struct arch_results *results; /* NULL if values cannot be recorded */
+    const struct arch_linkage *linkage;
+    const struct arch_harness *harness; /* for snippets */
+
+    /* Which of its two instruction sets this code is in; NULL if it has one. */
+    unsigned (*mode_of)(const struct code_run *run);
 
     struct register_name (*name_register)(const char *llvm_name);
 
@@ -45,5 +72,15 @@ extern const struct arch *const arch_all[];
 const struct arch *arch_named(const char *name);
 const struct arch *arch_of_elf(uint16_t machine, bool is_64_bit, bool is_big_endian);
 const struct arch *arch_of_host(void);
+
+/* The mode of a lone instruction, which is less sure than that of a whole block. */
+unsigned arch_guess_mode(const struct arch *arch, const uint8_t *bytes, size_t size,
+                         uint64_t address);
+
+/* Whether programs for `arch` can be timed on a CPU that is described for `described`. */
+static inline bool arch_runs_on(const struct arch *arch, const struct arch *described)
+{
+    return arch == described || arch->cpus_of == described;
+}
 
 #endif

@@ -72,6 +72,7 @@ struct instruction {
     uint8_t opcode_offset;                                  /* after its prefixes */
     uint8_t flow, idiom, fusion, ordering, repeat, costing; /* the enums above */
     bool is_syscall;
+    bool has_delay_slot; /* the next instruction runs before this branch takes effect */
     bool loads, stores;
     bool is_prefetch, is_shift, is_float_add;
     bool reads_high_byte, reads_two_flags;
@@ -95,7 +96,7 @@ struct instruction {
     struct register_set address, reads, writes;
     uint8_t written_back;          /* the address register that it updates */
     uint8_t late_read, late_delay; /* an accumulator, and how long after issue LLVM needs it */
-    char twin[32];
+    char twin[32]; /* under any other costing, it stands in where LLVM has no entry of its own */
 };
 
 static inline bool flow_is_call(enum flow flow)

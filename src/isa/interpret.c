@@ -19,6 +19,7 @@ void interpret_plainly(const struct raw_instruction *raw, unsigned first_address
                        struct instruction *instruction)
 {
     instruction->flow = flow_of(raw);
+    instruction->has_delay_slot = raw->has_delay_slot;
     instruction->loads = raw->may_load;
     instruction->stores = raw->may_store;
     for (unsigned i = 0; i < raw->operand_count; i++) {

@@ -25,7 +25,8 @@ struct raw_instruction {
     const char *opcode; /* LLVM's name for it: "ADD64rm" */
     unsigned opcode_number;
     const uint8_t *bytes;
-    unsigned size;
+    unsigned size, mode;
+    bool has_delay_slot;
     bool may_load, may_store;
     bool is_call, is_return, is_branch, is_conditional, is_indirect;
     bool breaks_dependency; /* its result is the same whatever its sources hold */

@@ -408,7 +408,8 @@ extern const struct arch_results results_x86_64;
 const struct arch arch_x86_64 = {
     .name = "x86_64",
     .elf_machine = EM_X86_64,
-    .llvm_triple = "x86_64-unknown-linux-gnu",
+    .word_bytes = 8,
+    .llvm = {.triple = "x86_64-unknown-linux-gnu", .plain_model = "sandybridge"},
     .qemu = "qemu-x86_64",
     .gnu_triple = "x86_64-linux-gnu",
     .debian_name = "amd64",
@@ -421,6 +422,8 @@ const struct arch arch_x86_64 = {
                 .vector_add = "PADDDrr",
                 .branch = "JCC_1"},
     .results = &results_x86_64,
+    .linkage = &linkage_x86_64,
+    .harness = &harness_of_x86_64,
     .name_register = name_register,
     .interpret = interpret,
 };

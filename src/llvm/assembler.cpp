@@ -14,6 +14,7 @@ extern "C" {
 #include <llvm/MC/MCParser/MCAsmParser.h>
 #include <llvm/MC/MCParser/MCTargetAsmParser.h>
 #include <llvm/MC/MCStreamer.h>
+#include <llvm/Object/ELFTypes.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Regex.h>
 #include <llvm/Support/SourceMgr.h>
@@ -96,10 +97,12 @@ template <typename Record> Record record_at(llvm::StringRef object, uint64_t sta
 }
 
 /* Takes the code and its labels from the ELF object. Returns whether the code has relocations. */
-bool read_object(assembler &self, llvm::StringRef object)
+template <typename Elf> bool read_object_as(assembler &self, llvm::StringRef object)
 {
-    auto header = record_at<Elf64_Ehdr>(object, 0, 0);
-    auto section = [&](size_t i) { return record_at<Elf64_Shdr>(object, header.e_shoff, i); };
+    auto header = record_at<typename Elf::Ehdr>(object, 0, 0);
+    auto section = [&](size_t i) {
+        return record_at<typename Elf::Shdr>(object, header.e_shoff, i);
+    };
     auto is_code = [&](size_t i) {
         return i < header.e_shnum && section(i).sh_type == SHT_PROGBITS &&
                (section(i).sh_flags & SHF_EXECINSTR);
@@ -113,18 +116,28 @@ bool read_object(assembler &self, llvm::StringRef object)
     }
     bool has_relocations = false;
     for (size_t i = 0; i < header.e_shnum; i++) {
-        Elf64_Shdr table = section(i);
-        has_relocations |= table.sh_type == SHT_RELA && is_code(table.sh_info);
+        auto table = section(i);
+        has_relocations |=
+            (table.sh_type == SHT_RELA || table.sh_type == SHT_REL) && is_code(table.sh_info);
         if (table.sh_type != SHT_SYMTAB)
             continue;
         const char *names = object.data() + section(table.sh_link).sh_offset;
-        for (size_t j = 0; j < table.sh_size / sizeof(Elf64_Sym); j++) {
-            auto symbol = record_at<Elf64_Sym>(object, table.sh_offset, j);
+        for (size_t j = 0; j < table.sh_size / sizeof(typename Elf::Sym); j++) {
+            auto symbol = record_at<typename Elf::Sym>(object, table.sh_offset, j);
             if (is_code(symbol.st_shndx))
                 self.labels[names + symbol.st_name] = starts[symbol.st_shndx] + symbol.st_value;
         }
     }
     return has_relocations;
+}
+
+bool read_object(assembler &self, llvm::StringRef object)
+{
+    using namespace llvm::object;
+    bool is_big_endian = object[EI_DATA] == ELFDATA2MSB;
+    if (object[EI_CLASS] == ELFCLASS64)
+        return (is_big_endian ? read_object_as<ELF64BE> : read_object_as<ELF64LE>)(self, object);
+    return (is_big_endian ? read_object_as<ELF32BE> : read_object_as<ELF32LE>)(self, object);
 }
 
 } // namespace

@@ -6,7 +6,7 @@
 
 #include <mutex>
 
-#define TAKT_BACKENDS(X) X(X86) X(AArch64)
+#define TAKT_BACKENDS(X) X(X86) X(AArch64) X(ARM) X(Mips) X(RISCV) X(PowerPC) X(SystemZ)
 
 #define TAKT_DECLARE(name)                                                                         \
     extern "C" void LLVMInitialize##name##TargetInfo();                                            \
@@ -20,14 +20,31 @@ namespace takt
 namespace
 {
 
-void register_backends()
+#define TAKT_REGISTRAR(name)                                                                       \
+    void register_##name()                                                                         \
+    {                                                                                              \
+        LLVMInitialize##name##TargetInfo();                                                        \
+        LLVMInitialize##name##TargetMC();                                                          \
+        LLVMInitialize##name##Disassembler();                                                      \
+        LLVMInitialize##name##AsmParser();                                                         \
+    }
+TAKT_BACKENDS(TAKT_REGISTRAR)
+
+/* Registering one again does no harm. */
+void register_backend(const llvm::Triple &triple)
 {
-#define TAKT_REGISTER(name)                                                                        \
-    LLVMInitialize##name##TargetInfo();                                                            \
-    LLVMInitialize##name##TargetMC();                                                              \
-    LLVMInitialize##name##Disassembler();                                                          \
-    LLVMInitialize##name##AsmParser();
-    TAKT_BACKENDS(TAKT_REGISTER)
+    const std::pair<bool, void (*)()> backends[] = {
+        {triple.isX86(), register_X86},
+        {triple.isAArch64(), register_AArch64},
+        {triple.isARM() || triple.isThumb(), register_ARM},
+        {triple.isMIPS(), register_Mips},
+        {triple.isRISCV(), register_RISCV},
+        {triple.isPPC(), register_PowerPC},
+        {triple.isSystemZ(), register_SystemZ},
+    };
+    for (const auto &[is_wanted, enrol] : backends)
+        if (is_wanted)
+            enrol();
 }
 
 /* LLVM 22 takes a Triple where earlier versions take its text. */
@@ -42,13 +59,20 @@ const auto &spelt(const llvm::Triple &triple)
 
 } // namespace
 
-std::unique_ptr<Backend> Backend::open(const arch *architecture, error *error)
+std::unique_ptr<Backend> Backend::open(const arch *architecture, error *error, unsigned mode)
 {
-    static std::once_flag registered;
-    std::call_once(registered, register_backends);
-
+    const arch_llvm &names = architecture->llvm;
     auto backend = std::make_unique<Backend>();
-    backend->triple = llvm::Triple(architecture->llvm_triple);
+    if (mode == 0 && names.second_triple != nullptr) {
+        backend->second = open(architecture, error, 1);
+        if (!backend->second)
+            return nullptr;
+    }
+
+    static std::mutex registry;
+    const std::lock_guard<std::mutex> lock(registry);
+    backend->triple = llvm::Triple(mode == 0 ? names.triple : names.second_triple);
+    register_backend(backend->triple);
     const auto &triple = spelt(backend->triple);
     std::string reason;
     const llvm::Target *target = llvm::TargetRegistry::lookupTarget(triple, reason);
@@ -60,7 +84,8 @@ std::unique_ptr<Backend> Backend::open(const arch *architecture, error *error)
     backend->registers.reset(target->createMCRegInfo(triple));
     backend->syntax.reset(target->createMCAsmInfo(*backend->registers, triple, backend->options));
     backend->instructions.reset(target->createMCInstrInfo());
-    backend->universal = backend->subtarget("", backend->triple.isAArch64() ? "+all" : "");
+    backend->universal = backend->subtarget(names.cpu != nullptr ? names.cpu : "",
+                                            names.features != nullptr ? names.features : "");
     backend->context = std::make_unique<llvm::MCContext>(
         backend->triple, backend->syntax.get(), backend->registers.get(), backend->universal.get());
     backend->disassembler.reset(
@@ -75,16 +100,26 @@ std::unique_ptr<llvm::MCSubtargetInfo> Backend::subtarget(llvm::StringRef cpu,
         target->createMCSubtargetInfo(spelt(triple), cpu, features));
 }
 
-/* The disassembler gives some x86 prefixes, LOCK among them, as instructions of their own. */
-bool Backend::decode(llvm::ArrayRef<uint8_t> bytes, llvm::MCInst &inst, unsigned &size) const
+bool Backend::read(llvm::ArrayRef<uint8_t> bytes, uint64_t address, llvm::MCInst &inst,
+                   uint64_t &size) const
 {
+    auto status = disassembler->getInstruction(inst, size, bytes, address, llvm::nulls());
+    /* Thumb's disassembler would apply an IT to whatever it is given next. */
+    if (triple.isThumb() && instructions->getName(inst.getOpcode()) == "t2IT")
+        disassembler.reset(target->createMCDisassembler(*universal, *context));
+    return status != llvm::MCDisassembler::Fail;
+}
+
+/* The disassembler gives some x86 prefixes, LOCK among them, as instructions of their own. */
+bool Backend::decode(llvm::ArrayRef<uint8_t> bytes, llvm::MCInst &inst, unsigned &size,
+                     unsigned mode) const
+{
+    const Backend &reader = in_mode(mode);
     size = 0;
     do {
         uint64_t part = 0;
         inst.clear();
-        if (size >= bytes.size() ||
-            disassembler->getInstruction(inst, part, bytes.drop_front(size), 0, llvm::nulls()) ==
-                llvm::MCDisassembler::Fail)
+        if (size >= bytes.size() || !reader.read(bytes.drop_front(size), 0, inst, part))
             return false;
         size += part;
     } while (instructions->getName(inst.getOpcode()).ends_with("_PREFIX"));

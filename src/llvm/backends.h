@@ -24,14 +24,23 @@ namespace takt
 /* The objects that all work on one architecture's machine code needs. */
 struct Backend {
     /* Null, with `error` set, if this LLVM lacks the architecture. */
-    static std::unique_ptr<Backend> open(const arch *architecture, error *error);
+    static std::unique_ptr<Backend> open(const arch *architecture, error *error, unsigned mode = 0);
+
+    const Backend &in_mode(unsigned mode) const
+    {
+        return mode != 0 && second ? *second : *this;
+    }
 
     std::unique_ptr<llvm::MCSubtargetInfo> subtarget(llvm::StringRef cpu,
                                                      llvm::StringRef features = "") const;
 
     /* The instruction that starts `bytes`, and its size with its prefixes. False if there is no
      * whole one. */
-    bool decode(llvm::ArrayRef<uint8_t> bytes, llvm::MCInst &inst, unsigned &size) const;
+    bool decode(llvm::ArrayRef<uint8_t> bytes, llvm::MCInst &inst, unsigned &size,
+                unsigned mode = 0) const;
+    /* One step of the disassembler. */
+    bool read(llvm::ArrayRef<uint8_t> bytes, uint64_t address, llvm::MCInst &inst,
+              uint64_t &size) const;
 
     llvm::Triple triple;
     const llvm::Target *target = nullptr;
@@ -42,7 +51,8 @@ struct Backend {
     /* Has every extension, as a program may hold any instruction. */
     std::unique_ptr<llvm::MCSubtargetInfo> universal;
     std::unique_ptr<llvm::MCContext> context;
-    std::unique_ptr<llvm::MCDisassembler> disassembler;
+    mutable std::unique_ptr<llvm::MCDisassembler> disassembler;
+    std::unique_ptr<Backend> second; /* for mode 1 */
 };
 
 } // namespace takt

@@ -85,13 +85,18 @@ void read_operands(const decoder &decoder, const llvm::MCInst &inst,
 {
     const llvm::MCInstrDesc &form = decoder.backend->instructions->get(inst.getOpcode());
     const llvm::MCRegisterInfo &registers = *decoder.backend->registers;
-    raw->operand_count = std::min<unsigned>(inst.getNumOperands(), form.getNumOperands());
+    /* A list of registers, as in Arm's ldm, goes on past the operands that its opcode declares. */
+    unsigned declared = form.getNumOperands();
+    bool has_list = form.isVariadic() && declared > 0;
+    raw->operand_count =
+        std::min<unsigned>(inst.getNumOperands(), has_list ? +RAW_MAX_OPERANDS : declared);
     for (unsigned i = 0; i < raw->operand_count; i++) {
         const llvm::MCOperand &given = inst.getOperand(i);
-        const llvm::MCOperandInfo &info = form.operands()[i];
+        const llvm::MCOperandInfo &info = form.operands()[std::min(i, declared - 1)];
         raw_operand &operand = raw->operands[i];
         operand.is_register = given.isReg();
-        operand.is_written = i < form.getNumDefs();
+        operand.is_written = i < form.getNumDefs() || info.isOptionalDef() ||
+                             (has_list && i + 1 >= declared && form.variadicOpsAreDefs());
         operand.is_memory = info.OperandType == llvm::MCOI::OPERAND_MEMORY;
         if (given.isImm())
             operand.immediate = given.getImm();
@@ -122,17 +127,19 @@ void decoder_free(decoder *decoder)
     delete decoder;
 }
 
-bool decoder_decode(decoder *decoder, const uint8_t *bytes, size_t size, raw_instruction *raw,
-                    schedule *schedule)
+bool decoder_decode(decoder *decoder, unsigned mode, const uint8_t *bytes, size_t size,
+                    raw_instruction *raw, schedule *schedule)
 {
     llvm::MCInst inst;
     *raw = {};
-    if (!decoder->backend->decode({bytes, size}, inst, raw->size))
+    if (!decoder->backend->decode({bytes, size}, inst, raw->size, mode))
         return false;
     const llvm::MCInstrDesc &form = decoder->backend->instructions->get(inst.getOpcode());
     raw->opcode = decoder->backend->instructions->getName(inst.getOpcode()).data();
     raw->opcode_number = inst.getOpcode();
     raw->bytes = bytes;
+    raw->mode = mode;
+    raw->has_delay_slot = form.hasDelaySlot();
     raw->may_load = form.mayLoad();
     raw->may_store = form.mayStore();
     raw->is_call = form.isCall();
@@ -141,12 +148,25 @@ bool decoder_decode(decoder *decoder, const uint8_t *bytes, size_t size, raw_ins
     raw->is_conditional = form.isConditionalBranch();
     raw->is_indirect = form.isIndirectBranch();
     llvm::APInt broken(inst.getNumOperands() + 1, 0);
-    raw->breaks_dependency = decoder->analysis->isDependencyBreaking(
-        inst, broken, decoder->cpu->getSchedModel().getProcessorID());
+    raw->breaks_dependency =
+        decoder->analysis && decoder->analysis->isDependencyBreaking(
+                                 inst, broken, decoder->cpu->getSchedModel().getProcessorID());
     const llvm::MCSchedClassDesc *entry = find_entry(*decoder, inst);
     read_operands(*decoder, inst, entry, raw);
     read_schedule(*decoder, entry, schedule);
     return true;
+}
+
+uint64_t decoder_target(decoder *decoder, unsigned mode, const uint8_t *bytes, size_t size,
+                        uint64_t address)
+{
+    llvm::MCInst inst;
+    unsigned length = 0;
+    uint64_t target = 0;
+    bool is_known = decoder->analysis &&
+                    decoder->backend->decode({bytes, size}, inst, length, mode) &&
+                    decoder->analysis->evaluateBranch(inst, address, length, target);
+    return is_known ? target : 0;
 }
 
 bool decoder_schedule_of(decoder *decoder, const char *opcode, schedule *schedule)

@@ -32,8 +32,12 @@ void decoder_free(struct decoder *decoder);
 
 /* Decodes the instruction at the start of `bytes`, with its prefixes. False if there is no whole
  * one. `raw` points into `bytes`. */
-bool decoder_decode(struct decoder *decoder, const uint8_t *bytes, size_t size,
+bool decoder_decode(struct decoder *decoder, unsigned mode, const uint8_t *bytes, size_t size,
                     struct raw_instruction *raw, struct schedule *schedule);
+
+/* Where the direct branch at `address` goes; 0 if LLVM cannot tell. */
+uint64_t decoder_target(struct decoder *decoder, unsigned mode, const uint8_t *bytes, size_t size,
+                        uint64_t address);
 
 /* The schedule of an opcode whose operands are all different. False if there is no such opcode. */
 bool decoder_schedule_of(struct decoder *decoder, const char *opcode, struct schedule *schedule);

@@ -20,7 +20,7 @@ namespace
 using Description = llvm::SubtargetSubTypeKV;
 
 /* LLVM does not record which of the names that share a model it was written for. These are the
- * owners of the shared ones; an architecture's first also stands in where there is no model. */
+ * owners of the shared ones. */
 constexpr llvm::StringLiteral model_owners[] = {
     "sandybridge",    "haswell",     "broadwell",      "skylake",     "skylake-avx512",
     "icelake-server", "alderlake",   "sapphirerapids", "lunarlake",   "bonnell",
@@ -37,12 +37,16 @@ template <typename Entry> const Entry *find_key(llvm::ArrayRef<Entry> sorted, ll
     return found != sorted.end() && key == found->Key ? found : nullptr;
 }
 
-const Description &model_owner(const Description &cpu, llvm::ArrayRef<Description> cpus)
+const Description &model_owner(const Description &cpu, llvm::ArrayRef<Description> cpus,
+                               const char *plain_model)
 {
-    const bool has_model = cpu.SchedModel->hasInstrSchedModel();
+    const Description *plain = plain_model != nullptr ? find_key(cpus, plain_model) : nullptr;
+    if (plain != nullptr &&
+        (!cpu.SchedModel->hasInstrSchedModel() || plain->SchedModel == cpu.SchedModel))
+        return *plain;
     for (const llvm::StringRef name : model_owners) {
         const Description *owner = find_key(cpus, name);
-        if (owner != nullptr && (!has_model || owner->SchedModel == cpu.SchedModel))
+        if (owner != nullptr && owner->SchedModel == cpu.SchedModel)
             return *owner;
     }
     return *llvm::find_if(
@@ -89,7 +93,7 @@ processors *processors_open(const arch *architecture, error *error)
         return nullptr;
     const auto cpus = result->backend->universal->getAllProcessorDescriptions();
     for (size_t index = 0; index < cpus.size(); index++) {
-        const Description &owner = model_owner(cpus[index], cpus);
+        const Description &owner = model_owner(cpus[index], cpus, architecture->llvm.plain_model);
         const llvm::MCSchedModel &model = *owner.SchedModel;
         const processor entry = {cpus[index].Key,
                                  owner.Key,
@@ -100,7 +104,10 @@ processors *processors_open(const arch *architecture, error *error)
                                  model.MispredictPenalty,
                                  result.get(),
                                  index};
-        if (!result->backend->triple.isX86() || processor_has(&entry, "64bit"))
+        const llvm::Triple &triple = result->backend->triple;
+        bool needs_64_bits =
+            triple.isArch64Bit() && (triple.isX86() || triple.isRISCV() || triple.isPPC());
+        if (!needs_64_bits || processor_has(&entry, "64bit"))
             result->all.push_back(entry);
     }
     if (result->backend->triple.isAArch64())

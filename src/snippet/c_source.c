@@ -1,7 +1,6 @@
 #include "snippet/c_source.h"
 
 #include "snippet/c_scan.h"
-#include "snippet/target.h"
 
 #include <string.h>
 
@@ -71,17 +70,19 @@ static void append_statements(GString *text, const struct source *source)
     g_string_append(text, ";\n");
 }
 
-static void append_headers(GString *text, const struct target *target, const struct recipe *recipe,
+static void append_headers(GString *text, const struct arch *arch, const struct recipe *recipe,
                            const char *users_text)
 {
+    const struct arch_harness *target = arch->harness;
     g_string_append_printf(text,
                            "#ifndef %s\n#error the compiler does not make code for %s; choose "
                            "another --cc or --cpu\n#endif\n",
-                           target->macro, target->arch);
+                           target->macro, arch->name);
     for (size_t i = 0; i < G_N_ELEMENTS(common_headers) && !recipe->omits_headers; i++)
         g_string_append_printf(text, "#include <%s>\n", common_headers[i]);
     /* This one takes longer to compile than all the rest. */
-    if (g_regex_match_simple(target->vector_words, users_text, G_REGEX_RAW, 0))
+    if (target->vector_header &&
+        g_regex_match_simple(target->vector_words, users_text, G_REGEX_RAW, 0))
         g_string_append_printf(text, "#include <%s>\n", target->vector_header);
 }
 
@@ -145,7 +146,7 @@ static void append_variables(GString *text, GString *hides, GString *needs,
 
 /* Only GCC 11 and later change a register, at no cost, in assembly that jumps. Left to choose it,
  * they may take one that each call has to save. */
-static void append_counter(GString *text, const struct target *target)
+static void append_counter(GString *text, const struct arch_harness *target)
 {
     g_string_append_printf(text,
                            "#if defined __OPTIMIZE__ && __GNUC__ >= 11 && !defined __clang__\n"
@@ -155,7 +156,7 @@ static void append_counter(GString *text, const struct target *target)
                            target->counter, target->memory_start);
 }
 
-static void append_latch(GString *text, const struct target *target)
+static void append_latch(GString *text, const struct arch_harness *target)
 {
     g_autoptr(GString) padding = g_string_new(NULL);
     for (int i = 0; i < LATCH_LINES; i++)
@@ -173,8 +174,8 @@ static void append_latch(GString *text, const struct target *target)
         target->memory_operands, target->loop_clobbers);
 }
 
-static void append_entry(GString *text, const struct target *target, const struct recipe *recipe,
-                         bool has_code)
+static void append_entry(GString *text, const struct arch_harness *target,
+                         const struct recipe *recipe, bool has_code)
 {
     g_autoptr(GString) hides = g_string_new(NULL), needs = g_string_new(NULL);
     g_string_append(text, "__attribute__((visibility(\"default\")))\n"
@@ -200,12 +201,12 @@ static void append_entry(GString *text, const struct target *target, const struc
 
 char *c_source(const struct arch *arch, const struct recipe *recipe, bool has_code)
 {
-    const struct target *target = target_of(arch);
+    const struct arch_harness *target = arch->harness;
     g_autoptr(GString) entry = g_string_new(NULL);
     append_entry(entry, target, recipe, has_code);
 
     GString *text = g_string_new(NULL);
-    append_headers(text, target, recipe, entry->str);
+    append_headers(text, arch, recipe, entry->str);
     g_string_append_printf(text, "%s%schar takt_scratch[%d] __attribute__((aligned(4096)));\n",
                            target->definitions, macros, SNIPPET_SCRATCH_BYTES);
     g_string_append(text, "#define main " RENAMED_MAIN "\n");

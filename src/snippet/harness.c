@@ -1,7 +1,6 @@
 #include "snippet/harness.h"
 
 #include "snippet/c_source.h"
-#include "snippet/target.h"
 #include "snippet/toolchain.h"
 
 #include <string.h>
@@ -64,7 +63,7 @@ static bool append_setups(GString *text, struct snippet_set *set, struct error *
 static char *wrap_block(struct snippet_set *set, const struct snippet *snippet, unsigned copies,
                         struct error *error)
 {
-    const struct target *target = target_of(set->cpu->arch);
+    const struct arch_harness *target = set->cpu->arch->harness;
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text,
                     ".section .note.GNU-stack, \"\", %%progbits\n"

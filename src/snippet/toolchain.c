@@ -1,7 +1,5 @@
 #include "snippet/toolchain.h"
 
-#include "snippet/target.h"
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -100,7 +98,7 @@ char *toolchain_compile(struct snippet_set *set, const struct recipe *recipe, co
     g_strv_builder_add_many(command, "-O2", "-fno-stack-protector", "-U_FORTIFY_SOURCE",
                             "-Werror=implicit-function-declaration", NULL);
     if (!strstr(recipe->flags, "-mcpu="))
-        g_strv_builder_add(command, target_of(set->cpu->arch)->baseline);
+        g_strv_builder_add(command, set->cpu->arch->harness->baseline);
     for (unsigned i = 0; i < recipe->prelude->len; i++) {
         const struct source *file = recipe->prelude->pdata[i];
         g_autofree char *folder = g_path_get_dirname(file->name);

@@ -1,75 +1,41 @@
 /* A stub jumps through a slot of the GOT, and the relocation of that slot names its target.
  * Reading the jump works for every linker's layout, where counting entries does not. */
+#include "isa/arch.h"
 #include "symbols/candidates.h"
 
 #include <string.h>
-
-struct stub_format {
-    unsigned machine;
-    unsigned alignment;
-    unsigned indirect_relocation;
-    /* Returns the length up to the end of the slot's use, or 0 if no stub starts here. */
-    size_t (*read)(const uint8_t *code, size_t size, uint64_t address, uint64_t *slot);
-};
 
 struct stub {
     uint64_t slot; /* first, as the key of a hash table */
     uint64_t address, end;
 };
 
-static uint32_t little_endian_word(const uint8_t *bytes)
+static uint64_t got_address(const struct elf_file *file)
 {
-    uint32_t word;
-    memcpy(&word, bytes, sizeof word);
-    return GUINT32_FROM_LE(word);
+    GElf_Shdr header;
+    Elf_Data *data = elf_getdata(elf_file_section(file, ".dynamic", &header), NULL);
+    GElf_Dyn entry;
+    for (int i = 0; gelf_getdyn(data, i, &entry); i++)
+        if (entry.d_tag == DT_PLTGOT)
+            return entry.d_un.d_ptr;
+    return 0;
 }
-
-/* [endbr64] [bnd] jmp *slot(%rip) */
-static size_t read_x86_64(const uint8_t *code, size_t size, uint64_t address, uint64_t *slot)
-{
-    size_t at = size >= 4 && memcmp(code, "\xf3\x0f\x1e\xfa", 4) == 0 ? 4 : 0;
-    if (at < size && code[at] == 0xf2)
-        at++;
-    if (size - at < 6 || code[at] != 0xff || code[at + 1] != 0x25)
-        return 0;
-    *slot = address + at + 6 + (uint64_t)(int32_t)little_endian_word(code + at + 2);
-    return at + 6;
-}
-
-/* [bti c] adrp x16, page; ldr x17, [x16, #offset] */
-static size_t read_aarch64(const uint8_t *code, size_t size, uint64_t address, uint64_t *slot)
-{
-    size_t at = size >= 4 && little_endian_word(code) == 0xd503245f ? 4 : 0;
-    if (size - at < 8)
-        return 0;
-    uint32_t adrp = little_endian_word(code + at);
-    uint32_t ldr = little_endian_word(code + at + 4);
-    if ((adrp & 0x9f00001f) != 0x90000010 || (ldr & 0xffc003ff) != 0xf9400211)
-        return 0;
-    const uint64_t sign = 1U << 20;
-    uint64_t pages = (((((adrp >> 5) & 0x7ffff) << 2) | ((adrp >> 29) & 3)) ^ sign) - sign;
-    *slot = ((((address + at) >> 12) + pages) << 12) + (uint64_t)((ldr >> 10) & 0xfff) * 8;
-    return at + 8;
-}
-
-static const struct stub_format formats[] = {
-    {EM_X86_64, 8, R_X86_64_IRELATIVE, read_x86_64},
-    {EM_AARCH64, 4, R_AARCH64_IRELATIVE, read_aarch64},
-};
 
 static void find_stubs(GHashTable *stubs, const struct elf_file *file, const char *section_name,
-                       const struct stub_format *format)
+                       const struct arch_linkage *format)
 {
     GElf_Shdr header;
     Elf_Data *data = elf_getdata(elf_file_section(file, section_name, &header), NULL);
     if (!data || !data->d_buf)
         return;
     struct stub *previous = NULL;
+    uint64_t got = got_address(file);
     for (size_t at = 0; at < data->d_size;) {
         uint64_t address = header.sh_addr + at;
         uint64_t slot;
-        size_t length =
-            format->read((const uint8_t *)data->d_buf + at, data->d_size - at, address, &slot);
+        struct stub_code code = {(const uint8_t *)data->d_buf + at, data->d_size - at, address,
+                                 got};
+        size_t length = format->read_stub(&code, &slot);
         if (length) {
             if (previous)
                 previous->end = address;
@@ -77,12 +43,13 @@ static void find_stubs(GHashTable *stubs, const struct elf_file *file, const cha
             *previous = (struct stub){slot, address, header.sh_addr + data->d_size};
             g_hash_table_add(stubs, previous);
         }
-        at += (MAX(length, 1) + format->alignment - 1) / format->alignment * format->alignment;
+        at += (MAX(length, 1) + format->stub_alignment - 1) / format->stub_alignment *
+              format->stub_alignment;
     }
 }
 
 struct namer {
-    const struct stub_format *format;
+    const struct arch_linkage *format;
     Elf *elf;
     GHashTable *stubs;
     GArray *resolvers; /* of struct candidate */
@@ -114,6 +81,28 @@ static void add_indirect_stub(const struct namer *namer, const struct stub *stub
     }
 }
 
+/* Without an addend in the relocation, it is in the slot. */
+static bool read_relocation(Elf *elf, Elf_Data *data, int index, GElf_Rela *relocation)
+{
+    GElf_Rel plain;
+    if (!data || data->d_type != ELF_T_REL)
+        return gelf_getrela(data, index, relocation);
+    if (!gelf_getrel(data, index, &plain))
+        return false;
+    *relocation = (GElf_Rela){plain.r_offset, plain.r_info, 0};
+    GElf_Phdr segment;
+    for (int i = 0; !GELF_R_SYM(plain.r_info) && gelf_getphdr(elf, i, &segment); i++) {
+        uint64_t within = plain.r_offset - segment.p_vaddr;
+        if (segment.p_type != PT_LOAD || within >= segment.p_filesz)
+            continue;
+        size_t size = 0;
+        const uint8_t *image = (const uint8_t *)elf_rawfile(elf, &size);
+        if (image && size >= 4 && segment.p_offset + within <= size - 4)
+            relocation->r_addend = little_endian_word(image + segment.p_offset + within);
+    }
+    return true;
+}
+
 static void name_stubs(const struct namer *namer, Elf_Scn *section, const GElf_Shdr *header)
 {
     Elf_Data *relocations = elf_getdata(section, NULL);
@@ -123,7 +112,7 @@ static void name_stubs(const struct namer *namer, Elf_Scn *section, const GElf_S
     gelf_getshdr(symbol_section, &symbol_header);
 
     GElf_Rela relocation;
-    for (int i = 0; gelf_getrela(relocations, i, &relocation); i++) {
+    for (int i = 0; read_relocation(namer->elf, relocations, i, &relocation); i++) {
         int index = (int)GELF_R_SYM(relocation.r_info);
         bool is_indirect = GELF_R_TYPE(relocation.r_info) == namer->format->indirect_relocation;
         const struct stub *stub =
@@ -138,19 +127,20 @@ static void name_stubs(const struct namer *namer, Elf_Scn *section, const GElf_S
     }
 }
 
-static const struct stub_format *format_of(Elf *elf)
+static const struct arch_linkage *format_of(Elf *elf)
 {
     GElf_Ehdr header;
-    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
-        if (gelf_getehdr(elf, &header) && header.e_machine == formats[i].machine)
-            return &formats[i];
-    return NULL;
+    if (!gelf_getehdr(elf, &header))
+        return NULL;
+    const struct arch *arch = arch_of_elf(header.e_machine, header.e_ident[EI_CLASS] == ELFCLASS64,
+                                          header.e_ident[EI_DATA] == ELFDATA2MSB);
+    return arch && arch->linkage && arch->linkage->read_stub ? arch->linkage : NULL;
 }
 
 void candidates_from_plt(GArray *candidates, GStringChunk *names, const struct elf_file *file)
 {
     static const char *const sections[] = {".plt", ".plt.sec", ".plt.got", ".iplt"};
-    const struct stub_format *format = format_of(file->elf);
+    const struct arch_linkage *format = format_of(file->elf);
     if (!format)
         return;
     g_autoptr(GHashTable) stubs = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
@@ -165,7 +155,8 @@ void candidates_from_plt(GArray *candidates, GStringChunk *names, const struct e
     struct namer namer = {format, file->elf, stubs, resolvers, candidates, names};
     for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
         GElf_Shdr header;
-        if (gelf_getshdr(section, &header) && header.sh_type == SHT_RELA &&
+        if (gelf_getshdr(section, &header) &&
+            (header.sh_type == SHT_RELA || header.sh_type == SHT_REL) &&
             (header.sh_flags & SHF_ALLOC))
             name_stubs(&namer, section, &header);
     }

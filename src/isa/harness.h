@@ -1,11 +1,8 @@
-/* What a harness needs to know of an architecture. */
-#ifndef TAKT_SNIPPET_TARGET_H
-#define TAKT_SNIPPET_TARGET_H
+/* What a snippet's harness needs to know of an architecture. */
+#ifndef TAKT_ISA_HARNESS_H
+#define TAKT_ISA_HARNESS_H
 
-#include "isa/arch.h"
-
-struct target {
-    const char *arch;
+struct arch_harness {
     const char *macro;    /* that its compilers define */
     const char *baseline; /* the flag for its oldest instruction set */
 
@@ -24,6 +21,6 @@ struct target {
     const char *entry, *loop, *exit;
 };
 
-const struct target *target_of(const struct arch *arch);
+extern const struct arch_harness harness_of_x86_64, harness_of_aarch64;
 
 #endif

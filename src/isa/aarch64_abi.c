@@ -1,41 +1,40 @@
-#include "snippet/target.h"
+#include "isa/arch.h"
 
-#include <string.h>
+#include <elf.h>
 
-/* Both entries leave 4 KiB above the stack pointer for the block to use. */
-static const struct target x86_64 = {
-    .arch = "x86_64",
-    .macro = "__x86_64__",
-    .baseline = "-march=x86-64",
-    .vector_header = "x86intrin.h",
-    .vector_words = "\\b(_mm|__m[0-9]|__rdtsc|_(pext|pdep|[lt]zcnt|bzhi|mulx|addcarry|popcnt))",
-    .definitions = "#define takt_vector_operand \"v\"\n"
-                   "#define takt_real_bytes 8\n"
-                   "#if defined __AVX512F__\n#define takt_vector_bytes 64\n"
-                   "#elif defined __AVX__\n#define takt_vector_bytes 32\n"
-                   "#else\n#define takt_vector_bytes 16\n#endif\n",
-    .register_loop = "dec %0\\n jnz %l[takt_top]",
-    .memory_loop = "dec{q|} %0\\n jnz %l[takt_top]",
-    .memory_start = "",
-    .memory_operands = "\"m\"(takt_rounds)",
-    .loop_clobbers = "",
-    .counter = "r15",
-    .entry = ".irp r, rbx, rbp, r12, r13, r14, r15\n push %\\r\n.endr\n"
-             "sub $4120, %rsp\n"
-             "mov %rdi, 4096(%rsp)\n"
-             "stmxcsr 4104(%rsp)\n"
-             "fnstcw 4108(%rsp)\n"
-             ".irp r, rax, rbx, rcx, rdx, rsi, rdi, rbp, r8, r9, r10, r11, r12, r13, r14, r15\n"
-             "lea takt_middle(%rip), %\\r\n.endr\n"
-             ".irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15\n"
-             "xorps %xmm\\n, %xmm\\n\n.endr\n",
-    .loop = "decq 4096(%rsp)\n jnz takt_top\n",
-    .exit = "cld\n emms\n"
-            "ldmxcsr 4104(%rsp)\n"
-            "fldcw 4108(%rsp)\n"
-            "add $4120, %rsp\n"
-            ".irp r, r15, r14, r13, r12, rbp, rbx\n pop %\\r\n.endr\n"
-            "ret\n",
+static uint64_t branch_target(const uint8_t *bytes, unsigned size, uint64_t end)
+{
+    uint32_t word = little_endian_word(bytes);
+    bool is_unconditional = (word & 0x7c000000) == 0x14000000;
+    bool tests_bit = (word & 0x7e000000) == 0x36000000;
+    uint64_t words =
+        is_unconditional ? signed_field(word, 0, 26) : signed_field(word, 5, tests_bit ? 14 : 19);
+    return end - size + 4 * words;
+}
+
+/* [bti c] adrp x16, page; ldr x17, [x16, #offset] */
+static size_t read_stub(const struct stub_code *stub, uint64_t *slot)
+{
+    const uint8_t *code = stub->bytes;
+    size_t at = stub->size >= 4 && little_endian_word(code) == 0xd503245f ? 4 : 0;
+    if (stub->size - at < 8)
+        return 0;
+    uint32_t adrp = little_endian_word(code + at);
+    uint32_t ldr = little_endian_word(code + at + 4);
+    if ((adrp & 0x9f00001f) != 0x90000010 || (ldr & 0xffc003ff) != 0xf9400211)
+        return 0;
+    const uint64_t sign = 1U << 20;
+    uint64_t pages = (((((adrp >> 5) & 0x7ffff) << 2) | ((adrp >> 29) & 3)) ^ sign) - sign;
+    *slot = ((((stub->address + at) >> 12) + pages) << 12) + (uint64_t)((ldr >> 10) & 0xfff) * 8;
+    return at + 8;
+}
+
+const struct arch_linkage linkage_aarch64 = {
+    .branch_target = branch_target,
+    .signal_returns = {{4, {0x68, 0x11, 0x80, 0xd2}}, {4, {0x68, 0x11, 0x80, 0x52}}},
+    .read_stub = read_stub,
+    .stub_alignment = 4,
+    .indirect_relocation = R_AARCH64_IRELATIVE,
 };
 
 #define AARCH64_SAVED(operation)                                                                   \
@@ -43,8 +42,7 @@ static const struct target x86_64 = {
     " x\\n, [sp, 4096 + 8 * \\n]\n.endr\n"                                                         \
     ".irp n, 8, 9, 10, 11, 12, 13, 14, 15\n" operation " d\\n, [sp, 4096 + 8 * \\n]\n.endr\n"
 
-static const struct target aarch64 = {
-    .arch = "aarch64",
+const struct arch_harness harness_of_aarch64 = {
     .macro = "__aarch64__",
     .baseline = "-march=armv8-a",
     .vector_header = "arm_neon.h",
@@ -76,8 +74,3 @@ static const struct target aarch64 = {
             "b.ne takt_top\n",
     .exit = AARCH64_SAVED("ldr") "add sp, sp, 8192\n ret\n",
 };
-
-const struct target *target_of(const struct arch *arch)
-{
-    return strcmp(arch->name, aarch64.arch) == 0 ? &aarch64 : &x86_64;
-}
