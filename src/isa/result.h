@@ -26,19 +26,36 @@ struct result {
 };
 
 /* The probe leaves MARK + 0 and + 1 in the first two integer registers, MARK + 2 and + 3 in the low
- * halves of the first two vector registers, and none of them anywhere else. */
+ * halves of the first two vector registers, MARK + 4 and + 5 in the first two special ones if they
+ * hold results, and none of them anywhere else. Of a register with 32 bits, the low ones do. */
 #define RESULT_MARK 0x5a17c3e96b2d4f80
+#define RESULT_MARK_LOW 0x6b2d4f80
 #define RESULT_SPELL(number) #number
 #define RESULT_TEXT(number) RESULT_SPELL(number)
+#define RESULT_MARK_TEXT RESULT_TEXT(RESULT_MARK)
+#define RESULT_MARK_LOW_TEXT RESULT_TEXT(RESULT_MARK_LOW)
+
+/* What QEMU's GDB stub calls the registers of one kind. */
+struct qemu_names {
+    const char *listed[32];
+    const char *prefixes[2]; /* before the number of each that is not listed; either may apply */
+};
 
 struct arch_results {
     struct result (*describe)(const struct raw_instruction *raw);
     const char *unreadable; /* the kinds of instruction that are, in words */
+    struct qemu_names integers, vectors;
+    unsigned state_bytes; /* of QEMU's CPU state, that hold the first registers of each kind */
+    bool may_pair_floats; /* in some modes, a double fills two registers of 32 bits */
 
-    /* Whole programs in assembly, for QEMU's most capable CPU. */
+    /* Whole programs in assembly, for QEMU's most capable CPU. A self-test should overwrite results
+     * at once, since QEMU is tempted to drop those. */
     const char *probe, *self_test;
     const char *self_test_results; /* in hex, each followed by a space */
 };
+
+/* For both x86-64 and i386. */
+struct result results_describe_x86(const struct raw_instruction *raw);
 
 static inline struct result result_scalar(enum result_home home, unsigned number, unsigned bytes)
 {
@@ -46,6 +63,21 @@ static inline struct result result_scalar(enum result_home home, unsigned number
                            .registers = {(uint8_t)number},
                            .bytes = (uint8_t)bytes,
                            .lane_bytes = (uint8_t)bytes};
+}
+
+static inline struct result result_float(unsigned number, unsigned bytes)
+{
+    struct result result = result_scalar(RESULT_IN_REGISTERS, number, bytes);
+    result.is_float = true;
+    return result;
+}
+
+/* One wide number, from two registers that give `bytes` each. */
+static inline struct result result_pair(unsigned low, unsigned high, unsigned bytes)
+{
+    struct result result = result_scalar(RESULT_IN_REGISTERS, low, 2 * bytes);
+    result.registers[1] = (uint8_t)high;
+    return result;
 }
 
 #endif

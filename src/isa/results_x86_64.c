@@ -74,7 +74,7 @@ static bool only_moves(const struct raw_instruction *raw)
            !raw_is(raw, "*MOVMSK*");
 }
 
-static struct result describe(const struct raw_instruction *raw)
+struct result results_describe_x86(const struct raw_instruction *raw)
 {
     if (only_moves(raw) || (raw->may_store && raw_is(raw, "*EXTR*")))
         return (struct result){0};
@@ -106,16 +106,18 @@ static struct result describe(const struct raw_instruction *raw)
 #define EXIT "mov $60, %eax; mov $0, %edi; syscall"
 
 const struct arch_results results_x86_64 = {
-    .describe = describe,
-    .unreadable = "x87 and MMX",
-    .probe = "movabs $" RESULT_TEXT(
-        RESULT_MARK) ", %rax; lea 1(%rax), %rcx;"
-                     "lea 2(%rax), %rdx; movq %rdx, %xmm0; lea 3(%rax), %rdx; movq %rdx, %xmm1;"
-                     "mov $0, %edx; nop;" EXIT,
-    /* Results that the next instruction overwrites are those that QEMU is tempted to drop. */
+    .describe = results_describe_x86,
+    .unreadable = "x87, MMX and (on QEMU 9 or later) 256-bit",
+    .integers = {{"rax", "rcx", "rdx", "rbx", "rsp", "rbp", "rsi", "rdi"}, {"r"}},
+    .vectors = {.prefixes = {"xmm"}},
+    .state_bytes = 6144,
+    .probe = "movabs $" RESULT_MARK_TEXT ", %rax; lea 1(%rax), %rcx;"
+             "lea 2(%rax), %rdx; movq %rdx, %xmm0; lea 3(%rax), %rdx; movq %rdx, %xmm1;"
+             "mov $0, %edx; nop;" EXIT,
     .self_test = "mov $6, %eax; imul $7, %eax, %r15d; add $1, %r15d; movq %r15, %xmm2;"
                  "mov $0, %r15d; vpbroadcastq %xmm2, %ymm15; vpaddq %ymm15, %ymm15, %ymm15;"
-                 "push $5; shlq $4, (%rsp);" EXIT,
+                 "paddq %xmm2, %xmm15; push $5; shlq $4, (%rsp);" EXIT,
     .self_test_results = "2a 2b 2b000000000000002b000000000000002b000000000000002b "
-                         "56000000000000005600000000000000560000000000000056 50 ",
+                         "56000000000000005600000000000000560000000000000056 "
+                         "560000000000000081 50 ",
 };

@@ -14,6 +14,7 @@ enum {
 
 /* Only ever added to. A prepared block holds an index here, above its number; 0 is no result. */
 static struct result_place places[MOST_PLACES];
+static struct register_source sources[MOST_PLACES][PLACE_PARTS];
 static unsigned place_count = 1;
 
 /* Spares most questions to the host, each of which costs two context switches. */
@@ -35,7 +36,7 @@ static bool are_equal(const struct result_place *a, const struct result_place *b
 static bool is_sound(const struct result_place *place)
 {
     for (unsigned i = 0; i < PLACE_PARTS; i++)
-        if ((uint64_t)place->registers[i] + place->bytes > PLACE_STATE_BYTES)
+        if ((uint64_t)place->registers[i].offset + place->bytes > PLACE_STATE_BYTES)
             return false;
     return place->register_count <= PLACE_PARTS;
 }
@@ -48,6 +49,8 @@ static unsigned number_place(struct result_place place)
     if (place_count == MOST_PLACES || !is_sound(&place))
         return 0;
     places[place_count] = place;
+    for (unsigned i = 0; i < place.register_count; i++)
+        sources[place_count][i] = registers_find(&place, i);
     return place_count++;
 }
 
@@ -92,7 +95,7 @@ void results_enter_block(uint64_t prepared)
 {
     const struct result_place *place = &places[current_place];
     for (unsigned i = 0; i < place->register_count; i++) {
-        const uint8_t *bytes = registers_read(place->registers[i]);
+        const uint8_t *bytes = registers_read(&sources[current_place][i]);
         if (bytes)
             send_bytes(bytes, place->bytes);
     }
@@ -102,7 +105,15 @@ void results_enter_block(uint64_t prepared)
 
 void results_note_store(uint64_t address)
 {
+    const struct result_place *place = &places[current_place];
     /* NOLINTNEXTLINE(performance-no-int-to-ptr): the guest's memory is QEMU's own. */
-    send_bytes((const uint8_t *)(guest_base + trace_payload(address)), places[current_place].bytes);
+    const uint8_t *stored = (const uint8_t *)(guest_base + trace_payload(address));
+    uint8_t reversed[sizeof(uint64_t)];
+    if (place->is_big_endian && place->bytes <= sizeof reversed) {
+        for (unsigned i = 0; i < place->bytes; i++)
+            reversed[i] = stored[place->bytes - 1 - i];
+        stored = reversed;
+    }
+    send_bytes(stored, place->bytes);
     current_place = 0;
 }

@@ -3,24 +3,53 @@
 #include "profile/values.h"
 #include "values/trial.h"
 
+#include <stdio.h>
 #include <string.h>
 
 enum {
-    PROBED_BYTES = 6144 /* holds the first registers of each kind */
+    MOST_NAMED_BYTES = 16, /* QEMU gives plugins no upper half of a ymm register */
+    BANK_SIZE = REGISTER_VECTOR - REGISTER_INTEGER,
 };
 
-static uint32_t offset_of(const struct locator *locator, unsigned number)
+struct result locator_describe(const struct locator *locator, const uint8_t *instruction,
+                               unsigned size)
 {
-    if (register_is_vector(number))
-        return locator->vectors.first + (number - REGISTER_VECTOR) * locator->vectors.stride;
-    return locator->integers.first + (number - REGISTER_INTEGER) * locator->integers.stride;
+    struct result result = decode_cache_result(locator->decoder, instruction, size);
+    if (result.home != RESULT_IN_REGISTERS)
+        return result;
+    if (locator->uses_names && result.bytes > MOST_NAMED_BYTES)
+        return (struct result){.home = RESULT_UNREADABLE};
+    if (locator->pairs_floats && register_is_vector(result.registers[0]) && result.bytes == 8)
+        result.registers[1] = result.registers[0] | 1;
+    return result;
+}
+
+static struct place_register place_register(const struct locator *locator, unsigned number,
+                                            unsigned offset)
+{
+    struct place_register place = {.offset = offset};
+    unsigned index = (number - REGISTER_INTEGER) % BANK_SIZE;
+    if (!locator->uses_names) {
+        const struct register_bank *bank = &locator->banks[(number - REGISTER_INTEGER) / BANK_SIZE];
+        place.offset += bank->first + index * bank->stride;
+        return place;
+    }
+    const struct arch_results *results = locator->arch->results;
+    const struct qemu_names *names =
+        register_is_vector(number) ? &results->vectors : &results->integers;
+    for (unsigned i = 0; i < G_N_ELEMENTS(place.names); i++)
+        if (names->listed[index])
+            g_strlcpy(place.names[i], names->listed[index], PLACE_NAME_BYTES);
+        else if (names->prefixes[i])
+            snprintf(place.names[i], PLACE_NAME_BYTES, "%s%u", names->prefixes[i], index);
+    return place;
 }
 
 static struct result_place locate(void *context, const uint8_t *instruction, unsigned size)
 {
     const struct locator *locator = context;
-    struct result result = decode_cache_result(locator->decoder, instruction, size);
-    struct result_place place = {0};
+    struct result result = locator_describe(locator, instruction, size);
+    struct result_place place = {.is_big_endian = locator->arch->is_big_endian};
     if (result.home == RESULT_IN_MEMORY)
         place.bytes = result.bytes;
     if (result.home != RESULT_IN_REGISTERS)
@@ -28,7 +57,7 @@ static struct result_place locate(void *context, const uint8_t *instruction, uns
     place.register_count = result.registers[1] ? 2 : 1;
     place.bytes = result.bytes / place.register_count;
     for (unsigned i = 0; i < place.register_count; i++)
-        place.registers[i] = offset_of(locator, result.registers[i]) + result.offset;
+        place.registers[i] = place_register(locator, result.registers[i], result.offset);
     return place;
 }
 
@@ -40,45 +69,58 @@ struct result_locator locator_for_tracer(struct locator *locator)
 static struct result_place locate_whole_state(void *context, const uint8_t *instruction,
                                               unsigned size)
 {
-    (void)context, (void)instruction, (void)size;
-    return (struct result_place){.bytes = PROBED_BYTES, .register_count = 1};
+    (void)instruction, (void)size;
+    const struct locator *locator = context;
+    return (struct result_place){.bytes = (uint16_t)locator->arch->results->state_bytes,
+                                 .register_count = 1};
 }
 
-static bool find_bank(const GByteArray *state, uint64_t mark, struct register_bank *bank)
+static const uint8_t *find_mark(const GByteArray *state, unsigned number, size_t bytes)
 {
-    const uint64_t marks[] = {mark, mark + 1};
-    const uint8_t *first = memmem(state->data, state->len, &marks[0], sizeof mark);
-    const uint8_t *second = memmem(state->data, state->len, &marks[1], sizeof mark);
+    const uint64_t mark = RESULT_MARK + number;
+    return memmem(state->data, state->len, &mark, bytes);
+}
+
+static bool find_bank(struct locator *locator, const GByteArray *state, unsigned bank)
+{
+    const uint8_t *first = find_mark(state, 2 * bank, sizeof(uint32_t));
+    const uint8_t *second = find_mark(state, 2 * bank + 1, sizeof(uint32_t));
     if (!first || !second || second < first)
         return false;
-    *bank = (struct register_bank){(uint32_t)(first - state->data), (uint32_t)(second - first)};
+    locator->banks[bank] =
+        (struct register_bank){(uint32_t)(first - state->data), (uint32_t)(second - first)};
     return true;
 }
 
 static bool find_banks(struct locator *locator, const GPtrArray *states)
 {
-    for (unsigned i = 0; i < states->len; i++)
-        if (find_bank(states->pdata[i], RESULT_MARK, &locator->integers) &&
-            find_bank(states->pdata[i], RESULT_MARK + 2, &locator->vectors))
-            return true;
+    for (unsigned i = states->len; i--;) {
+        const GByteArray *state = states->pdata[i];
+        if (!find_bank(locator, state, BANK_INTEGER) || !find_bank(locator, state, BANK_VECTOR))
+            continue;
+        find_bank(locator, state, BANK_SPECIAL);
+        locator->pairs_floats =
+            locator->arch->results->may_pair_floats && !find_mark(state, 2, sizeof(uint64_t));
+        return true;
+    }
     return false;
 }
 
-static bool are_as_known(const GPtrArray *results, const char *known)
+static bool are_as_known(const struct locator *locator, const GPtrArray *results)
 {
-    g_autoptr(GString) found = g_string_new(NULL);
+    g_autoptr(GString) found = g_string_new(NULL), expected = g_string_new(NULL);
     for (unsigned i = 0; i < results->len; i++) {
         const GByteArray *result = results->pdata[i];
         value_append_hex(found, result->data, result->len);
         g_string_append_c(found, ' ');
     }
-    return strcmp(found->str, known) == 0;
-}
-
-static bool refuse(const char *reason, struct error *error)
-{
-    error_set(error, "--values cannot trust this QEMU: %s", reason);
-    return error_advise(error, "give --qemu another, such as Debian 12's");
+    for (const char *known = locator->arch->results->self_test_results; *known;) {
+        size_t digits = strcspn(known, " ");
+        if (!locator->uses_names || digits / 2 <= MOST_NAMED_BYTES)
+            g_string_append_len(expected, known, (gssize)digits + 1);
+        known += digits + 1;
+    }
+    return g_string_equal(found, expected);
 }
 
 bool locator_init(struct locator *locator, struct decode_cache *decoder,
@@ -87,15 +129,19 @@ bool locator_init(struct locator *locator, struct decode_cache *decoder,
     const struct arch *arch = tracing->program->arch;
     if (!arch->results)
         return error_set(error, "--values does not work for %s programs", arch->name);
-    *locator = (struct locator){.decoder = decoder};
+    *locator = (struct locator){.decoder = decoder, .arch = arch};
     g_autoptr(GPtrArray) states = trial_run(
-        tracing, arch->results->probe, (struct result_locator){locate_whole_state, NULL}, error);
+        tracing, arch->results->probe, (struct result_locator){locate_whole_state, locator}, error);
     if (!states)
         return false;
-    if (!find_banks(locator, states))
-        return refuse("it does not show the program's registers", error);
+    locator->uses_names = !find_banks(locator, states);
     g_autoptr(GPtrArray) results =
         trial_run(tracing, arch->results->self_test, locator_for_tracer(locator), error);
-    return results && (are_as_known(results, arch->results->self_test_results) ||
-                       refuse("a test program's results came out wrong", error));
+    if (!results)
+        return false;
+    if (are_as_known(locator, results))
+        return true;
+    error_set(error, "--values cannot trust this QEMU: a test program's results %s",
+              results->len ? "came out wrong" : "could not be read");
+    return error_advise(error, "give --qemu another, such as Debian 12's");
 }

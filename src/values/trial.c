@@ -1,16 +1,12 @@
 #include "values/trial.h"
 
+#include "values/trial_image.h"
 #include "wire/trace.h"
 #include "llvm/assembler.h"
 
-#include <elf.h>
 #include <errno.h>
 #include <sys/mman.h>
 #include <unistd.h>
-
-enum {
-    LOAD_ADDRESS = 0x400000
-};
 
 struct gathering {
     GPtrArray *results;
@@ -50,41 +46,14 @@ static void end_thread(void *context, void *thread)
     (void)context, (void)thread;
 }
 
-static bool write_executable(int file, const struct arch *arch, const struct assembly *code)
+static bool build(int file, const struct program *like, const char *text, struct error *error)
 {
-    struct headers {
-        Elf64_Ehdr file;
-        Elf64_Phdr segment;
-    } headers = {
-        .file = {.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB,
-                             EV_CURRENT},
-                 .e_type = ET_EXEC,
-                 .e_machine = arch->elf_machine,
-                 .e_version = EV_CURRENT,
-                 .e_entry = LOAD_ADDRESS + sizeof headers,
-                 .e_phoff = sizeof headers.file,
-                 .e_ehsize = sizeof headers.file,
-                 .e_phentsize = sizeof headers.segment,
-                 .e_phnum = 1},
-        .segment = {.p_type = PT_LOAD,
-                    .p_flags = PF_R | PF_X,
-                    .p_vaddr = LOAD_ADDRESS,
-                    .p_filesz = sizeof headers + code->size,
-                    .p_memsz = sizeof headers + code->size},
-    };
-    return write(file, &headers, sizeof headers) == sizeof headers &&
-           write(file, code->bytes, code->size) == (ssize_t)code->size;
-}
-
-static bool build(int file, const struct arch *arch, const char *text, struct error *error)
-{
-    struct assembler *assembler = assembler_new(arch, error);
+    struct assembler *assembler = assembler_new(like->arch, error);
     if (!assembler)
         return false;
     struct assembly code;
     bool is_built = assembler_assemble(assembler, text, &code, error) &&
-                    (write_executable(file, arch, &code) ||
-                     error_set(error, "cannot write the test of --values: %s", strerror(errno)));
+                    trial_image_write(file, like, &code, error);
     assembler_free(assembler);
     return is_built;
 }
@@ -97,7 +66,7 @@ static bool trace(int file, const struct tracer_options *like, struct result_loc
     struct tracer_options options = {.program = &program,
                                      .arguments = (char *[]){path, NULL},
                                      .qemu = like->qemu,
-                                     .guest_cpu = "max",
+                                     .guest_cpu = program.arch->guest_cpu ? like->guest_cpu : "max",
                                      .input = like->input,
                                      .output = like->output,
                                      .results = locator};
@@ -121,7 +90,7 @@ GPtrArray *trial_run(const struct tracer_options *like, const char *assembly,
     }
     g_autoptr(GPtrArray) results =
         g_ptr_array_new_with_free_func((GDestroyNotify)g_byte_array_unref);
-    bool has_run = build(file, like->program->arch, assembly, error) &&
+    bool has_run = build(file, like->program, assembly, error) &&
                    trace(file, like, locator, &(struct gathering){.results = results}, error);
     close(file);
     return has_run ? g_steal_pointer(&results) : NULL;

@@ -7,14 +7,21 @@
 
 enum {
     PLACE_PARTS = 2,
-    PLACE_STATE_BYTES = 1 << 14, /* no register lies further into the CPU state */
+    PLACE_STATE_BYTES = 1 << 16, /* no register lies further into the CPU state */
+    PLACE_NAME_BYTES = 8,
+};
+
+struct place_register {
+    uint32_t offset; /* in the named register, from its lowest byte; if none, in QEMU's CPU state */
+    char names[2][PLACE_NAME_BYTES]; /* either may be QEMU's; padded with zeros */
 };
 
 /* All zeros for an instruction whose result is not wanted. */
 struct result_place {
-    uint32_t registers[PLACE_PARTS]; /* offsets in QEMU's CPU state; the low part first */
+    struct place_register registers[PLACE_PARTS]; /* the low part first */
     uint16_t bytes;                  /* of each part */
     uint8_t register_count;          /* 0 if the result is what the instruction stores */
+    uint8_t is_big_endian; /* as memory and named registers then are */
 };
 
 struct result_locator {

@@ -1,0 +1,12 @@
+/* Wraps a trial's machine code in an executable file. */
+#ifndef TAKT_VALUES_TRIAL_IMAGE_H
+#define TAKT_VALUES_TRIAL_IMAGE_H
+
+#include "record/program.h"
+#include "llvm/assembler.h"
+
+/* The file has the class, byte order and ABI flags of `like`, so QEMU gives both the same modes. */
+bool trial_image_write(int file, const struct program *like, const struct assembly *code,
+                       struct error *error);
+
+#endif
