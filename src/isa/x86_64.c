@@ -1,5 +1,5 @@
-#include "isa/arch.h"
 #include "isa/interpret.h"
+#include "isa/x86.h"
 
 #include <ctype.h>
 #include <elf.h>
@@ -38,7 +38,7 @@ static struct register_name one(long number, unsigned bytes)
         .count = 1, .numbers = {(uint8_t)number}, .bytes = (uint8_t)bytes};
 }
 
-static struct register_name name_register(const char *name)
+struct register_name x86_name_register(const char *name)
 {
     static const char *const legacy[8][5] = {
         {"RAX", "EAX", "AX", "AL", "AH"}, {"RCX", "ECX", "CX", "CL", "CH"},
@@ -90,7 +90,8 @@ static unsigned find_opcode(const struct raw_instruction *raw)
     unsigned at = count_prefixes(raw);
     if (raw->bytes[at] == VEX_OF_THREE || raw->bytes[at] == VEX_OF_TWO)
         return at + (raw->bytes[at] == VEX_OF_THREE ? 3 : 2);
-    at += (raw->bytes[at] & 0xf0) == REX;
+    /* To i386 these bytes are whole instructions. */
+    at += at + 1 < raw->size && (raw->bytes[at] & 0xf0) == REX;
     if (at + 1 < raw->size && raw->bytes[at] == ESCAPE)
         at += raw->bytes[at + 1] == 0x38 || raw->bytes[at + 1] == 0x3a ? 2 : 1;
     return at;
@@ -114,6 +115,9 @@ static unsigned memory_operand(const struct raw_instruction *raw)
 static struct sum sum_at(const struct raw_instruction *raw, unsigned first)
 {
     const struct raw_operand *parts = &raw->operands[first];
+    /* The accumulator's moves to and from a fixed address have no other parts. */
+    if (!parts[0].is_register)
+        return (struct sum){.displacement = (int32_t)parts[0].immediate};
     return (struct sum){.base = parts[0].name.numbers[0],
                         .scale = (uint8_t)parts[1].immediate,
                         .index = parts[2].name.numbers[0],
@@ -134,7 +138,7 @@ static void cost_memory_form(const struct raw_instruction *raw, struct instructi
     if (!merges && raw_is(raw, "MOV8* MOV16* MOV32* MOV64* MOVZX* MOVSX* MOVAP* MOVUP* MOVDQ* "
                                "MOVSS* MOVSD* MOVD* MOVQ* MOVP* MOVNT* MOVLP* MOVHP* MOVS*DUP* "
                                "VMOV* *LDDQU* VBROADCAST* VPBROADCASTD* VPBROADCASTQ* "
-                               "VEXTRACT*128* PUSH* POP16* POP64*")) {
+                               "VEXTRACT*128* PUSH* POP16* POP32* POP64*")) {
         instruction->costing = COSTING_FREE;
         return;
     }
@@ -200,11 +204,11 @@ static void interpret_memory(const struct raw_instruction *raw, struct instructi
 }
 
 /* LLVM lists RET without its load and CALL without its store. */
-static void interpret_stack(const struct raw_instruction *raw, struct instruction *instruction)
+static void interpret_stack(const struct raw_instruction *raw, int word_bytes, struct instruction *instruction)
 {
     bool is_call = flow_is_call(instruction->flow);
     bool pushes = is_call || raw_is(raw, "PUSH*");
-    bool pops = instruction->flow == FLOW_RETURN || raw_is(raw, "POP16* POP64* POPF*");
+    bool pops = instruction->flow == FLOW_RETURN || raw_is(raw, "POP16* POP32* POP64* POPF*");
     if (raw_is(raw, "LEAVE*")) {
         instruction->reads = (struct register_set){0};
         register_set_add(&instruction->address, RBP);
@@ -219,11 +223,11 @@ static void interpret_stack(const struct raw_instruction *raw, struct instructio
         register_set_add(&instruction->address, RSP);
         instruction->stores |= pushes;
         instruction->loads |= pops;
-        instruction->access_bytes = 8;
+        instruction->access_bytes = (uint8_t)word_bytes;
         instruction->address_form = STACK_FORM;
         instruction->is_plain_access = true;
-        instruction->base_step = pushes ? -8 : 8;
-        instruction->sum = (struct sum){.base = RSP, .displacement = pushes ? -8 : 0};
+        instruction->base_step = (int16_t)(pushes ? -word_bytes : word_bytes);
+        instruction->sum = (struct sum){.base = RSP, .displacement = pushes ? -word_bytes : 0};
         if (!raw_is(raw, "PUSHF* POPF*"))
             instruction->costing = COSTING_FREE;
     }
@@ -315,14 +319,14 @@ static void interpret_sum(const struct raw_instruction *raw, struct instruction 
 {
     uint8_t source = raw->operands[1].name.numbers[0];
     int32_t constant = (int32_t)raw->operands[2].immediate;
-    if (raw_is(raw, "LEA64r LEA64_32r"))
+    if (raw_is(raw, "LEA64r LEA64_32r LEA32r"))
         instruction->sum = sum_at(raw, 1);
     else if (raw_is(raw, "MOV64rr* MOV32rr*"))
         instruction->sum = (struct sum){.base = source};
-    else if (raw_is(raw, "ADD64ri* ADD32ri* INC64r INC32r"))
+    else if (raw_is(raw, "ADD64ri* ADD32ri* INC64r INC32r*"))
         instruction->sum =
             (struct sum){.base = source, .displacement = raw->opcode[0] == 'A' ? constant : 1};
-    else if (raw_is(raw, "SUB64ri* SUB32ri* DEC64r DEC32r") && constant != INT32_MIN)
+    else if (raw_is(raw, "SUB64ri* SUB32ri* DEC64r DEC32r*") && constant != INT32_MIN)
         instruction->sum =
             (struct sum){.base = source, .displacement = raw->opcode[0] == 'S' ? -constant : -1};
     else
@@ -351,7 +355,7 @@ static enum fusion fusion_of(const struct raw_instruction *raw, const struct ins
     return FUSION_NONE;
 }
 
-static void interpret(const struct raw_instruction *raw, struct instruction *instruction)
+void x86_interpret(const struct raw_instruction *raw, int word_bytes, struct instruction *instruction)
 {
     instruction->opcode_offset = (uint8_t)find_opcode(raw);
     if (raw_is(raw, "NOOP* ENDBR* RDSSP* FNOP WAIT")) {
@@ -397,10 +401,15 @@ static void interpret(const struct raw_instruction *raw, struct instruction *ins
     instruction->fusion = fusion_of(raw, instruction);
     instruction->is_float_add = raw_is(raw, "ADDS* ADDP* SUBS* SUBP* VADDS* VADDP* VSUBS* VSUBP*");
     instruction->is_shift = raw_is(raw, "SHL* SHR* SAR* ROL* ROR*");
-    interpret_stack(raw, instruction);
+    interpret_stack(raw, word_bytes, instruction);
     interpret_flags(raw, instruction);
     interpret_idiom(raw, instruction);
     interpret_sum(raw, instruction);
+}
+
+static void interpret(const struct raw_instruction *raw, struct instruction *instruction)
+{
+    x86_interpret(raw, 8, instruction);
 }
 
 extern const struct arch_results results_x86_64;
@@ -424,6 +433,6 @@ const struct arch arch_x86_64 = {
     .results = &results_x86_64,
     .linkage = &linkage_x86_64,
     .harness = &harness_of_x86_64,
-    .name_register = name_register,
+    .name_register = x86_name_register,
     .interpret = interpret,
 };

@@ -1,9 +1,9 @@
-#include "isa/arch.h"
+#include "isa/x86.h"
 
 #include <elf.h>
 #include <string.h>
 
-static uint64_t branch_target(const uint8_t *bytes, unsigned size, uint64_t end)
+uint64_t x86_branch_target(const uint8_t *bytes, unsigned size, uint64_t end)
 {
     return end + (size >= 5 ? signed_field(little_endian_word(bytes + size - 4), 0, 32)
                             : signed_field(bytes[size - 1], 0, 8));
@@ -23,7 +23,7 @@ static size_t read_stub(const struct stub_code *stub, uint64_t *slot)
 }
 
 const struct arch_linkage linkage_x86_64 = {
-    .branch_target = branch_target,
+    .branch_target = x86_branch_target,
     .signal_returns = {{7, {0x48, 0xc7, 0xc0, 0x0f}}, {5, {0xb8, 0x0f}}},
     .read_stub = read_stub,
     .stub_alignment = 8,
