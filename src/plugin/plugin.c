@@ -1,15 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The hooks that QEMU calls: all that depends on the version of its plugin API. */
+/* The hooks that QEMU calls. */
+#include "plugin/api.h"
 #include "plugin/host.h"
 #include "plugin/process.h"
-#include "plugin/qemu_api.h"
 #include "plugin/results.h"
 #include "plugin/stream.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-const int qemu_plugin_version = 1;
 
 /* Asking QEMU what an access is would cost more than tracing it. An entry holds an `info`, which is
  * never 0, under the store and size bits of its access word. */
@@ -82,9 +80,10 @@ static void copy_instructions(const struct qemu_plugin_tb *translated, struct co
             size < TRACE_MAX_INSTRUCTION_BYTES ? size : TRACE_MAX_INSTRUCTION_BYTES;
     }
     uint8_t *end = block->data + block->count;
-    for (size_t i = 0; i < block->count; i++)
-        end = mempcpy(end, qemu_plugin_insn_data(qemu_plugin_tb_get_insn(translated, i)),
-                      block->data[i]);
+    for (size_t i = 0; i < block->count; i++) {
+        api_copy_instruction(qemu_plugin_tb_get_insn(translated, i), end, block->data[i]);
+        end += block->data[i];
+    }
     block->header.kind = CODE_BLOCK;
     block->header.bytes = offsetof(struct code_block, data) + (end - block->data);
 }
@@ -99,7 +98,7 @@ static void hook_accesses(struct qemu_plugin_tb *translated, unsigned count, qem
 
 static void hook_step(struct qemu_plugin_tb *translated, uint64_t prepared)
 {
-    qemu_plugin_register_vcpu_tb_exec_cb(translated, on_step, QEMU_PLUGIN_CB_NO_REGS,
+    qemu_plugin_register_vcpu_tb_exec_cb(translated, on_step, QEMU_PLUGIN_CB_R_REGS,
                                          as_hook_data(prepared));
     if (results_are_stored(prepared))
         hook_accesses(translated, 1, on_access_to_result);
@@ -107,11 +106,10 @@ static void hook_step(struct qemu_plugin_tb *translated, uint64_t prepared)
         hook_accesses(translated, 1, on_access);
 }
 
-static void on_translation(uint64_t plugin, struct qemu_plugin_tb *translated)
+static void on_translation(struct qemu_plugin_tb *translated)
 {
     static union code_record record;
 
-    (void)plugin;
     if (!host.control)
         return;
 
@@ -134,28 +132,13 @@ static void on_translation(uint64_t plugin, struct qemu_plugin_tb *translated)
         hook_accesses(translated, block->count, on_access);
 }
 
-static void on_syscall(uint64_t plugin, unsigned cpu, int64_t number, uint64_t a1, uint64_t a2,
-                       uint64_t a3, uint64_t a4, uint64_t a5, uint64_t a6, uint64_t a7, uint64_t a8)
+int qemu_plugin_install(uint64_t plugin, const struct qemu_info *info, int argc, char **argv)
 {
-    (void)plugin, (void)cpu, (void)a6, (void)a7, (void)a8;
-    process_enter_syscall(number, (uint64_t[]){a1, a2, a3, a4, a5});
-}
-
-static void on_syscall_return(uint64_t plugin, unsigned cpu, int64_t number, int64_t result)
-{
-    (void)plugin, (void)cpu;
-    process_leave_syscall(number, result);
-}
-
-int qemu_plugin_install(uint64_t plugin, const void *info, int argc, char **argv)
-{
-    (void)info;
     size_t prefix = strlen(CONTROL_ARGUMENT);
-    if (argc != 1 || strncmp(argv[0], CONTROL_ARGUMENT, prefix) != 0 ||
+    if (argc != 2 || strncmp(argv[0], CONTROL_ARGUMENT, prefix) != 0 ||
         !process_prepare((int)strtol(argv[0] + prefix, NULL, 10)))
         return 1;
-    qemu_plugin_register_vcpu_tb_trans_cb(plugin, on_translation);
-    qemu_plugin_register_vcpu_syscall_cb(plugin, on_syscall);
-    qemu_plugin_register_vcpu_syscall_ret_cb(plugin, on_syscall_return);
+    api_connect(plugin, info,
+                (struct api_hooks){on_translation, process_enter_syscall, process_leave_syscall});
     return 0;
 }

@@ -1,10 +1,15 @@
 #include "record/qemu.h"
 
+#include "wire/api_argument.h"
 #include "wire/control.h"
 
 #include <glib.h>
+#include <sys/personality.h>
 
-#define PLUGIN_ADVICE "give --qemu a QEMU from 7.2 to 8.2 with plugins, such as Debian 12's"
+#define PLUGIN_NAME "takt-plugin.so"
+#define SETUP_ADVICE "`takt setup %s` builds a QEMU with plugins; or give one to --qemu"
+/* A second arena of QEMU's would appear at any moment, and move the program's later mappings. */
+#define ARENAS "MALLOC_ARENA_MAX"
 
 /* Those that qemu-user reads as options. */
 static const char *const option_variables[] = {
@@ -44,7 +49,7 @@ static bool is_hidden_from_qemu(const char *variable)
 {
     g_autofree char *name = g_strndup(variable, strcspn(variable, "="));
     return g_strv_contains(option_variables, name) ||
-           (g_str_has_prefix(name, "LD_") && fits_option(variable));
+           ((g_str_has_prefix(name, "LD_") || strcmp(name, ARENAS) == 0) && fits_option(variable));
 }
 
 char **qemu_environment(char *const *environment)
@@ -53,7 +58,7 @@ char **qemu_environment(char *const *environment)
     for (char *const *variable = environment; *variable; variable++)
         if (!is_hidden_from_qemu(*variable))
             g_strv_builder_add(kept, *variable);
-    return g_strv_builder_end(kept);
+    return g_environ_setenv(g_strv_builder_end(kept), ARENAS, "1", false);
 }
 
 static bool find_emulator(struct qemu *qemu, const struct arch *arch, const char *requested,
@@ -70,14 +75,23 @@ static bool find_emulator(struct qemu *qemu, const struct arch *arch, const char
     return error_advise(error, "install it (`apt install qemu-user`), or give its path to --qemu");
 }
 
-static bool ask_version(struct qemu *qemu, const struct arch *arch, struct error *error)
+/* Returns what QEMU prints for an option. */
+static char *ask(const struct qemu *qemu, char *option, struct error *error)
 {
-    char *arguments[] = {qemu->path, "--version", NULL};
-    g_autofree char *banner = NULL;
+    char *arguments[] = {qemu->path, option, NULL};
+    char *answer = NULL;
     g_autoptr(GError) failure = NULL;
     if (!g_spawn_sync(NULL, arguments, qemu->environment, G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL,
-                      &banner, NULL, NULL, &failure))
-        return error_set(error, "cannot run the QEMU %s: %s", qemu->path, failure->message);
+                      &answer, NULL, NULL, &failure))
+        error_set(error, "cannot run the QEMU %s: %s", qemu->path, failure->message);
+    return answer;
+}
+
+static bool ask_version(struct qemu *qemu, const struct arch *arch, struct error *error)
+{
+    g_autofree char *banner = ask(qemu, "--version", error);
+    if (!banner)
+        return false;
     const char *version = strstr(banner, " version ");
     if (!g_str_has_prefix(banner, "qemu-") || !version) {
         error_set(error, "%s is not a user-mode QEMU, to judge by its --version", qemu->path);
@@ -85,42 +99,106 @@ static bool ask_version(struct qemu *qemu, const struct arch *arch, struct error
     }
     version += strlen(" version ");
     qemu->version = g_strndup(version, strspn(version, "0123456789."));
-    return true;
+    char *end;
+    int major = (int)strtol(qemu->version, &end, 10);
+    qemu->release = QEMU_RELEASE(major, *end ? (int)strtol(end + 1, NULL, 10) : 0);
+    if (qemu->release >= QEMU_OLDEST)
+        return true;
+    error_set(error, "%s is QEMU %s, and takt needs 7.2 or later", qemu->path, qemu->version);
+    return error_advise(error, "give --qemu a later one, with plugins");
 }
 
-static bool find_plugin(struct qemu *qemu, struct error *error)
+char *qemu_cache_folder(void)
+{
+    return g_build_filename(g_get_user_cache_dir(), "takt", "qemu", NULL);
+}
+
+/* One that no longer starts, as after an upgrade of the system, is passed over. */
+static bool find_in_cache(struct qemu *qemu, const struct arch *arch)
+{
+    g_autofree char *folder = qemu_cache_folder();
+    struct error ignored;
+    qemu->path = g_build_filename(folder, arch->qemu, NULL);
+    if (g_file_test(qemu->path, G_FILE_TEST_IS_EXECUTABLE) && ask_version(qemu, arch, &ignored))
+        return true;
+    g_clear_pointer(&qemu->path, g_free);
+    g_clear_pointer(&qemu->version, g_free);
+    return false;
+}
+
+char *qemu_find_plugin(struct error *error)
 {
     g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
-    if (!self)
-        return error_set(error, "cannot find takt's plugin, as /proc is not mounted");
+    if (!self) {
+        error_set(error, "cannot find takt's plugin, as /proc is not mounted");
+        return NULL;
+    }
     g_autofree char *directory = g_path_get_dirname(self);
-    qemu->plugin = g_build_filename(directory, "takt-plugin.so", NULL);
-    if (g_file_test(qemu->plugin, G_FILE_TEST_IS_REGULAR))
-        return true;
-    error_set(error, "takt's QEMU plugin %s is missing", qemu->plugin);
-    return error_advise(error, "`make` builds it; keep it beside the takt executable");
+    g_autofree char *beside = g_build_filename(directory, PLUGIN_NAME, NULL);
+    if (g_file_test(beside, G_FILE_TEST_IS_REGULAR))
+        return g_steal_pointer(&beside);
+    g_autofree char *installed = g_canonicalize_filename("../lib/takt/" PLUGIN_NAME, directory);
+    if (g_file_test(installed, G_FILE_TEST_IS_REGULAR))
+        return g_steal_pointer(&installed);
+    error_set(error, "takt's QEMU plugin %s is missing, and so is %s", beside, installed);
+    error_advise(error, "`make` builds it, and `make install` installs it");
+    return NULL;
+}
+
+static bool lacks_plugins(const struct qemu *qemu, const struct arch *arch, struct error *error)
+{
+    error_set(error, "%s (%s) was built without plugin support", qemu->path, qemu->version);
+    return error_advise(error, SETUP_ADVICE, arch->name);
+}
+
+bool qemu_check_plugins(const struct qemu *qemu, const struct arch *arch, struct error *error)
+{
+    g_autofree char *usage = ask(qemu, "-h", error);
+    return usage && (strstr(usage, "\n-plugin ") || lacks_plugins(qemu, arch, error));
+}
+
+static void stop_randomization(struct qemu *qemu)
+{
+    int current = personality(0xffffffff);
+    if (qemu->release >= QEMU_RELEASE(8, 0) && !(current & ADDR_NO_RANDOMIZE))
+        qemu->former_personality = personality(current | ADDR_NO_RANDOMIZE);
 }
 
 struct qemu *qemu_find(const struct arch *arch, const char *requested, struct error *error)
 {
     struct qemu *qemu = g_new0(struct qemu, 1);
+    qemu->former_personality = -1;
     qemu->environment = qemu_environment(environ);
-    if (find_emulator(qemu, arch, requested, error) && ask_version(qemu, arch, error) &&
-        find_plugin(qemu, error))
-        return qemu;
-    qemu_free(qemu);
-    return NULL;
+    bool is_found = (!requested && find_in_cache(qemu, arch)) ||
+                    (find_emulator(qemu, arch, requested, error) && ask_version(qemu, arch, error));
+    qemu->plugin = is_found ? qemu_find_plugin(error) : NULL;
+    if (!qemu->plugin) {
+        qemu_free(qemu);
+        return NULL;
+    }
+    stop_randomization(qemu);
+    return qemu;
 }
 
 void qemu_free(struct qemu *qemu)
 {
     if (!qemu)
         return;
+    if (qemu->former_personality != -1)
+        personality(qemu->former_personality);
     g_free(qemu->path);
     g_free(qemu->version);
     g_free(qemu->plugin);
     g_strfreev(qemu->environment);
     g_free(qemu);
+}
+
+/* The oldest version of the plugin API that it accepts. The plugin asks which one it really has. */
+static int api_to_claim(const struct qemu *qemu)
+{
+    if (qemu->release >= QEMU_RELEASE(11, 1))
+        return 7;
+    return qemu->release >= QEMU_RELEASE(9, 0) ? 2 : 1;
 }
 
 char **qemu_arguments(const struct qemu *qemu, const struct tracer_options *options,
@@ -130,6 +208,7 @@ char **qemu_arguments(const struct qemu *qemu, const struct tracer_options *opti
     g_string_replace(plugin, ",", ",,", 0);
     g_string_prepend(plugin, "file=");
     g_string_append_printf(plugin, "," CONTROL_ARGUMENT "%d", control_segment);
+    g_string_append_printf(plugin, "," API_ARGUMENT "%d", api_to_claim(qemu));
 
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_strv_builder_add_many(words, qemu->path, "-plugin", plugin->str, NULL);
@@ -138,9 +217,10 @@ char **qemu_arguments(const struct qemu *qemu, const struct tracer_options *opti
     g_strv_builder_add_many(words, "-L", sysroot[0] ? sysroot : "/", NULL);
     /* Within a block, QEMU keeps registers in the host's, and drops results that nothing reads. */
     if (options->results.locate)
-        g_strv_builder_add(words, "-singlestep");
+        g_strv_builder_add(words, qemu->release >= QEMU_RELEASE(8, 1) ? "-one-insn-per-tb" : "-singlestep");
     if (options->guest_cpu)
         g_strv_builder_add_many(words, "-cpu", options->guest_cpu, NULL);
+    g_strv_builder_add_many(words, "-U", ARENAS, NULL);
     char *const *environment = options->environment ? options->environment : environ;
     for (char *const *variable = environment; *variable; variable++)
         if (is_hidden_from_qemu(*variable) && fits_option(*variable))
@@ -166,14 +246,12 @@ bool qemu_explain_failure(const struct qemu *qemu, const struct tracer_options *
                           bool plugin_loaded, struct error *error)
 {
     g_autofree char *reason = read_last_line(log);
-    if (strstr(reason, "unknown option 'plugin'")) {
-        error_set(error, "%s (%s) was built without plugin support", qemu->path, qemu->version);
-        return error_advise(error, PLUGIN_ADVICE);
-    }
+    if (strstr(reason, "unknown option 'plugin'"))
+        return lacks_plugins(qemu, options->program->arch, error);
     if (!plugin_loaded) {
         error_set(error, "%s (%s) did not load takt's plugin: %s", qemu->path, qemu->version,
                   reason);
-        return error_advise(error, PLUGIN_ADVICE);
+        return error_advise(error, SETUP_ADVICE, options->program->arch->name);
     }
     if (strstr(reason, options->program->path))
         return error_set_kind(error, ERROR_PROGRAM_CANNOT_RUN, "QEMU cannot load the program: %s",

@@ -4,16 +4,37 @@
 
 #include "record/tracer.h"
 
+/* Releases in order: 702 for 7.2. */
+#define QEMU_RELEASE(major, minor) ((major) * 100 + (minor))
+
+enum {
+    QEMU_OLDEST = QEMU_RELEASE(7, 2),
+    QEMU_NEWEST_TESTED = QEMU_RELEASE(10, 2),
+};
+
 struct qemu {
     char *path;
     char *version;
+    int release;
     char *plugin;
+    int former_personality; /* or -1 if it was not changed */
     char **environment; /* takt's, without what would disturb QEMU */
 };
 
-/* `requested` is a command or a path; NULL for the architecture's. */
+/* Where `takt setup` puts the QEMUs that it builds. To be freed by g_free. */
+char *qemu_cache_folder(void);
+
+/* `requested` is a command or a path; NULL for the architecture's, from the cache or else from PATH.
+ * From 8.0, QEMU's guests get their addresses from the kernel. So until qemu_free, this thread's
+ * children have no address randomization, if the system allows that. */
 struct qemu *qemu_find(const struct arch *arch, const char *requested, struct error *error);
 void qemu_free(struct qemu *qemu);
+
+/* Beside takt's executable, or in ../lib/takt. To be freed by g_free. */
+char *qemu_find_plugin(struct error *error);
+
+/* Asks QEMU whether it was built with plugins. A run finds that out by itself. */
+bool qemu_check_plugins(const struct qemu *qemu, const struct arch *arch, struct error *error);
 
 /* A program's environment without what would disturb QEMU, which qemu_arguments passes on instead.
  * To be freed by g_strfreev. */
