@@ -40,7 +40,8 @@ const units = {
     if (base === next) return "same";
     if (!base) return "new";
     if (next >= 10 * base) return `${(next / base).toFixed(1)}×`;
-    return `${next < base ? "−" : "+"}${((100 * Math.abs(next - base)) / base).toFixed(1)}%`;
+    const percent = (100 * Math.abs(next - base)) / base;
+    return `${next < base ? "−" : "+"}${percent < 0.05 ? "<0.1" : percent.toFixed(1)}%`;
   },
 };
 
