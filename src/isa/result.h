@@ -46,6 +46,7 @@ struct arch_results {
     const char *unreadable; /* the kinds of instruction that are, in words */
     struct qemu_names integers, vectors;
     unsigned state_bytes; /* of QEMU's CPU state, that hold the first registers of each kind */
+    bool has_zero_register; /* which the probe passes over */
     bool may_pair_floats; /* in some modes, a double fills two registers of 32 bits */
 
     /* Whole programs in assembly, for QEMU's most capable CPU. A self-test should overwrite results
@@ -57,6 +58,20 @@ struct arch_results {
 /* For both x86-64 and i386. */
 struct result results_describe_x86(const struct raw_instruction *raw);
 
+/* The hardware's number for an operand's register; 0 too if the model does not track it. */
+static inline unsigned result_index(const struct raw_operand *operand)
+{
+    return operand->name.count ? (operand->name.numbers[0] - REGISTER_INTEGER) % 32U : 0;
+}
+
+/* Whether the first operand is a destination, in one of these classes of LLVM's. */
+static inline bool result_goes_to(const struct raw_instruction *raw, const char *classes)
+{
+    const struct raw_operand *target = &raw->operands[0];
+    return target->is_written && target->register_class &&
+           glob_matches_any(classes, target->register_class);
+}
+
 static inline struct result result_scalar(enum result_home home, unsigned number, unsigned bytes)
 {
     return (struct result){.home = home,
@@ -65,10 +80,16 @@ static inline struct result result_scalar(enum result_home home, unsigned number
                            .lane_bytes = (uint8_t)bytes};
 }
 
-static inline struct result result_float(unsigned number, unsigned bytes)
+static inline struct result result_integer(unsigned index, unsigned bytes)
 {
-    struct result result = result_scalar(RESULT_IN_REGISTERS, number, bytes);
-    result.is_float = true;
+    return result_scalar(RESULT_IN_REGISTERS, REGISTER_INTEGER + index, bytes);
+}
+
+/* In a floating-point register, where a conversion can leave an integer too. */
+static inline struct result result_float(unsigned index, unsigned bytes, bool is_float)
+{
+    struct result result = result_scalar(RESULT_IN_REGISTERS, REGISTER_VECTOR + index, bytes);
+    result.is_float = is_float;
     return result;
 }
 

@@ -99,6 +99,8 @@ static bool find_banks(struct locator *locator, const GPtrArray *states)
         if (!find_bank(locator, state, BANK_INTEGER) || !find_bank(locator, state, BANK_VECTOR))
             continue;
         find_bank(locator, state, BANK_SPECIAL);
+        if (locator->arch->results->has_zero_register)
+            locator->banks[BANK_INTEGER].first -= locator->banks[BANK_INTEGER].stride;
         locator->pairs_floats =
             locator->arch->results->may_pair_floats && !find_mark(state, 2, sizeof(uint64_t));
         return true;
