@@ -42,12 +42,19 @@ static bool find_target(const struct graph *graph, const struct profile_row *row
 static void link_instruction(struct graph *graph, unsigned index, unsigned successors[2])
 {
     const struct profile_row *row = graph->rows[index];
-    enum flow flow = row_decoded(graph->tools, row)->instruction.flow;
+    /* A branch with a delay slot takes effect after that slot. */
+    const struct profile_row *before = graph->rows[index ? index - 1 : 0];
+    bool is_slot = before->address + before->code_size == row->address &&
+                   row_decoded(graph->tools, before)->instruction.has_delay_slot;
+    const struct profile_row *branch = is_slot ? before : row;
+    const struct instruction *deciding = &row_decoded(graph->tools, branch)->instruction;
+    enum flow flow = flow_of_block(deciding, !is_slot);
     uint64_t executions = row->costs.metrics[METRIC_INSTRUCTIONS];
     unsigned count = 0;
     if (flow == FLOW_CONDITIONAL || flow == FLOW_JUMP)
-        count += find_target(graph, row, &successors[count]);
-    if (flow == FLOW_CONDITIONAL || flow == FLOW_NEXT || flow_is_call(flow))
+        count += find_target(graph, branch, &successors[count]);
+    if (flow == FLOW_CONDITIONAL || flow == FLOW_NEXT || flow_is_call(flow) ||
+        deciding->is_predicated)
         count += find_node(graph, row->address + row->code_size, &successors[count]);
     if (flow == FLOW_INDIRECT_JUMP) {
         successors[count++] = graph->count;

@@ -38,17 +38,18 @@ void call_shape_block(struct code *code, struct code_block *block)
     const struct function *function = block->function;
     unsigned place = decoded_branch_place(block->instructions, block->count);
     const struct decoded *branch = block->instructions[place];
-    enum flow flow = branch->instruction.flow;
+    enum flow flow = flow_of_block(&branch->instruction, place + 1 == block->count);
     bool is_direct = flow == FLOW_CONDITIONAL || flow == FLOW_JUMP || flow == FLOW_CALL;
     block->routine = number_routine(code, block);
     block->flow = flow;
+    block->is_predicated = branch->instruction.is_predicated;
     block->is_entry = function && function->address == block->object_address;
     /* A selected stub stands for its function, and so stays on the stack. */
     block->is_stub = function && function->symbol && !block->enters &&
                      g_str_has_suffix(function->symbol, "@plt");
     uint64_t branch_end =
         block->end - (place + 1 < block->count ? code_block_last(block)->size : 0);
-    if (is_direct)
+    if (is_direct && !branch->instruction.delayed_flow)
         block->target = decode_cache_target(code->decoder, branch, branch_end);
     const struct arch_linkage *linkage = decode_cache_tables(code->decoder)->cpu->arch->linkage;
     block->ends_signal = linkage && ends_signal(linkage, block);

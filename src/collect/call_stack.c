@@ -144,7 +144,9 @@ static bool is_interrupted(const struct code_block *from, const struct code_bloc
 static void follow(struct call_stack *stack, const struct code_block *from,
                    const struct code_block *to)
 {
-    if (from->flow == FLOW_RETURN) {
+    if (unlikely(from->is_predicated) && to->address == from->end) {
+        jump(stack, from, to);
+    } else if (from->flow == FLOW_RETURN) {
         if (return_to(stack, to)) {
             if (unlikely(top(stack)->routine != to->routine))
                 jump(stack, from, to);

@@ -133,6 +133,25 @@ static bool is_cut_short(const struct code *code, const struct decoded *decoded,
            SMALLEST_PAGE - address % SMALLEST_PAGE < LONGEST_INSTRUCTION;
 }
 
+/* QEMU parts a branch from its delay slot at the end of a page. The slot, which it translates
+ * next, is then a block that ends as the branch would have. */
+static void join_delay_slot(struct code *code, struct code_block *slot)
+{
+    enum {
+        LOOK_BACK = 16
+    };
+    for (unsigned back = 1; back <= MIN(code->blocks->len, LOOK_BACK); back++) {
+        const struct code_block *earlier = code->blocks->pdata[code->blocks->len - back];
+        if (earlier->end != slot->address || !code_block_last(earlier)->has_delay_slot)
+            continue;
+        struct decoded *own = arena_take(&code->arena, sizeof *own);
+        *own = *slot->instructions[0];
+        own->instruction.delayed_flow = code_block_last(earlier)->flow;
+        slot->instructions[0] = own;
+        return;
+    }
+}
+
 const struct code_block *code_define(struct code *code, const struct trace_block *traced)
 {
     struct code_block *block =
@@ -142,15 +161,17 @@ const struct code_block *code_define(struct code *code, const struct trace_block
     const uint8_t *bytes = traced->bytes;
     const struct arch *arch = decode_cache_tables(code->decoder)->cpu->arch;
     struct code_run run = {traced->address, bytes, traced->sizes, traced->count};
-    unsigned mode = arch->mode_of ? arch->mode_of(&run) : 0;
+    struct code_cursor cursor = {.mode = arch->mode_of ? arch->mode_of(&run) : MODE_USUAL};
     for (unsigned i = 0; i < traced->count; bytes += traced->sizes[i++]) {
         const struct decoded *decoded =
-            decode_cache_get_in(code->decoder, mode, bytes, traced->sizes[i]);
+            decode_cache_next(code->decoder, &cursor, bytes, traced->sizes[i]);
         if (i && i + 1 == traced->count && is_cut_short(code, decoded, block->end))
             break;
         block->instructions[block->count++] = decoded;
         block->end += decoded->encoding.size;
     }
+    if (block->count == 1 && block->address % SMALLEST_PAGE == 0)
+        join_delay_slot(code, block);
     locate(code, traced, block);
     if (code->follows_calls)
         call_shape_block(code, block);

@@ -38,7 +38,7 @@ struct code_block {
     uint64_t target;  /* of a direct branch at its end, or 0 */
     uint32_t routine; /* numbered from 1 */
     uint8_t flow;
-    bool is_entry, is_stub, ends_signal;
+    bool is_entry, is_stub, ends_signal, is_predicated;
     bool leaves; /* it may change the stack, even if the next block is of the same routine */
 
     uint64_t object_address, file_offset;

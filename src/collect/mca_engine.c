@@ -35,7 +35,8 @@ static struct mca_form *form_of(struct engine *engine, const struct decoded *dec
 {
     void *form = NULL;
     if (!g_hash_table_lookup_extended(own(engine)->forms, decoded, NULL, &form)) {
-        form = mca_describe(own(engine)->mca, decoded->encoding.bytes, decoded->encoding.size);
+        form = mca_describe(own(engine)->mca, decoded->encoding.mode, decoded->encoding.bytes,
+                            decoded->encoding.size);
         g_hash_table_insert(own(engine)->forms, (void *)decoded, form);
     }
     return form;

@@ -4,6 +4,8 @@
 #include "cpu/names.h"
 #include "llvm/processors.h"
 
+#include <string.h>
+
 static bool fill_entry(struct catalog_entry *entry, const struct processors *processors,
                        struct error *error)
 {
@@ -21,6 +23,15 @@ static bool fill_entry(struct catalog_entry *entry, const struct processors *pro
     return true;
 }
 
+/* A name means its first architecture, unless a program says otherwise. */
+static bool is_listed(const GArray *entries, const char *name)
+{
+    for (unsigned i = 0; i < entries->len; i++)
+        if (strcmp(g_array_index(entries, struct catalog_entry, i).name, name) == 0)
+            return true;
+    return false;
+}
+
 static bool add_arch(GArray *entries, const struct arch *arch, struct error *error)
 {
     struct processors *processors = processors_open(arch, error);
@@ -30,6 +41,8 @@ static bool add_arch(GArray *entries, const struct arch *arch, struct error *err
     bool succeeded = true;
     for (size_t i = 0; succeeded && i < names->len; i++) {
         struct catalog_entry entry = {.name = names->pdata[i], .arch = arch};
+        if (is_listed(entries, entry.name))
+            continue;
         succeeded = fill_entry(&entry, processors, error);
         g_array_append_val(entries, entry);
     }
@@ -41,7 +54,7 @@ GArray *catalog_list(struct error *error)
 {
     g_autoptr(GArray) entries = g_array_new(false, false, sizeof(struct catalog_entry));
     for (const struct arch *const *arch = arch_all; *arch; arch++)
-        if (!add_arch(entries, *arch, error))
+        if (!(*arch)->cpus_of && !add_arch(entries, *arch, error))
             return NULL;
     return g_steal_pointer(&entries);
 }

@@ -79,6 +79,16 @@ static bool follow(struct lineage *lineage, const char *name, const struct descr
                    struct error *error)
 {
     const struct shipped_file *shipped = names_shipped(name);
+    /* A core that is described for AArch64 is only a name of LLVM's to a 32-bit program. */
+    if (shipped && lineage->arch && lineage->arch->word_bytes == 4 &&
+        names_is_foreign(shipped, lineage->arch)) {
+        if (!join_arch(lineage, name, lineage->arch, heir, error))
+            return false;
+        if (processors_find(lineage->processors, name)) {
+            note_name(lineage, name);
+            return true;
+        }
+    }
     if (shipped)
         return add_description(lineage, description_of_shipped(shipped, error), heir, error);
 

@@ -64,6 +64,11 @@ const struct arch *names_arch(const char *name, const struct arch *preferred)
     return NULL;
 }
 
+bool names_is_foreign(const struct shipped_file *file, const struct arch *arch)
+{
+    return !arch_runs_on(arch, shipped_arch(file));
+}
+
 static int compare_names(const void *a, const void *b)
 {
     return strverscmp(*(const char *const *)a, *(const char *const *)b);

@@ -23,4 +23,7 @@ GPtrArray *names_list(const struct arch *arch, const struct processors *processo
 /* Advises the name nearest to `typed`, of `arch` unless that is NULL. Returns false. */
 bool names_suggest(const char *typed, const struct arch *arch, struct error *error);
 
+/* Whether the description is for programs of some other architecture. */
+bool names_is_foreign(const struct shipped_file *file, const struct arch *arch);
+
 #endif

@@ -85,15 +85,8 @@ static const struct timing *keep_timing(struct decode_cache *cache, const struct
     return kept;
 }
 
-const struct decoded *decode_cache_get(struct decode_cache *cache, const uint8_t *bytes,
-                                       unsigned size)
-{
-    unsigned mode = arch_guess_mode(cache->tables.cpu->arch, bytes, size, 0);
-    return decode_cache_get_in(cache, mode, bytes, size);
-}
-
-const struct decoded *decode_cache_get_in(struct decode_cache *cache, unsigned mode,
-                                          const uint8_t *bytes, unsigned size)
+static const struct decoded *get_in_mode(struct decode_cache *cache, unsigned mode,
+                                         const uint8_t *bytes, unsigned size)
 {
     struct encoding encoding = {.size = (uint8_t)MIN(size, LONGEST_INSTRUCTION), .mode = mode};
     memcpy(encoding.bytes, bytes, encoding.size);
@@ -117,6 +110,32 @@ const struct decoded *decode_cache_get_in(struct decode_cache *cache, unsigned m
     decoded->timing = keep_timing(cache, &timing);
     g_hash_table_add(cache->instructions, decoded);
     return decoded;
+}
+
+const struct decoded *decode_cache_get(struct decode_cache *cache, const uint8_t *bytes,
+                                       unsigned size)
+{
+    unsigned mode = arch_guess_mode(cache->tables.cpu->arch, bytes, size, 0);
+    return get_in_mode(cache, mode, bytes, size);
+}
+
+const struct decoded *decode_cache_next(struct decode_cache *cache, struct code_cursor *cursor,
+                                        const uint8_t *bytes, unsigned size)
+{
+    const struct decoded *decoded =
+        get_in_mode(cache, cursor->governed ? MODE_GOVERNED : cursor->mode, bytes, size);
+    cursor->governed = cursor->governed ? cursor->governed - 1 : decoded->instruction.governs;
+    return decoded;
+}
+
+const struct decoded *decode_cache_first(struct decode_cache *cache, struct code_cursor *cursor,
+                                         const uint8_t *bytes, size_t size)
+{
+    struct raw_instruction raw;
+    struct schedule schedule;
+    return decoder_decode(cache->decoder, cursor->mode, bytes, size, &raw, &schedule)
+               ? decode_cache_next(cache, cursor, bytes, raw.size)
+               : NULL;
 }
 
 uint64_t decode_cache_target(struct decode_cache *cache, const struct decoded *branch, uint64_t end)

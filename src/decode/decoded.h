@@ -33,9 +33,18 @@ const struct timing_tables *decode_cache_tables(const struct decode_cache *cache
 const struct decoded *decode_cache_get(struct decode_cache *cache, const uint8_t *bytes,
                                        unsigned size);
 
-/* The same, where the mode is known and need not be guessed. */
-const struct decoded *decode_cache_get_in(struct decode_cache *cache, unsigned mode,
-                                          const uint8_t *bytes, unsigned size);
+/* A place in consecutive instructions. Start it with their mode. */
+struct code_cursor {
+    unsigned mode, governed;
+};
+
+/* The same, where the mode is known and need not be guessed. Moves the cursor past it. */
+const struct decoded *decode_cache_next(struct decode_cache *cache, struct code_cursor *cursor,
+                                        const uint8_t *bytes, unsigned size);
+
+/* Likewise, for the instruction that starts `bytes`. NULL if LLVM knows none. */
+const struct decoded *decode_cache_first(struct decode_cache *cache, struct code_cursor *cursor,
+                                         const uint8_t *bytes, size_t size);
 
 /* Where the direct branch that ends at `end` goes; 0 if that is unknown. */
 uint64_t decode_cache_target(struct decode_cache *cache, const struct decoded *branch,

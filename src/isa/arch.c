@@ -42,3 +42,8 @@ unsigned arch_guess_mode(const struct arch *arch, const uint8_t *bytes, size_t s
     uint8_t length = (uint8_t)size;
     return arch->mode_of ? arch->mode_of(&(struct code_run){address, bytes, &length, 1}) : 0;
 }
+
+unsigned arch_guess_mode_of_bytes(const struct arch *arch, const uint8_t *bytes, size_t size)
+{
+    return arch->mode_of ? arch->mode_of(&(struct code_run){0, bytes, NULL, (unsigned)size}) : 0;
+}

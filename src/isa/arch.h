@@ -33,7 +33,8 @@ struct arch_llvm {
 /* Consecutive instructions, as QEMU has divided them. */
 struct code_run {
     uint64_t address;
-    const uint8_t *bytes, *sizes;
+    const uint8_t *bytes;
+    const uint8_t *sizes; /* NULL if nobody has, and then `count` is of bytes */
     unsigned count;
 };
 
@@ -76,6 +77,9 @@ const struct arch *arch_of_host(void);
 /* The mode of a lone instruction, which is less sure than that of a whole block. */
 unsigned arch_guess_mode(const struct arch *arch, const uint8_t *bytes, size_t size,
                          uint64_t address);
+
+/* The mode of code whose instructions have not been told apart. */
+unsigned arch_guess_mode_of_bytes(const struct arch *arch, const uint8_t *bytes, size_t size);
 
 /* Whether programs for `arch` can be timed on a CPU that is described for `described`. */
 static inline bool arch_runs_on(const struct arch *arch, const struct arch *described)

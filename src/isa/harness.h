@@ -19,6 +19,7 @@ struct arch_harness {
     /* Assembly around a block: the entry, with takt_middle for its scratch memory; the count down
      * to takt_top; and the return. */
     const char *entry, *loop, *exit;
+    const char *second_mode; /* the directive that selects it, or NULL */
 };
 
 extern const struct arch_harness harness_of_x86_64, harness_of_aarch64;

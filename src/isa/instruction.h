@@ -72,7 +72,10 @@ struct instruction {
     uint8_t opcode_offset;                                  /* after its prefixes */
     uint8_t flow, idiom, fusion, ordering, repeat, costing; /* the enums above */
     bool is_syscall;
-    bool has_delay_slot; /* the next instruction runs before this branch takes effect */
+    bool has_delay_slot;  /* the next instruction runs before this branch takes effect */
+    bool is_predicated;   /* it may do nothing: a call or return may then go on to the next */
+    uint8_t governs;      /* how many that follow take their condition from it */
+    uint8_t delayed_flow; /* of the branch whose slot it fills, if that is in another block */
     bool loads, stores;
     bool is_prefetch, is_shift, is_float_add;
     bool reads_high_byte, reads_two_flags;
@@ -102,6 +105,14 @@ struct instruction {
 static inline bool flow_is_call(enum flow flow)
 {
     return flow == FLOW_CALL || flow == FLOW_INDIRECT_CALL;
+}
+
+/* How a block ends, given the instruction that decides it. */
+static inline enum flow flow_of_block(const struct instruction *branch, bool is_last)
+{
+    if (branch->delayed_flow)
+        return (enum flow)branch->delayed_flow;
+    return is_last && branch->has_delay_slot ? FLOW_NEXT : (enum flow)branch->flow;
 }
 
 #endif

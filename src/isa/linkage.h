@@ -23,7 +23,7 @@ struct arch_linkage {
     uint64_t (*branch_target)(const uint8_t *bytes, unsigned size, uint64_t end);
 
     /* The ways that the block which calls sigreturn or rt_sigreturn starts. */
-    struct code_start signal_returns[4];
+    struct code_start signal_returns[6];
 
     /* Finds the GOT slot that a stub jumps through. Returns the length up to the end of the slot's
      * use, or 0 if no stub starts here. May be NULL. */

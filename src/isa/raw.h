@@ -12,6 +12,13 @@ enum {
     RAW_MAX_OPERANDS = 24
 };
 
+/* How bytes are to be read, on an architecture that has two instruction sets. */
+enum instruction_mode {
+    MODE_USUAL,
+    MODE_SECOND,   /* Thumb */
+    MODE_GOVERNED, /* the same, under the condition of an earlier instruction */
+};
+
 struct raw_operand {
     bool is_register, is_written, is_implicit;
     bool is_memory;     /* part of an address, where LLVM says so */

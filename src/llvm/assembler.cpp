@@ -177,6 +177,10 @@ bool assembler_assemble(struct assembler *assembler, const char *text, struct as
         return error_set(error, "%s", fault.message.c_str());
     }
     assembly->needs_linking = read_object(*assembler, object);
+    /* Arm's assembler marks the start of Thumb code with a symbol. */
+    for (const auto &label : assembler->labels)
+        if (backend.second && label.getKey().starts_with("$t"))
+            assembly->mode = MODE_SECOND;
     assembly->bytes = assembler->code.data();
     assembly->size = assembler->code.size();
     return true;

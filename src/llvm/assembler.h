@@ -12,6 +12,7 @@ struct assembler;
 struct assembly {
     const uint8_t *bytes; /* of all executable sections, end to end */
     size_t size;
+    unsigned mode;
     bool needs_linking; /* it names data or code that is not in `bytes` */
     /* After a failure, where the fault is. Both count from 1, and are 0 if it has no place. */
     unsigned error_line, error_column;

@@ -101,12 +101,15 @@ std::unique_ptr<llvm::MCSubtargetInfo> Backend::subtarget(llvm::StringRef cpu,
 }
 
 bool Backend::read(llvm::ArrayRef<uint8_t> bytes, uint64_t address, llvm::MCInst &inst,
-                   uint64_t &size) const
+                   uint64_t &size, bool follows) const
 {
-    auto status = disassembler->getInstruction(inst, size, bytes, address, llvm::nulls());
-    /* Thumb's disassembler would apply an IT to whatever it is given next. */
-    if (triple.isThumb() && instructions->getName(inst.getOpcode()) == "t2IT")
+    /* Thumb's disassembler applies an IT to whatever it is given next. */
+    if (remembers && !follows) {
         disassembler.reset(target->createMCDisassembler(*universal, *context));
+        remembers = false;
+    }
+    auto status = disassembler->getInstruction(inst, size, bytes, address, llvm::nulls());
+    remembers |= triple.isThumb() && instructions->getName(inst.getOpcode()) == "t2IT";
     return status != llvm::MCDisassembler::Fail;
 }
 
@@ -119,7 +122,7 @@ bool Backend::decode(llvm::ArrayRef<uint8_t> bytes, llvm::MCInst &inst, unsigned
     do {
         uint64_t part = 0;
         inst.clear();
-        if (size >= bytes.size() || !reader.read(bytes.drop_front(size), 0, inst, part))
+        if (size >= bytes.size() || !reader.read(bytes.drop_front(size), 0, inst, part, false))
             return false;
         size += part;
     } while (instructions->getName(inst.getOpcode()).ends_with("_PREFIX"));

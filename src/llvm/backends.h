@@ -38,9 +38,9 @@ struct Backend {
      * whole one. */
     bool decode(llvm::ArrayRef<uint8_t> bytes, llvm::MCInst &inst, unsigned &size,
                 unsigned mode = 0) const;
-    /* One step of the disassembler. */
-    bool read(llvm::ArrayRef<uint8_t> bytes, uint64_t address, llvm::MCInst &inst,
-              uint64_t &size) const;
+    /* One step of the disassembler, which `follows` its last or does not. */
+    bool read(llvm::ArrayRef<uint8_t> bytes, uint64_t address, llvm::MCInst &inst, uint64_t &size,
+              bool follows) const;
 
     llvm::Triple triple;
     const llvm::Target *target = nullptr;
@@ -52,6 +52,7 @@ struct Backend {
     std::unique_ptr<llvm::MCSubtargetInfo> universal;
     std::unique_ptr<llvm::MCContext> context;
     mutable std::unique_ptr<llvm::MCDisassembler> disassembler;
+    mutable bool remembers = false;
     std::unique_ptr<Backend> second; /* for mode 1 */
 };
 

@@ -14,7 +14,10 @@ extern "C" {
 struct disassembler {
     std::unique_ptr<takt::Backend> backend;
     std::unique_ptr<llvm::MCInstPrinter> printer;
+    const arch *architecture;
     std::string text;
+    uint64_t end = 0;  /* of the last instruction, */
+    unsigned mode = 0; /* and its mode */
 };
 
 namespace
@@ -24,16 +27,16 @@ namespace
 bool print_instruction(const disassembler &self, llvm::ArrayRef<uint8_t> bytes, uint64_t address,
                        llvm::raw_ostream &out)
 {
+    const takt::Backend &backend = self.backend->in_mode(self.mode);
     while (!bytes.empty()) {
         llvm::MCInst instruction;
         uint64_t size = 0;
-        auto status = self.backend->disassembler->getInstruction(instruction, size, bytes, address,
-                                                                 llvm::nulls());
-        if (status == llvm::MCDisassembler::Fail || size == 0 || size > bytes.size())
+        if (!backend.read(bytes, address, instruction, size, address == self.end) || size == 0 ||
+            size > bytes.size())
             return false;
         /* An x86 branch is relative to its own end. */
         uint64_t origin = self.backend->triple.isX86() ? address + size : address;
-        self.printer->printInst(&instruction, origin, "", *self.backend->universal, out);
+        self.printer->printInst(&instruction, origin, "", *backend.universal, out);
         out << ' ';
         bytes = bytes.drop_front(size);
         address += size;
@@ -63,7 +66,7 @@ struct disassembler *disassembler_new(const struct arch *arch, struct error *err
         *backend->instructions, *backend->registers));
     printer->setPrintImmHex(true);
     printer->setPrintBranchImmAsAddress(true);
-    return new disassembler{std::move(backend), std::move(printer), {}};
+    return new disassembler{std::move(backend), std::move(printer), arch, {}};
 }
 
 void disassembler_free(struct disassembler *disassembler)
@@ -74,6 +77,18 @@ void disassembler_free(struct disassembler *disassembler)
 const char *disassembler_text(struct disassembler *disassembler, const uint8_t *bytes, size_t size,
                               uint64_t address)
 {
+    unsigned mode = arch_guess_mode(disassembler->architecture, bytes, size, address);
+    /* A word that could be in either mode is in that of the instruction just before it. */
+    bool may_be_either = size == 4 && bytes[1] >= 0xe8;
+    if (address == disassembler->end && address != 0 && may_be_either)
+        mode = disassembler->mode;
+    return disassembler_text_in(disassembler, mode, bytes, size, address);
+}
+
+const char *disassembler_text_in(struct disassembler *disassembler, unsigned mode,
+                                 const uint8_t *bytes, size_t size, uint64_t address)
+{
+    disassembler->mode = mode;
     std::string printed;
     llvm::raw_string_ostream out(printed);
     if (print_instruction(*disassembler, {bytes, size}, address, out)) {
@@ -83,5 +98,6 @@ const char *disassembler_text(struct disassembler *disassembler, const uint8_t *
     } else {
         disassembler->text = byte_directive({bytes, size});
     }
+    disassembler->end = address + size;
     return disassembler->text.c_str();
 }

@@ -15,4 +15,8 @@ void disassembler_free(struct disassembler *disassembler);
 const char *disassembler_text(struct disassembler *disassembler, const uint8_t *bytes, size_t size,
                               uint64_t address);
 
+/* The same, where the mode is known and need not be guessed. */
+const char *disassembler_text_in(struct disassembler *disassembler, unsigned mode,
+                                 const uint8_t *bytes, size_t size, uint64_t address);
+
 #endif

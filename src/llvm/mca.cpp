@@ -2,6 +2,10 @@
 #include "llvm/mca_in_order.h"
 #include "llvm/mca_slots.h"
 
+extern "C" {
+#include "llvm/assembler.h"
+}
+
 #include <llvm/Config/llvm-config.h>
 #include <llvm/MCA/Context.h>
 #include <llvm/MCA/HardwareUnits/ResourceManager.h>
@@ -142,10 +146,14 @@ mca *mca_new(const arch *arch, const char *llvm_cpu, error *error)
     auto backend = takt::Backend::open(arch, error);
     if (!backend)
         return nullptr;
-    llvm::StringRef no_op = backend->triple.isAArch64() ? "\x1f\x20\x03\xd5" : "\x90";
     auto tables = std::make_unique<mca>(std::move(backend), llvm_cpu);
-    if (tables->cpu->getSchedModel().hasInstrSchedModel())
-        tables->no_op = mca_describe(tables.get(), no_op.bytes_begin(), no_op.size());
+    std::unique_ptr<assembler, void (*)(assembler *)> writer(assembler_new(arch, error),
+                                                             assembler_free);
+    assembly no_op{};
+    if (writer && tables->cpu->getSchedModel().hasInstrSchedModel() &&
+        assembler_assemble(writer.get(), arch->llvm.no_op != nullptr ? arch->llvm.no_op : "nop",
+                           &no_op, error))
+        tables->no_op = mca_describe(tables.get(), MODE_USUAL, no_op.bytes, no_op.size);
     if (tables->no_op == nullptr) {
         error_set(error, "LLVM has no model of %s that MCA can run", llvm_cpu);
         error_advise(error, "choose another CPU, or --engine fast");
@@ -164,13 +172,13 @@ unsigned mca_width(const mca *mca)
     return mca->cpu->getSchedModel().IssueWidth;
 }
 
-mca_form *mca_describe(mca *mca, const uint8_t *bytes, size_t size)
+mca_form *mca_describe(mca *mca, unsigned mode, const uint8_t *bytes, size_t size)
 {
     const llvm::MCInstrInfo &instructions = *mca->backend->instructions;
     llvm::MCInst inst;
     unsigned decoded = 0;
     /* InstrBuilder reads every operand that the opcode lists, without looking. */
-    if (!mca->backend->decode({bytes, size}, inst, decoded) || decoded != size ||
+    if (!mca->backend->decode({bytes, size}, inst, decoded, mode) || decoded != size ||
         inst.getNumOperands() < instructions.get(inst.getOpcode()).getNumOperands())
         return nullptr;
     /* LLVM lists this no-op as microcode, at 100 cycles, and it may start every function. */

@@ -22,7 +22,7 @@ void mca_free(struct mca *mca);
 unsigned mca_width(const struct mca *mca);
 
 /* The form lives as long as `mca`. NULL if LLVM cannot decode or schedule the instruction. */
-struct mca_form *mca_describe(struct mca *mca, const uint8_t *bytes, size_t size);
+struct mca_form *mca_describe(struct mca *mca, unsigned mode, const uint8_t *bytes, size_t size);
 struct mca_form *mca_no_op(const struct mca *mca);
 unsigned mca_form_uops(const struct mca_form *form);
 

@@ -164,15 +164,20 @@ struct block *block_new(struct block_memory *memory, const struct cpu_parameters
         block->end += plan->instructions[i].instruction->size;
         block->decoded_uops += plan->instructions[i].decoded_uops;
     }
-    block->flow = last->flow;
-    if (flow_is_call(last->flow))
+    notes->branch =
+        (uint16_t)(count - 1 -
+                   (count > 1 && plan->instructions[count - 2].instruction->has_delay_slot));
+    const struct instruction *branch = plan->instructions[notes->branch].instruction;
+    block->flow = flow_of_block(branch, notes->branch == count - 1);
+    block->is_predicated = branch->is_predicated;
+    if (flow_is_call(block->flow))
         block->core->exit_ticks = (uint32_t)ticks_of(cpu->call_cycles);
     if (cpu->uop_cache_entry > 0)
         count_line_uops(cpu, plan, block->core);
     block->core->line_crossings =
         (uint16_t)(((block->end - 1) >> line_bits_of(cpu)) - (block->address >> line_bits_of(cpu)));
     double cached = decoders_cached_cycles(cpu, plan);
-    bool is_rounded = cpu->rounds_up_loops && last->flow == FLOW_CONDITIONAL;
+    bool is_rounded = cpu->rounds_up_loops && block->flow == FLOW_CONDITIONAL;
     block->core->fetch_ticks[FETCH_CACHED] = (uint32_t)ticks_of(cached);
     block->core->fetch_ticks[FETCH_AGAIN] = (uint32_t)ticks_of(is_rounded ? ceil(cached) : cached);
     block->core->fetch_ticks[FETCH_DECODED] = (uint32_t)ticks_of(decoders_cycles(cpu, plan));
@@ -206,7 +211,7 @@ void block_read_tallies(const struct block *block, const struct cpu_parameters *
                                                 .misses = block->notes->misses[i]};
     add_uops(core, executions * slot_ticks_of(cpu), tallies);
     tallies[0].frontend = core->frontend_ticks;
-    tallies[last].mispredict = core->mispredict_ticks;
+    tallies[block->notes->branch].mispredict = core->mispredict_ticks;
     if (block->notes->step) {
         add_uops(block->notes->step->core, block->notes->step_executions * slot_ticks_of(cpu),
                  tallies);

@@ -44,6 +44,7 @@ struct block_notes {
     struct block *step; /* of a repeated string instruction */
     uint64_t step_executions;
     uint16_t instruction_count;
+    uint16_t branch; /* the last instruction, unless that fills a delay slot */
     uint8_t repeat;
     bool is_counted;
     struct miss_counts misses[]; /* by instruction */
@@ -57,6 +58,7 @@ struct block {
     uint32_t last_target;
     uint16_t site_count, decoded_uops;
     uint8_t flow;
+    bool is_predicated;
     struct access_site sites[];
 };
 

@@ -119,6 +119,9 @@ ALWAYS_INLINE unsigned arrive(struct lookup *lookup, uint64_t target)
         }
     } else if (from->flow == FLOW_NEXT) {
         return 0;
+    } else if (unlikely(from->is_predicated) && target == branch) {
+        taken = false;
+        right = predictor_direction(predictor, branch, false);
     } else {
         if (from->flow >= FLOW_INDIRECT_JUMP) {
             right = from->flow == FLOW_RETURN ? predictor_return(predictor, branch, target)
@@ -127,6 +130,8 @@ ALWAYS_INLINE unsigned arrive(struct lookup *lookup, uint64_t target)
             arrival = ARRIVAL_INDIRECT | (from->last_target != (uint32_t)target) * change;
             from->last_target = (uint32_t)target;
         }
+        if (unlikely(from->is_predicated))
+            right &= predictor_direction(predictor, branch, true);
         if (flow_is_call(from->flow))
             predictor_call(predictor, branch);
     }
@@ -135,7 +140,7 @@ ALWAYS_INLINE unsigned arrive(struct lookup *lookup, uint64_t target)
     if ((from->target_epoch != lookup->target_epoch) & taken)
         arrival |= find_target(lookup, from);
     if (unlikely(!right) && !lookup->predicts_perfectly) {
-        from->notes->misses[from->notes->instruction_count - 1].mispredicts++;
+        from->notes->misses[from->notes->branch].mispredicts++;
         lookup->misses[from->notes->is_counted].mispredicts++;
         arrival |= ARRIVAL_MISPREDICTED;
         data_side_note_mispredict(&lookup->data);

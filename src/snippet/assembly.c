@@ -20,7 +20,7 @@ static void take_block(struct snippet_set *set, struct snippet *snippet,
 {
     if (assembly->needs_linking)
         snippet->why_not_runnable = "it names a symbol that is not one of its own labels";
-    if (code_take(set, snippet, assembly->bytes, assembly->size))
+    if (code_take(set, snippet, assembly->mode, assembly->bytes, assembly->size))
         code_judge_branches(set, snippet, may_run);
 }
 
@@ -95,7 +95,8 @@ static void add_region(struct snippet_set *set, const struct source *file,
                          "the region does not lie within one section of code");
         return;
     }
-    struct assembly part = {.bytes = whole->bytes + start, .size = end - start};
+    struct assembly part = {
+        .bytes = whole->bytes + start, .size = end - start, .mode = whole->mode};
     take_block(set, snippet, &part, false);
 }
 

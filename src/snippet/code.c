@@ -2,12 +2,6 @@
 
 #include <string.h>
 
-const struct decoded *code_decode(struct snippet_set *set, const uint8_t *bytes, size_t size)
-{
-    unsigned length = decode_cache_measure(set->decoder, bytes, size);
-    return length ? decode_cache_get(set->decoder, bytes, length) : NULL;
-}
-
 void code_append(struct snippet *snippet, uint64_t address, const struct decoded *decoded)
 {
     struct snippet_instruction instruction = {address, decoded};
@@ -15,11 +9,14 @@ void code_append(struct snippet *snippet, uint64_t address, const struct decoded
     g_byte_array_append(snippet->bytes, decoded->encoding.bytes, decoded->encoding.size);
 }
 
-bool code_take(struct snippet_set *set, struct snippet *snippet, const uint8_t *bytes, size_t size)
+bool code_take(struct snippet_set *set, struct snippet *snippet, unsigned mode,
+               const uint8_t *bytes, size_t size)
 {
     struct error error;
+    struct code_cursor cursor = {.mode = mode};
     for (size_t offset = 0; offset < size; offset = snippet->bytes->len) {
-        const struct decoded *decoded = code_decode(set, bytes + offset, size - offset);
+        const struct decoded *decoded =
+            decode_cache_first(set->decoder, &cursor, bytes + offset, size - offset);
         if (!decoded) {
             error_set(&error, "the bytes at offset %zu (%02x...) are not a whole %s instruction",
                       offset, bytes[offset], set->cpu->arch->name);
@@ -33,6 +30,14 @@ bool code_take(struct snippet_set *set, struct snippet *snippet, const uint8_t *
         code_append(snippet, offset, decoded);
     }
     return true;
+}
+
+unsigned code_mode(const struct snippet *snippet)
+{
+    const GArray *code = snippet->code;
+    return code->len && g_array_index(code, struct snippet_instruction, 0).decoded->encoding.mode
+               ? MODE_SECOND
+               : MODE_USUAL;
 }
 
 bool code_target(struct snippet_set *set, const struct snippet_instruction *instruction,
@@ -50,7 +55,7 @@ bool code_target(struct snippet_set *set, const struct snippet_instruction *inst
 void code_judge_branches(struct snippet_set *set, struct snippet *snippet, bool may_run)
 {
     unsigned branches = 0, calls = 0, returns = 0;
-    bool stays_inside = true, ends_in_loop = false;
+    bool stays_inside = true, ends_in_loop = false, is_slot = false;
     for (unsigned i = 0; i < snippet->code->len; i++) {
         const struct snippet_instruction *instruction =
             &g_array_index(snippet->code, struct snippet_instruction, i);
@@ -61,7 +66,9 @@ void code_judge_branches(struct snippet_set *set, struct snippet *snippet, bool 
         calls += flow_is_call(flow);
         returns += flow == FLOW_RETURN;
         stays_inside &= target <= snippet->bytes->len;
-        ends_in_loop = is_direct && target == 0 && flow == FLOW_CONDITIONAL;
+        if (!is_slot)
+            ends_in_loop = is_direct && target == 0 && flow == FLOW_CONDITIONAL;
+        is_slot = instruction->decoded->instruction.has_delay_slot;
     }
     if (!branches)
         return;

@@ -1,3 +1,4 @@
+#include "snippet/code.h"
 #include "snippet/snippet.h"
 
 #include "snippet/traced.h"
@@ -70,8 +71,9 @@ bool snippet_estimate(struct snippet_set *set, struct snippet *snippet, struct s
     bool is_looped =
         set->request->is_looped || snippet->is_loop_body || snippet->language == LANGUAGE_C;
     bool is_done = snippet->is_straight
-                       ? steady_block(set->decoder, snippet->bytes->data, snippet->bytes->len,
-                                      is_looped ? STEADY_LOOPED : STEADY_UNROLLED, state, error)
+                       ? steady_block_in(set->decoder, code_mode(snippet), snippet->bytes->data,
+                                         snippet->bytes->len,
+                                         is_looped ? STEADY_LOOPED : STEADY_UNROLLED, state, error)
                        : traced_estimate(set, snippet, state, error);
     if (is_done)
         add_warnings(set, snippet, state);

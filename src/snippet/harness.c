@@ -1,6 +1,7 @@
 #include "snippet/harness.h"
 
 #include "snippet/c_source.h"
+#include "snippet/code.h"
 #include "snippet/toolchain.h"
 
 #include <string.h>
@@ -16,7 +17,7 @@ static const char driver[] =
     "void " SNIPPET_ENTRY "(unsigned long rounds);\n"
     "static const char *path;\n"
     "static void record(int number, siginfo_t *info, void *context) {\n"
-    "    unsigned long crash[] = {number, (unsigned long)info->si_addr};\n"
+    "    unsigned long long crash[] = {number, (unsigned long)info->si_addr};\n"
     "    (void)context;\n"
     "    _exit(write(open(path, O_WRONLY | O_CREAT, 0600), crash, sizeof crash) < 0);\n"
     "}\n"
@@ -68,9 +69,10 @@ static char *wrap_block(struct snippet_set *set, const struct snippet *snippet, 
     g_string_printf(text,
                     ".section .note.GNU-stack, \"\", %%progbits\n"
                     ".bss\n.balign 4096\n.skip %d\ntakt_middle: .skip %d\n"
-                    ".text\n.globl " SNIPPET_ENTRY "\n.type " SNIPPET_ENTRY
+                    ".text\n%s.globl " SNIPPET_ENTRY "\n.type " SNIPPET_ENTRY
                     ", %%function\n" SNIPPET_ENTRY ":\n%s",
-                    SNIPPET_SCRATCH_BYTES / 2, SNIPPET_SCRATCH_BYTES / 2, target->entry);
+                    SNIPPET_SCRATCH_BYTES / 2, SNIPPET_SCRATCH_BYTES / 2,
+                    code_mode(snippet) ? target->second_mode : "", target->entry);
     if (!append_setups(text, set, error))
         return NULL;
     g_string_append_printf(text, ".balign 64\ntakt_top:\n.rept %u\n", copies);

@@ -45,7 +45,9 @@ static struct snippet *add_block(struct snippet_set *set, const char *text)
     struct snippet *snippet = workshop_add(set, name, LANGUAGE_BYTES);
     if (!is_hex)
         snippet_fail(snippet, &error);
-    else if (code_take(set, snippet, bytes->data, bytes->len))
+    else if (code_take(set, snippet,
+                       arch_guess_mode_of_bytes(set->cpu->arch, bytes->data, bytes->len),
+                       bytes->data, bytes->len))
         code_judge_branches(set, snippet, false);
     return snippet;
 }

@@ -27,6 +27,7 @@ bool image_open(struct image *image, const char *path, struct error *error)
     *image = (struct image){.file = elf_file_open(path, error)};
     if (!image->file)
         return false;
+    GElf_Ehdr file_header;
     GElf_Shdr header;
     Elf_Data *text = contents(image, ".text", &header);
     image->latch = find_symbol(image->file, "takt_latch");
@@ -36,6 +37,8 @@ bool image_open(struct image *image, const char *path, struct error *error)
         return error_set(error, "it never reaches its end: the compiler finds that it crashes, "
                                 "exits, returns or never ends");
     }
+    bool is_arm = gelf_getehdr(image->file->elf, &file_header) && file_header.e_machine == EM_ARM;
+    image->mode = is_arm && find_symbol(image->file, SNIPPET_ENTRY) % 2 ? MODE_SECOND : MODE_USUAL;
     image->text = text->d_buf;
     image->size = text->d_size;
     image->start = header.sh_addr;
@@ -51,7 +54,9 @@ const struct decoded *image_decode(struct snippet_set *set, const struct image *
                                    uint64_t address)
 {
     uint64_t offset = address - image->start;
-    return offset < image->size ? code_decode(set, image->text + offset, image->size - offset)
+    struct code_cursor cursor = {.mode = image->mode};
+    return offset < image->size ? decode_cache_first(set->decoder, &cursor, image->text + offset,
+                                                     image->size - offset)
                                 : NULL;
 }
 
@@ -86,8 +91,11 @@ static bool mark_reachable(struct snippet_set *set, const struct image *image, u
         if (code_target(set, &at, &target))
             g_array_append_val(pending, target);
         enum flow flow = at.decoded->instruction.flow;
-        if (flow != FLOW_JUMP && flow != FLOW_INDIRECT_JUMP && flow != FLOW_RETURN)
+        if (at.decoded->instruction.is_predicated ||
+            (flow != FLOW_JUMP && flow != FLOW_INDIRECT_JUMP && flow != FLOW_RETURN))
             g_array_append_val(pending, next);
+        else if (at.decoded->instruction.has_delay_slot && image_decode(set, image, next))
+            is_reached[next - image->start] = true;
     }
     return is_straight;
 }

@@ -8,6 +8,7 @@
 struct image {
     struct elf_file *file;
     const uint8_t *text;
+    unsigned mode;
     uint64_t start, size; /* of `text` */
     uint64_t latch, done; /* the loop's own instructions lie between these */
 };

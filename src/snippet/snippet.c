@@ -159,6 +159,6 @@ struct snippet_set *snippet_set_new(const struct snippet_request *request, struc
 const char *snippet_text(const struct snippet_set *set, const struct decoded *decoded,
                          uint64_t address)
 {
-    return disassembler_text(set->disassembler, decoded->encoding.bytes, decoded->encoding.size,
-                             address);
+    return disassembler_text_in(set->disassembler, decoded->encoding.mode, decoded->encoding.bytes,
+                                decoded->encoding.size, address);
 }

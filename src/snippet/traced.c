@@ -43,8 +43,12 @@ static bool explain(const struct run *run, const struct tracer_result *result, s
     struct harness_crash crash = {.signal = (uint64_t)result->signal};
     g_autofree char *record = NULL;
     size_t size;
-    if (g_file_get_contents(run->crash_path, &record, &size, NULL) && size == sizeof crash)
+    if (g_file_get_contents(run->crash_path, &record, &size, NULL) && size == sizeof crash) {
         memcpy(&crash, record, size);
+        if (run->set->cpu->arch->is_big_endian)
+            crash = (struct harness_crash){GUINT64_FROM_BE(crash.signal),
+                                           GUINT64_FROM_BE(crash.address)};
+    }
     switch (crash.signal) {
     case 0:
         return error_set(error, "it called exit, with status %d", result->exit_status);

@@ -25,19 +25,21 @@ struct row {
     union event events[EVENTS_PER_BLOCK];
 };
 
-static bool decode_all(struct decode_cache *decoder, const uint8_t *bytes, size_t size,
-                       GPtrArray *instructions, struct error *error)
+static bool decode_all(struct decode_cache *decoder, unsigned mode, const uint8_t *bytes,
+                       size_t size, GPtrArray *instructions, struct error *error)
 {
-    for (size_t offset = 0, length; offset < size; offset += length) {
-        length = decode_cache_measure(decoder, bytes + offset, size - offset);
-        if (!length)
+    struct code_cursor cursor = {.mode = mode};
+    for (size_t offset = 0; offset < size;) {
+        const struct decoded *decoded =
+            decode_cache_first(decoder, &cursor, bytes + offset, size - offset);
+        if (!decoded)
             return error_set(error, "there is no whole %s instruction at byte %zu",
                              decode_cache_tables(decoder)->cpu->arch->name, offset);
         if (instructions->len == STEADY_MOST_INSTRUCTIONS)
             return error_set(error, "the block has more than %d instructions",
                              STEADY_MOST_INSTRUCTIONS);
-        g_ptr_array_add(instructions,
-                        (void *)decode_cache_get(decoder, bytes + offset, (unsigned)length));
+        g_ptr_array_add(instructions, (void *)decoded);
+        offset += decoded->encoding.size;
     }
     return true;
 }
@@ -97,8 +99,15 @@ static unsigned run_passes(struct row *row, size_t per_copy, size_t instructions
 bool steady_block(struct decode_cache *decoder, const uint8_t *bytes, size_t size,
                   enum steady_layout layout, struct steady_state *state, struct error *error)
 {
+    unsigned mode = arch_guess_mode_of_bytes(decode_cache_tables(decoder)->cpu->arch, bytes, size);
+    return steady_block_in(decoder, mode, bytes, size, layout, state, error);
+}
+
+bool steady_block_in(struct decode_cache *decoder, unsigned mode, const uint8_t *bytes, size_t size,
+                     enum steady_layout layout, struct steady_state *state, struct error *error)
+{
     g_autoptr(GPtrArray) block = g_ptr_array_new();
-    if (!decode_all(decoder, bytes, size, block, error))
+    if (!decode_all(decoder, mode, bytes, size, block, error))
         return false;
     const struct timing_tables *tables = decode_cache_tables(decoder);
     struct row *row = g_new0(struct row, 1);

@@ -65,6 +65,10 @@ enum steady_layout {
 bool steady_block(struct decode_cache *decoder, const uint8_t *bytes, size_t size,
                   enum steady_layout layout, struct steady_state *state, struct error *error);
 
+/* The same, where the mode is known and need not be guessed. */
+bool steady_block_in(struct decode_cache *decoder, unsigned mode, const uint8_t *bytes, size_t size,
+                     enum steady_layout layout, struct steady_state *state, struct error *error);
+
 /* Code that runs in a harness's loop, under a tracer. */
 struct steady_trace;
 

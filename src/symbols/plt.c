@@ -76,7 +76,7 @@ static void add_indirect_stub(const struct namer *namer, const struct stub *stub
     add_stub(namer, stub, NULL);
     for (guint i = 0; i < namer->resolvers->len; i++) {
         const struct candidate *resolver = &g_array_index(namer->resolvers, struct candidate, i);
-        if (resolver->address == address)
+        if (resolver->address == address || resolver->address == (address & ~UINT64_C(1)))
             add_stub(namer, stub, resolver->name);
     }
 }

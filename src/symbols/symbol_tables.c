@@ -21,10 +21,14 @@ static bool describe(Elf *elf, const GElf_Sym *symbol, size_t strings, struct ca
     const char *name = elf_strptr(elf, strings, symbol->st_name);
     if (!name || !*name || (type == STT_NOTYPE && is_marker(name)))
         return false;
+    /* The lowest bit of an Arm function's value says that it is Thumb. */
+    GElf_Ehdr header;
+    uint64_t address = symbol->st_value;
+    if (address % 2 && gelf_getehdr(elf, &header) && header.e_machine == EM_ARM)
+        address--;
     *candidate = (struct candidate){
-        .address = symbol->st_value,
-        .end = symbol->st_size ? symbol->st_value + symbol->st_size
-                               : section.sh_addr + section.sh_size,
+        .address = address,
+        .end = symbol->st_size ? address + symbol->st_size : section.sh_addr + section.sh_size,
         .name = name,
         .is_sized = symbol->st_size != 0,
         .is_label = type == STT_NOTYPE,
