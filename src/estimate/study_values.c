@@ -35,7 +35,7 @@ static bool start(struct study_run *run, void **state, struct error *error)
     struct values_study *study = *state = g_new(struct values_study, 1);
     study->locator = locator;
     study->arch = run->cpu->arch;
-    study->joiner = joiner_new(decoder, run->sink, &run->collector->damaged);
+    study->joiner = joiner_new(&study->locator, run->sink, &run->collector->damaged);
     study->recorder =
         recorder_new(run->collector, study->joiner,
                      options->most_distinct ? options->most_distinct : VALUES_DEFAULT_DISTINCT,

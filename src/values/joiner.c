@@ -20,7 +20,7 @@ struct step {
     struct run *alone;
     struct result result;
     uint8_t pieces; /* of its result */
-    bool ends_block;
+    bool ends_block, has_delay_slot;
     uint8_t bytes[TRACE_MAX_INSTRUCTION_BYTES];
     const char *path;
     uint64_t file_offset;
@@ -33,6 +33,7 @@ struct run {
     uint64_t block_word;          /* 0 until it has been a whole block */
     uint64_t page;                /* of its start */
     unsigned count;
+    bool is_whole, ends_in_delay_slot;
     struct run *shorter;
 };
 
@@ -48,7 +49,7 @@ struct thread {
 };
 
 struct joiner {
-    struct decode_cache *decoder;
+    const struct locator *locator;
     struct trace_sink next;
     GPtrArray *steps, *blocks, *threads;
     GStringChunk *paths;
@@ -56,10 +57,10 @@ struct joiner {
     bool *is_damaged;
 };
 
-struct joiner *joiner_new(struct decode_cache *decoder, struct trace_sink next, bool *is_damaged)
+struct joiner *joiner_new(const struct locator *locator, struct trace_sink next, bool *is_damaged)
 {
     struct joiner *joiner = g_new(struct joiner, 1);
-    *joiner = (struct joiner){.decoder = decoder,
+    *joiner = (struct joiner){.locator = locator,
                               .next = next,
                               .steps = g_ptr_array_new(),
                               .blocks = g_ptr_array_new(),
@@ -101,7 +102,9 @@ static struct run *new_run(struct joiner *joiner, struct run *shorter, struct st
         run->count += shorter->count;
         run->sibling = shorter->longer;
         shorter->longer = run;
+        run->ends_in_delay_slot = shorter->last->has_delay_slot;
     }
+    run->is_whole = run->ends_in_delay_slot || (last->ends_block && !last->has_delay_slot);
     return run;
 }
 
@@ -110,14 +113,15 @@ static void define_step(void *context, const struct trace_block *traced)
     struct joiner *joiner = context;
     unsigned size = traced->sizes[0];
     const struct instruction *instruction =
-        &decode_cache_get(joiner->decoder, traced->bytes, size)->instruction;
+        &decode_cache_get(joiner->locator->decoder, traced->bytes, size)->instruction;
     struct step *step = arena_take(&joiner->arena, sizeof *step);
     *step = (struct step){
         .address = traced->address,
         .end = traced->address + size,
-        .result = decode_cache_result(joiner->decoder, traced->bytes, size),
+        .result = locator_describe(joiner->locator, traced->bytes, size),
         .ends_block = instruction->flow != FLOW_NEXT || instruction->is_syscall ||
                       instruction->repeat || !instruction->opcode,
+        .has_delay_slot = instruction->has_delay_slot,
         .path = traced->path ? g_string_chunk_insert_const(joiner->paths, traced->path) : NULL,
         .file_offset = traced->file_offset,
     };
@@ -199,10 +203,10 @@ ALWAYS_INLINE void take_step(struct joiner *joiner, struct thread *thread, struc
     struct run *run = thread->run;
     if (likely(run)) {
         bool follows = run->last->end == step->address;
-        end_step(thread, follows);
+        end_step(thread, follows || run->ends_in_delay_slot);
         thread->piece_count = 0;
-        if (follows && !run->last->ends_block && (step->end - 1) >> PAGE_BITS == run->page &&
-            run->count < TRACE_MAX_INSTRUCTIONS) {
+        if (follows && !run->is_whole && run->count < TRACE_MAX_INSTRUCTIONS &&
+            ((step->end - 1) >> PAGE_BITS == run->page || run->last->has_delay_slot)) {
             struct run *longer = run->longer;
             while (longer && longer->last != step)
                 longer = longer->sibling;

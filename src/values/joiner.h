@@ -3,7 +3,7 @@
 #ifndef TAKT_VALUES_JOINER_H
 #define TAKT_VALUES_JOINER_H
 
-#include "decode/decoded.h"
+#include "values/locator.h"
 #include "wire/sink.h"
 
 /* An instruction that computes something. */
@@ -26,7 +26,7 @@ struct produced {
 struct joiner;
 
 /* Sets `is_damaged` if the trace makes no sense. */
-struct joiner *joiner_new(struct decode_cache *decoder, struct trace_sink next, bool *is_damaged);
+struct joiner *joiner_new(const struct locator *locator, struct trace_sink next, bool *is_damaged);
 void joiner_free(struct joiner *joiner);
 
 struct trace_sink joiner_sink(struct joiner *joiner);
