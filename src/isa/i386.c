@@ -71,6 +71,8 @@ static const struct arch_harness harness = {
             "ret\n",
 };
 
+extern const struct arch_results results_i386;
+
 const struct arch arch_i386 = {
     .name = "i386",
     .elf_machine = EM_386,
@@ -89,6 +91,7 @@ const struct arch arch_i386 = {
                 .add = "ADD32rr",
                 .vector_add = "PADDDrr",
                 .branch = "JCC_1"},
+    .results = &results_i386,
     .linkage = &linkage,
     .harness = &harness,
     .name_register = x86_name_register,

@@ -162,6 +162,8 @@ static const struct arch_harness harness = {
     .exit = SAVED("ld") "addi sp, sp, 2032\n ret\n",
 };
 
+extern const struct arch_results results_riscv64;
+
 const struct arch arch_riscv64 = {
     .name = "riscv64",
     .elf_machine = EM_RISCV,
@@ -183,6 +185,7 @@ const struct arch arch_riscv64 = {
                 .add = "ADD",
                 .vector_add = "FADD_D",
                 .branch = "BEQ"},
+    .results = &results_riscv64,
     .linkage = &linkage,
     .harness = &harness,
     .name_register = name_register,

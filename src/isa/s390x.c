@@ -51,6 +51,7 @@ static void interpret_branch(const struct raw_instruction *raw, struct instructi
         register_set_add(&instruction->writes, REGISTER_INTEGER + first);
     else if (first != ALWAYS)
         register_set_add(&instruction->reads, REGISTER_FLAGS);
+    instruction->is_predicated = !links && !is_relative && first != ALWAYS;
     if (has_register && second)
         register_set_add(&instruction->reads, REGISTER_INTEGER + second);
 
@@ -125,6 +126,9 @@ static void interpret_memory(const struct raw_instruction *raw, struct instructi
         instruction->access_bytes = raw->bytes[1] == UINT8_MAX ? UINT8_MAX : raw->bytes[1] + 1;
     if (raw_is(raw, "MVC"))
         instruction->costing = COSTING_FREE;
+    /* The usual way to clear memory reads none. */
+    if (raw_is(raw, "XC") && memcmp(raw->bytes + 2, raw->bytes + 4, 2) == 0)
+        instruction->loads = false;
     if (raw_is(raw, "CS CSY CSG CDS* LAA* LAN* LAO* LAX*"))
         instruction->ordering = ORDERING_ATOMIC;
 }
@@ -169,6 +173,11 @@ static void interpret(const struct raw_instruction *raw, struct instruction *ins
         instruction->is_prefetch = instruction->hides_address = true;
     } else if (instruction->loads || instruction->stores) {
         interpret_memory(raw, instruction);
+    } else if (raw_is(raw, "CRB* CGRB* CIB* CGIB* CLRB* CLGRB* CLIB* CLGIB*")) {
+        /* These compare, and then go to an address. */
+        bool returns = raw->bytes[2] >> 4 == LINK;
+        instruction->flow = returns ? FLOW_RETURN : FLOW_INDIRECT_JUMP;
+        instruction->is_predicated = true;
     } else {
         interpret_sum(raw, instruction);
     }
@@ -222,6 +231,8 @@ static const struct arch_harness harness = {
     .exit = "lmg %r6, %r15, 8240(%r15)\n br %r14\n",
 };
 
+extern const struct arch_results results_s390x;
+
 const struct arch arch_s390x = {
     .name = "s390x",
     .elf_machine = EM_S390,
@@ -244,6 +255,7 @@ const struct arch arch_s390x = {
                 .add = "AGR",
                 .vector_add = "VAF",
                 .branch = "CRJ"},
+    .results = &results_s390x,
     .linkage = &linkage,
     .harness = &harness,
     .name_register = name_register,
