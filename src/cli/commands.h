@@ -26,6 +26,7 @@ struct command {
     X(measure) \
     X(calibrate) \
     X(cpus) \
+    X(doctor) \
     X(setup) \
     X(help)
 /* clang-format on */

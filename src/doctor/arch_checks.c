@@ -1,0 +1,155 @@
+#include "doctor/doctor.h"
+
+#include "doctor/specimen.h"
+#include "record/qemu.h"
+#include "record/sysroot.h"
+
+#include <inttypes.h>
+
+struct visit {
+    GArray *checks;
+    const struct arch *arch;
+    const char *qemu; /* as requested */
+    struct error error;
+};
+
+static bool is_in_use(const struct arch *arch)
+{
+    g_autofree char *name = specimen_compiler(arch);
+    g_autofree char *compiler = g_find_program_in_path(name);
+    g_autofree char *folder = qemu_cache_folder();
+    g_autofree char *cached = g_build_filename(folder, arch->qemu, NULL);
+    return compiler || g_file_test(cached, G_FILE_TEST_EXISTS);
+}
+
+void doctor_add_usual_archs(GPtrArray *archs)
+{
+    for (const struct arch *const *arch = arch_all; *arch; arch++)
+        if (*arch == arch_of_host() || is_in_use(*arch))
+            g_ptr_array_add(archs, (void *)*arch);
+}
+
+/* Adds a check that failed with the visit's error, and the command that mends it. Returns false. */
+PRINTF_LIKE(3) static bool fail(struct visit *visit, const char *name, const char *remedy, ...)
+{
+    struct check *check =
+        check_add(visit->checks, visit->arch, name, CHECK_FAILED, "%s", visit->error.message);
+    va_list arguments;
+    va_start(arguments, remedy);
+    g_vsnprintf(check->remedy, sizeof check->remedy, remedy, arguments);
+    va_end(arguments);
+    return false;
+}
+
+static void skip(struct visit *visit, const char *name, const char *needed)
+{
+    check_add(visit->checks, visit->arch, name, CHECK_SKIPPED, "needs %s", needed);
+}
+
+static void note_release(struct visit *visit, const struct qemu *qemu)
+{
+    bool is_tested = qemu->release <= QEMU_NEWEST_TESTED;
+    check_add(visit->checks, visit->arch, "qemu", is_tested ? CHECK_OK : CHECK_WARNING,
+              "%s is QEMU %s%s", qemu->path, qemu->version,
+              is_tested ? "" : ", with which takt is untested");
+}
+
+static bool check_qemu(struct visit *visit)
+{
+    const struct arch *arch = visit->arch;
+    g_autofree char *plugin = qemu_find_plugin(&visit->error);
+    struct qemu *qemu = plugin ? qemu_find(arch, visit->qemu, &visit->error) : NULL;
+    if (!qemu) {
+        if (plugin)
+            fail(visit, "qemu", "takt setup %s", arch->name);
+        else
+            fail(visit, "qemu", "make install");
+        skip(visit, "plugins", "a QEMU");
+        return false;
+    }
+    note_release(visit, qemu);
+    bool has_plugins = qemu_check_plugins(qemu, arch, &visit->error);
+    qemu_free(qemu);
+    if (!has_plugins)
+        return fail(visit, "plugins", "takt setup %s", arch->name);
+    check_add(visit->checks, arch, "plugins", CHECK_OK, "it can load %s", plugin);
+    return true;
+}
+
+static struct program *check_compiler(struct visit *visit)
+{
+    const struct arch *arch = visit->arch;
+    struct program *specimen = specimen_build(arch, &visit->error);
+    g_autofree char *compiler = specimen_compiler(arch);
+    g_autofree char *triple = g_strdelimit(g_strdup(arch->gnu_triple), "_", '-');
+    if (specimen)
+        check_add(visit->checks, arch, "compiler", CHECK_OK, "%s builds a C program", compiler);
+    else if (arch == arch_of_host())
+        fail(visit, "compiler", "sudo apt-get install gcc libc6-dev");
+    else
+        fail(visit, "compiler", "sudo apt-get install gcc-%s libc6-dev-%s-cross", triple,
+             arch->debian_name);
+    return specimen;
+}
+
+static bool check_sysroot(struct visit *visit, const struct program *specimen)
+{
+    if (!specimen) {
+        skip(visit, "sysroot", "a compiler");
+        return false;
+    }
+    char sysroot[PATH_MAX];
+    if (!sysroot_choose(specimen, NULL, sysroot, &visit->error))
+        return fail(visit, "sysroot", "sudo apt-get install libc6-%s-cross",
+                    visit->arch->debian_name);
+    check_add(visit->checks, visit->arch, "sysroot", CHECK_OK, "the loader is under %s",
+              *sysroot ? sysroot : "/");
+    return true;
+}
+
+static bool check_counts(struct visit *visit, const struct program *specimen,
+                         struct specimen_run *run)
+{
+    struct error *error = &visit->error;
+    struct specimen_run *longer = run + 1;
+    if (specimen_run(specimen, visit->qemu, false, run, error) &&
+        specimen_run(specimen, visit->qemu, true, longer, error)) {
+        int64_t counted = (int64_t)(longer->instructions - run->instructions);
+        error_set(error, "%d known instructions count as %" PRId64, SPECIMEN_EXTRA_INSTRUCTIONS,
+                  counted);
+        if (counted == SPECIMEN_EXTRA_INSTRUCTIONS)
+            return check_add(visit->checks, visit->arch, "counts", CHECK_OK, "%s", error->message);
+    }
+    return fail(visit, "counts", "takt setup --force %s", visit->arch->name);
+}
+
+static void check_repeats(struct visit *visit, const struct program *specimen,
+                          const struct specimen_run *first, struct specimen_run *again)
+{
+    if (!specimen_run(specimen, visit->qemu, false, again, &visit->error))
+        fail(visit, "repeats", "takt setup --force %s", visit->arch->name);
+    else if (again->address_digest == first->address_digest)
+        check_add(visit->checks, visit->arch, "repeats", CHECK_OK,
+                  "two runs touch the same addresses");
+    else
+        check_add(visit->checks, visit->arch, "repeats", CHECK_WARNING,
+                  "addresses differ between runs, so cycles will vary a little; in a container, "
+                  "allow personality(ADDR_NO_RANDOMIZE), or use QEMU 7.2");
+}
+
+bool doctor_check_arch(GArray *checks, const struct arch *arch, const char *qemu)
+{
+    struct visit visit = {.checks = checks, .arch = arch, .qemu = qemu};
+    struct specimen_run runs[3] = {0};
+    bool has_qemu = check_qemu(&visit);
+    struct program *specimen = check_compiler(&visit);
+    bool can_run = check_sysroot(&visit, specimen) && has_qemu;
+    if (!can_run)
+        skip(&visit, "counts", "the checks above");
+    if (can_run && check_counts(&visit, specimen, runs))
+        check_repeats(&visit, specimen, &runs[0], &runs[2]);
+    else
+        skip(&visit, "repeats", "the checks above");
+    specimen_free(specimen);
+    return !runs[0].interrupted && !runs[1].interrupted && !runs[2].interrupted;
+}

@@ -1,0 +1,135 @@
+#include "doctor/specimen.h"
+
+#include "wire/trace.h"
+
+#include <glib.h>
+#include <unistd.h>
+
+enum {
+    ANSWER = 42
+};
+
+/* Aligned, so that no instruction straddles a page, which QEMU 7.2 would list twice. */
+static const char source[] =
+    "#include <stdlib.h>\n"
+    "#define NOPS(count) __attribute__((aligned(256))) static void nops##count(void) \\\n"
+    "    { __asm__ volatile(\".rept \" #count \"\\nnop\\n.endr\"); }\n"
+    "NOPS(4) NOPS(36)\n"
+    "void (*volatile ways[])(void) = {nops4, nops36};\n"
+    "int main(int argc, char **argv) {\n"
+    "    for (int i = 0; i < 1000; i++) ways[argv[1][0] - '0']();\n"
+    "    return 2 * atoi(argv[argc - 1]);\n"
+    "}\n";
+
+char *specimen_compiler(const struct arch *arch)
+{
+    return arch == arch_of_host() ? g_strdup("gcc") : g_strconcat(arch->gnu_triple, "-gcc", NULL);
+}
+
+static bool compile(const struct arch *arch, char *path, struct error *error)
+{
+    g_autofree char *compiler = specimen_compiler(arch);
+    g_autofree char *input = g_strconcat(path, ".c", NULL);
+    char *command[] = {compiler, "-O1", input, "-o", path, NULL};
+    g_autofree char *log = NULL;
+    g_autoptr(GError) cause = NULL;
+    int status = 0;
+    if (g_file_set_contents(input, source, -1, &cause))
+        g_spawn_sync(NULL, command, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL, NULL,
+                     NULL, NULL, &log, &status, &cause);
+    unlink(input);
+    if (g_error_matches(cause, G_SPAWN_ERROR, G_SPAWN_ERROR_NOENT))
+        return error_set(error, "%s is not in PATH", compiler);
+    if (cause)
+        return error_set(error, "%s", cause->message);
+    return status == 0 || error_set(error, "%s failed: %.*s", compiler, (int)strcspn(log, "\n"), log);
+}
+
+static void remove_with_folder(const char *path)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    unlink(path);
+    rmdir(folder);
+}
+
+struct program *specimen_build(const struct arch *arch, struct error *error)
+{
+    g_autoptr(GError) cause = NULL;
+    g_autofree char *folder = g_dir_make_tmp("takt-doctor-XXXXXX", &cause);
+    if (!folder) {
+        error_set(error, "cannot make a temporary folder: %s", cause->message);
+        return NULL;
+    }
+    g_autofree char *path = g_build_filename(folder, "specimen", NULL);
+    struct program *specimen = compile(arch, path, error) ? program_find(path, error) : NULL;
+    if (!specimen)
+        remove_with_folder(path);
+    return specimen;
+}
+
+void specimen_free(struct program *specimen)
+{
+    if (specimen)
+        remove_with_folder(specimen->path);
+    program_free(specimen);
+}
+
+struct tally {
+    GArray *counts; /* of each block's instructions */
+    struct specimen_run *run;
+};
+
+static void define_block(void *context, const struct trace_block *block)
+{
+    struct tally *tally = context;
+    g_array_append_val(tally->counts, block->count);
+}
+
+static void *start_thread(void *context)
+{
+    return context;
+}
+
+static void consume(void *context, void *thread, const uint64_t *words, size_t count)
+{
+    (void)thread;
+    struct tally *tally = context;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t word = words[i];
+        if (!trace_is_block(word))
+            tally->run->address_digest = tally->run->address_digest * 1000003 + word;
+        else if (trace_payload(word) < tally->counts->len)
+            tally->run->instructions += g_array_index(tally->counts, unsigned, trace_payload(word));
+    }
+}
+
+static void end_thread(void *context, void *thread)
+{
+    (void)context, (void)thread;
+}
+
+bool specimen_run(const struct program *specimen, const char *qemu, bool with_extra,
+                  struct specimen_run *run, struct error *error)
+{
+    *run = (struct specimen_run){0};
+    g_autoptr(GArray) counts = g_array_new(false, false, sizeof(unsigned));
+    struct tracer_options options = {
+        .program = specimen,
+        .arguments = (char *[]){"specimen", with_extra ? "1" : "0", "21", NULL},
+        .qemu = qemu,
+        .wants_accesses = true,
+        .output = STDERR_FILENO,
+    };
+    struct trace_sink sink = {.context = &(struct tally){counts, run},
+                              .define_block = define_block,
+                              .start_thread = start_thread,
+                              .consume = consume,
+                              .end_thread = end_thread};
+    struct tracer_result result;
+    if (!tracer_run(&options, &sink, &result, error))
+        return false;
+    run->interrupted = result.interrupted;
+    return (result.exit_status == ANSWER && !result.interrupted) ||
+           error_set(error, "the test program ended with status %d, not %d", result.exit_status,
+                     ANSWER);
+}

@@ -1,0 +1,28 @@
+/* A C program for any architecture, whose two ways of running differ by a known count. */
+#ifndef TAKT_DOCTOR_SPECIMEN_H
+#define TAKT_DOCTOR_SPECIMEN_H
+
+#include "record/tracer.h"
+
+enum {
+    SPECIMEN_EXTRA_INSTRUCTIONS = 32000
+};
+
+struct specimen_run {
+    uint64_t instructions;
+    uint64_t address_digest; /* of every access, in order */
+    bool interrupted;
+};
+
+/* The command of the architecture's C compiler, to be freed with g_free. */
+char *specimen_compiler(const struct arch *arch);
+
+/* Compiles it, dynamically linked, into a temporary file, which specimen_free removes. */
+struct program *specimen_build(const struct arch *arch, struct error *error);
+void specimen_free(struct program *specimen);
+
+/* Fails unless it gives the right answer. */
+bool specimen_run(const struct program *specimen, const char *qemu, bool with_extra,
+                  struct specimen_run *run, struct error *error);
+
+#endif
