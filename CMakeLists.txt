@@ -66,3 +66,5 @@ foreach(source ${unit_tests})
   list(APPEND unit_targets ${name})
 endforeach()
 add_custom_target(unit_tests DEPENDS ${unit_targets})
+
+include(cmake/fuzz.cmake)

@@ -1,0 +1,56 @@
+/* An ELF file's headers, symbols, stubs, unwind tables, lines and inlined calls.
+ * Instruments: symbols/[a-z]*.c record/executable.c */
+#include "fuzz.h"
+#include "record/executable.h"
+#include "symbols/object.h"
+
+enum {
+    PLACES = 64,
+    STRIDE = 24, /* so that the places span the seeds' code */
+};
+
+static void prepare(void)
+{
+    fuzz_shell("flags='-O2 -g -nostdlib -Wl,-z,noseparate-code,-z,norelro,-z,max-page-size=16'\n"
+               "gcc $flags -shared -fPIC \"$TAKT_SOURCE/tests/fuzz/guest/tiny.c\" -o shared\n"
+               "clang $flags -gdwarf-5 -pie \"$TAKT_SOURCE/tests/fuzz/guest/tiny.c\" -o program\n"
+               "strip shared -o stripped");
+    fuzz_seed_file("shared");
+    fuzz_seed_file("program");
+    fuzz_seed_file("stripped");
+}
+
+static void touch_function(void *context, const struct function *function)
+{
+    if (!function)
+        return;
+    fuzz_touch(function->symbol);
+    fuzz_touch(object_function_line(context, function).file);
+}
+
+static void run(const char *input, size_t size)
+{
+    struct error error;
+    struct program program = {.path = (char *)fuzz_file(input, size)};
+    executable_inspect(&program, "input", &error);
+    g_free(program.interpreter);
+
+    struct object *object = object_open(program.path, NULL, &error);
+    if (!object)
+        return;
+    fuzz_touch(object_build_id(object));
+    uint64_t addresses[PLACES];
+    for (uint64_t i = 0; i < PLACES; i++) {
+        addresses[i] = i * STRIDE;
+        touch_function(object, object_function_at(object, object_address(object, addresses[i])));
+        struct source_line line = object_line_at(object, addresses[i]);
+        if (line.file)
+            fuzz_touch(object_source_md5(object, line.file, addresses[i]));
+    }
+    const struct inlined_call *innermost[PLACES];
+    g_ptr_array_unref(object_inlined_calls(object, addresses, PLACES, innermost));
+    object_find_functions(object, "work", touch_function, object);
+    object_close(object);
+}
+
+FUZZ_TARGET(prepare, run)
