@@ -67,4 +67,5 @@ foreach(source ${unit_tests})
 endforeach()
 add_custom_target(unit_tests DEPENDS ${unit_targets})
 
+include(cmake/install.cmake)
 include(cmake/fuzz.cmake)

@@ -3,6 +3,9 @@
 #   make           build build/takt
 #   make demo      build, then compare two builds of an example
 #   make test      run every test
+#   make install   install under PREFIX (/usr/local), within DESTDIR; `make uninstall` undoes it
+#   make package   build a .deb in build/
+#   make fuzz      run every fuzz target, or only TARGETS="...", for SECONDS
 #   make sanitize  run all but the long tests under ASan and UBSan
 #   make lint      check the sources, or only FILES="..."
 #   make format    format the sources, or only FILES="..."
@@ -15,9 +18,16 @@ JOBS ?= $(shell nproc)
 # Debian's own Python, as that is the one that sees Debian's pytest.
 PYTHON ?= /usr/bin/python3
 PYTEST_FLAGS ?=
+PREFIX ?= /usr/local
+# A shell leaves `~` alone in quotes, and sh leaves it after `=`.
+override PREFIX := $(patsubst ~/%,$(HOME)/%,$(PREFIX))
+SECONDS = 5
+# The architectures that the tests need a QEMU for.
+TEST_ARCHS ?= $(shell sed -E 's/ARCH\(arch_(.*)\)/\1/' $(BUILD)/isa/arch_list.h)
 
 MAKEFLAGS += --no-print-directory
-.PHONY: all configure packages demo test sanitize lint format bench clean
+.PHONY: all configure packages built qemu demo test sanitize fuzz lint format bench
+.PHONY: install uninstall package clean
 
 all: configure
 	@cmake --build $(BUILD) --parallel $(JOBS)
@@ -29,22 +39,40 @@ configure:
 packages:
 	@scripts/install-packages build
 
-demo: packages
+built: packages
 	@$(MAKE) all
+
+# `takt setup` does nothing where the packaged QEMU has plugins.
+qemu: built
+	@qemu-x86_64 -h | grep -e -plugin >/dev/null || scripts/install-packages qemu
+	@$(BUILD)/takt setup
+
+demo: qemu
 	@examples/demo $(BUILD)
 
 test:
 	@scripts/install-packages build test
-	@$(MAKE) all
+	@$(MAKE) qemu
+	@$(MAKE) test_qemus
 	@cmake --build $(BUILD) --parallel $(JOBS) --target unit_tests
 	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error
 	TAKT=$(BUILD)/takt $(PYTHON) -m pytest --quiet --numprocesses $(JOBS) $(PYTEST_FLAGS)
+
+# A rule of its own, as the build must first have listed the architectures.
+.PHONY: test_qemus
+test_qemus:
+	@$(BUILD)/takt setup $(TEST_ARCHS) || echo "Going on with the QEMUs that there are." >&2
 
 # A sanitizer's default exit status, 1, would pass for one of takt's own errors.
 sanitize:
 	@ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1 G_SLICE=always-malloc \
 	    $(MAKE) test BUILD=$(BUILD)/sanitize CMAKE_FLAGS="$(CMAKE_FLAGS) -DTAKT_SANITIZE=ON" \
 	    PYTEST_FLAGS="-m 'not long' $(PYTEST_FLAGS)"
+
+fuzz: built
+	@scripts/install-packages fuzz
+	@cmake --build $(BUILD) --parallel $(JOBS) --target fuzz_targets
+	@scripts/fuzz $(BUILD) $(SECONDS) $(TARGETS)
 
 lint:
 	@scripts/install-packages build test lint
@@ -57,12 +85,26 @@ format:
 
 bench:
 	@scripts/install-packages build bench
-	@$(MAKE) all
+	@$(MAKE) qemu
+	@$(BUILD)/takt setup aarch64
 	bench/speed --takt $(BUILD)/takt
 	bench/memory --takt $(BUILD)/takt
+	bench/values --takt $(BUILD)/takt
 	bench/steadiness --takt $(BUILD)/takt
 	bench/blocks --takt $(BUILD)/takt --mca
 	bench/arm-programs --takt $(BUILD)/takt --cache $(BUILD)/arm64
+
+install: built
+	@DESTDIR="$(DESTDIR)" cmake --install $(BUILD) --prefix "$$(realpath -ms "$(PREFIX)")" >/dev/null
+	@echo "Installed $(DESTDIR)$(PREFIX)/bin/takt"
+
+uninstall:
+	cd "$(DESTDIR)$(PREFIX)" && rm -rf bin/takt lib/takt share/doc/takt share/man/man1/takt.1.gz \
+	    share/man/man1/takt-*.1.gz share/bash-completion/completions/takt share/zsh/site-functions/_takt
+
+package: built
+	@scripts/install-packages deb
+	@packaging/build-deb $(BUILD)
 
 clean:
 	rm -rf $(BUILD)

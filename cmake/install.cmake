@@ -1,0 +1,14 @@
+# What `make install` installs. takt finds its plugin from its own path, so the tree may be moved.
+set(manuals ${PROJECT_BINARY_DIR}/manuals)
+file(GLOB manual_writers packaging/manuals/*)
+add_custom_command(OUTPUT ${manuals}/man1/takt.1.gz DEPENDS takt ${manual_writers} VERBATIM
+  COMMAND ${PROJECT_SOURCE_DIR}/packaging/manuals/write $<TARGET_FILE:takt> ${manuals})
+add_custom_target(write_manuals ALL DEPENDS ${manuals}/man1/takt.1.gz)
+
+install(TARGETS takt DESTINATION bin)
+install(TARGETS takt-plugin DESTINATION lib/takt)
+install(DIRECTORY ${manuals}/man1 DESTINATION share/man)
+install(FILES ${manuals}/takt.bash DESTINATION share/bash-completion/completions RENAME takt)
+install(FILES ${manuals}/takt.zsh DESTINATION share/zsh/site-functions RENAME _takt)
+install(FILES README.md LICENSE DESTINATION share/doc/takt)
+install(DIRECTORY docs schemas LICENSES DESTINATION share/doc/takt)
