@@ -44,12 +44,14 @@ built: packages
 
 # `takt setup` does nothing where the packaged QEMU has plugins.
 qemu: built
-	@qemu-x86_64 -h | grep -e -plugin >/dev/null || scripts/install-packages qemu
+	@/usr/bin/qemu-x86_64 -h 2>&1 | grep -e -plugin >/dev/null || scripts/install-packages qemu
 	@$(BUILD)/takt setup
 
 demo: qemu
 	@examples/demo $(BUILD)
 
+# Each test has an empty cache, so the QEMUs of `takt setup` reach it through PATH.
+test: export PATH := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/takt/qemu:$(PATH)
 test:
 	@scripts/install-packages build test
 	@$(MAKE) qemu

@@ -1,6 +1,7 @@
 """scripts/install-packages, against stand-ins for Debian's tools."""
 
 import os
+import re
 import subprocess
 
 import pytest
@@ -12,12 +13,13 @@ from conftest import ROOT
 def install(tmp_path):
     """Returns the calls to apt-get, given shell patterns for the absent and offered packages."""
 
-    def run(*groups, absent="none", offered="*", status=0):
+    def run(*groups, absent="none", offered="*", lists="main Packages", status=0):
         log = tmp_path / "log"
         log.write_text("")
         tools = {
             "dpkg-query": f'case "${{@: -1}}" in {absent}) exit 1 ;; esac; echo installed',
-            "apt-cache": f'case "$2" in {offered}) echo "Version: 1" ;; esac',
+            "apt-cache": f'[ $1 = policy ] && echo "{lists}" && exit\n'
+            f'case "$2" in {offered}) echo "Version: 1" ;; esac',
             "apt-get": f'echo "$@" >> "{log}"',
             "sudo": '"$@"',
         }
@@ -54,3 +56,23 @@ def test_the_newest_llvm_on_offer_is_chosen(install, offered, chosen):
 def test_no_llvm_on_offer(install, capfd):
     install("build", absent="llvm-*", offered="none", status=1)
     assert "llvm-22-dev" in capfd.readouterr().err
+
+
+def test_a_package_that_the_release_lacks_is_left_out(install):
+    calls = install("test", absent="clang-14|gcc-mips*", offered="gcc-mipsel*")
+    assert calls[-1].endswith("--no-install-recommends gcc-mipsel-linux-gnu")
+
+
+def test_nor_does_it_call_for_apt_again(install):
+    assert install("test", absent="clang-14", offered="none") == []
+
+
+def test_unless_apt_has_no_lists_yet(install):
+    (update,) = install("test", absent="clang-14", offered="none", lists="")
+    assert update.endswith(" update")
+
+
+def test_the_qemu_group_is_what_setup_asks_for():
+    asked = re.search(r"packages=\((.*?)\)", (ROOT / "src/doctor/build-qemu").read_text(), re.DOTALL)
+    command = [ROOT / "scripts" / "install-packages", "--list", "qemu"]
+    assert set(subprocess.check_output(command, text=True).split()) == set(asked[1].split())

@@ -1,0 +1,134 @@
+"""`make install`, the .deb, the man pages and completion."""
+
+import gzip
+import os
+import re
+import shlex
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from conftest import ROOT
+
+pytestmark = pytest.mark.long
+BUILD = Path(os.environ.get("TAKT", ROOT / "build" / "takt")).resolve().parent
+
+
+def output(*command, **options):
+    result = subprocess.run(command, capture_output=True, text=True, check=False, **options)
+    assert (result.returncode, result.stderr) == (0, "")
+    return result.stdout
+
+
+def make(target, destination):
+    variables = [f"BUILD={BUILD}", f"DESTDIR={destination}", "PREFIX=/opt/my tools"]
+    environment = os.environ | {"MAKEFLAGS": ""}
+    output("make", "-C", ROOT, "--assume-old=built", target, *variables, env=environment)
+    return destination / "opt" / "my tools"
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("install")
+    return make("install", folder / "stage").rename(folder / "moved, once")
+
+
+@pytest.fixture(scope="module")
+def helps():
+    commands = re.findall(r"^  (\w+)", output(BUILD / "takt", "help"), re.MULTILINE)
+    assert {"run", "help"} <= set(commands)
+    return {command: output(BUILD / "takt", "help", command) for command in commands}
+
+
+def options_in(text):
+    return set(re.findall(r"^  (?:-\w, )?(-[-\w]+)", text, re.MULTILINE))
+
+
+def test_a_moved_installation_runs_a_program(prefix, build, tmp_path):
+    takt = tmp_path / "link"
+    takt.symlink_to(prefix / "bin" / "takt")
+    subprocess.run([takt, "run", "--", build("hello.c")], cwd=tmp_path, check=True)
+    assert "main" in output(takt, "report", "--top", "all", cwd=tmp_path).split()
+
+
+def test_uninstall_removes_only_what_was_installed(tmp_path):
+    prefix = make("install", tmp_path)
+    others = {prefix / "bin" / "other", prefix / "share/man/man1/other.1.gz"}
+    for other in others:
+        other.touch()
+    make("uninstall", tmp_path)
+    assert {path for path in tmp_path.rglob("*") if not path.is_dir()} == others
+
+
+def test_a_man_page_holds_every_word_of_its_help(prefix, helps):
+    for command, text in helps.items():
+        source = gzip.decompress((prefix / f"share/man/man1/takt-{command}.1.gz").read_bytes())
+        page = output("groff", "-man", "-ww", "-Tascii", "-P-cbou", "-rLL=999n", input=source.decode())
+        assert " ".join(text.replace("`", "").split()[1:]) in " ".join(
+            page.replace("DESCRIPTION", "").split()
+        )
+
+
+def bash_offers(prefix, line):
+    script = """source "$1"; shift; COMP_WORDS=("$@") COMP_CWORD=$(($# - 1))
+                _takt "$1" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; echo "${COMPREPLY[@]}" """
+    completion = prefix / "share/bash-completion/completions/takt"
+    return output("bash", "-c", script, "-", completion, prefix / "bin/takt", *line.split(" ")).split()
+
+
+def test_bash_offers_every_command_and_option(prefix, helps):
+    assert bash_offers(prefix, "help ") == list(helps)
+    for command, text in helps.items():
+        assert options_in(text) <= set(bash_offers(prefix, f"{command} -"))
+
+
+CASES = [
+    ("ann", "annotate"),
+    ("run --only-m", "--only-main"),
+    ("run --engine cou", "count"),
+    ("report --by instr", "instruction"),
+    ("diff --format mark", "markdown"),
+    ("export --to ht", "html"),
+    ("run --cpu haswe", "haswell"),
+    ("run -- sha256su", "sha256sum"),
+]
+
+
+@pytest.mark.parametrize(("line", "word"), CASES)
+def test_bash_completes(prefix, line, word):
+    assert bash_offers(prefix, line) == [word]
+
+
+def test_zsh_completes(prefix, tmp_path):
+    """Types each line and a tab into a real zsh, whose Enter then logs the line."""
+    (tmp_path / ".zshrc").write_text(
+        f"fpath+=({shlex.quote(str(prefix / 'share/zsh/site-functions'))})\n"
+        "autoload compinit; compinit -u -D\n"
+        "log() { print -r -- $BUFFER >>log; BUFFER= }; zle -N log; bindkey '^T' log\n"
+        "PS1=ready\n"
+    )
+    keys = "".join(f"takt {line}\t\x14" for line, _ in CASES) + "exit"
+    script = """zmodload zsh/zpty; zpty shell zsh -d -i; zpty -r shell text '*ready*'
+                zpty -w shell "$1"; zpty -r shell >/dev/null; true"""
+    environment = os.environ | {"ZDOTDIR": str(tmp_path), "TERM": "vt100"}
+    environment["PATH"] = f"{prefix}/bin:{environment['PATH']}"
+    output("zsh", "-fc", script, "-", keys, cwd=tmp_path, env=environment, timeout=120)
+    lines = (tmp_path / "log").read_text().splitlines()
+    assert [line.split()[-1].rstrip("=") for line in lines] == [word for _, word in CASES]
+
+
+def test_the_deb_has_its_files_and_dependencies(tmp_path):
+    command = [ROOT / "packaging" / "build-deb", BUILD, tmp_path]
+    environment = os.environ | {"DPKG_DEB_COMPRESSOR_TYPE": "none"}
+    package = subprocess.check_output(command, env=environment, text=True).strip()
+    depends = output("dpkg-deb", "--field", package, "Depends")
+    assert {"qemu-user", "libc6", "libjansson4", "libsqlite3-0"} <= set(re.split("[ ,]", depends))
+    assert "llvm" not in depends
+    assert {
+        "./usr/bin/takt",
+        "./usr/lib/takt/takt-plugin.so",
+        "./usr/share/doc/takt/copyright",
+        "./usr/share/man/man1/takt.1.gz",
+        "./usr/share/zsh/vendor-completions/_takt",
+    } <= set(output("dpkg-deb", "--contents", package).split())
