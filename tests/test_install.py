@@ -64,7 +64,9 @@ def test_uninstall_removes_only_what_was_installed(tmp_path):
 def test_a_man_page_holds_every_word_of_its_help(prefix, helps):
     for command, text in helps.items():
         source = gzip.decompress((prefix / f"share/man/man1/takt-{command}.1.gz").read_bytes())
-        page = output("groff", "-man", "-ww", "-Tascii", "-P-cbou", "-rLL=999n", input=source.decode())
+        page = output(
+            "groff", "-man", "-ww", "-Tascii", "-P-cbou", "-rLL=999n", input=source.decode()
+        )
         assert " ".join(text.replace("`", "").split()[1:]) in " ".join(
             page.replace("DESCRIPTION", "").split()
         )
@@ -74,7 +76,9 @@ def bash_offers(prefix, line):
     script = """source "$1"; shift; COMP_WORDS=("$@") COMP_CWORD=$(($# - 1))
                 _takt "$1" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; echo "${COMPREPLY[@]}" """
     completion = prefix / "share/bash-completion/completions/takt"
-    return output("bash", "-c", script, "-", completion, prefix / "bin/takt", *line.split(" ")).split()
+    return output(
+        "bash", "-c", script, "-", completion, prefix / "bin/takt", *line.split(" ")
+    ).split()
 
 
 def test_bash_offers_every_command_and_option(prefix, helps):

@@ -73,6 +73,8 @@ def test_unless_apt_has_no_lists_yet(install):
 
 
 def test_the_qemu_group_is_what_setup_asks_for():
-    asked = re.search(r"packages=\((.*?)\)", (ROOT / "src/doctor/build-qemu").read_text(), re.DOTALL)
+    asked = re.search(
+        r"packages=\((.*?)\)", (ROOT / "src/doctor/build-qemu").read_text(), re.DOTALL
+    )
     command = [ROOT / "scripts" / "install-packages", "--list", "qemu"]
     assert set(subprocess.check_output(command, text=True).split()) == set(asked[1].split())

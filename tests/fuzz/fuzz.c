@@ -41,7 +41,8 @@ void fuzz_shell(const char *command)
 {
     const char *words[] = {"/bin/sh", "-ec", command, NULL};
     int status = 0;
-    g_assert_true(g_spawn_sync(NULL, (char **)words, NULL, 0, NULL, NULL, NULL, NULL, &status, NULL));
+    g_assert_true(
+        g_spawn_sync(NULL, (char **)words, NULL, 0, NULL, NULL, NULL, NULL, &status, NULL));
     g_assert_cmpint(status, ==, 0);
 }
 

@@ -1,4 +1,5 @@
-/* A fuzz target is one file, fuzz_NAME.c, that ends in FUZZ_TARGET. All are linked into one program.
+/* A fuzz target is one file, fuzz_NAME.c, that ends in FUZZ_TARGET. All are linked into one
+ * program.
  *
  * Its line "Instruments: ..." names the sources in src/ that it tests, by pattern. Only those are
  * compiled again, with coverage and sanitizers; the rest come from the ordinary build. */

@@ -74,7 +74,8 @@ static char *sql_of(const struct edit *edit)
         return g_strdup_printf("DELETE FROM %s WHERE rowid = %u", table, row);
     g_autoptr(GString) value = g_string_new(new_values[kind]);
     g_string_replace(value, "COLUMN", column, 0);
-    return g_strdup_printf("UPDATE %s SET %s = %s WHERE rowid = %u", table, column, value->str, row);
+    return g_strdup_printf("UPDATE %s SET %s = %s WHERE rowid = %u", table, column, value->str,
+                           row);
 }
 
 static void apply(sqlite3 *database, const struct edit *edit)

@@ -23,9 +23,10 @@ uint32_t no_checksum(struct checksum *checksum)
 
 const char *profiles_record(void)
 {
-    fuzz_shell("gcc -O2 -g -static -nostdlib \"$TAKT_SOURCE/tests/fuzz/guest/tiny.c\" -o tiny\n"
-               "\"$TAKT\" run -o seed.profile --values --timeline 0+8 --function work ./tiny\n"
-               "sqlite3 seed.profile 'UPDATE checksums SET crc = 0; PRAGMA page_size = 512; VACUUM'");
+    fuzz_shell(
+        "gcc -O2 -g -static -nostdlib \"$TAKT_SOURCE/tests/fuzz/guest/tiny.c\" -o tiny\n"
+        "\"$TAKT\" run -o seed.profile --values --timeline 0+8 --function work ./tiny\n"
+        "sqlite3 seed.profile 'UPDATE checksums SET crc = 0; PRAGMA page_size = 512; VACUUM'");
     g_autofree char *bytes = NULL;
     size_t size = 0;
     g_assert_true(g_file_get_contents("seed.profile", &bytes, &size, NULL));
@@ -42,8 +43,8 @@ static bool read_values(struct profile *profile, const struct profile_rows *rows
     for (size_t i = 0; i < rows->count; i++)
         g_ptr_array_add(pointers, &rows->rows[i]);
     struct values_summary summary;
-    g_autoptr(GArray) all = values_read(
-        profile, (const struct profile_row *const *)pointers->pdata, rows->count, &summary, error);
+    g_autoptr(GArray) all = values_read(profile, (const struct profile_row *const *)pointers->pdata,
+                                        rows->count, &summary, error);
     g_autoptr(GString) text = g_string_new(NULL);
     for (unsigned i = 0; all && i < all->len; i++) {
         const struct instruction_values *values = &g_array_index(all, struct instruction_values, i);
