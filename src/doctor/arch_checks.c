@@ -72,7 +72,7 @@ static bool check_qemu(struct visit *visit)
     qemu_free(qemu);
     if (!has_plugins)
         return fail(visit, "plugins", "takt setup %s", arch->name);
-    check_add(visit->checks, arch, "plugins", CHECK_OK, "it can load %s", plugin);
+    check_add(visit->checks, arch, "plugins", CHECK_OK, "it has plugins, and takt's is %s", plugin);
     return true;
 }
 
@@ -108,17 +108,18 @@ static bool check_sysroot(struct visit *visit, const struct program *specimen)
 }
 
 static bool check_counts(struct visit *visit, const struct program *specimen,
-                         struct specimen_run *run)
+                         struct specimen_run *run, struct specimen_run *longer)
 {
     struct error *error = &visit->error;
-    struct specimen_run *longer = run + 1;
     if (specimen_run(specimen, visit->qemu, false, run, error) &&
         specimen_run(specimen, visit->qemu, true, longer, error)) {
         int64_t counted = (int64_t)(longer->instructions - run->instructions);
         error_set(error, "%d known instructions count as %" PRId64, SPECIMEN_EXTRA_INSTRUCTIONS,
                   counted);
-        if (counted == SPECIMEN_EXTRA_INSTRUCTIONS)
-            return check_add(visit->checks, visit->arch, "counts", CHECK_OK, "%s", error->message);
+        if (counted == SPECIMEN_EXTRA_INSTRUCTIONS) {
+            check_add(visit->checks, visit->arch, "counts", CHECK_OK, "%s", error->message);
+            return true;
+        }
     }
     return fail(visit, "counts", "takt setup --force %s", visit->arch->name);
 }
@@ -146,7 +147,7 @@ bool doctor_check_arch(GArray *checks, const struct arch *arch, const char *qemu
     bool can_run = check_sysroot(&visit, specimen) && has_qemu;
     if (!can_run)
         skip(&visit, "counts", "the checks above");
-    if (can_run && check_counts(&visit, specimen, runs))
+    if (can_run && check_counts(&visit, specimen, &runs[0], &runs[1]))
         check_repeats(&visit, specimen, &runs[0], &runs[2]);
     else
         skip(&visit, "repeats", "the checks above");
