@@ -67,7 +67,8 @@ static void interpret_memory(const struct raw_instruction *raw, struct instructi
     instruction->sum =
         (struct sum){.base = pointer, .displacement = (int32_t)raw->operands[2].immediate};
     instruction->access_bytes = is_vector ? VECTOR_BYTES : scalar_bytes(raw);
-    instruction->accesses_vector = is_vector || register_is_vector(raw->operands[0].name.numbers[0]);
+    instruction->accesses_vector =
+        is_vector || register_is_vector(raw->operands[0].name.numbers[0]);
     instruction->extends_sign = raw_is(raw, "LB LH");
     instruction->costing = is_atomic || is_vector ? COSTING_OWN : COSTING_FREE;
     instruction->ordering = is_atomic ? ORDERING_ATOMIC : ORDERING_NONE;
@@ -170,7 +171,8 @@ const struct arch arch_riscv64 = {
     .word_bytes = 8,
     .llvm = {.triple = "riscv64-unknown-linux-gnu",
              .cpu = "generic-rv64",
-             .features = "+m,+a,+f,+d,+c,+v,+zifencei,+zba,+zbb,+zbc,+zbs,+zcb,+zfa,+zfh,+zicond,"
+             /* With Zcb, the assembler would choose short forms that few CPUs have. */
+             .features = "+m,+a,+f,+d,+c,+v,+zifencei,+zba,+zbb,+zbc,+zbs,+zfa,+zfh,+zicond,"
                          "+zicbom,+zicbop,+zicboz,+zihintpause",
              .plain_model = "sifive-u74"},
     .qemu = "qemu-riscv64",

@@ -156,7 +156,9 @@ static void interpret(const struct raw_instruction *raw, struct instruction *ins
     /* The forms that leave out an operand have no timings of their own. */
     if (raw_is(raw, "*Opt RISBGZ* RISBGNZ*"))
         snprintf(instruction->twin, sizeof instruction->twin, "%s",
-                 raw_is(raw, "RISBG*") ? "RISBG" : raw_is(raw, "R*SBG*") ? "ROSBG" : "");
+                 raw_is(raw, "RISBG*")   ? "RISBG"
+                 : raw_is(raw, "R*SBG*") ? "ROSBG"
+                                         : "");
     /* It zeroes the bits that it does not insert. */
     if (raw_is(raw, "RISBGZ* RISBGNZ*"))
         instruction->reads = (struct register_set){1, {raw->operands[2].name.numbers[0]}};

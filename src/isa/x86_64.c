@@ -204,7 +204,8 @@ static void interpret_memory(const struct raw_instruction *raw, struct instructi
 }
 
 /* LLVM lists RET without its load and CALL without its store. */
-static void interpret_stack(const struct raw_instruction *raw, int word_bytes, struct instruction *instruction)
+static void interpret_stack(const struct raw_instruction *raw, int word_bytes,
+                            struct instruction *instruction)
 {
     bool is_call = flow_is_call(instruction->flow);
     bool pushes = is_call || raw_is(raw, "PUSH*");
@@ -355,7 +356,8 @@ static enum fusion fusion_of(const struct raw_instruction *raw, const struct ins
     return FUSION_NONE;
 }
 
-void x86_interpret(const struct raw_instruction *raw, int word_bytes, struct instruction *instruction)
+void x86_interpret(const struct raw_instruction *raw, int word_bytes,
+                   struct instruction *instruction)
 {
     instruction->opcode_offset = (uint8_t)find_opcode(raw);
     if (raw_is(raw, "NOOP* ENDBR* RDSSP* FNOP WAIT")) {
