@@ -77,19 +77,6 @@ def test_each_thread_is_counted(takt, build, arch, count, order):
         assert any(expected < counted < expected + 10_000 for counted in threads)
 
 
-@pytest.mark.parametrize(("call", "output"), [("fork", "child\n"), ("exec", "replaced\n")])
-def test_a_child_makes_the_profile_incomplete(takt, build, arch, call, output):
-    result = takt("run", "--", build("endings.c", arch=arch), call)
-    assert result.stdout == output
-    report = takt.json("report")
-    assert not report["complete"]
-    assert any(call in warning for warning in report["warnings"])
-    (warning,) = (line for line in result.stderr.splitlines() if line.startswith("warning:"))
-    assert call in warning
-    assert "incomplete" in warning
-    assert row(report, "spin")["instructions"] == 200_001
-
-
 def test_a_program_may_close_every_descriptor(takt, build, arch):
     report = takt.estimate(build("endings.c", arch=arch), "close")
     assert report["complete"]

@@ -47,6 +47,7 @@ static GArray *sum_processes(const struct profile_rows *threads)
                 .id = g_strdup_printf("process:%u", thread->process),
                 .name = g_strdup_printf("process %u", thread->process),
                 .process = thread->process,
+                .owner = thread->owner,
             };
             place = GUINT_TO_POINTER(processes->len);
             g_hash_table_insert(places, GUINT_TO_POINTER(thread->process), place);
@@ -95,6 +96,21 @@ struct disassembler *disassembler_for(const struct profile_run *run, struct erro
     return NULL;
 }
 
+static bool find_longest_thread(struct report *report, struct profile *profile, struct error *error)
+{
+    struct profile_rows *threads = profile_read_rows(profile, 0, PROFILE_BY_THREAD, error);
+    if (!threads)
+        return false;
+    report->thread_count = threads->count;
+    for (size_t i = 0; i < threads->count; i++) {
+        const struct costs *costs = &threads->rows[i].costs;
+        if (costs->metrics[report->lead] > report->longest_thread.metrics[report->lead])
+            report->longest_thread = *costs;
+    }
+    profile_rows_free(threads);
+    return true;
+}
+
 static bool load(struct owned_report *owned, struct profile *profile, struct error *error)
 {
     struct report *report = &owned->report;
@@ -103,6 +119,8 @@ static bool load(struct owned_report *owned, struct profile *profile, struct err
         return false;
     owned->stored = profile_read_rows(profile, 0, stored_groupings[report->grouping], error);
     if (!owned->stored)
+        return false;
+    if (!find_longest_thread(report, profile, error))
         return false;
     if (report->grouping == REPORT_BY_PROCESS)
         owned->derived = sum_processes(owned->stored);

@@ -24,6 +24,8 @@ struct report {
     enum metric lead;                /* what ranks the rows */
     const struct profile_row **rows; /* the costliest first */
     size_t row_count;
+    size_t thread_count;
+    struct costs longest_thread; /* by `lead`; only its metrics are set */
 };
 
 /* Free it before closing the profile. */

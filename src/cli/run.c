@@ -1,6 +1,7 @@
 #include "base/atomic_file.h"
 #include "cli/native_cpu.h"
 #include "cli/run_options.h"
+#include "record/script.h"
 #include "render/summary.h"
 
 #include <sys/stat.h>
@@ -79,11 +80,14 @@ static int run(int argc, char **argv)
     run_options_init(&options);
     const char *profile = DEFAULT_PROFILE;
     struct estimate_result result = {0};
+    struct launch launch = {0};
     struct error error;
     bool is_done = parse(argc, argv, &options, &profile, &error) &&
-                   native_cpu_check_program(options.estimate.cpu, argv[optind], &error) &&
+                   script_follow_command(&launch, argv + optind, &error) &&
+                   native_cpu_check_program(options.estimate.cpu, launch.path, &error) &&
                    native_cpu_resolve(&options.estimate.cpu, &error) &&
                    run_into(&options.estimate, argv + optind, profile, &result, &error);
+    launch_clear(&launch);
     run_options_clear(&options);
     return is_done ? result.exit_status : cli_fail_run(&error);
 }

@@ -120,6 +120,8 @@ bool run_options_apply(struct run_options *options, int option, const char *valu
         return parse_count("--max-distinct", value, &estimate->most_distinct, error);
     case OPTION_MAX_SEQUENCE:
         return parse_count("--max-sequence", value, &estimate->most_sequence, error);
+    case OPTION_MAX_INSTRUCTIONS:
+        return parse_count("--max-instructions", value, &estimate->most_instructions, error);
     case OPTION_NO_CALLS:
         estimate->drops_calls = true;
         return true;

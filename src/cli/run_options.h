@@ -20,6 +20,7 @@ enum {
     OPTION_VALUES,
     OPTION_MAX_DISTINCT,
     OPTION_MAX_SEQUENCE,
+    OPTION_MAX_INSTRUCTIONS,
     OPTION_NO_CALLS,
     OPTION_RUN_TIMELINE,
     OPTION_CLOCK,
@@ -39,6 +40,7 @@ enum {
     {"values", no_argument, NULL, OPTION_VALUES}, \
     {"max-distinct", required_argument, NULL, OPTION_MAX_DISTINCT}, \
     {"max-sequence", required_argument, NULL, OPTION_MAX_SEQUENCE}, \
+    {"max-instructions", required_argument, NULL, OPTION_MAX_INSTRUCTIONS}, \
     {"no-calls", no_argument, NULL, OPTION_NO_CALLS}, \
     {"timeline", required_argument, NULL, OPTION_RUN_TIMELINE}, \
     {"clock", required_argument, NULL, OPTION_CLOCK}, \
@@ -59,6 +61,8 @@ enum {
     "  --values           record each instruction's results, for `takt values`\n" \
     "  --max-distinct N   of them, the different ones to count for each instruction\n" \
     "  --max-sequence N   and how many to keep in order\n" \
+    "  --max-instructions N\n" \
+    "                     end the program once N instructions are counted\n" \
     "  --no-calls         leave out the call graph, which is a little faster\n" \
     "  --timeline START[+COUNT]\n" \
     "                     keep the times of COUNT (48) instructions, after START counted\n" \

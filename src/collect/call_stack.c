@@ -12,6 +12,13 @@ void call_stack_clear(struct call_stack *stack)
     g_free(stack->frames);
 }
 
+struct call_stack call_stack_copy(const struct call_stack *stack)
+{
+    struct call_stack copy = *stack;
+    copy.frames = g_memdup2(stack->frames, stack->capacity * sizeof *stack->frames);
+    return copy;
+}
+
 static struct call_frame *top(const struct call_stack *stack)
 {
     return &stack->frames[stack->depth - 1];

@@ -34,6 +34,7 @@ struct call_stack {
 };
 
 void call_stack_clear(struct call_stack *stack);
+struct call_stack call_stack_copy(const struct call_stack *stack);
 
 /* Follows the step from one block to the next, after which the top frame is of `to`'s routine.
  * `from` is NULL at first. A step may be left out if `from` is not `leaves` and the routine stays.

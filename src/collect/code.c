@@ -109,6 +109,11 @@ static struct code_object *find_object(struct code *code, const char *path)
     return add_object(code, path);
 }
 
+void code_add_main(struct code *code, const char *path)
+{
+    find_object(code, path)->is_main = true;
+}
+
 static void locate(struct code *code, const struct trace_block *traced, struct code_block *block)
 {
     struct code_object *object = code->latest_object = find_object(code, traced->path);

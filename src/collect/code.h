@@ -70,6 +70,9 @@ void code_init(struct code *code, struct decode_cache *decoder, const struct sel
                const char *main_path, const char *sysroot);
 void code_clear(struct code *code);
 
+/* Counts a further executable as the main one. */
+void code_add_main(struct code *code, const char *path);
+
 const struct code_block *code_define(struct code *code, const struct trace_block *traced);
 
 static inline const struct instruction *code_block_last(const struct code_block *block)

@@ -19,6 +19,7 @@ struct walker {
     unsigned number;
     bool is_plain; /* it needs no selection, no watcher, and no counts of its own */
     size_t previous;
+    bool was_counted; /* that block */
     struct call_stack stack; /* its floor is the selected call's depth; 0 outside the selection */
     uint32_t staying;        /* the routine whose blocks would not change the stack, if any */
     uint32_t shown;          /* how many of its frames are counted, and so in the log */
@@ -40,6 +41,7 @@ struct collector *collector_new(struct decode_cache *decoder, struct engine *eng
     collector->entered = g_new0(bool, g_strv_length((char **)selection->functions) + 1);
     collector->words = g_new(uint64_t, LONGEST_EXECUTION + PIECE_WORDS);
     collector->watchers = g_array_new(false, false, sizeof(struct watcher));
+    turns_init(&collector->turns);
     return collector;
 }
 
@@ -69,6 +71,7 @@ void collector_free(struct collector *collector)
         return;
     collector_drop_engine(collector);
     code_clear(&collector->code);
+    turns_clear(&collector->turns);
     for (unsigned side = 0; side < 2; side++)
         g_array_unref(collector->visits[side]);
     g_ptr_array_unref(collector->threads);
@@ -105,6 +108,7 @@ static void define_block(void *context, const struct trace_block *traced)
                                   .leaves = block->leaves};
     for (unsigned side = 0; side < 2; side++)
         g_array_append_val(collector->visits[side], visit);
+    turns_add_block(&collector->turns);
 }
 
 static void *start_thread(void *context)
@@ -117,6 +121,7 @@ static void *start_thread(void *context)
     walker->is_plain = !walker->number && !collector->watchers->len && !selection->functions[0] &&
                        !selection->only_main;
     walker->previous = SIZE_MAX;
+    walker->was_counted = true;
     walker->unfinished = g_array_new(false, false, sizeof(uint64_t));
     if (collector->engine)
         walker->engine_thread =
@@ -126,6 +131,7 @@ static void *start_thread(void *context)
     if (collector->engine && collector->engine->listen)
         collector->engine->listen(walker->engine_thread, walker->listener);
     g_ptr_array_add(collector->threads, walker->collected);
+    turns_add_thread(&collector->turns);
     return walker;
 }
 
@@ -270,6 +276,11 @@ ALWAYS_INLINE void walk_as(struct collector *collector, struct walker *walker,
         previous = number;
         if (is_timed && unlikely(!visit->prepared))
             prepare(collector, number, is_counted, visit);
+        if (!is_plain && is_timed) {
+            turns_take(&collector->turns, engine, visit->prepared, is_counted, number,
+                       walker->number);
+            walker->was_counted = is_counted;
+        }
         words = is_timed ? engine->execute(context, visit->prepared, words) : skip_accesses(words);
         if (!is_plain && is_counted && walker->number)
             count_for_thread(engine, walker->collected, block);
@@ -279,16 +290,48 @@ ALWAYS_INLINE void walk_as(struct collector *collector, struct walker *walker,
     walker->previous = previous;
 }
 
-static void walk(struct collector *collector, struct walker *walker, const uint64_t *words,
-                 const uint64_t *end)
+/* The engine finishes with a block only when it learns the next. */
+static void retake_previous(struct collector *collector, struct walker *walker)
 {
-    const uint64_t *first = skip_accesses(words);
+    if (!collector->engine || walker->previous == SIZE_MAX)
+        return;
+    void *prepared = g_array_index(collector->visits[walker->was_counted], struct visited_block,
+                                   walker->previous)
+                         .prepared;
+    turns_take(&collector->turns, collector->engine, prepared, walker->was_counted,
+               walker->previous, walker->number);
+}
+
+static void walk_all(struct collector *collector, struct walker *walker, const uint64_t *first,
+                     const uint64_t *end)
+{
+    if (collector->threads->len > 1) {
+        walker->is_plain = false;
+        retake_previous(collector, walker);
+    }
     if (walker->is_plain && collector->engine)
         walk_as(collector, walker, first, end, true, true);
     else if (walker->is_plain)
         walk_as(collector, walker, first, end, true, false);
     else
         walk_as(collector, walker, first, end, false, collector->engine);
+}
+
+/* Near the limit it goes block by block, so that where it stops does not depend on timing. */
+static void walk(struct collector *collector, struct walker *walker, const uint64_t *words,
+                 const uint64_t *end)
+{
+    uint64_t most = collector->most_instructions ? collector->most_instructions : UINT64_MAX;
+    for (words = skip_accesses(words); words < end && collector->instructions < most;) {
+        bool is_far =
+            (most - collector->instructions) / TRACE_MAX_INSTRUCTIONS > (uint64_t)(end - words);
+        const uint64_t *stop = is_far ? end : skip_accesses(words + 1);
+        uint64_t before = walker->instructions;
+        walk_all(collector, walker, words, stop);
+        collector->instructions += walker->instructions - before;
+        words = stop;
+    }
+    collector->has_enough |= collector->instructions >= most;
 }
 
 static void consume(void *context, void *thread, const uint64_t *words, size_t count)
@@ -318,12 +361,51 @@ static void consume(void *context, void *thread, const uint64_t *words, size_t c
     g_array_append_vals(walker->unfinished, copy, (unsigned)held);
 }
 
+static void walk_unfinished(struct collector *collector, struct walker *walker)
+{
+    const uint64_t closing = trace_block_word(0);
+    consume(collector, walker, &closing, 1);
+    g_array_set_size(walker->unfinished, 0);
+}
+
+/* A forked child is inside the calls of its parent, and so inside the selection if that was. */
+static void inherit_calls(struct collector *collector, struct walker *child, struct walker *parent)
+{
+    walk_unfinished(collector, parent);
+    child->previous = parent->previous;
+    child->was_counted = parent->was_counted;
+    child->staying = parent->staying;
+    child->stack = call_stack_copy(&parent->stack);
+    if (!collector->calls)
+        return;
+    if (collector->engine)
+        collector->engine->resume(collector->engine, child->engine_thread);
+    for (size_t i = 0; i < child->stack.depth; i++) {
+        if (child->stack.frames[i].shown == child->shown)
+            continue;
+        send_mark(collector, child, call_mark(child->shown++, child->stack.frames[i].routine));
+        if (collector->engine && collector->engine->flush)
+            collector->engine->flush(child->engine_thread);
+    }
+}
+
+static void place_thread(void *context, void *thread, const struct trace_origin *origin)
+{
+    struct collector *collector = context;
+    struct walker *walker = thread;
+    walker->collected->process = origin->process;
+    if (origin->forked_from)
+        inherit_calls(collector, walker, origin->forked_from);
+    else if (walker->number)
+        code_add_main(&collector->code, origin->executable);
+}
+
 static void end_thread(void *context, void *thread)
 {
     struct collector *collector = context;
     struct walker *walker = thread;
-    const uint64_t closing = trace_block_word(0);
-    consume(context, thread, &closing, 1);
+    walk_unfinished(collector, walker);
+    turns_end_thread(&collector->turns, walker->number);
     if (collector->engine)
         collector->engine->resume(collector->engine, walker->engine_thread);
     if (collector->calls)
@@ -343,5 +425,6 @@ struct trace_sink collector_sink(struct collector *collector)
                                .define_block = define_block,
                                .start_thread = start_thread,
                                .consume = consume,
-                               .end_thread = end_thread};
+                               .end_thread = end_thread,
+                               .place_thread = place_thread};
 }

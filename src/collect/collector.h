@@ -4,6 +4,7 @@
 
 #include "collect/code.h"
 #include "collect/engine.h"
+#include "collect/turns.h"
 #include "collect/watcher.h"
 
 struct call_log;
@@ -21,6 +22,7 @@ struct visited_block {
 
 struct collected_thread {
     struct thread_tally tally;
+    unsigned process;
     const struct code_block *last_block; /* once it has ended; NULL if it ran none */
     struct costs counts; /* left at zero for the first thread, which ran all that no other did */
 };
@@ -33,6 +35,9 @@ struct collector {
     bool *entered;      /* for each selected function, whether it ran */
     GArray *watchers;   /* of struct watcher */
     struct call_log *calls; /* may be NULL */
+    struct turns turns;
+    uint64_t most_instructions, instructions; /* that are counted; the first is 0 for no limit */
+    bool has_enough;                          /* it is reached, and the rest is dropped */
     bool damaged;
     uint64_t *words; /* a private copy of the piece of trace in hand */
 };

@@ -9,6 +9,11 @@
 
 struct passage;
 
+/* What an engine keeps in a block for the thread that ran it last. All zeros before any has. */
+struct block_history {
+    uint64_t words[6];
+};
+
 struct engine {
     metric_set modelled;
 
@@ -41,6 +46,10 @@ struct engine {
      * hears the marks of all threads in order, and from one thread of the host's. */
     void (*listen)(void *thread, struct mark_listener listener);
     void (*mark)(void *thread, struct mark mark);
+    void (*flush)(void *thread); /* lets anything follow a mark */
+
+    /* May be NULL. Exchanges a block's history with the one given. */
+    void (*swap_history)(void *block, struct block_history *history);
 
     /* Comes after every thread has ended, and before any tally is read. */
     void (*finish)(struct engine *engine);

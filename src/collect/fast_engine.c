@@ -101,6 +101,29 @@ static void put_mark(void *handle, struct mark mark)
     words[1].mark = mark.instructions;
 }
 
+static void flush_events(void *handle)
+{
+    struct event_writer *writer = ((struct fast_thread *)handle)->writer;
+    writer->flush(writer);
+}
+
+static void swap_words(struct block *block, uint64_t *words)
+{
+    const uint64_t former[] = {block->fetch_epoch, block->target_epoch, block->last_target};
+    block->fetch_epoch = words[0];
+    block->target_epoch = words[1];
+    block->last_target = (uint32_t)words[2];
+    memcpy(words, former, sizeof former);
+}
+
+static void swap_history(void *prepared, struct block_history *history)
+{
+    struct block *block = prepared;
+    swap_words(block, history->words);
+    if (block->notes->step)
+        swap_words(block->notes->step, history->words + G_N_ELEMENTS(history->words) / 2);
+}
+
 static void *resume_in_lockstep(struct engine *engine, void *handle)
 {
     fast(engine)->lockstep->core = ((struct fast_thread *)handle)->core;
@@ -176,6 +199,8 @@ struct engine *fast_engine_new(const struct timing_tables *tables)
         .passages = passages,
         .listen = set_listener,
         .mark = put_mark,
+        .flush = flush_events,
+        .swap_history = swap_history,
         .finish = finish,
         .read_tallies = read_tallies,
         .free = free_engine,

@@ -218,7 +218,7 @@ static void list_threads(struct ledger *ledger, const GPtrArray *threads, struct
             costs[0].metrics[metric] -= costs[i].metrics[metric];
     }
     for (unsigned i = 0; i < threads->len; i++) {
-        struct recorded_thread thread = {.costs = &costs[i]};
+        struct recorded_thread thread = {.process = collected[i]->process, .costs = &costs[i]};
         g_array_append_val(ledger->threads, thread);
     }
 }

@@ -11,7 +11,7 @@ enum {
     RAREST_WORTH_NAMING = 1000,
 };
 
-bool caveats_of_trace(GPtrArray *warnings, const struct tracer_result *traced, size_t threads)
+bool caveats_of_trace(GPtrArray *warnings, const struct tracer_result *traced, const struct family *family)
 {
     unsigned before = warnings->len;
     if (traced->signal)
@@ -21,19 +21,29 @@ bool caveats_of_trace(GPtrArray *warnings, const struct tracer_result *traced, s
                                         traced->signal, strsignal(traced->signal)));
     else if (traced->interrupted)
         g_ptr_array_add(warnings, g_strdup("the run was interrupted; this is what ran until then"));
-    if (traced->forks)
-        g_ptr_array_add(warnings, g_strdup_printf("the program forked %u child process%s, which "
-                                                  "takt does not follow",
-                                                  traced->forks, traced->forks == 1 ? "" : "es"));
-    if (traced->replaced_by_exec)
-        g_ptr_array_add(warnings, g_strdup("the program called exec, and what ran after that is "
-                                           "not counted; run that program directly"));
+    if (traced->had_enough)
+        g_ptr_array_add(warnings, g_strdup("the run was ended by --max-instructions; this is what "
+                                           "ran until then"));
+    if (family->lost)
+        g_ptr_array_add(warnings,
+                        g_strdup_printf("%u program%s started by exec %s not counted%s: %s",
+                                        family->lost, family->lost == 1 ? "" : "s",
+                                        family->lost == 1 ? "is" : "are",
+                                        family->lost == 1 ? "" : "; for the first",
+                                        family->first_loss));
     if (traced->damaged)
         g_ptr_array_add(warnings, g_strdup("the program wrote over its trace, and part is lost"));
     bool is_complete = warnings->len == before;
-    if (threads > 1)
+    unsigned processes = family->processes->len, threads = processes + family->added_threads;
+    if (processes > 1)
         g_ptr_array_add(warnings,
-                        g_strdup_printf("the totals are the sum of %zu threads, each on a core of "
+                        g_strdup_printf("the totals are the sum of %u processes, with each thread "
+                                        "on a core of its own; they can vary where one waits for "
+                                        "another, and contention is not modelled",
+                                        processes));
+    else if (threads > 1)
+        g_ptr_array_add(warnings,
+                        g_strdup_printf("the totals are the sum of %u threads, each on a core of "
                                         "its own; they can vary from run to run, and contention "
                                         "is not modelled",
                                         threads));

@@ -6,6 +6,7 @@
 #include "estimate/illegal.h"
 #include "estimate/study.h"
 #include "profile/why_tables.h"
+#include "record/script.h"
 #include "record/sysroot.h"
 #include "llvm/version.h"
 
@@ -24,6 +25,8 @@ static const struct study *const studies[] = {STUDIES(STUDY_ADDRESS)};
 struct job {
     const struct estimate_options *options;
     char *const *command;
+    struct launch launch; /* the command, with a script's interpreter before it */
+    struct family *family;
     struct program *program;
     struct cpu *cpu;
     char sysroot[PATH_MAX];
@@ -48,6 +51,8 @@ static void job_clear(struct job *job)
     g_strfreev((char **)job->selection.functions);
     g_clear_pointer(&job->cpu, cpu_free);
     g_clear_pointer(&job->program, program_free);
+    launch_clear(&job->launch);
+    family_free(job->family);
 }
 
 static const char *sysroot_of(const struct job *job)
@@ -73,7 +78,9 @@ static bool prepare(struct job *job, struct error *error)
 {
     if (!check_engine(job->options, error))
         return false;
-    job->program = program_find(job->command[0], error);
+    if (!script_follow_command(&job->launch, job->command, error))
+        return false;
+    job->program = program_find(job->launch.path, error);
     if (!job->program)
         return false;
     job->cpu =
@@ -89,9 +96,10 @@ static bool prepare(struct job *job, struct error *error)
 static bool check_output(const struct job *job, const char *path, struct error *error)
 {
     struct stat output, named;
-    for (char *const *word = job->command; *word && stat(path, &output) == 0; word++) {
+    char *const *words = job->launch.arguments;
+    for (char *const *word = words; *word && stat(path, &output) == 0; word++) {
         /* An argument is the program's input, or a file that it is about to write. */
-        if (stat(word == job->command ? job->program->path : *word, &named) == 0 &&
+        if (stat(word == words ? job->program->path : *word, &named) == 0 &&
             S_ISREG(output.st_mode) && named.st_dev == output.st_dev &&
             named.st_ino == output.st_ino) {
             error_set(error, "the profile would replace %s, which the command names", *word);
@@ -117,12 +125,16 @@ static bool trace(struct job *job, struct error *error)
     }
     job->collector =
         collector_new(job->decoder, engine, &job->selection, job->program->path, sysroot_of(job));
+    job->collector->most_instructions = options->most_instructions;
+    job->family = family_new(job->launch.arguments);
     struct study_run run = {
         .options = options,
         .cpu = job->cpu,
         .collector = job->collector,
         .tracing = {.program = job->program,
-                    .arguments = job->command,
+                    .arguments = job->launch.arguments,
+                    .family = job->family,
+                    .has_enough = &job->collector->has_enough,
                     .qemu = options->qemu,
                     .sysroot = options->sysroot,
                     .guest_cpu = guest_cpu_of(job),
@@ -160,6 +172,17 @@ static void write_studies(void *context, struct draft *draft)
             studies[i]->write(job->studies[i], &job->ledger, draft);
 }
 
+static struct recorded_process *list_processes(const struct family *family)
+{
+    struct recorded_process *processes = g_new(struct recorded_process, family->processes->len);
+    for (unsigned i = 0; i < family->processes->len; i++) {
+        const struct family_member *member =
+            &g_array_index(family->processes, struct family_member, i);
+        processes[i] = (struct recorded_process){member->parent, member->command};
+    }
+    return processes;
+}
+
 static bool save(struct job *job, const char *path, struct error *error)
 {
     static const char *const unknown[] = {NULL};
@@ -169,9 +192,8 @@ static bool save(struct job *job, const char *path, struct error *error)
     struct ledger *ledger = &job->ledger;
     ledger_init(ledger, job->collector);
     g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
-    bool is_complete = caveats_of_trace(warnings, &job->traced, ledger->threads->len);
-    char *illegal =
-        job->traced.signal == SIGILL ? illegal_explain(job->collector, job->cpu->arch) : NULL;
+    bool is_complete = caveats_of_trace(warnings, &job->traced, job->family);
+    char *illegal = illegal_explain(job->collector, job->cpu->arch, job->traced.signal == SIGILL);
     if (illegal)
         g_ptr_array_add(warnings, illegal);
     caveats_of_selection(warnings, &job->collector->code);
@@ -192,6 +214,7 @@ static bool save(struct job *job, const char *path, struct error *error)
         .details = (struct stall_detail *)ledger->details->data,
         .detail_count = ledger->details->len,
     };
+    g_autofree struct recorded_process *processes = list_processes(job->family);
     struct recording recording = {
         .command = (const char *const *)job->command,
         .arch = job->program->arch->name,
@@ -207,7 +230,7 @@ static bool save(struct job *job, const char *path, struct error *error)
         .only_main = options->selection.only_main,
         .exit_status = job->traced.exit_status,
         .complete = is_complete,
-        .deterministic = ledger->threads->len == 1,
+        .deterministic = job->family->processes->len == 1 && !job->family->added_threads,
         .warnings = (const char *const *)warnings->pdata,
         .cpus = &cpu,
         .cpu_count = 1,
@@ -215,6 +238,8 @@ static bool save(struct job *job, const char *path, struct error *error)
         .object_count = ledger->objects->len,
         .threads = (struct recorded_thread *)ledger->threads->data,
         .thread_count = ledger->threads->len,
+        .processes = processes,
+        .process_count = job->family->processes->len,
         .write_more = write_studies,
         .context = job,
     };

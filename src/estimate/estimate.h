@@ -23,6 +23,7 @@ struct estimate_options {
     bool keeps_values, drops_calls;
     uint64_t most_distinct, most_sequence;   /* of values */
     uint64_t timeline_start, timeline_count; /* in counted instructions */
+    uint64_t most_instructions;              /* counted ones, after which the run is ended */
     int input, output;                       /* the program's stdin and stdout */
 };
 

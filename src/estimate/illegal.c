@@ -58,13 +58,16 @@ static char *explain(const struct collector *collector, const struct arch *arch,
     return sentence;
 }
 
-char *illegal_explain(const struct collector *collector, const struct arch *arch)
+char *illegal_explain(const struct collector *collector, const struct arch *arch, bool got_sigill)
 {
     char *sentence = NULL;
     for (unsigned i = 0; !sentence && i < collector->threads->len; i++) {
         const struct collected_thread *thread = collector->threads->pdata[i];
-        if (thread->last_block)
-            sentence = explain(collector, arch, thread->last_block, collector->threads->len == 1);
+        /* How a child ended is known only to its parent, but AVX-512 can end it in just one way. */
+        if (thread->last_block &&
+            (got_sigill || (thread->process && !code_block_last(thread->last_block)->is_syscall)))
+            sentence = explain(collector, arch, thread->last_block,
+                               got_sigill && collector->threads->len == 1);
     }
     return sentence;
 }

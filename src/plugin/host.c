@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <pthread.h>
-#include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/shm.h>
@@ -12,39 +11,50 @@ struct host host;
 
 static struct ring *code_ring;
 static uint64_t code_position;
+static struct control *child_control; /* during a fork */
 static pthread_mutex_t request_lock = PTHREAD_MUTEX_INITIALIZER;
 
-static void *attach(int segment, size_t bytes)
+static void *attach(int segment)
 {
     void *memory = shmat(segment, NULL, 0);
-    if ((intptr_t)memory == -1)
-        return NULL;
-    madvise(memory, bytes, MADV_DONTFORK);
-    return memory;
+    if ((intptr_t)memory != -1)
+        return memory;
+    if (host.doorbell)
+        atomic_store(&host.doorbell->attach_errno, errno);
+    return NULL;
+}
+
+static struct ring *attach_ring(int segment)
+{
+    struct ring *ring = attach(segment);
+    if (ring)
+        madvise(ring, RING_BYTES, MADV_DONTFORK);
+    return ring;
+}
+
+static bool adopt(struct control *control)
+{
+    madvise(control, sizeof *control, MADV_DONTFORK);
+    host.settings = control->settings;
+    code_ring = attach_ring(host.settings.code_ring);
+    code_position = 0;
+    host.control = code_ring ? control : NULL;
+    return code_ring != NULL;
 }
 
 bool host_connect(int control_segment)
 {
-    struct control *control = attach(control_segment, sizeof *control);
+    struct control *control = attach(control_segment);
     if (!control || control->settings.version != CONTROL_VERSION)
         return false;
-    host = (struct host){control, control->settings};
-    code_ring = attach(host.settings.code_ring, RING_BYTES);
-    return code_ring != NULL;
-}
-
-void host_forget(void)
-{
-    host.control = NULL;
+    host.doorbell = attach(control->settings.doorbell);
+    return host.doorbell && adopt(control);
 }
 
 static void wait_for_host(_Atomic uint32_t *word, uint32_t value)
 {
-    control_wake_host(host.control);
+    doorbell_ring(host.doorbell);
     futex_sleep_while(word, value);
-    /* A program that changes its user loses the signal that its parent's death would send. */
-    if (atomic_load(word) == value && kill(host.settings.host_pid, 0) != 0 && errno == ESRCH)
-        kill(getpid(), SIGKILL);
 }
 
 static void ask(_Atomic uint32_t *request)
@@ -67,29 +77,67 @@ struct result_place host_locate_result(const uint8_t *instruction, unsigned size
     return control->place;
 }
 
-static int request_segment(void)
+void host_lock_requests(void)
 {
-    struct control *control = host.control;
     pthread_mutex_lock(&request_lock);
-    ask(&control->request);
-    int segment = atomic_load(&control->answer);
-    pthread_mutex_unlock(&request_lock);
-    return segment;
 }
 
-struct ring *host_open_ring(void)
+void host_unlock_requests(void)
 {
-    struct ring *ring = attach(request_segment(), RING_BYTES);
-    if (!ring)
-        atomic_store(&host.control->attach_errno, errno);
-    return ring;
+    pthread_mutex_unlock(&request_lock);
+}
+
+static int request_segment(enum control_wish wish)
+{
+    struct control *control = host.control;
+    atomic_store(&control->wish, wish);
+    atomic_store(&control->asker, getpid());
+    ask(&control->request);
+    return atomic_load(&control->answer);
+}
+
+void host_prepare_child(int ring_segment)
+{
+    atomic_store(&host.control->asking_ring, ring_segment);
+    child_control = attach(request_segment(WISH_CHILD));
+    if (child_control)
+        atomic_store(&child_control->plugin_loaded, 1);
+}
+
+void host_release_child(void)
+{
+    if (child_control)
+        shmdt(child_control);
+    child_control = NULL;
+}
+
+void host_become_child(void)
+{
+    host.control = NULL;
+    if (child_control)
+        adopt(child_control);
+    child_control = NULL;
+}
+
+struct control *host_request_successor(void)
+{
+    int segment = request_segment(WISH_SUCCESSOR);
+    return segment < 0 ? NULL : attach(segment);
+}
+
+struct ring *host_open_ring(int *segment)
+{
+    host_lock_requests();
+    *segment = request_segment(WISH_RING);
+    host_unlock_requests();
+    return attach_ring(*segment);
 }
 
 void host_close_ring(struct ring *ring)
 {
     atomic_store(&ring->closed, 1);
     shmdt(ring);
-    control_wake_host(host.control);
+    doorbell_ring(host.doorbell);
 }
 
 static uint64_t backlog(struct ring *ring, uint64_t position)
@@ -101,7 +149,7 @@ void host_publish(struct ring *ring, uint64_t position, uint64_t room)
 {
     atomic_store(&ring->published, position);
     if (backlog(ring, position) >= RING_WAKE_HOST_WORDS)
-        control_wake_host(host.control);
+        doorbell_ring(host.doorbell);
     while (backlog(ring, position) > RING_WORDS - room) {
         atomic_store(&ring->writer_sleeps, 1);
         if (backlog(ring, position) > RING_WORDS - room)

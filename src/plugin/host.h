@@ -10,17 +10,28 @@
 struct host {
     struct control *control;          /* NULL when this process is not traced */
     struct control_settings settings; /* a private copy */
+    struct doorbell *doorbell;
 };
 
 extern struct host host;
 
 bool host_connect(int control_segment);
 
-/* For a forked child, which does not inherit the shared memory. */
-void host_forget(void);
+/* One thread at a time makes the requests below. */
+void host_lock_requests(void);
+void host_unlock_requests(void);
+
+/* Before a fork by the thread that writes to `ring_segment`; then in the parent, and in the child,
+ * which inherits none of the parent's own segments. */
+void host_prepare_child(int ring_segment);
+void host_release_child(void);
+void host_become_child(void);
+
+/* The attached control segment for the program in control->command, or NULL if it is refused. */
+struct control *host_request_successor(void);
 
 /* A ring for the calling thread, or NULL. */
-struct ring *host_open_ring(void);
+struct ring *host_open_ring(int *segment);
 void host_close_ring(struct ring *ring);
 
 /* Publishes the words before `position`, and waits until `room` more fit. */

@@ -105,3 +105,13 @@ void mappings_invalidate(uint64_t address, uint64_t length)
             ranges[i] = ranges[--range_count];
     pthread_mutex_unlock(&lock);
 }
+
+void mappings_lock(void)
+{
+    pthread_mutex_lock(&lock);
+}
+
+void mappings_unlock(void)
+{
+    pthread_mutex_unlock(&lock);
+}

@@ -12,4 +12,8 @@ void mappings_locate(struct code_block *block, uintptr_t host_address);
 /* The program has changed what lies at these guest addresses. */
 void mappings_invalidate(uint64_t address, uint64_t length);
 
+/* Around a fork, lest the child inherit a lock that another thread holds. */
+void mappings_lock(void);
+void mappings_unlock(void);
+
 #endif

@@ -1,38 +1,53 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "plugin/process.h"
 
+#include "plugin/exec.h"
 #include "plugin/host.h"
 #include "plugin/mappings.h"
 #include "plugin/stream.h"
+#include "plugin/watchdog.h"
 
+#include <fcntl.h>
 #include <pthread.h>
 
 static THREAD_LOCAL struct {
     uint64_t address, length, new_length; /* the arguments, if it maps memory */
-    bool has_forked;
 } call;
 
-/* Counted beforehand, as the parent may be gone before the child first runs. */
-static void count_fork(void)
+static uintptr_t guest_base;
+
+/* QEMU holds its lock on translation meanwhile, so the child has just the blocks sent so far. */
+static void before_fork(void)
 {
-    if (!host.control)
-        return;
-    call.has_forked = true;
-    atomic_fetch_add(&host.control->forks, 1);
+    mappings_lock();
+    host_lock_requests();
+    if (host.control)
+        host_prepare_child(stream_flush());
 }
 
-static void stop_tracing(void)
+static void after_fork_in_parent(void)
 {
-    host_forget();
-    stream_forget();
+    host_release_child();
+    host_unlock_requests();
+    mappings_unlock();
+}
+
+static void after_fork_in_child(void)
+{
+    host_become_child();
+    stream_restart();
+    host_unlock_requests();
+    mappings_unlock();
+    watchdog_start();
 }
 
 bool process_prepare(int control_segment)
 {
     if (!host_connect(control_segment) || !stream_prepare() ||
-        pthread_atfork(count_fork, NULL, stop_tracing) != 0)
+        pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child) != 0)
         return false;
     atomic_store(&host.control->plugin_loaded, 1);
+    watchdog_start();
     return true;
 }
 
@@ -53,8 +68,10 @@ uint64_t process_announce_block(union code_record *record, uintptr_t host_addres
     static uint64_t block_count;
     static uint32_t last_mapping = CODE_NO_MAPPING;
 
-    if (block_count == 0)
+    if (block_count == 0) {
+        guest_base = host_address - record->block.address;
         start();
+    }
     struct code_block *block = &record->block;
     mappings_locate(block, host_address);
     host_send_code(record);
@@ -62,7 +79,7 @@ uint64_t process_announce_block(union code_record *record, uintptr_t host_addres
     if (block->mapping != CODE_NO_MAPPING &&
         (last_mapping == CODE_NO_MAPPING || block->mapping > last_mapping)) {
         last_mapping = block->mapping;
-        control_wake_host(host.control);
+        doorbell_ring(host.doorbell);
     }
     return block_count++;
 }
@@ -79,9 +96,16 @@ void process_enter_syscall(int64_t number, const uint64_t arguments[5])
     call.address = arguments[0];
     call.length = arguments[1];
     call.new_length = arguments[2];
-    call.has_forked = false;
-    if (is_exec(number))
-        atomic_fetch_add(&host.control->unreturned_execs, 1);
+    if (!is_exec(number))
+        return;
+    bool is_at = number == host.settings.execveat;
+    exec_follow(&(struct exec_call){.guest_base = guest_base,
+                                    .directory = is_at ? (int)arguments[0] : AT_FDCWD,
+                                    .flags = is_at ? (int)arguments[4] : 0,
+                                    .path = arguments[is_at],
+                                    .arguments = arguments[is_at + 1],
+                                    .environment = arguments[is_at + 2]});
+    atomic_fetch_add(&host.control->unreturned_execs, 1);
 }
 
 void process_leave_syscall(int64_t number, int64_t result)
@@ -91,8 +115,7 @@ void process_leave_syscall(int64_t number, int64_t result)
     if (is_exec(number)) {
         atomic_fetch_sub(&host.control->unreturned_execs, 1);
     } else if (result < 0) {
-        if (call.has_forked)
-            atomic_fetch_sub(&host.control->forks, 1);
+        return;
     } else if (number == host.settings.mmap) {
         mappings_invalidate(result, call.length);
     } else if (number == host.settings.munmap) {

@@ -11,16 +11,31 @@ static struct ring no_ring;
 THREAD_LOCAL struct stream stream = {.ring = &no_ring};
 
 static THREAD_LOCAL bool has_asked_for_ring;
+static THREAD_LOCAL int ring_segment;
 static pthread_key_t thread_end;
 
-void stream_forget(void)
+static void forget(void)
 {
     stream = (struct stream){.ring = &no_ring};
 }
 
+int stream_flush(void)
+{
+    if (stream.ring != &no_ring)
+        atomic_store(&stream.ring->published, atomic_load(&stream.ring->cursor));
+    return ring_segment;
+}
+
+void stream_restart(void)
+{
+    forget();
+    has_asked_for_ring = false;
+    pthread_setspecific(thread_end, NULL);
+}
+
 static void end_thread(void *ring)
 {
-    stream_forget();
+    forget();
     if (host.control)
         host_close_ring(ring);
 }
@@ -35,7 +50,7 @@ static bool open_ring(void)
     if (!host.control || has_asked_for_ring)
         return false;
     has_asked_for_ring = true;
-    struct ring *ring = host_open_ring();
+    struct ring *ring = host_open_ring(&ring_segment);
     if (!ring)
         return false;
     stream.ring = ring;

@@ -19,8 +19,11 @@ extern THREAD_LOCAL struct stream stream;
 
 bool stream_prepare(void);
 
-/* Lets go of the ring without touching it. */
-void stream_forget(void);
+/* Publishes every word so far. Returns the ring's segment. */
+int stream_flush(void);
+
+/* In a forked child: lets go of the parent's ring without touching it. */
+void stream_restart(void);
 
 void stream_put_in_next_chunk(uint64_t word);
 

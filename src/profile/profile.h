@@ -76,6 +76,7 @@ struct profile_row {
     const char *file;                        /* the source's full path; NULL if unknown */
     unsigned line;                           /* 0 if unknown; a function's is that of its entry */
     unsigned process;                        /* by thread */
+    struct recorded_process owner;           /* by thread; older profiles have none */
     uint64_t address;                        /* by instruction, as are the next two */
     uint8_t code_size;
     uint8_t code[15];

@@ -2,6 +2,7 @@
 
 #include "base/atomic_file.h"
 #include "profile/code_writer.h"
+#include "profile/processes.h"
 
 #include <glib.h>
 
@@ -84,6 +85,7 @@ bool recording_save(const struct recording *recording, const char *path, struct 
     g_autofree struct costs *totals = g_new0(struct costs, recording->cpu_count);
     write_run(draft, recording);
     write_threads(draft, recording);
+    processes_write(draft, recording);
     write_code(draft, recording, totals);
     for (size_t cpu = 0; cpu < recording->cpu_count; cpu++)
         write_cpu(draft, cpu + 1, &recording->cpus[cpu], &totals[cpu], recording->modelled);

@@ -28,6 +28,11 @@ struct recorded_object {
     const GByteArray *costs;
 };
 
+struct recorded_process {
+    unsigned parent;     /* the first process is its own */
+    const char *command; /* of its last exec, or else its parent's */
+};
+
 struct recorded_thread {
     unsigned process;          /* numbered from 0, in order of starting */
     const struct costs *costs; /* one for each CPU; only the metrics are set */
@@ -70,6 +75,8 @@ struct recording {
     size_t object_count;
     const struct recorded_thread *threads; /* in order of starting */
     size_t thread_count;
+    const struct recorded_process *processes; /* likewise; there may be none */
+    size_t process_count;
 
     /* May be NULL. Adds optional tables, which name an object by its index in `objects`, plus 1. */
     void (*write_more)(void *context, struct draft *draft);

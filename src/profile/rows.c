@@ -1,4 +1,5 @@
 #include "profile/code_rows.h"
+#include "profile/processes.h"
 #include "profile/table_reader.h"
 
 #include <string.h>
@@ -96,7 +97,8 @@ static bool read_thread_rows(struct row_builder *builder, struct error *error)
 {
     const struct archive *archive = builder->profile->archive;
     return table_read(archive, TABLE_THREADS, read_thread, builder, error) &&
-           table_read(archive, TABLE_THREAD_COSTS, add_to_own_row, builder, error);
+           table_read(archive, TABLE_THREAD_COSTS, add_to_own_row, builder, error) &&
+           processes_label_threads(builder, error);
 }
 
 static bool check_sum(const struct row_builder *builder, bool with_stalls, struct error *error)

@@ -6,22 +6,41 @@
 #include <fcntl.h>
 #include <glib.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 
 struct child {
     pid_t pid;
     GArray *strangers; /* the children that takt had before */
     int was_subreaper;
+    bool has_ended;
 };
 
-static pid_t parent_of(const char *process)
+struct process_status {
+    char state; /* 0 if there is no such process */
+    pid_t parent;
+};
+
+static struct process_status status_of(pid_t pid)
 {
-    g_autofree char *path = g_strconcat("/proc/", process, "/stat", NULL);
+    g_autofree char *path = g_strdup_printf("/proc/%d/stat", pid);
     g_autofree char *stat = NULL;
-    if (!g_file_get_contents(path, &stat, NULL, NULL))
-        return 0;
-    const char *name_end = strrchr(stat, ')'); /* pid (name) state parent ... */
-    return name_end ? (pid_t)strtol(name_end + strlen(") S"), NULL, 10) : 0;
+    /* pid (name) state parent ... */
+    const char *name_end = g_file_get_contents(path, &stat, NULL, NULL) ? strrchr(stat, ')') : NULL;
+    if (!name_end)
+        return (struct process_status){0};
+    return (struct process_status){name_end[strlen(") ")],
+                                   (pid_t)strtol(name_end + strlen(") S"), NULL, 10)};
+}
+
+bool process_is_gone(pid_t pid)
+{
+    /* While another thread execs, the first is a zombie for a moment. */
+    g_autofree char *path = g_strdup_printf("/proc/%d/task", pid);
+    struct stat tasks;
+    const nlink_t links_of_one_task = 3;
+    return stat(path, &tasks) != 0 ||
+           (tasks.st_nlink <= links_of_one_task && status_of(pid).state == 'Z');
 }
 
 static GArray *list_children(void)
@@ -33,7 +52,7 @@ static GArray *list_children(void)
     g_autoptr(GDir) processes = g_dir_open("/proc", 0, NULL);
     for (const char *name; processes && (name = g_dir_read_name(processes));) {
         pid_t pid = (pid_t)strtol(name, NULL, 10);
-        if (pid > 0 && parent_of(name) == getpid())
+        if (pid > 0 && status_of(pid).parent == getpid())
             g_array_append_val(children, pid);
     }
     return children;
@@ -119,7 +138,7 @@ static void reap_orphans(const struct child *child)
     for (;;) {
         siginfo_t info = {0};
         waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT);
-        if (info.si_pid == 0 || info.si_pid == child->pid || is_stranger(child, info.si_pid))
+        if (info.si_pid == 0 || (info.si_pid == child->pid && !child->has_ended) || is_stranger(child, info.si_pid))
             return;
         waitpid(info.si_pid, NULL, 0);
     }
@@ -127,9 +146,22 @@ static void reap_orphans(const struct child *child)
 
 bool child_has_ended(struct child *child, int *status)
 {
-    bool has_ended = waitpid(child->pid, status, WNOHANG) == child->pid;
+    if (!child->has_ended)
+        child->has_ended = waitpid(child->pid, status, WNOHANG) == child->pid;
     reap_orphans(child);
-    return has_ended;
+    return child->has_ended;
+}
+
+bool child_has_descendants(const struct child *child)
+{
+    siginfo_t info;
+    if (!child->strangers->len)
+        return waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) == 0;
+    g_autoptr(GArray) children = list_children();
+    for (unsigned i = 0; i < children->len; i++)
+        if (!is_stranger(child, g_array_index(children, pid_t, i)))
+            return true;
+    return false;
 }
 
 void child_kill_all(struct child *child)

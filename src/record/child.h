@@ -23,6 +23,12 @@ pid_t child_pid(const struct child *child);
 /* Does not wait. `status` is as waitpid gives it. */
 bool child_has_ended(struct child *child, int *status);
 
+/* Once the child has ended: whether any of its descendants is left. */
+bool child_has_descendants(const struct child *child);
+
+/* Whether any process has exited, even if it is not yet reaped. */
+bool process_is_gone(pid_t pid);
+
 /* Kills the child if it still runs, and all of its descendants, and waits for them. */
 void child_kill_all(struct child *child);
 

@@ -9,21 +9,31 @@
 
 struct code_reader {
     struct ring_reader source;
-    const struct trace_sink *sink;
-    GPtrArray *paths;    /* by mapping; NULL where it is no real file */
-    GHashTable *inodes;  /* by path: the inode that was last mapped from there */
-    GStringChunk *names; /* owns the paths */
+    struct block_numbers *numbers;
+    GArray *blocks; /* of uint32_t: the sink's number for each of the process's */
+    bool renumbers;
+    GPtrArray *paths;   /* by mapping, interned; NULL where it is no real file */
+    GHashTable *inodes; /* by path: the inode that was last mapped from there */
     union code_record record;
 };
 
-struct code_reader *code_reader_new(struct ring *ring, const struct trace_sink *sink)
+struct code_reader *code_reader_new(struct ring *ring, struct block_numbers *numbers,
+                                    const struct code_reader *parent)
 {
     struct code_reader *reader = g_new0(struct code_reader, 1);
     reader->source.ring = ring;
-    reader->sink = sink;
-    reader->paths = g_ptr_array_new();
-    reader->inodes = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
-    reader->names = g_string_chunk_new(CODE_PATH_BYTES);
+    reader->numbers = numbers;
+    if (parent) {
+        reader->source.damaged = parent->source.damaged;
+        reader->blocks = g_array_copy(parent->blocks);
+        reader->renumbers = parent->renumbers;
+        reader->paths = g_ptr_array_copy(parent->paths, NULL, NULL);
+        reader->inodes = g_hash_table_ref(parent->inodes);
+    } else {
+        reader->blocks = g_array_new(false, false, sizeof(uint32_t));
+        reader->paths = g_ptr_array_new();
+        reader->inodes = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    }
     return reader;
 }
 
@@ -33,7 +43,7 @@ void code_reader_free(struct code_reader *reader)
         return;
     g_ptr_array_unref(reader->paths);
     g_hash_table_unref(reader->inodes);
-    g_string_chunk_free(reader->names);
+    g_array_unref(reader->blocks);
     g_free(reader);
 }
 
@@ -57,7 +67,7 @@ static char *path_of(struct code_reader *reader, const struct code_mapping *mapp
         if (inode && *inode == mapping->inode)
             g_string_assign(path, former);
     }
-    char *kept = g_string_chunk_insert_const(reader->names, path->str);
+    char *kept = (char *)g_intern_string(path->str);
     g_hash_table_insert(reader->inodes, kept, g_memdup2(&mapping->inode, sizeof mapping->inode));
     return kept;
 }
@@ -99,7 +109,9 @@ static bool accept_block(struct code_reader *reader, const struct code_block *bl
         .sizes = block->data,
         .bytes = block->data + block->count,
     };
-    reader->sink->define_block(reader->sink->context, &definition);
+    uint32_t number = block_numbers_get(reader->numbers, &definition);
+    reader->renumbers |= number != reader->blocks->len;
+    g_array_append_val(reader->blocks, number);
     return true;
 }
 
@@ -133,6 +145,26 @@ void code_reader_drain(struct code_reader *reader)
         }
         ring_reader_advance(&reader->source, count);
         available -= count;
+    }
+}
+
+bool code_reader_renumbers(const struct code_reader *reader)
+{
+    return reader->renumbers;
+}
+
+void code_reader_renumber(const struct code_reader *reader, const uint64_t *words, size_t count,
+                          uint64_t *renumbered)
+{
+    const volatile uint64_t *shared = words;
+    const uint32_t *numbers = (const uint32_t *)reader->blocks->data;
+    uint64_t known = reader->blocks->len;
+    for (size_t i = 0; i < count; i++) {
+        /* Without a branch on the kind of word, which the host could not predict. */
+        uint64_t word = shared[i], block_mask = -(uint64_t)trace_is_block(word);
+        uint64_t own = trace_payload(word) & block_mask;
+        uint64_t number = own < known ? numbers[own] : TRACE_PAYLOAD_MASK;
+        renumbered[i] = word ^ ((own ^ number) & block_mask);
     }
 }
 

@@ -5,16 +5,26 @@
 #ifndef TAKT_RECORD_CODE_READER_H
 #define TAKT_RECORD_CODE_READER_H
 
+#include "record/block_numbers.h"
 #include "wire/ring.h"
 #include "wire/sink.h"
 
 #include <stdbool.h>
 
-struct code_reader *code_reader_new(struct ring *ring, const struct trace_sink *sink);
+/* A forked process's reader goes on from its `parent`'s mappings and blocks; else that is NULL. */
+struct code_reader *code_reader_new(struct ring *ring, struct block_numbers *numbers,
+                                    const struct code_reader *parent);
 void code_reader_free(struct code_reader *reader);
 
 /* Delivers every block that is published. */
 void code_reader_drain(struct code_reader *reader);
+
+/* Whether the process's block numbers differ from the sink's. */
+bool code_reader_renumbers(const struct code_reader *reader);
+
+/* Copies a thread's words, with the sink's numbers. An unknown block gets one that is unknown. */
+void code_reader_renumber(const struct code_reader *reader, const uint64_t *words, size_t count,
+                          uint64_t *renumbered);
 
 bool code_reader_is_damaged(const struct code_reader *reader);
 

@@ -1,161 +1,229 @@
 #include "record/receiver.h"
 
-#include "record/code_reader.h"
-#include "record/ring_reader.h"
+#include "record/image.h"
 #include "record/segment.h"
-
-#include <glib.h>
-
-struct thread {
-    struct ring_reader reader;
-    void *handle; /* the sink's */
-};
 
 struct receiver {
     const struct trace_sink *sink;
+    struct control_settings settings;
     struct result_locator locator;
-    struct control *control;
-    int control_segment;
-    uint32_t doorbell_seen;
-    struct ring *code_ring;
-    struct code_reader *code;
-    GArray *threads; /* those that run, oldest first */
+    struct exec_planner planner;
+    struct doorbell *doorbell;
+    void *pulse;
+    uint32_t rings_seen;
+    struct block_numbers *numbers;
+    struct image *first; /* outlives its end, as it tells whether QEMU started */
+    GPtrArray *images;   /* those that have not ended, oldest first */
+    struct family *family;
     bool damaged;
 };
 
+static struct image *add_image(struct receiver *receiver, const struct image *parent,
+                               struct error *error)
+{
+    if (receiver->images->len >= RECEIVER_MOST_LIVE_PROCESSES) {
+        error_set(error, "the program runs more than %d processes at once, which is takt's limit",
+                  RECEIVER_MOST_LIVE_PROCESSES);
+        return NULL;
+    }
+    struct image *image =
+        image_new(receiver->settings, receiver->sink, receiver->numbers, parent, error);
+    if (!image)
+        return NULL;
+    image->locator = receiver->locator;
+    g_ptr_array_add(receiver->images, image);
+    return image;
+}
+
 struct receiver *receiver_new(struct control_settings settings, const struct trace_sink *sink,
-                              struct error *error)
+                              struct family *family, struct error *error)
 {
     struct receiver *receiver = g_new0(struct receiver, 1);
     receiver->sink = sink;
-    receiver->threads = g_array_new(false, false, sizeof(struct thread));
-    receiver->code_ring = segment_new(RING_BYTES, &settings.code_ring, error);
-    if (receiver->code_ring)
-        receiver->control = segment_new(sizeof(struct control), &receiver->control_segment, error);
-    if (!receiver->control) {
-        receiver_free(receiver);
-        return NULL;
-    }
-    receiver->code = code_reader_new(receiver->code_ring, sink);
+    receiver->family = family;
+    receiver->images = g_ptr_array_new();
+    receiver->numbers = block_numbers_new(sink);
     settings.version = CONTROL_VERSION;
-    settings.host_pid = getpid();
-    receiver->control->settings = settings;
-    return receiver;
+    receiver->doorbell = segment_new(sizeof(struct doorbell), &settings.doorbell, error);
+    receiver->pulse = receiver->doorbell ? segment_new(1, &settings.pulse, error) : NULL;
+    receiver->settings = settings;
+    receiver->first = receiver->pulse ? add_image(receiver, NULL, error) : NULL;
+    if (receiver->first)
+        return receiver;
+    receiver_free(receiver);
+    return NULL;
 }
 
 void receiver_free(struct receiver *receiver)
 {
-    code_reader_free(receiver->code);
-    segment_free(receiver->code_ring);
-    segment_free(receiver->control);
-    g_array_unref(receiver->threads);
+    if (receiver->first)
+        image_free(receiver->first);
+    segment_free(receiver->doorbell);
+    segment_free(receiver->pulse);
+    block_numbers_free(receiver->numbers);
+    g_ptr_array_unref(receiver->images);
     g_free(receiver);
 }
 
 void receiver_set_locator(struct receiver *receiver, struct result_locator locator)
 {
-    receiver->locator = locator;
+    receiver->locator = receiver->first->locator = locator;
+}
+
+void receiver_follow_execs(struct receiver *receiver, struct exec_planner planner,
+                           const char *first_path)
+{
+    receiver->planner = planner;
+    receiver->first->path = g_strdup(first_path);
 }
 
 struct control *receiver_control(const struct receiver *receiver)
 {
-    return receiver->control;
+    return receiver->first->control;
 }
 
 int receiver_control_segment(const struct receiver *receiver)
 {
-    return receiver->control_segment;
+    return receiver->first->control_segment;
 }
 
-static bool answer_request(struct receiver *receiver, struct error *error)
+struct doorbell *receiver_doorbell(const struct receiver *receiver)
 {
-    struct control *control = receiver->control;
+    return receiver->doorbell;
+}
+
+static bool grant_ring(struct receiver *receiver, struct image *image, int *segment,
+                       struct error *error)
+{
+    unsigned live = 0;
+    for (unsigned i = 0; i < receiver->images->len; i++)
+        live += ((const struct image *)receiver->images->pdata[i])->threads->len;
+    if (live >= RECEIVER_MOST_LIVE_THREADS)
+        return error_set(error,
+                         "the program runs more than %d threads at once, which is takt's limit",
+                         RECEIVER_MOST_LIVE_THREADS);
+    receiver->family->added_threads += image->has_run;
+    if (receiver->family->added_threads + receiver->family->processes->len > RECEIVER_MOST_THREADS)
+        return error_set(error, "the program started more than %d threads, which is takt's limit",
+                         RECEIVER_MOST_THREADS);
+    return image_add_thread(image, segment, error);
+}
+
+static bool grant_child(struct receiver *receiver, struct image *parent, int *segment,
+                        struct error *error)
+{
+    image_drain(parent, false); /* the child starts with all of the parent's code and calls */
+    block_numbers_share(receiver->numbers);
+    struct image *child = add_image(receiver, parent, error);
+    if (!child)
+        return false;
+    child->process = family_fork(receiver->family, parent->process);
+    child->path = g_strdup(parent->path);
+    child->awaited_from = parent->control->asker;
+    image_fork_thread(child, parent, parent->control->asking_ring);
+    *segment = child->control_segment;
+    return true;
+}
+
+static bool grant_successor(struct receiver *receiver, struct image *image, int *segment,
+                            struct error *error)
+{
+    if (!receiver->planner.plan)
+        return true;
+    block_numbers_share(receiver->numbers);
+    struct image *successor = add_image(receiver, NULL, error);
+    if (!successor)
+        return false;
+    struct exec_plan plan = receiver->planner.plan(
+        receiver->planner.context, &image->control->command, image->path,
+        successor->control_segment);
+    g_free(image->refusal);
+    image->refusal = plan.refusal;
+    image->has_successor = plan.path != NULL;
+    if (!plan.path) {
+        image_free(g_ptr_array_steal_index(receiver->images, receiver->images->len - 1));
+        return true;
+    }
+    family_exec(receiver->family, image->process, plan.arguments);
+    successor->process = image->process;
+    successor->path = plan.path;
+    successor->follows_exec = true;
+    successor->awaited_from = image->control->asker;
+    *segment = successor->control_segment;
+    return true;
+}
+
+static bool answer_request(struct receiver *receiver, struct image *image, struct error *error)
+{
+    struct control *control = image->control;
     if (atomic_load(&control->request) != REQUEST_ASKED)
         return true;
     int segment = -1;
-    struct thread thread = {.reader.ring = segment_new(RING_BYTES, &segment, error)};
-    if (!thread.reader.ring)
+    uint32_t wish = atomic_load(&control->wish);
+    bool is_granted = wish == WISH_CHILD       ? grant_child(receiver, image, &segment, error)
+                      : wish == WISH_SUCCESSOR ? grant_successor(receiver, image, &segment, error)
+                                               : grant_ring(receiver, image, &segment, error);
+    if (!is_granted)
         return false;
     atomic_store(&control->answer, segment);
     atomic_store(&control->request, REQUEST_ANSWERED);
     futex_wake(&control->request);
-    thread.handle = receiver->sink->start_thread(receiver->sink->context);
-    g_array_append_val(receiver->threads, thread);
     return true;
 }
 
-static void answer_question(struct receiver *receiver)
+static void end_image(struct receiver *receiver, unsigned index)
 {
-    struct control *control = receiver->control;
-    if (!receiver->locator.locate || atomic_load(&control->question) != REQUEST_ASKED)
-        return;
-    struct control_instruction asked = control->instruction;
-    control->place = receiver->locator.locate(receiver->locator.context, asked.bytes,
-                                              MIN(asked.size, sizeof asked.bytes));
-    atomic_store(&control->question, REQUEST_ANSWERED);
-    futex_wake(&control->question);
-}
-
-static void drain_thread(struct receiver *receiver, struct thread *thread, bool has_ended)
-{
-    struct ring_reader *reader = &thread->reader;
-    uint64_t available = ring_reader_available(reader, has_ended);
-    receiver->damaged |= reader->damaged;
-    if (available == 0)
-        return;
-    code_reader_drain(receiver->code); /* only now does it hold every block that these words name */
-    while (available > 0) {
-        uint64_t start = reader->position % RING_WORDS;
-        uint64_t count = MIN(available, RING_CHUNK_WORDS - start % RING_CHUNK_WORDS);
-        receiver->sink->consume(receiver->sink->context, thread->handle,
-                                reader->ring->words + start, count);
-        ring_reader_advance(reader, count);
-        available -= count;
-        answer_question(receiver);
+    struct image *image = g_ptr_array_steal_index(receiver->images, index);
+    image_drain(image, true);
+    receiver->damaged |= image->damaged;
+    if (image->control->unreturned_execs && !image->has_successor)
+        family_lose(receiver->family, image->refusal ? image->refusal
+                                                     : "its file has no path that QEMU could open");
+    if (image->follows_exec && !image->has_run) {
+        g_autofree char *reason = g_strdup_printf("QEMU did not start %s", image->path);
+        family_lose(receiver->family, reason);
     }
-}
-
-static void drain(struct receiver *receiver, bool process_has_ended)
-{
-    code_reader_drain(receiver->code);
-    for (unsigned i = 0; i < receiver->threads->len;) {
-        struct thread *thread = &g_array_index(receiver->threads, struct thread, i);
-        bool has_ended = process_has_ended || atomic_load(&thread->reader.ring->closed);
-        drain_thread(receiver, thread, has_ended);
-        if (has_ended) {
-            receiver->sink->end_thread(receiver->sink->context, thread->handle);
-            segment_free(thread->reader.ring);
-            g_array_remove_index(receiver->threads, i);
-        } else {
-            i++;
-        }
-    }
+    if (image != receiver->first)
+        image_free(image);
 }
 
 bool receiver_poll(struct receiver *receiver, struct error *error)
 {
-    receiver->doorbell_seen = atomic_load(&receiver->control->doorbell);
-    if (!answer_request(receiver, error))
-        return false;
-    answer_question(receiver);
-    drain(receiver, false);
+    receiver->rings_seen = atomic_load(&receiver->doorbell->rings);
+    for (unsigned i = 0; i < receiver->images->len;) {
+        struct image *image = receiver->images->pdata[i];
+        if (image_has_ended(image)) {
+            end_image(receiver, i);
+            continue;
+        }
+        if (!answer_request(receiver, image, error))
+            return false;
+        image_drain(image, false);
+        i++;
+    }
     return true;
 }
 
 void receiver_wait(struct receiver *receiver)
 {
-    struct control *control = receiver->control;
-    atomic_store(&control->host_sleeps, 1);
-    futex_sleep_while(&control->doorbell, receiver->doorbell_seen);
-    atomic_store(&control->host_sleeps, 0);
+    struct doorbell *doorbell = receiver->doorbell;
+    atomic_store(&doorbell->host_sleeps, 1);
+    futex_sleep_while(&doorbell->rings, receiver->rings_seen);
+    atomic_store(&doorbell->host_sleeps, 0);
+}
+
+bool receiver_is_idle(const struct receiver *receiver)
+{
+    return receiver->images->len == 0;
 }
 
 void receiver_finish(struct receiver *receiver)
 {
-    drain(receiver, true);
+    while (receiver->images->len)
+        end_image(receiver, 0);
 }
 
 bool receiver_is_damaged(const struct receiver *receiver)
 {
-    return receiver->damaged || code_reader_is_damaged(receiver->code);
+    return receiver->damaged;
 }

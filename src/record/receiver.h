@@ -1,29 +1,49 @@
-/* Owns the shared memory of a run: gives each thread a ring, and empties the rings into a sink. */
+/* Owns the shared memory of a run: gives each process and thread its segments, and empties the
+ * rings into a sink. */
 #ifndef TAKT_RECORD_RECEIVER_H
 #define TAKT_RECORD_RECEIVER_H
 
 #include "base/error.h"
+#include "record/exec_plan.h"
+#include "record/family.h"
 #include "wire/control.h"
 #include "wire/sink.h"
 
-/* Of the settings, it fills in the version, its own process and the code ring. */
+/* A process takes two segments and a thread one, of the 4096 that Linux allows by default. */
+enum {
+    RECEIVER_MOST_LIVE_PROCESSES = 500,
+    RECEIVER_MOST_LIVE_THREADS = 2000,
+    RECEIVER_MOST_THREADS = 1000 * 1000,
+};
+
+/* Of the settings, it fills in the version and the segments. It keeps `family` up to date. */
 struct receiver *receiver_new(struct control_settings settings, const struct trace_sink *sink,
-                              struct error *error);
+                              struct family *family, struct error *error);
 void receiver_free(struct receiver *receiver);
 
 /* What answers the plugin's questions, if the settings want results. */
 void receiver_set_locator(struct receiver *receiver, struct result_locator locator);
 
+/* Without this, what is exec'd runs untraced. */
+void receiver_follow_execs(struct receiver *receiver, struct exec_planner planner,
+                           const char *first_path);
+
+struct doorbell *receiver_doorbell(const struct receiver *receiver);
+
+/* Those of the first program. */
 struct control *receiver_control(const struct receiver *receiver);
 int receiver_control_segment(const struct receiver *receiver);
 
-/* Delivers what is published. Fails if a new thread cannot have a ring. */
+/* Delivers what is published. Fails if a new thread or process cannot have its segments. */
 bool receiver_poll(struct receiver *receiver, struct error *error);
 
 /* Sleeps, briefly, unless the doorbell has rung since the last poll began. */
 void receiver_wait(struct receiver *receiver);
 
-/* Once the process is dead: delivers the rest, and ends every thread. */
+/* Whether every traced process has ended. */
+bool receiver_is_idle(const struct receiver *receiver);
+
+/* Once the processes are dead: delivers the rest, and ends every thread. */
 void receiver_finish(struct receiver *receiver);
 
 bool receiver_is_damaged(const struct receiver *receiver);

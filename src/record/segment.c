@@ -29,3 +29,9 @@ void segment_free(void *memory)
     if (memory)
         shmdt(memory);
 }
+
+bool segment_is_shared(int id)
+{
+    struct shmid_ds status;
+    return shmctl(id, IPC_STAT, &status) == 0 && status.shm_nattch > 1;
+}

@@ -5,10 +5,14 @@
 
 #include "base/error.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* Zeroed memory, or NULL. */
 void *segment_new(size_t bytes, int *id, struct error *error);
 void segment_free(void *memory);
+
+/* Whether another process has it attached. */
+bool segment_is_shared(int id);
 
 #endif

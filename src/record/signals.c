@@ -11,7 +11,7 @@ enum {
 static struct sigaction former_actions[CAUGHT_COUNT];
 static sigset_t former_mask;
 
-static struct control *_Atomic doorbell_owner;
+static struct doorbell *_Atomic known_doorbell;
 static _Atomic pid_t known_program;
 static atomic_bool interrupted;
 static atomic_uint sent_to_takt, sent_to_group; /* a bit for each signal */
@@ -35,13 +35,13 @@ static void on_signal(int number, siginfo_t *info, void *context)
         atomic_fetch_or(known_program && went_to_group(info) ? &sent_to_group : &sent_to_takt,
                         1U << number);
     }
-    control_wake_host(doorbell_owner);
+    doorbell_ring(known_doorbell);
     errno = saved_errno;
 }
 
-void signals_catch(struct control *control)
+void signals_catch(struct doorbell *doorbell)
 {
-    doorbell_owner = control;
+    known_doorbell = doorbell;
     known_program = 0;
     interrupted = false;
     sent_to_takt = 0;

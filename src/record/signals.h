@@ -2,13 +2,13 @@
 #ifndef TAKT_RECORD_SIGNALS_H
 #define TAKT_RECORD_SIGNALS_H
 
-#include "wire/control.h"
+#include "wire/doorbell.h"
 
 #include <stdbool.h>
 #include <sys/types.h>
 
 /* From now on a request to stop, or the end of a child, only rings the doorbell. */
-void signals_catch(struct control *control);
+void signals_catch(struct doorbell *doorbell);
 
 /* Puts back the dispositions and the mask that were found. Safe between fork and exec. */
 void signals_restore(void);

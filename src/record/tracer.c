@@ -17,6 +17,7 @@ struct run {
     struct tracer_result *result;
     struct receiver *receiver;
     struct qemu *qemu;
+    struct family *family;
     int program_stderr; /* -1 if takt's own is closed */
     int log;            /* QEMU's stderr until the program starts */
 };
@@ -28,6 +29,8 @@ static struct control_settings settings_for(const struct run *run)
         .wants_accesses = run->options->wants_accesses,
         .wants_results = run->options->results.locate != NULL,
         .program_stderr = run->program_stderr,
+        .word_bytes = run->options->program->arch->word_bytes,
+        .is_big_endian = run->options->program->arch->is_big_endian,
         .mmap = syscalls->mmap,
         .munmap = syscalls->munmap,
         .mremap = syscalls->mremap,
@@ -49,15 +52,24 @@ static struct child *start_qemu(const struct run *run, struct error *error)
     return child_start(&command, error);
 }
 
+static bool has_enough(const struct run *run)
+{
+    return run->options->has_enough && *run->options->has_enough;
+}
+
+/* Traced descendants are awaited, unless the program was killed or the user has asked to stop. */
 static bool receive_until_end(const struct run *run, struct child *child, struct error *error)
 {
     int status = 0;
-    for (;;) {
+    while (!has_enough(run)) {
+        bool has_ended = child_has_ended(child, &status);
         if (!receiver_poll(run->receiver, error))
             return false;
-        if (child_has_ended(child, &status))
+        if (!has_ended)
+            signals_forward(child_pid(child));
+        else if (WIFSIGNALED(status) || signals_were_interrupted() ||
+                 receiver_is_idle(run->receiver) || !child_has_descendants(child))
             break;
-        signals_forward(child_pid(child));
         receiver_wait(run->receiver);
     }
     struct tracer_result *result = run->result;
@@ -72,17 +84,19 @@ static bool conclude(const struct run *run, struct error *error)
     struct control *control = receiver_control(run->receiver);
     struct tracer_result *result = run->result;
     g_strlcpy(result->qemu_version, run->qemu->version, sizeof result->qemu_version);
-    result->forks = control->forks;
-    result->replaced_by_exec = control->unreturned_execs != 0;
+    result->had_enough = has_enough(run);
+    if (result->had_enough)
+        result->signal = result->exit_status = 0;
     result->damaged = receiver_is_damaged(run->receiver);
     if (result->damaged)
         return true;
     if (!control->program_started && !result->interrupted)
         return qemu_explain_failure(run->qemu, run->options, run->log, control->plugin_loaded,
                                     error);
-    if (control->attach_errno != 0)
+    int attach_errno = receiver_doorbell(run->receiver)->attach_errno;
+    if (attach_errno != 0)
         return error_set(error, "a thread of %s could not reach the trace's shared memory: %s",
-                         run->options->program->path, strerror(control->attach_errno));
+                         run->options->program->path, strerror(attach_errno));
     return true;
 }
 
@@ -92,20 +106,29 @@ static bool trace(const struct run *run, struct error *error)
     if (!child)
         return false;
     bool has_ended = receive_until_end(run, child, error);
-    if (!has_ended || run->result->signal || run->result->interrupted)
+    if (!has_ended || run->result->signal || run->result->interrupted || has_enough(run))
         child_kill_all(child);
     child_free(child);
     receiver_finish(run->receiver);
     return has_ended && conclude(run, error);
 }
 
+static struct exec_plan plan_exec(void *context, struct command_text *text, const char *own_path,
+                                  int control_segment)
+{
+    const struct run *run = context;
+    return exec_plan_make(run->qemu, run->options, text, own_path, control_segment);
+}
+
 static bool find_qemu_and_trace(struct run *run, const struct trace_sink *sink, struct error *error)
 {
-    run->receiver = receiver_new(settings_for(run), sink, error);
+    run->receiver = receiver_new(settings_for(run), sink, run->family, error);
     if (!run->receiver)
         return false;
     receiver_set_locator(run->receiver, run->options->results);
-    signals_catch(receiver_control(run->receiver));
+    receiver_follow_execs(run->receiver, (struct exec_planner){plan_exec, run},
+                          run->options->program->path);
+    signals_catch(receiver_doorbell(run->receiver));
     run->qemu = qemu_find(run->options->program->arch, run->options->qemu, error);
     bool traced = run->qemu && trace(run, error);
     signals_restore();
@@ -121,7 +144,9 @@ bool tracer_run(const struct tracer_options *options, const struct trace_sink *s
     if (!sysroot_choose(options->program, options->sysroot, result->sysroot, error))
         return false;
 
-    struct run run = {.options = options, .result = result};
+    struct family *own_family = options->family ? NULL : family_new(options->arguments);
+    struct run run = {
+        .options = options, .result = result, .family = own_family ? own_family : options->family};
     run.program_stderr = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     run.log = memfd_create("qemu-log", MFD_CLOEXEC);
     bool traced = run.log >= 0 ? find_qemu_and_trace(&run, sink, error)
@@ -130,5 +155,6 @@ bool tracer_run(const struct tracer_options *options, const struct trace_sink *s
         close(run.log);
     if (run.program_stderr >= 0)
         close(run.program_stderr);
+    family_free(own_family);
     return traced;
 }

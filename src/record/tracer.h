@@ -1,8 +1,9 @@
-/* Runs a program under QEMU with takt's plugin, and delivers its trace to a sink. */
+/* Runs a program and its descendants under QEMU with takt's plugin, and delivers its trace to a sink. */
 #ifndef TAKT_RECORD_TRACER_H
 #define TAKT_RECORD_TRACER_H
 
 #include "base/error.h"
+#include "record/family.h"
 #include "record/program.h"
 #include "wire/result.h"
 #include "wire/sink.h"
@@ -18,20 +19,21 @@ struct tracer_options {
     int input, output;      /* the descriptors to be its stdin and stdout: 0 and 1 to keep ours */
     /* If it is set, each block is one instruction, and the trace holds their results. */
     struct result_locator results;
+    struct family *family;  /* may be NULL; else it is told of each process */
+    const bool *has_enough; /* may be NULL; else the run is ended once the sink sets it */
 };
 
 struct tracer_result {
     int exit_status;       /* as a shell gives it: 128 + N after signal N */
     int signal;            /* that ended the program, or 0 */
     bool interrupted;      /* takt itself was told to stop, and passed that on */
-    unsigned forks;        /* child processes, which ran untraced */
-    bool replaced_by_exec; /* the rest ran untraced */
+    bool had_enough;       /* it was ended for that, and its status is 0 */
     bool damaged;          /* the program wrote over its trace */
     char qemu_version[32]; /* "7.2.22" */
     char sysroot[4096];    /* the one that was used; empty if none */
 };
 
-/* Returns when the program has ended and the sink has had all of its trace. A program that fails or
+/* Returns when all have ended and the sink has had all of its trace. A program that fails or
  * crashes is a result; an error means that it could not be traced. */
 bool tracer_run(const struct tracer_options *options, const struct trace_sink *sink,
                 struct tracer_result *result, struct error *error);

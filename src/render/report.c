@@ -91,6 +91,11 @@ static void lay_out_grouping(struct layout *layout, struct view *view,
     case REPORT_BY_THREAD:
     case REPORT_BY_PROCESS:
         layout_field(layout, "process", COLUMN_COUNT, cell_count(row->process));
+        layout_field(layout, "parent", COLUMN_COUNT,
+                     cell_if(row->process && row->owner.command, cell_count(row->owner.parent)));
+        layout_put(layout,
+                   (struct column){.key = "command", .title = "command", .kind = COLUMN_NAME},
+                   cell_text(row->owner.command));
         break;
     case REPORT_BY_INSTRUCTION:
         lay_out_instruction(layout, view, row);
@@ -172,6 +177,12 @@ void render_caveats(const struct output *output, const struct report *report)
     else if (!metric_set_has(run->modelled, METRIC_MISPREDICTS))
         output_line(output, STYLE_PLAIN,
                     "note: the %s engine leaves out mispredicts and cache misses", run->engine);
+    if (report->thread_count > 1)
+        output_line(output, STYLE_PLAIN, "note: the longest of %zu threads takes %s of the %s %s",
+                    report->thread_count,
+                    units_count(report->longest_thread.metrics[report->lead]).text,
+                    units_count(report->cpu->totals.metrics[report->lead]).text,
+                    metric_name(report->lead));
     uint64_t syscalls = report->cpu->totals.metrics[METRIC_SYSCALLS];
     output_line(output, STYLE_FAINT, "note: time in the kernel is not modelled (%s system call%s)",
                 units_exact(syscalls).text, syscalls == 1 ? "" : "s");
@@ -187,6 +198,9 @@ static json_t *document_of(const struct report *report)
     json_t *document = json_pack("{si ss so}", "schema_version", SCHEMA_VERSION, "by",
                                  report_grouping_names[report->grouping], "totals",
                                  json_metrics(&report->cpu->totals, report->run->modelled));
+    json_object_set_new(document, "threads", json_integer((json_int_t)report->thread_count));
+    json_object_set_new(document, "longest_thread",
+                        json_metrics(&report->longest_thread, report->run->modelled));
     json_object_update_new(document, json_run(report->run, report->cpu));
     return document;
 }

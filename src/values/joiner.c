@@ -215,6 +215,7 @@ ALWAYS_INLINE void take_step(struct joiner *joiner, struct thread *thread, struc
         }
         end_run(joiner, thread);
     }
+    thread->piece_count = 0;
     thread->run = step->alone;
     thread->run_start = thread->word_count++;
 }
@@ -276,15 +277,34 @@ static void consume(void *context, void *handle, const uint64_t *words, size_t c
     }
 }
 
+static void pass_on_all(struct joiner *joiner, struct thread *thread)
+{
+    if (!thread->run)
+        return;
+    end_step(thread, false);
+    end_run(joiner, thread);
+    pass_on(joiner, thread, thread->word_count);
+    thread->run = NULL;
+}
+
+static void place_thread(void *context, void *handle, const struct trace_origin *origin)
+{
+    struct joiner *joiner = context;
+    struct thread *thread = handle, *parent = origin->forked_from;
+    struct trace_origin passed = *origin;
+    if (parent) {
+        pass_on_all(joiner, parent);
+        passed.forked_from = parent->next;
+    }
+    if (joiner->next.place_thread)
+        joiner->next.place_thread(joiner->next.context, thread->next, &passed);
+}
+
 static void end_thread(void *context, void *handle)
 {
     struct joiner *joiner = context;
     struct thread *thread = handle;
-    if (thread->run) {
-        end_step(thread, false);
-        end_run(joiner, thread);
-        pass_on(joiner, thread, thread->word_count);
-    }
+    pass_on_all(joiner, thread);
     joiner->next.end_thread(joiner->next.context, thread->next);
     g_clear_pointer(&thread->words, g_free);
     g_clear_pointer(&thread->results, g_free);
@@ -296,5 +316,6 @@ struct trace_sink joiner_sink(struct joiner *joiner)
                                .define_block = define_step,
                                .start_thread = start_thread,
                                .consume = consume,
-                               .end_thread = end_thread};
+                               .end_thread = end_thread,
+                               .place_thread = place_thread};
 }

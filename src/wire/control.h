@@ -1,30 +1,33 @@
 /* SPDX-License-Identifier: MIT */
-/* The shared memory segment through which the plugin and the host find each other. The plugin's
+/* The shared memory segment through which the host and one program in one process talk. The plugin's
  * one argument, control=ID, names it. Like the rings it is marked for removal as soon as it is
  * made: it takes no descriptor in the program, and nothing outlives its users. */
 #ifndef TAKT_WIRE_CONTROL_H
 #define TAKT_WIRE_CONTROL_H
 
-#include "wire/futex.h"
+#include "wire/command_text.h"
+#include "wire/doorbell.h"
 #include "wire/result.h"
 #include "wire/trace.h"
 
 #define CONTROL_ARGUMENT "control="
 
 enum {
-    CONTROL_VERSION = 2
+    CONTROL_VERSION = 3
 }; /* of everything in wire/ */
 
 /* Written by the host before QEMU starts. */
 struct control_settings {
     uint32_t version;
-    int32_t host_pid;
+    int32_t doorbell;  /* the segment for wire/doorbell.h */
+    int32_t pulse;     /* one that only the host attaches, and so vanishes with it */
     int32_t code_ring; /* the segment for wire/code.h's records */
     uint32_t wants_accesses, wants_results;
 
     /* QEMU starts with a log as its stderr. The program's waits in this descriptor, or is -1. */
     int32_t program_stderr;
 
+    uint32_t word_bytes, is_big_endian;             /* of the guest's pointers */
     int32_t mmap, munmap, mremap, execve, execveat; /* the guest's system call numbers */
 };
 
@@ -34,14 +37,19 @@ enum control_request {
     REQUEST_ANSWERED
 };
 
+enum control_wish {
+    WISH_RING,      /* for a new thread */
+    WISH_CHILD,     /* a control segment for the child of a fork that is about to happen */
+    WISH_SUCCESSOR, /* one for the program in `command`, which gets QEMU's command in its place */
+};
+
 struct control {
     struct control_settings settings;
 
-    _Atomic uint32_t doorbell; /* a futex: changes when the host has something to do */
-    _Atomic uint32_t host_sleeps;
-
-    _Atomic uint32_t request; /* a futex: a new thread's request for a ring */
-    _Atomic int32_t answer;   /* the ring's segment, or -1 */
+    _Atomic uint32_t request; /* a futex */
+    _Atomic uint32_t wish;
+    _Atomic int32_t asker, asking_ring; /* a process, and the segment of the thread that forks */
+    _Atomic int32_t answer;             /* a segment, or -1 */
 
     _Atomic uint32_t question; /* a futex, like `request`: where is this instruction's result? */
     struct control_instruction {
@@ -49,19 +57,11 @@ struct control {
     } instruction;
     struct result_place place;
 
-    _Atomic uint32_t plugin_loaded;
+    _Atomic uint32_t plugin_loaded; /* from then on, the segment is attached until the program ends */
     _Atomic uint32_t program_started;
-    _Atomic int32_t attach_errno; /* why a thread went without its ring */
-    _Atomic uint32_t forks;
     _Atomic uint32_t unreturned_execs;
-};
 
-/* Safe in a signal handler, but for errno. */
-static inline void control_wake_host(struct control *control)
-{
-    atomic_fetch_add(&control->doorbell, 1);
-    if (atomic_load(&control->host_sleeps))
-        futex_wake(&control->doorbell);
-}
+    struct command_text command;
+};
 
 #endif

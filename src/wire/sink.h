@@ -16,6 +16,14 @@ struct trace_block {
     const uint8_t *bytes; /* of all of them, in order */
 };
 
+struct trace_origin {
+    unsigned process;       /* numbered from 0, in order of starting; an exec keeps the number */
+    const char *executable; /* spelt as trace_block.path is */
+    /* The thread that it is a copy of, or NULL. That one's words so far end with the whole block
+     * that made the system call. */
+    void *forked_from;
+};
+
 struct trace_sink {
     void *context;
 
@@ -31,6 +39,9 @@ struct trace_sink {
 
     /* Comes once for every thread, however the program ends. */
     void (*end_thread)(void *context, void *thread);
+
+    /* May be NULL. Comes straight after `start_thread`. */
+    void (*place_thread)(void *context, void *thread, const struct trace_origin *origin);
 };
 
 #endif

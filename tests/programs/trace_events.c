@@ -139,7 +139,6 @@ int main(int argc, char **argv)
         {"fork", run_child},
         {"exec", replace},
         {"load", load_libraries},
-        {"leave", leave_descendant},
         {"leave-crash", leave_descendant_and_crash},
         {"leave-stop", have_parent_stopped},
         {"surroundings", print_surroundings},

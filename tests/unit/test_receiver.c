@@ -12,6 +12,7 @@
 
 struct link {
     struct trace_sink sink;
+    struct family *family;
     struct receiver *receiver;
     struct ring *code, *thread;
     uint64_t blocks, words, ended;
@@ -51,8 +52,9 @@ static void poll_link(const struct link *link)
 static void open_link(struct link *link)
 {
     struct error error;
-    *link = (struct link){.sink = {link, define_block, start_thread, consume, end_thread}};
-    link->receiver = receiver_new((struct control_settings){0}, &link->sink, &error);
+    *link = (struct link){.sink = {link, define_block, start_thread, consume, end_thread, NULL},
+                          .family = family_new((char *[]){"test", NULL})};
+    link->receiver = receiver_new((struct control_settings){0}, &link->sink, link->family, &error);
     assert_non_null(link->receiver);
     struct control *control = receiver_control(link->receiver);
     control->request = REQUEST_ASKED;
@@ -67,6 +69,7 @@ static bool close_link(const struct link *link)
     receiver_finish(link->receiver);
     bool damaged = receiver_is_damaged(link->receiver);
     receiver_free(link->receiver);
+    family_free(link->family);
     shmdt(link->code);
     shmdt(link->thread);
     assert_int_equal(link->ended, 1);

@@ -111,7 +111,7 @@ static bool try_trace(const char *command)
     run.program = program;
     run.arguments = arguments;
     run.output = memfd_create("output", MFD_CLOEXEC);
-    struct trace_sink sink = {NULL, define_block, start_thread, consume, end_thread};
+    struct trace_sink sink = {NULL, define_block, start_thread, consume, end_thread, NULL};
     bool traced = tracer_run(&run, &sink, &tally.result, &error);
     assert_true(pread(run.output, tally.output, sizeof tally.output - 1, 0) >= 0);
     close(run.output);
@@ -202,23 +202,20 @@ static void keeps_what_ran_before_a_crash(void **state)
     assert_int_equal(tally.marks, MARKS);
 }
 
-static void counts_forks_and_does_not_trace_them(void **state)
+static void follows_a_fork_and_its_threads(void **state)
 {
     (void)state;
     trace("./events fork", 0);
-    assert_int_equal(tally.result.forks, 1);
-    assert_int_equal(tally.started, 1);
-    assert_int_equal(tally.marks, 2 * MARKS);
+    assert_int_equal(tally.started, 2 + THREADS);
+    assert_int_equal(tally.marks, (2 + THREADS) * MARKS);
 }
 
-static void notices_only_an_exec_that_succeeds(void **state)
+static void follows_an_exec_or_goes_on_if_it_fails(void **state)
 {
     (void)state;
-    trace("./events exec /bin/false", 1);
-    assert_true(tally.result.replaced_by_exec);
-    assert_int_equal(tally.marks, MARKS);
+    trace("./events exec ./events nothing", 0);
+    assert_int_equal(tally.marks, 3 * MARKS);
     trace("./events exec ./absent", 0);
-    assert_false(tally.result.replaced_by_exec);
     assert_int_equal(tally.marks, 2 * MARKS);
 }
 
@@ -243,7 +240,7 @@ static bool kill_descendant(void)
     return kill(descendant, SIGKILL) == 0;
 }
 
-static void leaves_descendants_only_after_a_normal_exit(void **state)
+static void kills_descendants_after_a_signal(void **state)
 {
     (void)state;
     trace("./events leave-crash", 128 + SIGSEGV);
@@ -253,8 +250,6 @@ static void leaves_descendants_only_after_a_normal_exit(void **state)
     assert_true(tally.result.interrupted);
     assert_int_equal(tally.marks, MARKS);
     assert_false(kill_descendant());
-    trace("./events leave", 0);
-    assert_true(kill_descendant());
 }
 
 static void keeps_the_programs_surroundings(void **state)
@@ -373,10 +368,10 @@ int main(void)
         TEST(repeats_its_trace),
         TEST(follows_threads_even_with_no_descriptors),
         TEST(keeps_what_ran_before_a_crash),
-        TEST(counts_forks_and_does_not_trace_them),
-        TEST(notices_only_an_exec_that_succeeds),
+        TEST(follows_a_fork_and_its_threads),
+        TEST(follows_an_exec_or_goes_on_if_it_fails),
         TEST(tells_apart_libraries_at_one_address),
-        TEST(leaves_descendants_only_after_a_normal_exit),
+        TEST(kills_descendants_after_a_signal),
         TEST(keeps_the_programs_surroundings),
         TEST(refuses_what_is_no_program),
         TEST(explains_a_missing_sysroot),

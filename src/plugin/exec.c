@@ -1,0 +1,147 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "plugin/exec.h"
+
+#include "plugin/host.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/shm.h>
+
+enum {
+    SMALLEST_PAGE = 4096,
+    KERNEL_SIGSET_BYTES = 8,
+};
+
+/* The guest may pass any pointer. This call reads its operand before it refuses the operation. */
+static bool is_readable(const char *at)
+{
+    const char *page = at - (uintptr_t)at % SMALLEST_PAGE;
+    return page && syscall(SYS_rt_sigprocmask, -1, page, NULL, KERNEL_SIGSET_BYTES) != 0 &&
+           errno != EFAULT;
+}
+
+static const char *in_guest(const struct exec_call *call, uint64_t address)
+{
+    if (host.settings.word_bytes == sizeof(uint32_t))
+        address = (uint32_t)address;
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the guest's memory is QEMU's own. */
+    return (const char *)(call->guest_base + trace_payload(address));
+}
+
+static const char *guest_string(const struct exec_call *call, uint64_t address)
+{
+    const char *start = in_guest(call, address);
+    for (const char *at = start; is_readable(at);) {
+        size_t rest = SMALLEST_PAGE - (uintptr_t)at % SMALLEST_PAGE;
+        if (memchr(at, '\0', rest))
+            return start;
+        at += rest;
+    }
+    return NULL;
+}
+
+static bool read_pointer(const struct exec_call *call, uint64_t address, uint64_t *pointer)
+{
+    unsigned size = host.settings.word_bytes;
+    const char *bytes = in_guest(call, address);
+    if (!is_readable(bytes) || !is_readable(bytes + size - 1))
+        return false;
+    *pointer = 0;
+    for (unsigned i = 0; i < size; i++)
+        *pointer = *pointer << 8 | (uint8_t)bytes[host.settings.is_big_endian ? i : size - 1 - i];
+    return true;
+}
+
+static bool put_list(struct command_text *text, const struct exec_call *call, uint64_t list)
+{
+    for (uint64_t pointer; list; list += host.settings.word_bytes) {
+        if (!read_pointer(call, list, &pointer))
+            return false;
+        if (!pointer)
+            break;
+        const char *string = guest_string(call, pointer);
+        if (!string || !command_text_put(text, string))
+            return false;
+    }
+    return true;
+}
+
+static bool put_paths(struct command_text *text, const struct exec_call *call)
+{
+    const char *given = guest_string(call, call->path);
+    if (!given || (!given[0] && !(call->flags & AT_EMPTY_PATH)))
+        return false;
+    char name[PATH_MAX], path[PATH_MAX], directory[PATH_MAX], emulator[PATH_MAX];
+    int length = given[0] == '/' || call->directory == AT_FDCWD
+                     ? snprintf(name, sizeof name, "%s", given)
+                     : snprintf(name, sizeof name, "/dev/fd/%d%s%s", call->directory,
+                                given[0] ? "/" : "", given);
+    if (length >= (int)sizeof name || access(name, X_OK) != 0 || !realpath(name, path))
+        return false;
+    /* To the guest, /proc/self/exe is its own program. */
+    if (!strncmp(name, "/proc/", strlen("/proc/")) && realpath("/proc/self/exe", emulator) &&
+        strcmp(path, emulator) == 0)
+        path[0] = '\0';
+    return command_text_put(text, name) && command_text_put(text, path) &&
+           command_text_put(text, getcwd(directory, sizeof directory) ? directory : "/");
+}
+
+static bool describe(struct command_text *text, const struct exec_call *call)
+{
+    text->bytes = text->count = 0;
+    if (!put_paths(text, call) || !put_list(text, call, call->arguments))
+        return false;
+    text->first_variable = text->count;
+    return put_list(text, call, call->environment);
+}
+
+/* QEMU's warnings as it starts are not the program's, so stderr waits in another descriptor. */
+static void exec_quietly(char **arguments, char **environment, struct control *successor)
+{
+    int flags = fcntl(STDERR_FILENO, F_GETFD);
+    int kept = fcntl(STDERR_FILENO, flags ? F_DUPFD_CLOEXEC : F_DUPFD, STDERR_FILENO + 1);
+    if (flags >= 0 && kept < 0)
+        return;
+    successor->settings.program_stderr = flags ? -1 : kept;
+    int nowhere = open("/dev/null", O_WRONLY);
+    if (nowhere >= 0 && nowhere != STDERR_FILENO) {
+        dup2(nowhere, STDERR_FILENO);
+        close(nowhere);
+    }
+    execve(arguments[0], arguments, environment);
+    close(STDERR_FILENO);
+    if (kept >= 0) {
+        dup3(kept, STDERR_FILENO, flags ? O_CLOEXEC : 0);
+        close(kept);
+    }
+}
+
+static void start_successor(struct command_text *text, struct control *successor)
+{
+    char **strings = calloc(text->count + 2, sizeof *strings);
+    if (!strings)
+        return;
+    char *next = text->strings;
+    for (uint32_t i = 0; i < text->count; i++, next += strlen(next) + 1)
+        strings[i + (i >= text->first_variable)] = next;
+    if (strings[0])
+        exec_quietly(strings, strings + text->first_variable + 1, successor);
+    free((void *)strings);
+}
+
+void exec_follow(const struct exec_call *call)
+{
+    host_lock_requests();
+    struct command_text *text = &host.control->command;
+    struct control *successor = describe(text, call) ? host_request_successor() : NULL;
+    if (successor) {
+        start_successor(text, successor);
+        atomic_store(&successor->plugin_loaded, 1); /* so that the host awaits it no longer */
+        shmdt(successor);
+    }
+    host_unlock_requests();
+}

@@ -1,0 +1,150 @@
+#include "record/image.h"
+
+#include "record/child.h"
+#include "record/ring_reader.h"
+#include "record/segment.h"
+
+enum {
+    RENUMBERED_WORDS = 2048 /* at a time, so that they stay in the host's L1 cache */
+};
+
+struct thread {
+    struct ring_reader reader;
+    int segment;
+    void *handle; /* the sink's */
+};
+
+struct image *image_new(struct control_settings settings, const struct trace_sink *sink,
+                        struct block_numbers *numbers, const struct image *parent,
+                        struct error *error)
+{
+    struct image *image = g_new0(struct image, 1);
+    image->sink = sink;
+    image->threads = g_array_new(false, false, sizeof(struct thread));
+    image->code_ring = segment_new(RING_BYTES, &settings.code_ring, error);
+    if (image->code_ring)
+        image->control = segment_new(sizeof(struct control), &image->control_segment, error);
+    if (!image->control) {
+        image_free(image);
+        return NULL;
+    }
+    image->code = code_reader_new(image->code_ring, numbers, parent ? parent->code : NULL);
+    image->control->settings = settings;
+    return image;
+}
+
+void image_free(struct image *image)
+{
+    code_reader_free(image->code);
+    segment_free(image->code_ring);
+    segment_free(image->control);
+    g_array_unref(image->threads);
+    g_free(image->path);
+    g_free(image->refusal);
+    g_free(image);
+}
+
+static void *start_thread(const struct image *image, void *forked_from)
+{
+    const struct trace_sink *sink = image->sink;
+    void *handle = sink->start_thread(sink->context);
+    if (sink->place_thread)
+        sink->place_thread(sink->context, handle,
+                           &(struct trace_origin){image->process, image->path, forked_from});
+    return handle;
+}
+
+bool image_add_thread(struct image *image, int *segment, struct error *error)
+{
+    struct thread thread = {.reader.ring = segment_new(RING_BYTES, segment, error)};
+    if (!thread.reader.ring)
+        return false;
+    thread.segment = *segment;
+    thread.handle = image->forked ? g_steal_pointer(&image->forked) : start_thread(image, NULL);
+    g_array_append_val(image->threads, thread);
+    image->has_run = true;
+    return true;
+}
+
+void image_fork_thread(struct image *child, struct image *parent, int ring_segment)
+{
+    for (unsigned i = 0; i < parent->threads->len; i++) {
+        const struct thread *thread = &g_array_index(parent->threads, struct thread, i);
+        if (thread->segment == ring_segment)
+            child->forked = start_thread(child, thread->handle);
+    }
+}
+
+bool image_has_ended(const struct image *image)
+{
+    if (atomic_load(&image->control->plugin_loaded))
+        return !segment_is_shared(image->control_segment);
+    return image->awaited_from && process_is_gone(image->awaited_from) &&
+           !segment_is_shared(image->control_segment);
+}
+
+static void answer_question(const struct image *image)
+{
+    struct control *control = image->control;
+    if (!image->locator.locate || atomic_load(&control->question) != REQUEST_ASKED)
+        return;
+    struct control_instruction asked = control->instruction;
+    control->place = image->locator.locate(image->locator.context, asked.bytes,
+                                           MIN(asked.size, sizeof asked.bytes));
+    atomic_store(&control->question, REQUEST_ANSWERED);
+    futex_wake(&control->question);
+}
+
+static void deliver(const struct image *image, void *handle, const uint64_t *words, size_t count)
+{
+    const struct trace_sink *sink = image->sink;
+    if (!code_reader_renumbers(image->code)) {
+        sink->consume(sink->context, handle, words, count);
+        return;
+    }
+    uint64_t renumbered[RENUMBERED_WORDS];
+    for (size_t at = 0; at < count; at += RENUMBERED_WORDS) {
+        size_t piece = MIN(count - at, RENUMBERED_WORDS);
+        code_reader_renumber(image->code, words + at, piece, renumbered);
+        sink->consume(sink->context, handle, renumbered, piece);
+    }
+}
+
+static void drain_thread(struct image *image, struct thread *thread, bool has_ended)
+{
+    struct ring_reader *reader = &thread->reader;
+    uint64_t available = ring_reader_available(reader, has_ended);
+    image->damaged |= reader->damaged;
+    if (available == 0)
+        return;
+    code_reader_drain(image->code); /* only now does it hold every block that these words name */
+    while (available > 0) {
+        uint64_t start = reader->position % RING_WORDS;
+        uint64_t count = MIN(available, RING_CHUNK_WORDS - start % RING_CHUNK_WORDS);
+        deliver(image, thread->handle, reader->ring->words + start, count);
+        ring_reader_advance(reader, count);
+        available -= count;
+        answer_question(image);
+    }
+}
+
+void image_drain(struct image *image, bool has_ended)
+{
+    answer_question(image);
+    code_reader_drain(image->code);
+    for (unsigned i = 0; i < image->threads->len;) {
+        struct thread *thread = &g_array_index(image->threads, struct thread, i);
+        bool is_last = has_ended || atomic_load(&thread->reader.ring->closed);
+        drain_thread(image, thread, is_last);
+        if (is_last) {
+            image->sink->end_thread(image->sink->context, thread->handle);
+            segment_free(thread->reader.ring);
+            g_array_remove_index(image->threads, i);
+        } else {
+            i++;
+        }
+    }
+    if (has_ended && image->forked)
+        image->sink->end_thread(image->sink->context, g_steal_pointer(&image->forked));
+    image->damaged |= code_reader_is_damaged(image->code);
+}

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: MIT */
+/* The one segment that all of a run's processes share: it wakes the host. */
+#ifndef TAKT_WIRE_DOORBELL_H
+#define TAKT_WIRE_DOORBELL_H
+
+#include "wire/futex.h"
+
+struct doorbell {
+    _Atomic uint32_t rings; /* a futex: changes when the host has something to do */
+    _Atomic uint32_t host_sleeps;
+    _Atomic int32_t attach_errno; /* why a thread or a process went without its segment */
+};
+
+/* Safe in a signal handler, but for errno. */
+static inline void doorbell_ring(struct doorbell *doorbell)
+{
+    atomic_fetch_add(&doorbell->rings, 1);
+    if (atomic_load(&doorbell->host_sleeps))
+        futex_wake(&doorbell->rings);
+}
+
+#endif
