@@ -26,6 +26,8 @@ PROGRAMS = ROOT / "tests" / "programs"
 ARCHITECTURES = ["x86_64", "aarch64"]
 # Tests name the CPU, so that their figures hold whichever one is the default.
 CPUS = {"x86_64": "skylake", "aarch64": "neoverse-n1"}
+# Where the compiler is not ARCH-linux-gnu-gcc.
+TRIPLES = {"arm": "arm-linux-gnueabihf", "i386": "i686-linux-gnu", "ppc64le": "powerpc64le-linux-gnu"}
 
 # A shell's background jobs ignore SIGINT, and takt would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -98,7 +100,7 @@ def build(tmp_path_factory):
     @functools.cache
     def compile_program(source, *flags, arch="x86_64"):
         source = PROGRAMS / source
-        compiler = f"{arch}-linux-gnu-{'g++' if source.suffix == '.cpp' else 'gcc'}"
+        compiler = f"{TRIPLES.get(arch, f'{arch}-linux-gnu')}-{'g++' if source.suffix == '.cpp' else 'gcc'}"
         assert shutil.which(compiler), f"{compiler} is missing: `make test` installs it"
         defaults = ["-nostdlib", "-static"] if source.suffix in (".s", ".S") else ["-O2", "-g"]
         program = tmp_path_factory.mktemp("program") / source.stem

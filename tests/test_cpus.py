@@ -68,8 +68,9 @@ def test_list_names_whose_tables_a_cpu_uses(takt, rows, name, model, quality):
     assert ("estimates are rough" in takt("cpus", name).stdout) == (quality != "published")
 
 
-def test_list_has_one_default_each_and_no_32_bit_cpus(rows):
-    assert [row["arch"] for row in rows.values() if row["default"]] == ["x86_64", "aarch64"]
+def test_list_has_one_default_each_and_no_32_bit_x86_cpus(rows):
+    defaults = [row["arch"] for row in rows.values() if row["default"]]
+    assert sorted(defaults) == sorted({row["arch"] for row in rows.values()})
     assert not {"i686", "pentium3", "athlon-xp"} & rows.keys()
     assert set(SHIPPED) <= rows.keys()
 
@@ -175,7 +176,7 @@ def test_a_printed_description_loads_as_the_same_cpu(takt, start, window, megahe
         ({"schema_version": "1"}, "'schema_version' must be"),
         ({"schema_version": None}, "'schema_version' is missing"),
         ({"name": "a\x1b[2J"}, "'name' must be one line"),
-        ({"arch": "mips"}, "'arch' must be one of: x86_64, aarch64"),
+        ({"arch": "vax"}, "'arch' must be one of: x86_64, aarch64"),
         ({"arch": "aarch64"}, "'arch' is aarch64.*skylake, an x86_64 CPU"),
         ({"quality": "great"}, "'quality' must be one of"),
         ({"inherits": "skylak"}, "'inherits'.*did you mean 'skylake'"),

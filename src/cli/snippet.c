@@ -6,6 +6,7 @@
 
 enum {
     OPTION_TIMELINE = OPTION_FIRST_OF_COMMAND,
+    OPTION_ARCH,
 };
 
 enum {
@@ -20,12 +21,26 @@ struct options {
     char *changes;
 };
 
+static bool choose_arch(struct snippet_request *request, const char *name, struct error *error)
+{
+    request->arch = arch_named(name);
+    if (request->arch)
+        return true;
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (const struct arch *const *arch = arch_all; *arch; arch++)
+        g_string_append_printf(names, "%s%s", names->len ? ", " : "", (*arch)->name);
+    error_set(error, "unknown architecture '%.100s'", name);
+    return error_advise(error, "--arch takes one of: %s", names->str);
+}
+
 static bool apply(struct options *options, int option, struct error *error)
 {
     if (snippet_options_apply(&options->request, option, optarg))
         return true;
     if (option == OPTION_SET)
         return run_options_add_change(&options->changes, optarg, error);
+    if (option == OPTION_ARCH)
+        return choose_arch(&options->request, optarg, error);
     if (option == OPTION_CLOCK)
         return run_options_parse_clock(optarg, &options->clock_ghz, error);
     if (option != OPTION_TIMELINE)
@@ -38,6 +53,7 @@ static bool parse(int argc, char **argv, struct options *options, struct error *
 {
     static const struct option known[] = {SNIPPET_OPTIONS,
                                           {"timeline", no_argument, NULL, OPTION_TIMELINE},
+                                          {"arch", required_argument, NULL, OPTION_ARCH},
                                           {"set", required_argument, NULL, OPTION_SET},
                                           {"clock", required_argument, NULL, OPTION_CLOCK},
                                           OUTPUT_OPTIONS,
@@ -106,6 +122,7 @@ const struct command command_snippet = {
         "\n"
         "  takt snippet --var 'long x' -c 'x *= x' -c 'x += x'\n"
         "\n" SNIPPET_OPTIONS_HELP SET_OPTION_HELP
+        "  --arch NAME        the architecture, as in mipsel; by default that of --cpu\n"
         "  --timeline         draw the first copies' way through the pipeline\n"
         "  --clock RATE       for nanoseconds, as in 3.2 (GHz) or 800MHz\n" OUTPUT_OPTIONS_HELP,
     .run = snippet,

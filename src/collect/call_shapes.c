@@ -43,15 +43,19 @@ void call_shape_block(struct code *code, struct code_block *block)
     block->routine = number_routine(code, block);
     block->flow = flow;
     block->is_predicated = branch->instruction.is_predicated;
-    block->is_entry = function && function->address == block->object_address;
+    const struct arch_linkage *linkage = decode_cache_tables(code->decoder)->cpu->arch->linkage;
+    uint64_t offset = function ? block->object_address - function->address : UINT64_MAX;
+    block->is_entry = offset == 0 || (linkage && offset == linkage->local_entry);
     /* A selected stub stands for its function, and so stays on the stack. */
     block->is_stub = function && function->symbol && !block->enters &&
                      g_str_has_suffix(function->symbol, "@plt");
+    /* MIPS's stubs link to the resolver, which never returns to them. */
+    if (block->is_stub && flow == FLOW_INDIRECT_CALL)
+        block->flow = flow = FLOW_INDIRECT_JUMP;
     uint64_t branch_end =
         block->end - (place + 1 < block->count ? code_block_last(block)->size : 0);
     if (is_direct && !branch->instruction.delayed_flow)
         block->target = decode_cache_target(code->decoder, branch, branch_end);
-    const struct arch_linkage *linkage = decode_cache_tables(code->decoder)->cpu->arch->linkage;
     block->ends_signal = linkage && ends_signal(linkage, block);
     block->leaves = flow_is_call(flow) || flow == FLOW_RETURN || block->ends_signal;
 }

@@ -159,6 +159,9 @@ static void follow(struct call_stack *stack, const struct code_block *from,
                 jump(stack, from, to);
         } else if (to->ends_signal && stack->depth > 1) {
             leave_handler(stack, to);
+        } else if (top(stack)->relays) {
+            /* i386's lazy resolver returns to the function that it has found. */
+            jump(stack, from, to);
         } else if (to->is_entry) {
             push(stack, FRAME_SIGNAL, from, to);
         } else {

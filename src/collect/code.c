@@ -78,7 +78,11 @@ static unsigned place_entered(const struct code *code, const struct code_block *
     unsigned stub = GPOINTER_TO_UINT(g_hash_table_lookup(object->stubs, &block->object_address));
     if (stub && code->is_indirect[stub - 1])
         return stub;
-    return GPOINTER_TO_UINT(g_hash_table_lookup(object->entries, &block->object_address));
+    const struct arch_linkage *linkage = decode_cache_tables(code->decoder)->cpu->arch->linkage;
+    uint64_t entry = block->object_address;
+    if (linkage && block->function && entry - block->function->address == linkage->local_entry)
+        entry = block->function->address;
+    return GPOINTER_TO_UINT(g_hash_table_lookup(object->entries, &entry));
 }
 
 static struct code_object *add_object(struct code *code, const char *path)

@@ -22,6 +22,9 @@ struct arch_linkage {
     /* Where the direct branch that ends at `end` goes. NULL leaves that to LLVM. */
     uint64_t (*branch_target)(const uint8_t *bytes, unsigned size, uint64_t end);
 
+    /* Calls within an object may skip so many bytes of a function, as in PowerPC's ELFv2. */
+    unsigned local_entry;
+
     /* The ways that the block which calls sigreturn or rt_sigreturn starts. */
     struct code_start signal_returns[6];
 

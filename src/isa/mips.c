@@ -113,7 +113,6 @@ static void interpret(const struct raw_instruction *raw, struct instruction *ins
                                         .displacement = (int32_t)operands[2].immediate};
 }
 
-/* Calls to libraries go through the GOT, so there are no stubs to name. */
 static const struct arch_linkage big_linkage = {
     .signal_returns = {{4, {0x24, 0x02, 0x10, 0x17}}, {4, {0x24, 0x02, 0x10, 0x61}}}};
 static const struct arch_linkage little_linkage = {
@@ -123,12 +122,14 @@ static const struct arch_linkage little_linkage = {
     ".irp n, 16, 17, 18, 19, 20, 21, 22, 23, 28, 30, 31\n" operation                               \
     " $\\n, 4096 + 4 * \\n($sp)\n.endr\n"
 
-/* The assembler fills each delay slot. The kernel's $26 is not safe to use, so the count borrows
- * the assembler's own $1. */
+/* Around a block, the count borrows the assembler's own register, $1. */
 static const struct arch_harness harness = {
     .macro = "__mips__",
     .baseline = "-march=mips32r2",
-    .definitions = "#define takt_vector_operand \"f\"\n"
+    /* GCC takes the latch for short here, and its usual ordering of blocks would copy it. */
+    .definitions = "#if defined __OPTIMIZE__ && !defined __clang__\n"
+                   "#pragma GCC optimize(\"reorder-blocks-algorithm=simple\")\n#endif\n"
+                   "#define takt_vector_operand \"f\"\n"
                    "#define takt_real_bytes 8\n"
                    "#define takt_vector_bytes 0\n",
     .register_loop = "addiu %0, %0, -1\\n bnez %0, %l[takt_top]",

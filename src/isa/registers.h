@@ -20,7 +20,7 @@ enum {
     REGISTER_INTEGER,
     REGISTER_VECTOR = REGISTER_INTEGER + 32,
     REGISTER_SPECIAL = REGISTER_VECTOR + 32, /* masks, predicates, x87 */
-    REGISTER_COUNT = REGISTER_SPECIAL + 32,
+    REGISTER_COUNT = REGISTER_SPECIAL + 42,
 };
 
 /* What one of LLVM's register names stands for: nothing that the model tracks, or up to four. */

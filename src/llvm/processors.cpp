@@ -105,8 +105,7 @@ processors *processors_open(const arch *architecture, error *error)
                                  result.get(),
                                  index};
         const llvm::Triple &triple = result->backend->triple;
-        bool needs_64_bits =
-            triple.isArch64Bit() && (triple.isX86() || triple.isRISCV() || triple.isPPC());
+        bool needs_64_bits = triple.isArch64Bit() && (triple.isX86() || triple.isRISCV());
         if (!needs_64_bits || processor_has(&entry, "64bit"))
             result->all.push_back(entry);
     }

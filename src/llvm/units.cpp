@@ -6,6 +6,17 @@
 
 namespace takt
 {
+namespace
+{
+
+/* PowerPC's models list the slots that lead to the units, which takt's own widths stand for. */
+bool is_slot(llvm::StringRef name)
+{
+    return name.starts_with("DISP") || name.starts_with("IP_") || name.starts_with("P8_ISSUE") ||
+           name.starts_with("P8_PORT") || name.contains("_DISP");
+}
+
+} // namespace
 
 Units::Units(const llvm::MCSubtargetInfo &processor) : cpu(processor)
 {
@@ -43,7 +54,7 @@ uint64_t Units::units_of(unsigned resource)
         mask = units_of(described.SuperIdx);
         while (static_cast<unsigned>(llvm::popcount(mask)) > described.NumUnits)
             mask &= mask - 1;
-    } else {
+    } else if (!is_slot(described.Name)) {
         for (unsigned i = 0; i < described.NumUnits && names.size() < DECODER_MAX_UNITS; i++) {
             mask |= uint64_t{1} << names.size();
             names.push_back(described.Name + (described.NumUnits > 1 ? std::to_string(i) : ""));

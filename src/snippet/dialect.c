@@ -40,8 +40,9 @@ static void advise(const struct snippet_set *set, const char *text, struct snipp
 {
     const struct arch *arch = arch_that_takes(set->cpu->arch, text);
     if (arch)
-        error_advise(&failure->error, "this is %s code: give --cpu such a CPU from `takt cpus`",
-                     arch->name);
+        error_advise(&failure->error,
+                     "this is %s code: give --cpu such a CPU from `takt cpus`, or --arch %s",
+                     arch->name, arch->name);
     else if (failure->column && strcspn(failure->line, ";") < failure->column - 1)
         error_advise(&failure->error, "`;` starts another instruction; for a comment, use `//`");
 }

@@ -137,9 +137,27 @@ static const struct arch_linkage *format_of(Elf *elf)
     return arch && arch->linkage && arch->linkage->read_stub ? arch->linkage : NULL;
 }
 
+/* On MIPS, the value of a symbol that another object defines is the address of its stub. */
+static void add_mips_stubs(const struct namer *namer, const struct elf_file *file)
+{
+    enum {
+        STUB_BYTES = 16
+    };
+    GElf_Shdr stubs, table;
+    if (!elf_file_section(file, ".MIPS.stubs", &stubs))
+        return;
+    Elf_Data *symbols = elf_getdata(elf_file_section(file, ".dynsym", &table), NULL);
+    GElf_Sym symbol;
+    for (int i = 0; gelf_getsym(symbols, i, &symbol); i++)
+        if (symbol.st_shndx == SHN_UNDEF && symbol.st_value - stubs.sh_addr < stubs.sh_size)
+            add_stub(namer, &(struct stub){0, symbol.st_value, symbol.st_value + STUB_BYTES},
+                     elf_strptr(file->elf, table.sh_link, symbol.st_name));
+}
+
 void candidates_from_plt(GArray *candidates, GStringChunk *names, const struct elf_file *file)
 {
     static const char *const sections[] = {".plt", ".plt.sec", ".plt.got", ".iplt"};
+    add_mips_stubs(&(struct namer){.candidates = candidates, .names = names}, file);
     const struct arch_linkage *format = format_of(file->elf);
     if (!format)
         return;

@@ -31,13 +31,14 @@ static struct cpu *load_described(const struct cpu *cpu)
     return copy;
 }
 
-static void each_architecture_has_a_trusted_default(void **state)
+static void each_architecture_has_a_default(void **state)
 {
     (void)state;
     for (const struct arch *const *arch = arch_all; *arch; arch++) {
         struct cpu *cpu = load(NULL, *arch);
         assert_string_equal(cpu->name, (*arch)->default_cpu);
-        assert_null(cpu->caveat);
+        if (*arch == arch_named("x86_64") || *arch == arch_named("aarch64"))
+            assert_null(cpu->caveat);
         cpu_free(cpu);
     }
 }
@@ -82,7 +83,7 @@ static void the_digest_follows_values_and_not_names(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(each_architecture_has_a_trusted_default),
+        cmocka_unit_test(each_architecture_has_a_default),
         cmocka_unit_test(a_shared_name_follows_the_program),
         cmocka_unit_test(a_cpu_of_another_architecture_is_refused),
         cmocka_unit_test(the_digest_follows_values_and_not_names),

@@ -379,8 +379,9 @@ int main(void)
     };
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     int failures = 0;
-    for (const struct arch *const *each = arch_all; *each; each++) {
-        arch = *each;
+    static const char *const written_for[] = {"x86_64", "aarch64"};
+    for (size_t i = 0; i < G_N_ELEMENTS(written_for); i++) {
+        arch = arch_named(written_for[i]);
         failures += cmocka_run_group_tests_name(arch->name, tests, build_programs, remove_programs);
     }
     return failures;
