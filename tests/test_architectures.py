@@ -99,7 +99,7 @@ def test_a_real_program(takt, build, name, flags):
 def test_c_snippets(takt, name):
     code = ["x *= x", "if (x & 1) x = 3 * x + 1; else x = abs(rand())"]
     rows = takt.json("snippet", "--arch", name, "--var", "int x", "-c", code[0], "-c", code[1])
-    straight, branching = rows["snippets"]
+    straight, branching = rows["results"]
     assert straight["cycles"] == pytest.approx(3 if name == "arm" else 5, abs=0.01)
     assert branching["cycles"] > straight["cycles"]
 
@@ -114,13 +114,13 @@ def test_c_snippets(takt, name):
     ],
 )
 def test_assembly_and_bytes_agree(takt, name, text, code, cycles):
-    rows = takt.json("snippet", "--arch", name, "--asm", text, "--hex", code)["snippets"]
+    rows = takt.json("snippet", "--arch", name, "--asm", text, "--hex", code)["results"]
     assert [row["cycles"] for row in rows] == pytest.approx([cycles, cycles], abs=0.01)
 
 
 def test_a_loop_in_assembly_is_run(takt):
     loop = "li $2, 5; 1: addiu $2, $2, -1; bnez $2, 1b"
-    (row,) = takt.json("snippet", "--cpu", "24kf", "--asm", loop)["snippets"]
+    (row,) = takt.json("snippet", "--cpu", "24kf", "--asm", loop)["results"]
     assert row["instructions"] == pytest.approx(1 + 5 * 3)
 
 

@@ -208,7 +208,7 @@ def test_a_file_that_is_no_description_is_refused(takt, text, expected):
     ("name", "expected"),
     [
         ("neoverse_n1", "did you mean 'neoverse-n1'"),
-        ("i686", "unknown CPU 'i686'"),
+        ("vax", "unknown CPU 'vax'"),
         ("absent.json", "No such file"),
         ("defaults/all", "No such file"),
         ("./", "Is a directory"),
@@ -250,7 +250,8 @@ def probe(takt, build, rows):
 
 def test_programs_see_what_takt_says_on_every_cpu(rows, probe):
     for name in rows.keys() - {"generic"}:
-        assert "avx512f" not in probe(name)[1]
+        if rows[name]["arch"] in ("x86_64", "aarch64"):
+            assert "avx512f" not in probe(name)[1]
 
 
 @pytest.mark.parametrize(

@@ -192,6 +192,8 @@ static void interpret(const struct raw_instruction *raw, struct instruction *ins
         register_set_add(&instruction->reads, instruction->writes.numbers[i]);
 }
 
+extern const struct arch_results results_arm;
+
 const struct arch arch_arm = {
     .name = "arm",
     .elf_machine = EM_ARM,
@@ -212,6 +214,7 @@ const struct arch arch_arm = {
                 .add = "tADDrr",
                 .vector_add = "VADDv4i32",
                 .branch = "t2Bcc"},
+    .results = &results_arm,
     .linkage = &linkage_arm,
     .harness = &harness_of_arm,
     .mode_of = arm_mode_of,

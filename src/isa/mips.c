@@ -152,6 +152,8 @@ static const struct arch_harness harness = {
     /* clang-format on */
 };
 
+extern const struct arch_results results_mips;
+
 #define EITHER_ORDER(word)                                                                         \
     .name = #word, .elf_machine = EM_MIPS, .word_bytes = 4,                                        \
     .llvm = {.triple = #word "-unknown-linux-gnu", .cpu = "mips32r2", .plain_model = "mips32r2"},  \
@@ -164,7 +166,8 @@ static const struct arch_harness harness = {
                 .add = "ADDu",                                                                     \
                 .vector_add = "FADD_D32",                                                          \
                 .branch = "BNE"},                                                                  \
-    .harness = &harness, .name_register = name_register, .interpret = interpret
+    .results = &results_mips, .harness = &harness, .name_register = name_register,                 \
+    .interpret = interpret
 
 const struct arch arch_mips = {
     EITHER_ORDER(mips),

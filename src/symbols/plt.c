@@ -10,9 +10,21 @@ struct stub {
     uint64_t address, end;
 };
 
+static bool has_stubs_in_text(const struct elf_file *file)
+{
+    GElf_Ehdr header;
+    return gelf_getehdr(file->elf, &header) && header.e_machine == EM_PPC64;
+}
+
 static uint64_t got_address(const struct elf_file *file)
 {
+    /* PowerPC's stubs count from the TOC pointer, which is this far into the GOT. */
+    enum {
+        TOC_BIAS = 0x8000
+    };
     GElf_Shdr header;
+    if (has_stubs_in_text(file))
+        return elf_file_section(file, ".got", &header) ? header.sh_addr + TOC_BIAS : 0;
     Elf_Data *data = elf_getdata(elf_file_section(file, ".dynamic", &header), NULL);
     GElf_Dyn entry;
     for (int i = 0; gelf_getdyn(data, i, &entry); i++)
@@ -37,10 +49,12 @@ static void find_stubs(GHashTable *stubs, const struct elf_file *file, const cha
                                  got};
         size_t length = format->read_stub(&code, &slot);
         if (length) {
-            if (previous)
+            bool is_alone = has_stubs_in_text(file);
+            if (previous && !is_alone)
                 previous->end = address;
             previous = g_new(struct stub, 1);
-            *previous = (struct stub){slot, address, header.sh_addr + data->d_size};
+            *previous = (struct stub){slot, address,
+                                      is_alone ? address + length : header.sh_addr + data->d_size};
             g_hash_table_add(stubs, previous);
         }
         at += (MAX(length, 1) + format->stub_alignment - 1) / format->stub_alignment *
@@ -164,6 +178,8 @@ void candidates_from_plt(GArray *candidates, GStringChunk *names, const struct e
     g_autoptr(GHashTable) stubs = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(sections); i++)
         find_stubs(stubs, file, sections[i], format);
+    if (has_stubs_in_text(file))
+        find_stubs(stubs, file, ".text", format);
 
     g_autoptr(GArray) resolvers = g_array_new(FALSE, FALSE, sizeof(struct candidate));
     for (guint i = 0; i < candidates->len; i++)

@@ -2,11 +2,12 @@
 
 #include <string.h>
 
-/* Arm's and RISC-V's mapping symbols ($x, $d) and the assembler's temporaries name no code. */
+/* Arm's and RISC-V's mapping symbols ($x, $d), the assembler's temporaries, and the heads of MIPS's
+ * and PowerPC's stubs name no function. */
 static bool is_marker(const char *name)
 {
-    return name[0] == '$' || strcmp(name, "_MIPS_STUBS_") == 0 ||
-           (name[0] == '.' && name[1] == 'L');
+    return name[0] == '$' || (name[0] == '.' && name[1] == 'L') ||
+           strcmp(name, "_MIPS_STUBS_") == 0 || strcmp(name, "__glink_PLTresolve") == 0;
 }
 
 static bool describe(Elf *elf, const GElf_Sym *symbol, size_t strings, struct candidate *candidate)
@@ -49,16 +50,6 @@ static void drop_version(struct candidate *candidate, GStringChunk *names)
     candidate->name = g_string_chunk_insert_len(names, candidate->name, at - candidate->name);
 }
 
-/* PowerPC's linker names its stubs, as in 00000049.plt_call.puts. */
-static void rename_stub(struct candidate *candidate, GStringChunk *names)
-{
-    const char *mark = candidate->is_label ? strstr(candidate->name, ".plt_call.") : NULL;
-    if (!mark)
-        return;
-    g_autofree char *name = g_strconcat(mark + strlen(".plt_call."), "@plt", NULL);
-    candidate->name = g_string_chunk_insert(names, name);
-}
-
 void candidates_from_symbols(GArray *candidates, GStringChunk *names, const struct elf_file *file)
 {
     for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
@@ -74,7 +65,6 @@ void candidates_from_symbols(GArray *candidates, GStringChunk *names, const stru
                 continue;
             if (header.sh_type == SHT_SYMTAB)
                 drop_version(&candidate, names);
-            rename_stub(&candidate, names);
             g_array_append_val(candidates, candidate);
         }
     }
