@@ -44,7 +44,7 @@ def check_known_results(takt, profile):
     assert [repr(0.1 * 0.1)] in reals
     assert ["18.0625"] in reals
     assert ["1193047"] in results_in(takt, profile, "bump")
-    assert not [text for text in takt.json("values", profile)["warnings"] if "faults" in text]
+    assert not [text for text in takt.json("values", profile)["warnings"] if "signals" in text]
 
 
 @pytest.mark.parametrize("target", TARGETS)

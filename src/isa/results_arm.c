@@ -64,7 +64,7 @@ static struct result describe_vector(const struct raw_instruction *raw)
     return result;
 }
 
-static struct result describe(const struct raw_instruction *raw)
+static struct result describe_as_decoded(const struct raw_instruction *raw)
 {
     if (computes_nothing(raw))
         return (struct result){0};
@@ -80,11 +80,22 @@ static struct result describe(const struct raw_instruction *raw)
     return result_integer(index, 4);
 }
 
+/* A lone word that could be of either set is decoded as Thumb. If it has the last byte of an
+ * unconditional or NEON instruction of Arm's, nothing says which register it wrote. */
+static struct result describe(const struct raw_instruction *raw)
+{
+    struct result result = describe_as_decoded(raw);
+    bool is_ambiguous =
+        raw->mode && raw->size == 4 && (raw->bytes[3] >> 4 == 0xe || raw->bytes[3] >> 1 == 0xf2 >> 1);
+    return is_ambiguous && result.home != RESULT_NONE ? (struct result){.home = RESULT_UNREADABLE}
+                                                      : result;
+}
+
 #define EXIT "mov r7, 1; mov r0, 0; svc 0"
 
 const struct arch_results results_arm = {
     .describe = describe,
-    .unreadable = "no",
+    .unreadable = "ambiguous Arm or Thumb",
     .integers = {{[13] = "sp", [14] = "lr"}, {"r"}},
     .vectors = {.prefixes = {"d"}},
     .state_bytes = 6144,
