@@ -4,7 +4,8 @@ import subprocess
 
 import pytest
 
-from conftest import PROGRAMS
+from conftest import CPUS, PROGRAMS
+from test_qemus import NONE, OTHERS, arch_of
 
 # The compiler's prefix, then its flags.
 TARGETS = {
@@ -51,3 +52,44 @@ def check_known_results(takt, profile):
 def test_known_results(takt, target):
     profile = takt.record(compile_for(target, takt.directory), flags=["--values"])
     check_known_results(takt, profile)
+
+
+def rows_of(takt, profile):
+    return [(row["text"], row["top"]) for row in takt.json("values", profile)["rows"]]
+
+
+# Each writes every integer register that it may, and vector registers from both ends.
+EVERY_REGISTER = {
+    "x86_64": "".join(
+        f"mov ${100 + n}, %{name}; add $1000, %{name};"
+        for n, name in enumerate(["rax", "rbx", "rcx", "rdx", "rsi", "rdi", "rbp", "rsp", "r8", "r15"])
+    )
+    + "add $1, %ah; mul %rcx; movq %rbx, %xmm0; paddq %xmm0, %xmm0; pshufd $0, %xmm0, %xmm15;",
+    "aarch64": "".join(f"mov x{n}, {100 + n}; add x{n}, x{n}, 1000;" for n in range(31))
+    + "add sp, x1, 3; dup v0.4s, w2; add v31.4s, v0.4s, v0.4s; scvtf s16, w3;",
+}
+
+
+@pytest.mark.parametrize("qemu", OTHERS or [NONE])
+def test_another_qemu_gives_the_same_results(takt, build, assemble, qemu):
+    arch = arch_of(qemu)
+
+    def record(program, *flags):
+        return takt.record(program, cpu=CPUS[arch], flags=["--values", *flags])
+
+    flags = ["-mno-outline-atomics"] if arch == "aarch64" else []
+    program = build("values_scalar.c", "-static", *flags, arch=arch)
+    check_known_results(takt, record(program, "--qemu", qemu))
+    program = assemble(EVERY_REGISTER[arch], arch=arch)
+    rows = rows_of(takt, record(program, "--qemu", qemu))
+    assert len(rows) > 12
+    assert sorted(rows, key=str) == sorted(rows_of(takt, record(program)), key=str)
+
+
+@pytest.mark.parametrize("qemu", [path for path in OTHERS if arch_of(path) == "x86_64"] or [NONE])
+def test_a_ymm_result_is_whole_or_left_out_and_said(takt, assemble, qemu):
+    program = assemble("vpcmpeqd %ymm0, %ymm0, %ymm0")
+    document = takt.json("values", takt.record(program, flags=["--values", "--qemu", qemu]))
+    shown = [row["top"][0]["value"] for row in document["rows"]]
+    is_said = any("256-bit" in warning for warning in document["warnings"])
+    assert (shown, is_said) in (([], True), (["0x" + "f" * 64], False))

@@ -85,10 +85,12 @@ static struct result describe_as_decoded(const struct raw_instruction *raw)
 static struct result describe(const struct raw_instruction *raw)
 {
     struct result result = describe_as_decoded(raw);
-    bool is_ambiguous =
-        raw->mode && raw->size == 4 && (raw->bytes[3] >> 4 == 0xe || raw->bytes[3] >> 1 == 0xf2 >> 1);
-    return is_ambiguous && result.home != RESULT_NONE ? (struct result){.home = RESULT_UNREADABLE}
-                                                      : result;
+    if (!raw->mode || raw->size != 4 || result.home == RESULT_NONE)
+        return result;
+    /* Thumb's multiplies and shifts to r2 and r3 end as NEON does, and are far more common. */
+    bool may_be_neon = (raw->bytes[3] & 0xfe) == 0xf2 && (raw->bytes[1] & 0xfe) != 0xfa;
+    return raw->bytes[3] >> 4 == 0xe || may_be_neon ? (struct result){.home = RESULT_UNREADABLE}
+                                                    : result;
 }
 
 #define EXIT "mov r7, 1; mov r0, 0; svc 0"
