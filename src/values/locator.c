@@ -20,7 +20,7 @@ struct result locator_describe(const struct locator *locator, const uint8_t *ins
     if (locator->uses_names && result.bytes > MOST_NAMED_BYTES)
         return (struct result){.home = RESULT_UNREADABLE};
     if (locator->pairs_floats && register_is_vector(result.registers[0]) && result.bytes == 8)
-        result.registers[1] = result.registers[0] | 1;
+        result.registers[1] = result.registers[0] + 1;
     return result;
 }
 
