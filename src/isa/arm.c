@@ -220,5 +220,4 @@ const struct arch arch_arm = {
     .mode_of = arm_mode_of,
     .name_register = name_register,
     .interpret = interpret,
-    .results = &results_arm,
 };

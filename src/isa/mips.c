@@ -169,18 +169,14 @@ extern const struct arch_results results_mips;
     .results = &results_mips, .harness = &harness, .name_register = name_register,                 \
     .interpret = interpret
 
-extern const struct arch_results results_mips;
-
 const struct arch arch_mips = {
     EITHER_ORDER(mips),
     .is_big_endian = true,
     .linkage = &big_linkage,
-    .results = &results_mips,
 };
 
 const struct arch arch_mipsel = {
     EITHER_ORDER(mipsel),
     .cpus_of = &arch_mips,
     .linkage = &little_linkage,
-    .results = &results_mips,
 };
