@@ -138,6 +138,30 @@ def test_hundreds_of_threads(takt, native):
     assert "longest of 301 threads" in takt("report", profile).stdout
 
 
+@pytest.mark.parametrize("engine", ["fast", "count"])
+@pytest.mark.parametrize(("how", "status", "count"), [("recover", 0, 10 * 2 + 6), ("die", 139, 2)])
+def test_a_fault_ends_its_block(takt, family, engine, how, status, count):
+    report = takt.estimate(family, how, status=status, flags=["--engine", engine])
+    assert executed(report, "touch") == count
+
+
+def test_code_that_rewrites_its_own_block(takt, assemble):
+    program = assemble("""
+        mov $10, %eax; lea _start(%rip), %rdi; mov $4096, %esi; mov $7, %edx; syscall
+        nop; movw $0x9090, 1f(%rip); 1: xchg %ax, %ax""")
+    assert takt.estimate(program)["totals"]["instructions"] == 5 + 2 + 2 + 3
+
+
+@pytest.mark.parametrize("byte", [0x01, 0x60, 0xFF])
+def test_a_program_that_writes_over_its_trace(takt, native, byte):
+    result = takt("run", "--", native, "scribble", byte, timeout=60)
+    assert "wrote over its trace" in result.stderr
+
+
+def test_a_full_disk_is_an_error(takt, native):
+    assert "No space left" in takt("run", "-o", "/dev/full", "--", native, status=125).stderr
+
+
 def test_code_that_is_rewritten(takt, family):
     assert executed(takt.estimate(family, "rewrite"), "[generated]") == sum(range(1, 11))
 

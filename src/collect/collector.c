@@ -41,6 +41,7 @@ struct collector *collector_new(struct decode_cache *decoder, struct engine *eng
     collector->entered = g_new0(bool, g_strv_length((char **)selection->functions) + 1);
     collector->words = g_new(uint64_t, LONGEST_EXECUTION + PIECE_WORDS);
     collector->watchers = g_array_new(false, false, sizeof(struct watcher));
+    collector->cuts = g_hash_table_new(NULL, NULL);
     turns_init(&collector->turns);
     return collector;
 }
@@ -71,6 +72,7 @@ void collector_free(struct collector *collector)
         return;
     collector_drop_engine(collector);
     code_clear(&collector->code);
+    g_hash_table_unref(collector->cuts);
     turns_clear(&collector->turns);
     for (unsigned side = 0; side < 2; side++)
         g_array_unref(collector->visits[side]);
@@ -400,6 +402,53 @@ static void place_thread(void *context, void *thread, const struct trace_origin 
         code_add_main(&collector->code, origin->executable);
 }
 
+static size_t number_of_part(struct collector *collector, size_t whole, unsigned count)
+{
+    void *key = GSIZE_TO_POINTER(whole * TRACE_MAX_INSTRUCTIONS + count), *known;
+    if (g_hash_table_lookup_extended(collector->cuts, key, NULL, &known))
+        return GPOINTER_TO_SIZE(known);
+    const struct code_block *block = block_numbered(collector, whole);
+    uint8_t sizes[TRACE_MAX_INSTRUCTIONS];
+    uint8_t bytes[TRACE_MAX_INSTRUCTIONS * TRACE_MAX_INSTRUCTION_BYTES], *end = bytes;
+    for (unsigned i = 0; i < count; i++) {
+        sizes[i] = block->instructions[i]->encoding.size;
+        end = mempcpy(end, block->instructions[i]->encoding.bytes, sizes[i]);
+    }
+    size_t number = collector->code.blocks->len;
+    define_block(collector, &(struct trace_block){.address = block->address,
+                                                  .path = block->object->path,
+                                                  .file_offset = block->file_offset,
+                                                  .count = count,
+                                                  .sizes = sizes,
+                                                  .bytes = bytes});
+    g_hash_table_insert(collector->cuts, key, GSIZE_TO_POINTER(number));
+    return number;
+}
+
+/* The block is still unfinished, so its first part can take its place. */
+static bool cut_block(void *context, void *thread, uint64_t address)
+{
+    struct collector *collector = context;
+    GArray *unfinished = ((struct walker *)thread)->unfinished;
+    uint64_t *words = (uint64_t *)unfinished->data;
+    size_t known = collector->code.blocks->len;
+    if (!unfinished->len || !trace_is_block(words[0]) || trace_payload(words[0]) >= known)
+        return false;
+    const struct code_block *block = block_numbered(collector, trace_payload(words[0]));
+    unsigned count = 0, kept = 0;
+    for (uint64_t at = block->address; count < block->count && trace_payload(at) != address;)
+        at += block->instructions[count++]->encoding.size;
+    if (count == block->count)
+        return false;
+    if (count) {
+        words[kept++] = trace_block_word(number_of_part(collector, trace_payload(words[0]), count));
+        while (kept < unfinished->len && trace_access_site(words[kept]) < trace_site(count, false))
+            kept++;
+    }
+    g_array_set_size(unfinished, kept);
+    return collector->code.blocks->len > known;
+}
+
 static void end_thread(void *context, void *thread)
 {
     struct collector *collector = context;
@@ -426,5 +475,6 @@ struct trace_sink collector_sink(struct collector *collector)
                                .start_thread = start_thread,
                                .consume = consume,
                                .end_thread = end_thread,
-                               .place_thread = place_thread};
+                               .place_thread = place_thread,
+                               .cut_block = cut_block};
 }

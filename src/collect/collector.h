@@ -36,6 +36,7 @@ struct collector {
     GArray *watchers;   /* of struct watcher */
     struct call_log *calls; /* may be NULL */
     struct turns turns;
+    GHashTable *cuts; /* a block's number and a count, to the number of so much of that block */
     uint64_t most_instructions, instructions; /* that are counted; the first is 0 for no limit */
     bool has_enough;                          /* it is reached, and the rest is dropped */
     bool damaged;

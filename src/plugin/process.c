@@ -2,6 +2,7 @@
 #include "plugin/process.h"
 
 #include "plugin/exec.h"
+#include "plugin/faults.h"
 #include "plugin/host.h"
 #include "plugin/mappings.h"
 #include "plugin/stream.h"
@@ -60,6 +61,7 @@ static void start(void)
     } else {
         close(STDERR_FILENO);
     }
+    faults_watch();
     atomic_store(&host.control->program_started, 1);
 }
 

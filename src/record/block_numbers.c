@@ -52,6 +52,11 @@ void block_numbers_share(struct block_numbers *numbers)
     numbers->is_shared = true;
 }
 
+void block_numbers_skip(struct block_numbers *numbers)
+{
+    numbers->count++;
+}
+
 static void digest(GChecksum *checksum, const struct trace_block *block, struct entry *entry)
 {
     const uint64_t place[] = {block->address, block->file_offset, block->count};

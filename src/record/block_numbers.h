@@ -13,6 +13,9 @@ void block_numbers_free(struct block_numbers *numbers);
 /* Until this is called every block is new, so that a lone process's numbers are the run's. */
 void block_numbers_share(struct block_numbers *numbers);
 
+/* The sink has taken the next number for itself. */
+void block_numbers_skip(struct block_numbers *numbers);
+
 /* Defines the block in the sink if it is new. */
 uint32_t block_numbers_get(struct block_numbers *numbers, const struct trace_block *block);
 

@@ -20,6 +20,7 @@ struct image *image_new(struct control_settings settings, const struct trace_sin
 {
     struct image *image = g_new0(struct image, 1);
     image->sink = sink;
+    image->numbers = numbers;
     image->threads = g_array_new(false, false, sizeof(struct thread));
     image->code_ring = segment_new(RING_BYTES, &settings.code_ring, error);
     if (image->code_ring)
@@ -110,6 +111,22 @@ static void deliver(const struct image *image, void *handle, const uint64_t *wor
     }
 }
 
+static void deliver_with_faults(const struct image *image, void *handle, const uint64_t *words,
+                                size_t count)
+{
+    const struct trace_sink *sink = image->sink;
+    size_t start = 0;
+    for (size_t at = 0; at < count; at++) {
+        if (!trace_is_fault(words[at]))
+            continue;
+        deliver(image, handle, words + start, at - start);
+        start = at + 1;
+        if (sink->cut_block && sink->cut_block(sink->context, handle, trace_payload(words[at])))
+            block_numbers_skip(image->numbers);
+    }
+    deliver(image, handle, words + start, count - start);
+}
+
 static void drain_thread(struct image *image, struct thread *thread, bool has_ended)
 {
     struct ring_reader *reader = &thread->reader;
@@ -121,7 +138,10 @@ static void drain_thread(struct image *image, struct thread *thread, bool has_en
     while (available > 0) {
         uint64_t start = reader->position % RING_WORDS;
         uint64_t count = MIN(available, RING_CHUNK_WORDS - start % RING_CHUNK_WORDS);
-        deliver(image, thread->handle, reader->ring->words + start, count);
+        if (atomic_load(&reader->ring->has_faults))
+            deliver_with_faults(image, thread->handle, reader->ring->words + start, count);
+        else
+            deliver(image, thread->handle, reader->ring->words + start, count);
         ring_reader_advance(reader, count);
         available -= count;
         answer_question(image);

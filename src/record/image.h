@@ -11,6 +11,7 @@
 
 struct image {
     const struct trace_sink *sink;
+    struct block_numbers *numbers;
     struct result_locator locator;
     struct control *control;
     int control_segment;

@@ -3,6 +3,7 @@
 #ifndef TAKT_WIRE_SINK_H
 #define TAKT_WIRE_SINK_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -42,6 +43,10 @@ struct trace_sink {
 
     /* May be NULL. Comes straight after `start_thread`. */
     void (*place_thread)(void *context, void *thread, const struct trace_origin *origin);
+
+    /* May be NULL. The thread's latest block ran only up to the instruction at `address`. Returns
+     * whether the sink has taken the next block number, for the part that ran. */
+    bool (*cut_block)(void *context, void *thread, uint64_t address);
 };
 
 #endif

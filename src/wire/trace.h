@@ -11,7 +11,11 @@
  * Where results are asked for, each block is one instruction. Its result comes before the next
  * block word, in pieces, the lowest first; each register starts a new piece.
  *
- *   result  01 | zeros (30) | four bytes (32) */
+ *   result  01 | zeros (30) | four bytes (32)
+ *
+ * A fault that breaks off a block comes after its accesses. The receiver takes these words out.
+ *
+ *   fault   011 | zeros (13) | the instruction's address (48) */
 #ifndef TAKT_WIRE_TRACE_H
 #define TAKT_WIRE_TRACE_H
 
@@ -73,6 +77,16 @@ static inline uint64_t trace_result_word(uint32_t piece)
 static inline bool trace_is_result(uint64_t word)
 {
     return word >> 62 == 1;
+}
+
+static inline uint64_t trace_fault_word(uint64_t address)
+{
+    return UINT64_C(3) << 61 | trace_payload(address);
+}
+
+static inline bool trace_is_fault(uint64_t word)
+{
+    return word >> 61 == 3;
 }
 
 #endif

@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/shm.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -186,6 +187,20 @@ static void sleep_with_child(void)
     sleep(100);
 }
 
+/* Overwrites the rings, which a guest can attach by their ids as QEMU did. */
+static void scribble(void)
+{
+    FILE *segments = fopen("/proc/sysvipc/shm", "r");
+    char line[512];
+    while (fgets(line, sizeof line, segments)) {
+        int id, creator;
+        size_t size;
+        if (sscanf(line, "%*d %d %*o %zu %d", &id, &size, &creator) == 3 && creator == getppid() &&
+            size >> 20 == 4)
+            memset(shmat(id, NULL, 0), atoi(operands[0]), 64 << 10);
+    }
+}
+
 static void crowd(void)
 {
     for (int i = 0; i < 600; i++)
@@ -229,6 +244,7 @@ int main(int argc, char **argv)
         {"close", close_all_and_spawn},
         {"serve", serve},
         {"sleep", sleep_with_child},
+        {"scribble", scribble},
         {"crowd", crowd},
         {"race", race},
     };

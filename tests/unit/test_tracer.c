@@ -111,7 +111,7 @@ static bool try_trace(const char *command)
     run.program = program;
     run.arguments = arguments;
     run.output = memfd_create("output", MFD_CLOEXEC);
-    struct trace_sink sink = {NULL, define_block, start_thread, consume, end_thread, NULL};
+    struct trace_sink sink = {NULL, define_block, start_thread, consume, end_thread, NULL, NULL};
     bool traced = tracer_run(&run, &sink, &tally.result, &error);
     assert_true(pread(run.output, tally.output, sizeof tally.output - 1, 0) >= 0);
     close(run.output);

@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Tells the host at which instruction a fault of memory broke off a block. The plugin API does not
+ * say, so this asks QEMU's own unwinder, and does nothing under a QEMU that does not export it. */
+#ifndef TAKT_PLUGIN_FAULTS_H
+#define TAKT_PLUGIN_FAULTS_H
+
+/* Once QEMU has installed its signal handlers. */
+void faults_watch(void);
+
+#endif
