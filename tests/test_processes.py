@@ -112,9 +112,7 @@ def test_a_selection_goes_on_in_a_forked_child(takt, native, flags):
 
 
 def test_values_come_from_every_process(takt, native):
-    profile = takt.record(
-        native, "spawn", native, "fork", flags=["--values", "--function", "work"]
-    )
+    profile = takt.record(native, "spawn", native, "fork", flags=["--values", "--function", "work"])
     rows = takt.json("values", profile)["rows"]
     assert max(row["executions"] for row in rows) == 8 * 1000
 

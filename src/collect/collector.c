@@ -19,7 +19,7 @@ struct walker {
     unsigned number;
     bool is_plain; /* it needs no selection, no watcher, and no counts of its own */
     size_t previous;
-    bool was_counted; /* that block */
+    bool was_counted;        /* that block */
     struct call_stack stack; /* its floor is the selected call's depth; 0 outside the selection */
     uint32_t staying;        /* the routine whose blocks would not change the stack, if any */
     uint32_t shown;          /* how many of its frames are counted, and so in the log */

@@ -11,7 +11,8 @@ enum {
     RAREST_WORTH_NAMING = 1000,
 };
 
-bool caveats_of_trace(GPtrArray *warnings, const struct tracer_result *traced, const struct family *family)
+bool caveats_of_trace(GPtrArray *warnings, const struct tracer_result *traced,
+                      const struct family *family)
 {
     unsigned before = warnings->len;
     if (traced->signal)
@@ -25,12 +26,11 @@ bool caveats_of_trace(GPtrArray *warnings, const struct tracer_result *traced, c
         g_ptr_array_add(warnings, g_strdup("the run was ended by --max-instructions; this is what "
                                            "ran until then"));
     if (family->lost)
-        g_ptr_array_add(warnings,
-                        g_strdup_printf("%u program%s started by exec %s not counted%s: %s",
-                                        family->lost, family->lost == 1 ? "" : "s",
-                                        family->lost == 1 ? "is" : "are",
-                                        family->lost == 1 ? "" : "; for the first",
-                                        family->first_loss));
+        g_ptr_array_add(
+            warnings,
+            g_strdup_printf("%u program%s started by exec %s not counted%s: %s", family->lost,
+                            family->lost == 1 ? "" : "s", family->lost == 1 ? "is" : "are",
+                            family->lost == 1 ? "" : "; for the first", family->first_loss));
     if (traced->damaged)
         g_ptr_array_add(warnings, g_strdup("the program wrote over its trace, and part is lost"));
     bool is_complete = warnings->len == before;

@@ -8,7 +8,8 @@
 /* Each appends text, to be freed with g_free, to `warnings`. */
 
 /* For whatever was not traced. Returns whether the trace is complete. */
-bool caveats_of_trace(GPtrArray *warnings, const struct tracer_result *traced, const struct family *family);
+bool caveats_of_trace(GPtrArray *warnings, const struct tracer_result *traced,
+                      const struct family *family);
 
 /* For instructions that the model knows too little about. */
 void caveats_of_model(GPtrArray *warnings, const struct ledger *ledger, const struct cpu *cpu);

@@ -5,7 +5,6 @@
 #include "collect/collector.h"
 
 /* A sentence on the instruction at which a thread stopped, to be freed with g_free; or NULL. */
-char *illegal_explain(const struct collector *collector, const struct arch *arch,
-                      bool got_sigill);
+char *illegal_explain(const struct collector *collector, const struct arch *arch, bool got_sigill);
 
 #endif

@@ -138,7 +138,8 @@ static void reap_orphans(const struct child *child)
     for (;;) {
         siginfo_t info = {0};
         waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT);
-        if (info.si_pid == 0 || (info.si_pid == child->pid && !child->has_ended) || is_stranger(child, info.si_pid))
+        if (info.si_pid == 0 || (info.si_pid == child->pid && !child->has_ended) ||
+            is_stranger(child, info.si_pid))
             return;
         waitpid(info.si_pid, NULL, 0);
     }

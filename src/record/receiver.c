@@ -134,9 +134,9 @@ static bool grant_successor(struct receiver *receiver, struct image *image, int 
     struct image *successor = add_image(receiver, NULL, error);
     if (!successor)
         return false;
-    struct exec_plan plan = receiver->planner.plan(
-        receiver->planner.context, &image->control->command, image->path,
-        successor->control_segment);
+    struct exec_plan plan =
+        receiver->planner.plan(receiver->planner.context, &image->control->command, image->path,
+                               successor->control_segment);
     g_free(image->refusal);
     image->refusal = plan.refusal;
     image->has_successor = plan.path != NULL;
@@ -177,8 +177,8 @@ static void end_image(struct receiver *receiver, unsigned index)
     image_drain(image, true);
     receiver->damaged |= image->damaged;
     if (image->control->unreturned_execs && !image->has_successor)
-        family_lose(receiver->family, image->refusal ? image->refusal
-                                                     : "its file has no path that QEMU could open");
+        family_lose(receiver->family,
+                    image->refusal ? image->refusal : "its file has no path that QEMU could open");
     if (image->follows_exec && !image->has_run) {
         g_autofree char *reason = g_strdup_printf("QEMU did not start %s", image->path);
         family_lose(receiver->family, reason);

@@ -1,4 +1,5 @@
-/* Runs a program and its descendants under QEMU with takt's plugin, and delivers its trace to a sink. */
+/* Runs a program and its descendants under QEMU with takt's plugin, and delivers its trace to a
+ * sink. */
 #ifndef TAKT_RECORD_TRACER_H
 #define TAKT_RECORD_TRACER_H
 
@@ -10,13 +11,13 @@
 
 struct tracer_options {
     const struct program *program;
-    char *const *arguments; /* the program's argv, from its own name to NULL */
+    char *const *arguments;   /* the program's argv, from its own name to NULL */
     char *const *environment; /* the program's; NULL for takt's own */
-    const char *qemu;       /* NULL: the architecture's, from PATH */
-    const char *sysroot;    /* NULL: Debian's cross sysroot, where the program needs one */
-    const char *guest_cpu;  /* QEMU's -cpu */
-    bool wants_accesses;    /* false: block words only, which is faster */
-    int input, output;      /* the descriptors to be its stdin and stdout: 0 and 1 to keep ours */
+    const char *qemu;         /* NULL: the architecture's, from PATH */
+    const char *sysroot;      /* NULL: Debian's cross sysroot, where the program needs one */
+    const char *guest_cpu;    /* QEMU's -cpu */
+    bool wants_accesses;      /* false: block words only, which is faster */
+    int input, output;        /* the descriptors to be its stdin and stdout: 0 and 1 to keep ours */
     /* If it is set, each block is one instruction, and the trace holds their results. */
     struct result_locator results;
     struct family *family;  /* may be NULL; else it is told of each process */

@@ -178,11 +178,10 @@ void render_caveats(const struct output *output, const struct report *report)
         output_line(output, STYLE_PLAIN,
                     "note: the %s engine leaves out mispredicts and cache misses", run->engine);
     if (report->thread_count > 1)
-        output_line(output, STYLE_PLAIN, "note: the longest of %zu threads takes %s of the %s %s",
-                    report->thread_count,
-                    units_count(report->longest_thread.metrics[report->lead]).text,
-                    units_count(report->cpu->totals.metrics[report->lead]).text,
-                    metric_name(report->lead));
+        output_line(
+            output, STYLE_PLAIN, "note: the longest of %zu threads takes %s of the %s %s",
+            report->thread_count, units_count(report->longest_thread.metrics[report->lead]).text,
+            units_count(report->cpu->totals.metrics[report->lead]).text, metric_name(report->lead));
     uint64_t syscalls = report->cpu->totals.metrics[METRIC_SYSCALLS];
     output_line(output, STYLE_FAINT, "note: time in the kernel is not modelled (%s system call%s)",
                 units_exact(syscalls).text, syscalls == 1 ? "" : "s");

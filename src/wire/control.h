@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
-/* The shared memory segment through which the host and one program in one process talk. The plugin's
- * one argument, control=ID, names it. Like the rings it is marked for removal as soon as it is
- * made: it takes no descriptor in the program, and nothing outlives its users. */
+/* The shared memory segment through which the host and one program in one process talk. The
+ * plugin's one argument, control=ID, names it. Like the rings it is marked for removal as soon as
+ * it is made: it takes no descriptor in the program, and nothing outlives its users. */
 #ifndef TAKT_WIRE_CONTROL_H
 #define TAKT_WIRE_CONTROL_H
 
@@ -57,7 +57,8 @@ struct control {
     } instruction;
     struct result_place place;
 
-    _Atomic uint32_t plugin_loaded; /* from then on, the segment is attached until the program ends */
+    _Atomic uint32_t
+        plugin_loaded; /* from then on, the segment is attached until the program ends */
     _Atomic uint32_t program_started;
     _Atomic uint32_t unreturned_execs;
 

@@ -24,7 +24,7 @@ struct ring {
     alignas(RING_LINE) _Atomic uint64_t cursor;
 
     alignas(RING_LINE) _Atomic uint64_t published;
-    _Atomic uint32_t closed; /* the writer's thread has ended */
+    _Atomic uint32_t closed;     /* the writer's thread has ended */
     _Atomic uint32_t has_faults; /* until this is set, the host need not look for fault words */
 
     alignas(RING_LINE) _Atomic uint64_t consumed;

@@ -18,8 +18,8 @@
 /* `work` takes 2002 instructions. `touch` takes 6, of which the third loads from its argument. */
 void work(void);
 void touch(const void *address);
-#define FUNCTION(name, body) \
-    __asm__(".text; .globl " #name "; .type " #name ", %function\n" #name ":\n" body \
+#define FUNCTION(name, body)                                                                       \
+    __asm__(".text; .globl " #name "; .type " #name ", %function\n" #name ":\n" body               \
             "\n.size " #name ", . - " #name)
 #ifdef __x86_64__
 FUNCTION(work, "mov $1000, %ecx; 1: dec %ecx; jnz 1b; ret");

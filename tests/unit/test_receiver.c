@@ -52,8 +52,9 @@ static void poll_link(const struct link *link)
 static void open_link(struct link *link)
 {
     struct error error;
-    *link = (struct link){.sink = {link, define_block, start_thread, consume, end_thread, NULL, NULL},
-                          .family = family_new((char *[]){"test", NULL})};
+    *link =
+        (struct link){.sink = {link, define_block, start_thread, consume, end_thread, NULL, NULL},
+                      .family = family_new((char *[]){"test", NULL})};
     link->receiver = receiver_new((struct control_settings){0}, &link->sink, link->family, &error);
     assert_non_null(link->receiver);
     struct control *control = receiver_control(link->receiver);
