@@ -1,12 +1,14 @@
 """Other QEMUs give what the default one gives.
 
-$TAKT_OTHER_QEMUS lists them, separated by colons. Each one's file name ends in its architecture.
+$TAKT_OTHER_QEMUS lists them, separated by colons: releases from 9.0, each with a file name that
+ends in its architecture.
 """
 
 import os
 import shutil
 
 import pytest
+
 from conftest import CPUS
 
 OTHERS = [path for path in os.environ.get("TAKT_OTHER_QEMUS", "").split(":") if path]
@@ -100,6 +102,16 @@ def test_guest_cpus_are_accepted_without_warnings(takt, assemble, other):
         assert "warning" not in result.stderr
 
 
+def test_doctor_notices_addresses_that_vary(takt, other, tmp_path):
+    """setarch turns randomization back on, as if a container had refused to turn it off."""
+    randomized = tmp_path / "qemu"
+    randomized.write_text(f'#!/bin/sh\nexec setarch "$(uname -m)" {other} "$@"\n')
+    randomized.chmod(0o755)
+    for qemu, status in ((other, "ok"), (randomized, "warning")):
+        rows = takt.json("doctor", "--qemu", qemu, arch_of(other))["rows"]
+        assert [row["status"] for row in rows if row["check"] == "repeats"] == [status]
+
+
 def fake_qemu(folder, version):
     """Gives its version, and otherwise notes its arguments and fails."""
     path = folder / "qemu-x86_64"
@@ -111,7 +123,9 @@ def fake_qemu(folder, version):
     return path
 
 
-@pytest.mark.parametrize(("version", "api"), [("8.2.2", 1), ("9.0.0", 2), ("11.0.1", 2), ("11.1.0", 7)])
+@pytest.mark.parametrize(
+    ("version", "api"), [("8.2.2", 1), ("9.0.0", 2), ("11.0.1", 2), ("11.1.0", 7)]
+)
 def test_the_plugin_claims_an_api_that_the_release_accepts(takt, tmp_path, version, api):
     takt("run", "--qemu", fake_qemu(tmp_path, version), "--", "true", status=125)
     assert f",api={api} " in (tmp_path / "arguments").read_text()

@@ -42,7 +42,8 @@ static bool compile(const struct arch *arch, char *path, struct error *error)
         return error_set(error, "%s is not in PATH", compiler);
     if (cause)
         return error_set(error, "%s", cause->message);
-    return status == 0 || error_set(error, "%s failed: %.*s", compiler, (int)strcspn(log, "\n"), log);
+    return status == 0 ||
+           error_set(error, "%s failed: %.*s", compiler, (int)strcspn(log, "\n"), log);
 }
 
 static void remove_with_folder(const char *path)
@@ -75,6 +76,7 @@ void specimen_free(struct program *specimen)
 }
 
 struct tally {
+    const char *path;
     GArray *counts; /* of each block's instructions */
     struct specimen_run *run;
 };
@@ -82,7 +84,8 @@ struct tally {
 static void define_block(void *context, const struct trace_block *block)
 {
     struct tally *tally = context;
-    g_array_append_val(tally->counts, block->count);
+    unsigned count = g_strcmp0(block->path, tally->path) == 0 ? block->count : 0;
+    g_array_append_val(tally->counts, count);
 }
 
 static void *start_thread(void *context)
@@ -120,7 +123,7 @@ bool specimen_run(const struct program *specimen, const char *qemu, bool with_ex
         .wants_accesses = true,
         .output = STDERR_FILENO,
     };
-    struct trace_sink sink = {.context = &(struct tally){counts, run},
+    struct trace_sink sink = {.context = &(struct tally){specimen->path, counts, run},
                               .define_block = define_block,
                               .start_thread = start_thread,
                               .consume = consume,

@@ -9,7 +9,7 @@ enum {
 };
 
 struct specimen_run {
-    uint64_t instructions;
+    uint64_t instructions;   /* its own: the loader's vary with its addresses */
     uint64_t address_digest; /* of every access, in order */
     bool interrupted;
 };

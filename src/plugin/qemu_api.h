@@ -51,6 +51,7 @@ bool qemu_plugin_mem_is_store(uint32_t info);
 
 /* What QEMU looks for in a plugin. */
 extern EXPORTED int qemu_plugin_version;
-EXPORTED int qemu_plugin_install(uint64_t plugin, const struct qemu_info *info, int argc, char **argv);
+EXPORTED int qemu_plugin_install(uint64_t plugin, const struct qemu_info *info, int argc,
+                                 char **argv);
 
 #endif

@@ -217,7 +217,8 @@ char **qemu_arguments(const struct qemu *qemu, const struct tracer_options *opti
     g_strv_builder_add_many(words, "-L", sysroot[0] ? sysroot : "/", NULL);
     /* Within a block, QEMU keeps registers in the host's, and drops results that nothing reads. */
     if (options->results.locate)
-        g_strv_builder_add(words, qemu->release >= QEMU_RELEASE(8, 1) ? "-one-insn-per-tb" : "-singlestep");
+        g_strv_builder_add(words, qemu->release >= QEMU_RELEASE(8, 1) ? "-one-insn-per-tb"
+                                                                      : "-singlestep");
     if (options->guest_cpu)
         g_strv_builder_add_many(words, "-cpu", options->guest_cpu, NULL);
     g_strv_builder_add_many(words, "-U", ARENAS, NULL);

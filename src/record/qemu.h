@@ -18,15 +18,15 @@ struct qemu {
     int release;
     char *plugin;
     int former_personality; /* or -1 if it was not changed */
-    char **environment; /* takt's, without what would disturb QEMU */
+    char **environment;     /* takt's, without what would disturb QEMU */
 };
 
 /* Where `takt setup` puts the QEMUs that it builds. To be freed by g_free. */
 char *qemu_cache_folder(void);
 
-/* `requested` is a command or a path; NULL for the architecture's, from the cache or else from PATH.
- * From 8.0, QEMU's guests get their addresses from the kernel. So until qemu_free, this thread's
- * children have no address randomization, if the system allows that. */
+/* `requested` is a command or a path; NULL for the architecture's, from the cache or else from
+ * PATH. From 8.0, QEMU's guests get their addresses from the kernel. So until qemu_free, this
+ * thread's children have no address randomization, if the system allows that. */
 struct qemu *qemu_find(const struct arch *arch, const char *requested, struct error *error);
 void qemu_free(struct qemu *qemu);
 
