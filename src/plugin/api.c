@@ -9,7 +9,7 @@
 int qemu_plugin_version = 1;
 int api_version;
 
-static struct api_hooks hooks;
+static struct api_hooks plugin_hooks;
 
 /* QEMU checks the claim before it hands over the arguments, and no symbol tells 11.0 from 11.1.
  * But glibc gives a constructor QEMU's own command line. */
@@ -28,7 +28,7 @@ __attribute__((constructor)) static void claim_version(int argc, char **argv)
 static void on_translation_7(struct qemu_plugin_tb *block, void *data)
 {
     (void)data;
-    hooks.translate(block);
+    plugin_hooks.translate(block);
 }
 
 static void on_syscall_7(unsigned cpu, int64_t number, uint64_t a1, uint64_t a2, uint64_t a3,
@@ -36,13 +36,13 @@ static void on_syscall_7(unsigned cpu, int64_t number, uint64_t a1, uint64_t a2,
                          void *data)
 {
     (void)cpu, (void)data;
-    hooks.enter_syscall(number, (uint64_t[]){a1, a2, a3, a4, a5, a6, a7, a8});
+    plugin_hooks.enter_syscall(number, (uint64_t[]){a1, a2, a3, a4, a5, a6, a7, a8});
 }
 
 static void on_syscall_return_7(unsigned cpu, int64_t number, int64_t result, void *data)
 {
     (void)cpu, (void)data;
-    hooks.leave_syscall(number, result);
+    plugin_hooks.leave_syscall(number, result);
 }
 
 static void on_translation_1(uint64_t plugin, struct qemu_plugin_tb *block)
@@ -68,10 +68,10 @@ static void on_syscall_return_1(uint64_t plugin, unsigned cpu, int64_t number, i
 /* The hook of the version in use. */
 #define HOOK(name) (api_version >= 7 ? (qemu_any_hook *)name##_7 : (qemu_any_hook *)name##_1)
 
-void api_connect(uint64_t plugin, const struct qemu_info *info, struct api_hooks given)
+void api_connect(uint64_t plugin, const struct qemu_info *info, struct api_hooks hooks)
 {
     api_version = info->current_version;
-    hooks = given;
+    plugin_hooks = hooks;
     qemu_plugin_register_vcpu_tb_trans_cb(plugin, HOOK(on_translation), NULL);
     qemu_plugin_register_vcpu_syscall_cb(plugin, HOOK(on_syscall), NULL);
     qemu_plugin_register_vcpu_syscall_ret_cb(plugin, HOOK(on_syscall_return), NULL);
