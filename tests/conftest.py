@@ -27,7 +27,11 @@ ARCHITECTURES = ["x86_64", "aarch64"]
 # Tests name the CPU, so that their figures hold whichever one is the default.
 CPUS = {"x86_64": "skylake", "aarch64": "neoverse-n1"}
 # Where the compiler is not ARCH-linux-gnu-gcc.
-TRIPLES = {"arm": "arm-linux-gnueabihf", "i386": "i686-linux-gnu", "ppc64le": "powerpc64le-linux-gnu"}
+TRIPLES = {
+    "arm": "arm-linux-gnueabihf",
+    "i386": "i686-linux-gnu",
+    "ppc64le": "powerpc64le-linux-gnu",
+}
 
 # A shell's background jobs ignore SIGINT, and takt would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -4,6 +4,7 @@ import re
 import subprocess
 
 import pytest
+
 from conftest import ROOT
 
 ROUNDS = 1000
@@ -50,7 +51,9 @@ def test_delay_slots_are_counted_and_branches_predicted(takt, program_of, name):
 
 
 def test_a_call_whose_slot_is_on_the_next_page(takt, program_of):
-    loop = f"li $8, {ROUNDS}; 1: j 2f; nop; .org 4092; 2: jal leaf; addiu $8, $8, -1; bnez $8, 1b; nop"
+    loop = (
+        f"li $8, {ROUNDS}; 1: j 2f; nop; .org 4092; 2: jal leaf; addiu $8, $8, -1; bnez $8, 1b; nop"
+    )
     profile = takt.record(program_of("mips", loop, function("leaf", "jr $31; nop")))
     totals = takt.report(profile)["totals"]
     assert totals["instructions"] == 1 + 8 * ROUNDS + 3

@@ -46,10 +46,15 @@ static void each_architecture_has_a_default(void **state)
 static void a_shared_name_follows_the_program(void **state)
 {
     (void)state;
-    for (const struct arch *const *arch = arch_all; *arch; arch++) {
-        struct cpu *cpu = load("GENERIC", *arch);
-        assert_ptr_equal(cpu->arch, *arch);
-        assert_string_equal(cpu->name, "generic");
+    const char *const shared[][2] = {{"x86_64", "GENERIC"},
+                                     {"aarch64", "GENERIC"},
+                                     {"aarch64", "cortex-a72"},
+                                     {"arm", "cortex-a72"},
+                                     {"mipsel", "24KF"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(shared); i++) {
+        struct cpu *cpu = load(shared[i][1], arch_named(shared[i][0]));
+        assert_string_equal(cpu->arch->name, shared[i][0]);
+        assert_int_equal(g_ascii_strcasecmp(cpu->name, shared[i][1]), 0);
         cpu_free(cpu);
     }
 }
