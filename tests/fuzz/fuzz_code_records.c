@@ -1,5 +1,5 @@
 /* The records of a code ring.
- * Instruments: record/code_reader.c record/ring_reader.c */
+ * Instruments: record/code_reader.c record/ring_reader.c record/block_numbers.c */
 #include "fuzz.h"
 #include "record/code_reader.h"
 #include "wire/code.h"
@@ -45,10 +45,14 @@ static void run(const char *input, size_t size)
     memcpy(ring->words, input, count * sizeof(uint64_t));
     ring->consumed = 0;
     ring->published = count;
-    struct code_reader *reader = code_reader_new(ring, &sink);
+    struct block_numbers *numbers = block_numbers_new(&sink);
+    struct code_reader *reader = code_reader_new(ring, numbers, NULL);
     code_reader_drain(reader);
     g_assert_true(code_reader_is_damaged(reader) || ring->consumed == count);
+    g_autofree uint64_t *renumbered = g_new(uint64_t, count + 1);
+    code_reader_renumber(reader, ring->words, count, renumbered);
     code_reader_free(reader);
+    block_numbers_free(numbers);
 }
 
 FUZZ_TARGET(prepare, run)
