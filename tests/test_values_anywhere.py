@@ -45,6 +45,7 @@ def check_known_results(takt, profile):
     assert [repr(0.1 * 0.1)] in reals
     assert ["18.0625"] in reals
     assert ["1193047"] in results_in(takt, profile, "bump")
+    assert [hex(0x12345678**2)] in results_in(takt, profile, "widen")
     assert not [text for text in takt.json("values", profile)["warnings"] if "signals" in text]
 
 
@@ -62,7 +63,9 @@ def rows_of(takt, profile):
 EVERY_REGISTER = {
     "x86_64": "".join(
         f"mov ${100 + n}, %{name}; add $1000, %{name};"
-        for n, name in enumerate(["rax", "rbx", "rcx", "rdx", "rsi", "rdi", "rbp", "rsp", "r8", "r15"])
+        for n, name in enumerate(
+            ["rax", "rbx", "rcx", "rdx", "rsi", "rdi", "rbp", "rsp", "r8", "r15"]
+        )
     )
     + "add $1, %ah; mul %rcx; movq %rbx, %xmm0; paddq %xmm0, %xmm0; pshufd $0, %xmm0, %xmm15;",
     "aarch64": "".join(f"mov x{n}, {100 + n}; add x{n}, x{n}, 1000;" for n in range(31))

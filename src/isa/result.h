@@ -45,9 +45,9 @@ struct arch_results {
     struct result (*describe)(const struct raw_instruction *raw);
     const char *unreadable; /* the kinds of instruction that are, in words */
     struct qemu_names integers, vectors;
-    unsigned state_bytes; /* of QEMU's CPU state, that hold the first registers of each kind */
+    unsigned state_bytes;   /* of QEMU's CPU state, that hold the first registers of each kind */
     bool has_zero_register; /* which the probe passes over */
-    bool may_pair_floats; /* in some modes, a double fills two registers of 32 bits */
+    bool may_pair_floats;   /* in some modes, a double fills two registers of 32 bits */
 
     /* Whole programs in assembly, for QEMU's most capable CPU. A self-test should overwrite results
      * at once, since QEMU is tempted to drop those. */

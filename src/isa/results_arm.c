@@ -18,7 +18,8 @@ static bool is(const struct raw_instruction *raw, const char *patterns)
 /* Floating-point and NEON instructions have their fields in the same places in both sets. */
 static uint32_t word_of(const struct raw_instruction *raw)
 {
-    uint32_t first = raw->bytes[0] | raw->bytes[1] << 8, second = raw->bytes[2] | raw->bytes[3] << 8;
+    uint32_t first = raw->bytes[0] | raw->bytes[1] << 8,
+             second = raw->bytes[2] | raw->bytes[3] << 8;
     return raw->mode ? first << 16 | second : second << 16 | first;
 }
 
@@ -28,7 +29,8 @@ static bool computes_nothing(const struct raw_instruction *raw)
         uint32_t word = word_of(raw);
         return (word >> 16 & 15) == (word & 15) && (word >> 7 & 1) == (word >> 5 & 1);
     }
-    if (is(raw, "VMOVL* VMOVN*"))
+    /* LLVM has those that use the GE flags as accessing memory. */
+    if (is(raw, "VMOVL* VMOVN* SEL *ADD8 *ADD16 *SUB8 *SUB16 *ASX *SAX"))
         return false;
     return raw->may_load || raw->may_store ||
            is(raw, "MOVr* MOVSr MOVi* MOVT* MVNi ADR MRS* MRC* MRRC* LD* ST* VLD* VMOV* VMVNv* "

@@ -3,8 +3,8 @@
 static bool computes_nothing(const struct raw_instruction *raw)
 {
     /* The fields of the two sources, in the little-endian word. */
-    unsigned word = raw->bytes[0] | raw->bytes[1] << 8 | raw->bytes[2] << 16 |
-                    (unsigned)raw->bytes[3] << 24;
+    unsigned word =
+        raw->bytes[0] | raw->bytes[1] << 8 | raw->bytes[2] << 16 | (unsigned)raw->bytes[3] << 24;
     unsigned s = word >> 21 & 31, a = word >> 16 & 31, b = word >> 11 & 31;
     if (raw_is(raw, "ADDI ADDI8 ADDIS ADDIS8"))
         return !a;
@@ -32,10 +32,9 @@ static struct result describe(const struct raw_instruction *raw)
     if (raw->size < 4 || computes_nothing(raw))
         return (struct result){0};
     if (result_goes_to(raw, "GPRC* G8RC*"))
-        return result_integer(result_index(&raw->operands[0]),
-                              raw_is(raw, "MULLW* MULHW* DIVW* MOD*W SLW* SRW* SRAW* RLW* CNT*ZW*")
-                                  ? 4
-                                  : 8);
+        return result_integer(
+            result_index(&raw->operands[0]),
+            raw_is(raw, "MULLW* MULHW* DIVW* MOD*W SLW* SRW* SRAW* RLW* CNT*ZW*") ? 4 : 8);
     /* A VSX instruction's lowest bit chooses a vector register over a floating-point one. */
     if (result_goes_to(raw, "F4RC F8RC") ||
         (result_goes_to(raw, "VSFRC VSSRC") && !(raw->bytes[0] & 1) && !raw_is(raw, "XSCVDPSP*")))

@@ -25,7 +25,8 @@ OPTIONAL struct array *g_byte_array_new(void);
 OPTIONAL unsigned g_array_get_element_size(struct array *array);
 OPTIONAL void g_array_unref(struct array *array);
 OPTIONAL struct array *qemu_plugin_get_registers(void);
-/* It returns a size up to version 5 of the API, and a bool after. The buffer's length tells both. */
+/* It returns a size up to version 5 of the API, and a bool after. The buffer's length tells both.
+ */
 OPTIONAL void qemu_plugin_read_register(void *handle, struct array *buffer);
 
 static bool has_name(const struct place_register *wanted, const char *name)

@@ -19,9 +19,9 @@ struct place_register {
 /* All zeros for an instruction whose result is not wanted. */
 struct result_place {
     struct place_register registers[PLACE_PARTS]; /* the low part first */
-    uint16_t bytes;                  /* of each part */
-    uint8_t register_count;          /* 0 if the result is what the instruction stores */
-    uint8_t is_big_endian; /* as memory and named registers then are */
+    uint16_t bytes;                               /* of each part */
+    uint8_t register_count; /* 0 if the result is what the instruction stores */
+    uint8_t is_big_endian;  /* as memory and named registers then are */
 };
 
 struct result_locator {

@@ -2,6 +2,8 @@
 volatile int six = 6, seven = 7, rounds = 10, sink;
 volatile double tenth = 0.1, double_sink;
 volatile float single = 4.25F, single_sink;
+volatile int big = 0x12345678;
+volatile long long wide_sink;
 int counter = 0x123456;
 
 __attribute__((noinline)) void multiply(void)
@@ -28,6 +30,12 @@ __attribute__((noinline)) void bump(void)
     __atomic_fetch_add(&counter, 1, __ATOMIC_RELAXED);
 }
 
+/* In two registers, where they have 32 bits. */
+__attribute__((noinline)) void widen(void)
+{
+    wide_sink = (long long)big * big;
+}
+
 int main(void)
 {
     multiply();
@@ -35,4 +43,5 @@ int main(void)
         sink = flip(i);
     reals();
     bump();
+    widen();
 }
