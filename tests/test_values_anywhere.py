@@ -28,31 +28,31 @@ def compile_for(target, directory):
     return program
 
 
-def results_in(takt, profile, function):
-    """What each of the function's instructions gave, in order, as text."""
-    lists = {}
-    ids = {row["id"] for row in takt.json("values", "--function", function, profile)["rows"]}
-    for value in takt.json("values", "--cycles", f"0-{10**9}", profile)["values"]:
-        if value["id"] in ids:
-            lists.setdefault(value["id"], []).append(value["shown"])
-    return list(lists.values())
-
-
 def check_known_results(takt, profile):
-    assert ["42"] * 10 in results_in(takt, profile, "multiply")
-    assert [str(i ^ 0x55) for i in range(10)] in results_in(takt, profile, "flip")
-    reals = results_in(takt, profile, "reals")
-    assert [repr(0.1 * 0.1)] in reals
-    assert ["18.0625"] in reals
-    assert ["1193047"] in results_in(takt, profile, "bump")
-    assert [hex(0x12345678**2)] in results_in(takt, profile, "widen")
-    assert not [text for text in takt.json("values", profile)["warnings"] if "signals" in text]
+    document = takt.json("values", "--cycles", f"0-{10**9}", profile)
+    in_order = {}
+    for value in document["values"]:
+        in_order.setdefault((value["function"], value["id"]), []).append(value["shown"])
+    found = [(function, shown) for (function, _), shown in in_order.items()]
+    assert ("multiply", ["42"] * 10) in found
+    assert ("flip", [str(i ^ 0x55) for i in range(10)]) in found
+    assert ("reals", [repr(0.1 * 0.1)]) in found
+    assert ("reals", ["18.0625"]) in found
+    assert ("bump", [str(0x123457)]) in found
+    assert ("widen", [hex(0x12345678**2)]) in found
+    assert not [text for text in document["warnings"] if "signals" in text]
 
 
 @pytest.mark.parametrize("target", TARGETS)
 def test_known_results(takt, target):
-    profile = takt.record(compile_for(target, takt.directory), flags=["--values"])
-    check_known_results(takt, profile)
+    program = compile_for(target, takt.directory)
+    check_known_results(takt, takt.record(program, flags=["--values", "--only-main"]))
+
+
+@pytest.mark.long
+def test_delay_slots_are_timed_as_in_a_plain_run(takt):
+    program = compile_for("mips", takt.directory)
+    assert takt.estimate(program, flags=["--values"])["totals"] == takt.estimate(program)["totals"]
 
 
 def rows_of(takt, profile):

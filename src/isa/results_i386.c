@@ -5,7 +5,7 @@
 const struct arch_results results_i386 = {
     .describe = results_describe_x86,
     .unreadable = "x87, MMX and (on QEMU 9 or later) 256-bit",
-    .integers = {{"eax", "ecx", "edx", "ebx", "esp", "ebp", "esi", "edi"}},
+    .integers = {.listed = {"eax", "ecx", "edx", "ebx", "esp", "ebp", "esi", "edi"}},
     .vectors = {.prefixes = {"xmm"}},
     .state_bytes = 4096,
     .probe = "mov $" RESULT_MARK_LOW_TEXT ", %eax; lea 1(%eax), %ecx;"
