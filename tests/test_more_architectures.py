@@ -159,6 +159,9 @@ def test_snippets_agree_in_each_form(takt, target):
 @pytest.mark.long
 def test_a_snippet_with_a_loop_is_run(takt, target):
     code = "for (int i = 0; i < n; i++) x *= x"
-    (result,) = snippets(takt, target, "--var", "int n = 100; long x", "-c", code)
-    assert result["executed"]
-    assert result["cycles"] == pytest.approx(100 * target.multiply_cycles, rel=0.1)
+    count = target.start.split(";")[: 2 if target.name == "ppc64le" else 1]
+    block = "; ".join([*count, f"1: {target.multiply}", target.repeat])
+    results = snippets(takt, target, "--var", "int n = 100; long x", "-c", code, "--asm", block)
+    for result, rounds in zip(results, [100, ROUNDS], strict=True):
+        assert result["executed"]
+        assert result["cycles"] == pytest.approx(rounds * target.multiply_cycles, rel=0.1)

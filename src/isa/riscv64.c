@@ -156,10 +156,8 @@ static const struct arch_harness harness = {
              ".irp n, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, "
              "25, 26, 27, 28, 29, 30, 31\n mv x\\n, x1\n.endr\n",
     /* clang-format on */
-    /* Without flags, the borrowed register can be restored only after the branch. */
-    .loop = "sd t6, 1528(sp)\n"
-            "ld t6, 1536(sp)\n addi t6, t6, -1\n sd t6, 1536(sp)\n beqz t6, takt_done\n"
-            "ld t6, 1528(sp)\n j takt_top\n",
+    /* Without flags the count cannot give back its register, so it takes the return address's. */
+    .loop = "ld ra, 1536(sp)\n addi ra, ra, -1\n sd ra, 1536(sp)\n bnez ra, takt_top\n",
     .exit = SAVED("ld") "addi sp, sp, 2032\n ret\n",
 };
 
