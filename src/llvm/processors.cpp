@@ -28,7 +28,7 @@ constexpr llvm::StringLiteral model_owners[] = {
     "cortex-a57",     "cortex-a53",  "cortex-a55",     "cortex-a510", "neoverse-n1",
     "neoverse-n2",    "neoverse-n3", "neoverse-v1",    "neoverse-v2", "neoverse-v3",
     "apple-a7",       "ampere1",     "ampere1b",       "a64fx",       "falkor",
-    "thunderx",       "swift",
+    "thunderx",       "swift",       "rocket-rv64",    "andes-ax45",
 };
 
 template <typename Entry> const Entry *find_key(llvm::ArrayRef<Entry> sorted, llvm::StringRef key)
