@@ -104,7 +104,8 @@ def build(tmp_path_factory):
     @functools.cache
     def compile_program(source, *flags, arch="x86_64"):
         source = PROGRAMS / source
-        compiler = f"{TRIPLES.get(arch, f'{arch}-linux-gnu')}-{'g++' if source.suffix == '.cpp' else 'gcc'}"
+        triple = TRIPLES.get(arch, f"{arch}-linux-gnu")
+        compiler = f"{triple}-{'g++' if source.suffix == '.cpp' else 'gcc'}"
         assert shutil.which(compiler), f"{compiler} is missing: `make test` installs it"
         defaults = ["-nostdlib", "-static"] if source.suffix in (".s", ".S") else ["-O2", "-g"]
         program = tmp_path_factory.mktemp("program") / source.stem

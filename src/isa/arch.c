@@ -8,7 +8,7 @@
 #include "arch_list.h"
 #undef ARCH
 
-#define ARCH(name) &name,
+#define ARCH(name) &(name),
 const struct arch *const arch_all[] = {
 #include "arch_list.h"
     NULL};

@@ -11,7 +11,7 @@ static void on_signal(int number)
     signals += number == SIGUSR1;
 }
 
-__attribute__((noipa)) static int fibonacci(int n)
+__attribute__((noinline)) static int fibonacci(int n)
 {
     volatile int result = n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2);
     return result;
