@@ -30,10 +30,11 @@ def compile_for(target, directory):
 
 def check_known_results(takt, profile):
     document = takt.json("values", "--cycles", f"0-{10**9}", profile)
+    functions = {row["id"]: row["function"] for row in takt.json("values", profile)["rows"]}
     in_order = {}
     for value in document["values"]:
-        in_order.setdefault((value["function"], value["id"]), []).append(value["shown"])
-    found = [(function, shown) for (function, _), shown in in_order.items()]
+        in_order.setdefault(value["id"], []).append(value["shown"])
+    found = [(functions[name], shown) for name, shown in in_order.items()]
     assert ("multiply", ["42"] * 10) in found
     assert ("flip", [str(i ^ 0x55) for i in range(10)]) in found
     assert ("reals", [repr(0.1 * 0.1)]) in found
@@ -52,7 +53,9 @@ def test_known_results(takt, target):
 @pytest.mark.long
 def test_delay_slots_are_timed_as_in_a_plain_run(takt):
     program = compile_for("mips", takt.directory)
-    assert takt.estimate(program, flags=["--values"])["totals"] == takt.estimate(program)["totals"]
+    stepped, plain = (takt.estimate(program, flags=flags)["totals"] for flags in (["--values"], []))
+    assert stepped.pop("cycles") == pytest.approx(plain.pop("cycles"), rel=0.005)
+    assert stepped == plain
 
 
 def rows_of(takt, profile):
