@@ -61,7 +61,8 @@ bool image_add_thread(struct image *image, int *segment, struct error *error)
     if (!thread.reader.ring)
         return false;
     thread.segment = *segment;
-    thread.handle = image->forked ? g_steal_pointer(&image->forked) : start_thread(image, NULL);
+    thread.handle = image->holds_forked ? image->forked : start_thread(image, NULL);
+    image->holds_forked = false;
     g_array_append_val(image->threads, thread);
     image->has_run = true;
     return true;
@@ -71,8 +72,10 @@ void image_fork_thread(struct image *child, struct image *parent, int ring_segme
 {
     for (unsigned i = 0; i < parent->threads->len; i++) {
         const struct thread *thread = &g_array_index(parent->threads, struct thread, i);
-        if (thread->segment == ring_segment)
+        if (thread->segment == ring_segment) {
             child->forked = start_thread(child, thread->handle);
+            child->holds_forked = true;
+        }
     }
 }
 
@@ -164,7 +167,7 @@ void image_drain(struct image *image, bool has_ended)
             i++;
         }
     }
-    if (has_ended && image->forked)
-        image->sink->end_thread(image->sink->context, g_steal_pointer(&image->forked));
+    if (has_ended && image->holds_forked)
+        image->sink->end_thread(image->sink->context, image->forked);
     image->damaged |= code_reader_is_damaged(image->code);
 }

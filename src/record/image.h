@@ -24,7 +24,7 @@ struct image {
     pid_t awaited_from; /* the process that is to attach it; 0 for the run's first image */
     char *refusal;      /* why its latest exec is not followed */
     bool follows_exec;  /* it began with one */
-    bool has_successor, has_run, damaged;
+    bool holds_forked, has_successor, has_run, damaged;
 };
 
 /* `parent` is the image that it is forked from, or NULL. */

@@ -284,8 +284,8 @@ static void refuses_what_is_no_program(void **state)
 {
     (void)state;
     shell("printf '#!/usr/bin/env python3\\r\\n' > script; : > empty; head -c 200 events > cut;"
-          "head -c 20 events > stub; cp loop plain; chmod -x plain; cp loop riscv;"
-          "printf '\\363' | dd of=riscv bs=1 seek=18 conv=notrunc status=none;"
+          "head -c 20 events > stub; cp loop plain; chmod -x plain; cp loop sparc;"
+          "printf '\\053' | dd of=sparc bs=1 seek=18 conv=notrunc status=none;"
           "$cc -c \"$programs\"/trace_loop.S -o loop.o");
     assert_refused("./absent", ERROR_PROGRAM_NOT_FOUND, "No such file");
     assert_refused("loop", ERROR_PROGRAM_NOT_FOUND, "./loop");
@@ -297,7 +297,7 @@ static void refuses_what_is_no_program(void **state)
     assert_refused("./stub", ERROR_PROGRAM_CANNOT_RUN, "truncated");
     assert_refused("./loop.o", ERROR_PROGRAM_CANNOT_RUN, "object file");
     assert_refused("./library.so", ERROR_PROGRAM_CANNOT_RUN, "a library");
-    assert_refused("./riscv", ERROR_PROGRAM_CANNOT_RUN, "RISC-V");
+    assert_refused("./sparc", ERROR_PROGRAM_CANNOT_RUN, "SPARC");
 }
 
 static void explains_a_missing_sysroot(void **state)
