@@ -246,7 +246,8 @@ static const uint64_t *skip_accesses(const uint64_t *words)
 
 /* `words` and `end` are both at block words. */
 ALWAYS_INLINE void walk_as(struct collector *collector, struct walker *walker,
-                           const uint64_t *words, const uint64_t *end, bool is_plain, bool is_timed)
+                           const uint64_t *words, const uint64_t *end, bool is_plain, bool is_timed,
+                           bool is_alone)
 {
     struct engine *engine = collector->engine;
     void *context = is_timed ? engine->resume(engine, walker->engine_thread) : NULL;
@@ -278,7 +279,7 @@ ALWAYS_INLINE void walk_as(struct collector *collector, struct walker *walker,
         previous = number;
         if (is_timed && unlikely(!visit->prepared))
             prepare(collector, number, is_counted, visit);
-        if (!is_plain && is_timed) {
+        if (!is_alone && is_timed) {
             turns_take(&collector->turns, engine, visit->prepared, is_counted, number,
                        walker->number);
             walker->was_counted = is_counted;
@@ -307,16 +308,17 @@ static void retake_previous(struct collector *collector, struct walker *walker)
 static void walk_all(struct collector *collector, struct walker *walker, const uint64_t *first,
                      const uint64_t *end)
 {
-    if (collector->threads->len > 1) {
-        walker->is_plain = false;
+    bool is_alone = collector->threads->len == 1;
+    if (!is_alone)
         retake_previous(collector, walker);
-    }
-    if (walker->is_plain && collector->engine)
-        walk_as(collector, walker, first, end, true, true);
+    if (walker->is_plain && collector->engine && is_alone)
+        walk_as(collector, walker, first, end, true, true, true);
+    else if (walker->is_plain && collector->engine)
+        walk_as(collector, walker, first, end, true, true, false);
     else if (walker->is_plain)
-        walk_as(collector, walker, first, end, true, false);
+        walk_as(collector, walker, first, end, true, false, true);
     else
-        walk_as(collector, walker, first, end, false, collector->engine);
+        walk_as(collector, walker, first, end, false, collector->engine, false);
 }
 
 /* Near the limit it goes block by block, so that where it stops does not depend on timing. */
