@@ -14,7 +14,7 @@ TARGETS = {
     "riscv64": ["riscv64-linux-gnu"],
     "mips": ["mips-linux-gnu"],
     "mipsel": ["mipsel-linux-gnu", "-mfp32"],  # where a double takes two registers
-    "ppc64le": ["powerpc64le-linux-gnu", "-fno-unroll-loops"],
+    "ppc64le": ["powerpc64le-linux-gnu", "-O1"],  # -O2 copies the multiply
     "s390x": ["s390x-linux-gnu"],
     "i386": ["i686-linux-gnu", "-msse2", "-mfpmath=sse"],
 }
