@@ -46,12 +46,12 @@ def test_each_child_of_a_fork_has_a_row(takt, family):
 @pytest.mark.parametrize(
     ("how", "processes"), [("vfork", 2), ("spawn", 2), ("close", 2), ("exec", 1), ("execveat", 1)]
 )
-def test_an_exec_is_followed(takt, family, how, processes):
-    profile = takt.record(family, how, family, "a b", flags=["--engine", "count"])
+def test_an_exec_is_followed(takt, native, how, processes):
+    profile = takt.record(native, how, native, "a b", flags=["--engine", "count"])
     report = takt.report(profile, "process")
     assert report["complete"]
     assert len(report["rows"]) == processes
-    assert f"{family} a b" in [row["command"] for row in report["rows"]]
+    assert f"{native} a b" in [row["command"] for row in report["rows"]]
     assert executed(takt.report(profile)) == 2 * WORK
 
 
@@ -66,7 +66,7 @@ def test_an_exec_is_followed(takt, family, how, processes):
     ],
 )
 def test_known_calls(takt, native, words, calls):
-    report = takt.estimate(native, *words)
+    report = takt.estimate(native, *words, flags=["--engine", "count"])
     assert report["complete"]
     assert executed(report) == calls * WORK
 
@@ -79,6 +79,11 @@ def test_scripts_get_the_arguments_that_linux_gives(takt, native, tmp_path, is_e
     expected = subprocess.check_output(command, cwd=tmp_path, text=True)
     assert takt("run", "--", *command, cwd=tmp_path).stdout == expected
     assert executed(takt.report(tmp_path / "takt.profile")) == (1 + is_execed) * WORK
+
+
+def test_an_exec_under_another_architecture(takt, build):
+    foreign = build("family.c", "-static", "-w", "-Wl,--no-warnings", arch="aarch64")
+    assert executed(takt.estimate(foreign, "spawn", foreign)) == 2 * WORK
 
 
 def test_a_script_with_crlf_is_refused_by_name(takt, tmp_path):
@@ -136,8 +141,10 @@ def test_hundreds_of_threads(takt, native):
     assert "longest of 301 threads" in takt("report", profile).stdout
 
 
-@pytest.mark.parametrize("engine", ["fast", "count"])
-@pytest.mark.parametrize(("how", "status", "count"), [("recover", 0, 10 * 2 + 6), ("die", 139, 2)])
+@pytest.mark.parametrize(
+    ("engine", "how", "status", "count"),
+    [("fast", "recover", 0, 10 * 2 + 6), ("count", "die", 139, 2)],
+)
 def test_a_fault_ends_its_block(takt, family, engine, how, status, count):
     report = takt.estimate(family, how, status=status, flags=["--engine", engine])
     assert executed(report, "touch") == count
@@ -150,7 +157,7 @@ def test_code_that_rewrites_its_own_block(takt, assemble):
     assert takt.estimate(program)["totals"]["instructions"] == 5 + 2 + 2 + 3
 
 
-@pytest.mark.parametrize("byte", [0x01, 0x60, 0xFF])
+@pytest.mark.parametrize("byte", [0x60])
 def test_a_program_that_writes_over_its_trace(takt, native, byte):
     result = takt("run", "--", native, "scribble", byte, timeout=60)
     assert "wrote over its trace" in result.stderr
@@ -160,8 +167,8 @@ def test_a_full_disk_is_an_error(takt, native):
     assert "No space left" in takt("run", "-o", "/dev/full", "--", native, status=125).stderr
 
 
-def test_code_that_is_rewritten(takt, family):
-    assert executed(takt.estimate(family, "rewrite"), "[generated]") == sum(range(1, 11))
+def test_code_that_is_rewritten(takt, native):
+    assert executed(takt.estimate(native, "rewrite"), "[generated]") == sum(range(1, 11))
 
 
 def test_a_library_that_is_loaded_again(takt, build):

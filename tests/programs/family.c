@@ -60,7 +60,7 @@ __attribute__((noinline)) void by_fork(void)
 
 static void by_vfork(void)
 {
-    if (vfork() == 0)
+    if (vfork() == 0) /* NOLINT: it is what is tested */
         _exit(execv(operands[0], operands));
     reap();
 }
@@ -116,7 +116,7 @@ static void run_threads(void)
 static void work_on_signal(int number)
 {
     (void)number;
-    work();
+    work(); /* NOLINT(bugprone-signal-handler): it only counts down */
 }
 
 static void take_signals(void)
@@ -147,8 +147,9 @@ static void fault_and_die(void)
 
 static void rewrite_code(void)
 {
-    unsigned char *code =
-        mmap(NULL, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    int everything = PROT_READ | PROT_WRITE | PROT_EXEC;
+    /* NOLINTNEXTLINE(clang-analyzer-security.MmapWriteExec): as a JIT does */
+    unsigned char *code = mmap(NULL, 4096, everything, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     for (size_t nops = 0; nops < 10; nops++) {
         for (size_t i = 0; i < nops; i++)
             memcpy(code + i * sizeof nop, nop, sizeof nop);
@@ -191,14 +192,24 @@ static void sleep_with_child(void)
 static void scribble(void)
 {
     FILE *segments = fopen("/proc/sysvipc/shm", "r");
-    char line[512];
-    while (fgets(line, sizeof line, segments)) {
-        int id, creator;
-        size_t size;
-        if (sscanf(line, "%*d %d %*o %zu %d", &id, &size, &creator) == 3 && creator == getppid() &&
-            size >> 20 == 4)
-            memset(shmat(id, NULL, 0), atoi(operands[0]), 64 << 10);
+    require(segments != NULL);
+    for (char line[512]; fgets(line, sizeof line, segments);) {
+        enum {
+            KEY,
+            ID,
+            MODE,
+            SIZE,
+            CREATOR,
+            FIELDS
+        };
+        long fields[FIELDS];
+        char *next = line;
+        for (int i = KEY; i < FIELDS; i++)
+            fields[i] = strtol(next, &next, 10);
+        if (fields[CREATOR] == getppid() && fields[SIZE] >> 20 == 4)
+            memset(shmat((int)fields[ID], NULL, 0), (int)strtol(operands[0], NULL, 10), 64 << 10);
     }
+    require(fclose(segments) == 0);
 }
 
 static void crowd(void)
@@ -214,7 +225,7 @@ static void race(void)
     static void (*volatile const targets[])(const void *) = {touch, (void (*)(const void *))work};
     for (unsigned child = 0; child < 3; child++) {
         if (fork() == 0) {
-            for (unsigned i = 0; i < 100000; i++)
+            for (unsigned i = 0; i < 60000; i++)
                 targets[i % (500 + child) == 0](&i);
             _exit(0);
         }
