@@ -16,7 +16,9 @@ static void run(const char *input, size_t size)
     /* Directives are LLVM's to parse, and may read other files or rightly take gigabytes. */
     if (memchr(input, '.', size))
         return;
-    snippets_read(size % 2 ? add_asm_file : add_assembly_file, input, size);
+    /* So are Intel's expressions, and some, as `-~name`, crash it. This line picks AT&T's. */
+    g_autofree char *text = g_strconcat("mov %eax, %eax\n", input, NULL);
+    snippets_read(size % 2 ? add_asm_file : add_assembly_file, text, strlen(text));
 }
 
 FUZZ_TARGET(prepare, run)
