@@ -113,6 +113,12 @@ bool run_options_apply(struct run_options *options, int option, const char *valu
     case OPTION_ONLY_MAIN:
         estimate->selection.only_main = true;
         return true;
+    case OPTION_SAMPLE:
+        estimate->fast.samples = true;
+        return true;
+    case OPTION_NO_WARMING:
+        estimate->fast.skips_outside = true;
+        return true;
     case OPTION_VALUES:
         estimate->keeps_values = true;
         return true;

@@ -17,6 +17,8 @@ enum {
     OPTION_ENGINE,
     OPTION_FUNCTION,
     OPTION_ONLY_MAIN,
+    OPTION_SAMPLE,
+    OPTION_NO_WARMING,
     OPTION_VALUES,
     OPTION_MAX_DISTINCT,
     OPTION_MAX_SEQUENCE,
@@ -37,6 +39,8 @@ enum {
     {"engine", required_argument, NULL, OPTION_ENGINE}, \
     {"function", required_argument, NULL, OPTION_FUNCTION}, \
     {"only-main", no_argument, NULL, OPTION_ONLY_MAIN}, \
+    {"sample", no_argument, NULL, OPTION_SAMPLE}, \
+    {"no-warming", no_argument, NULL, OPTION_NO_WARMING}, \
     {"values", no_argument, NULL, OPTION_VALUES}, \
     {"max-distinct", required_argument, NULL, OPTION_MAX_DISTINCT}, \
     {"max-sequence", required_argument, NULL, OPTION_MAX_SEQUENCE}, \
@@ -58,6 +62,8 @@ enum {
     "                     mca is LLVM's own model, a slow baseline\n" \
     "  --function NAME    count only this function and what it calls; may be repeated\n" \
     "  --only-main        count only the executable's own code, not its libraries'\n" \
+    "  --no-warming       with a selection, skip the rest, which is faster but starts cold\n" \
+    "  --sample           time only windows of a long run, and give a confidence interval\n" \
     "  --values           record each instruction's results, for `takt values`\n" \
     "  --max-distinct N   of them, the different ones to count for each instruction\n" \
     "  --max-sequence N   and how many to keep in order\n" \

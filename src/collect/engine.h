@@ -58,7 +58,12 @@ struct engine {
     void (*free)(struct engine *engine);
 };
 
-struct engine *fast_engine_new(const struct timing_tables *tables);
+struct fast_options {
+    bool samples;       /* times only windows of the trace */
+    bool skips_outside; /* code outside the selection does not even warm the caches */
+};
+
+struct engine *fast_engine_new(const struct timing_tables *tables, struct fast_options options);
 
 /* LLVM's MCA library, with the CPU's `llvm_model` and none of its corrections. */
 struct engine *mca_engine_new(const struct cpu *cpu, struct error *error);

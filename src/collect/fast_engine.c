@@ -183,8 +183,9 @@ static void free_engine(struct engine *engine)
     g_free(engine);
 }
 
-struct engine *fast_engine_new(const struct timing_tables *tables)
+struct engine *fast_engine_new(const struct timing_tables *tables, struct fast_options options)
 {
+    (void)options;
     struct fast_engine *engine = g_new0(struct fast_engine, 1);
     engine->engine = (struct engine){
         .modelled = (1U << METRIC_COUNT) - 1,

@@ -117,7 +117,7 @@ static bool trace(struct job *job, struct error *error)
         return false;
     struct engine *engine = NULL;
     if (options->engine == ENGINE_FAST)
-        engine = fast_engine_new(decode_cache_tables(job->decoder));
+        engine = fast_engine_new(decode_cache_tables(job->decoder), options->fast);
     if (options->engine == ENGINE_MCA) {
         engine = mca_engine_new(job->cpu, error);
         if (!engine)

@@ -3,6 +3,7 @@
 #define TAKT_ESTIMATE_ESTIMATE_H
 
 #include "collect/code.h"
+#include "collect/engine.h"
 
 enum engine_kind {
     ENGINE_FAST,
@@ -19,6 +20,7 @@ struct estimate_options {
     const char *changes; /* to the CPU, as for cpu_load_changed */
     double clock_ghz;
     enum engine_kind engine;
+    struct fast_options fast;
     struct selection selection; /* its list of functions is never NULL */
     bool keeps_values, drops_calls;
     uint64_t most_distinct, most_sequence;   /* of values */

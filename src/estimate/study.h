@@ -27,7 +27,7 @@ struct study {
     void (*free)(void *state);
 };
 
-#define STUDIES(X) X(calls) X(inlines) X(values) X(timeline)
+#define STUDIES(X) X(calls) X(inlines) X(values) X(timeline) X(sampling)
 
 #define STUDY_DECLARE(name) extern const struct study study_##name;
 STUDIES(STUDY_DECLARE)
