@@ -1,7 +1,6 @@
 #include "model/block.h"
 
 #include "model/decoders.h"
-#include "wire/trace.h"
 
 #include <glib.h>
 
@@ -11,50 +10,6 @@ void block_memory_free(struct block_memory *memory)
     arena_free(&memory->core);
     arena_free(&memory->lookup_tallies);
     arena_free(&memory->core_tallies);
-}
-
-static bool is_access(const struct uop *uop)
-{
-    return uop->kind == UOP_LOAD || uop->kind == UOP_STORE;
-}
-
-/* A core that renames by name, as AMD's do, predicts for more kinds of access than one that only
- * predicts. An index seldom keeps its value, so there it needs the prediction. */
-static uint16_t renaming_form(const struct cpu_parameters *cpu,
-                              const struct instruction *instruction)
-{
-    uint16_t name = instruction->address_form & ~FORM_PREDICTABLE;
-    if (!cpu->renames_memory)
-        return cpu->predicts_renaming && instruction->is_plain_access ? FORM_PREDICTABLE : 0;
-    if (instruction->accesses_vector || instruction->extends_zero)
-        return 0;
-    return cpu->predicts_renaming ? FORM_PREDICTABLE | (instruction->is_indexed ? 0 : name) : name;
-}
-
-static double load_latency(const struct cpu_parameters *cpu, const struct instruction *instruction)
-{
-    const struct sum *sum = &instruction->sum;
-    bool is_complex = sum->index && (sum->scale > 1 || (sum->base && sum->displacement));
-    return (instruction->accesses_vector ? cpu->vector_load_latency : cpu->l1d_latency) +
-           is_complex * cpu->complex_address_penalty;
-}
-
-static struct access_site site_of(const struct cpu_parameters *cpu, const struct plan *plan,
-                                  const struct uop *uop)
-{
-    const struct instruction *instruction = plan->instructions[uop->instruction].instruction;
-    bool is_vector = instruction->accesses_vector;
-    uint64_t address = plan->address;
-    for (unsigned i = 0; i < uop->instruction; i++)
-        address += plan->instructions[i].instruction->size;
-    return (struct access_site){
-        .site = (uint16_t)trace_site(uop->instruction, uop->kind == UOP_STORE),
-        .address_form = renaming_form(cpu, instruction),
-        .own = (uint16_t)(scatter(address) >> 40),
-        .source = (uint8_t)(scatter(address) >> 56),
-        .latency = (uint8_t)load_latency(cpu, instruction),
-        .forward = (uint8_t)(is_vector ? cpu->vector_forward_latency : cpu->store_forward_latency),
-    };
 }
 
 /* Loads, stores and computations each take turns of their own. */
@@ -101,24 +56,17 @@ static unsigned copy_uops(const struct cpu_parameters *cpu, uint32_t scheduled,
     return total;
 }
 
-static struct block *lay_out(struct block_memory *memory, const struct cpu_parameters *cpu,
-                             const struct plan *plan, const struct uop *uops, unsigned count,
-                             bool is_counted)
+static struct core_block *lay_out(struct block_memory *memory, const struct cpu_parameters *cpu,
+                                  const struct plan *plan, const struct uop *uops, unsigned count,
+                                  bool is_counted)
 {
-    unsigned sites = 0, total = copy_uops(cpu, plan->scheduled, uops, count, NULL);
-    for (unsigned i = 0; i < count; i++)
-        sites += is_access(&uops[i]);
-    struct block *block = arena_take(&memory->lookup, sizeof *block + sites * sizeof *block->sites);
+    unsigned total = copy_uops(cpu, plan->scheduled, uops, count, NULL);
     struct core_block *core = arena_take(&memory->core, sizeof *core + total * sizeof *core->uops);
-    block->core = core;
     core->is_counted = is_counted;
     core->uop_count = copy_uops(cpu, plan->scheduled, uops, count, core);
-    for (unsigned i = 0; i < count; i++) {
+    for (unsigned i = 0; i < count; i++)
         core->slots += uops[i].slots;
-        if (is_access(&uops[i]))
-            block->sites[block->site_count++] = site_of(cpu, plan, &uops[i]);
-    }
-    return block;
+    return core;
 }
 
 /* The lines within a block are counted as if an entry began at its start. */
@@ -150,26 +98,11 @@ static void count_line_uops(const struct cpu_parameters *cpu, const struct plan 
 struct block *block_new(struct block_memory *memory, const struct cpu_parameters *cpu,
                         const struct plan *plan, bool is_counted)
 {
-    struct block *block = lay_out(memory, cpu, plan, plan->uops, plan->uop_count, is_counted);
-    unsigned count = plan->instruction_count;
-    const struct instruction *last = plan->instructions[count - 1].instruction;
-    struct block_notes *notes = block->notes =
-        arena_take(&memory->lookup_tallies, sizeof *notes + count * sizeof *notes->misses);
-    notes->instruction_count = (uint16_t)count;
-    notes->repeat = last->repeat;
-    notes->is_counted = is_counted;
-    block->core->rare = arena_take(&memory->core_tallies, count * sizeof *block->core->rare);
-    block->address = block->end = plan->address;
-    for (unsigned i = 0; i < count; i++) {
-        block->end += plan->instructions[i].instruction->size;
-        block->decoded_uops += plan->instructions[i].decoded_uops;
-    }
-    notes->branch =
-        (uint16_t)(count - 1 -
-                   (count > 1 && plan->instructions[count - 2].instruction->has_delay_slot));
-    const struct instruction *branch = plan->instructions[notes->branch].instruction;
-    block->flow = flow_of_block(branch, notes->branch == count - 1);
-    block->is_predicated = branch->is_predicated;
+    struct block *block =
+        lookup_block_new(&memory->lookup, &memory->lookup_tallies, cpu, plan, is_counted);
+    block->core = lay_out(memory, cpu, plan, plan->uops, plan->uop_count, is_counted);
+    block->core->rare =
+        arena_take(&memory->core_tallies, plan->instruction_count * sizeof *block->core->rare);
     if (flow_is_call(block->flow))
         block->core->exit_ticks = (uint32_t)ticks_of(cpu->call_cycles);
     if (cpu->uop_cache_entry > 0)
@@ -182,8 +115,9 @@ struct block *block_new(struct block_memory *memory, const struct cpu_parameters
     block->core->fetch_ticks[FETCH_AGAIN] = (uint32_t)ticks_of(is_rounded ? ceil(cached) : cached);
     block->core->fetch_ticks[FETCH_DECODED] = (uint32_t)ticks_of(decoders_cycles(cpu, plan));
     if (plan->step_count) {
-        notes->step = lay_out(memory, cpu, plan, plan->steps, plan->step_count, is_counted);
-        notes->step->core->rare = block->core->rare;
+        struct block *step = block->notes->step;
+        step->core = lay_out(memory, cpu, plan, plan->steps, plan->step_count, is_counted);
+        step->core->rare = block->core->rare;
     }
     return block;
 }

@@ -4,7 +4,7 @@
 #define TAKT_MODEL_BLOCK_H
 
 #include "base/arena.h"
-#include "model/data_side.h"
+#include "model/lookup_block.h"
 #include "model/plan.h"
 #include "model/tally.h"
 
@@ -37,29 +37,6 @@ struct core_block {
     uint16_t inner_uops, inner_rereads;      /* in the lines between those two */
     bool is_counted;
     struct core_uop uops[];
-};
-
-/* What the lookup half seldom needs of a block. */
-struct block_notes {
-    struct block *step; /* of a repeated string instruction */
-    uint64_t step_executions;
-    uint16_t instruction_count;
-    uint16_t branch; /* the last instruction, unless that fills a delay slot */
-    uint8_t repeat;
-    bool is_counted;
-    struct miss_counts misses[]; /* by instruction */
-};
-
-struct block {
-    uint64_t address, end;
-    struct core_block *core;
-    uint64_t fetch_epoch, target_epoch; /* see lookup.c */
-    struct block_notes *notes;
-    uint32_t last_target;
-    uint16_t site_count, decoded_uops;
-    uint8_t flow;
-    bool is_predicated;
-    struct access_site sites[];
 };
 
 /* Start with all zeros. */

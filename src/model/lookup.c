@@ -103,7 +103,7 @@ static unsigned find_target(struct lookup *lookup, struct block *from)
 }
 
 /* Resolves the branch that ended the previous block, now that its target is known. */
-ALWAYS_INLINE unsigned arrive(struct lookup *lookup, uint64_t target)
+ALWAYS_INLINE unsigned arrive(struct lookup *lookup, uint64_t target, bool charges)
 {
     struct block *from = lookup->previous;
     struct predictor *predictor = &lookup->predictor;
@@ -139,7 +139,7 @@ ALWAYS_INLINE unsigned arrive(struct lookup *lookup, uint64_t target)
     arrival |= taken * ARRIVAL_TAKEN;
     if ((from->target_epoch != lookup->target_epoch) & taken)
         arrival |= find_target(lookup, from);
-    if (unlikely(!right) && !lookup->predicts_perfectly) {
+    if (charges && unlikely(!right) && !lookup->predicts_perfectly) {
         from->notes->misses[from->notes->branch].mispredicts++;
         lookup->misses[from->notes->is_counted].mispredicts++;
         arrival |= ARRIVAL_MISPREDICTED;
@@ -149,16 +149,18 @@ ALWAYS_INLINE unsigned arrive(struct lookup *lookup, uint64_t target)
 }
 
 OUT_OF_LINE static unsigned miss_code(struct lookup *lookup, struct block *block, uint64_t line,
-                                      unsigned arrival)
+                                      unsigned arrival, bool charges)
 {
     if (lookup->fetches_perfectly)
         return arrival;
     unsigned level = outer_caches_fetch(&lookup->outer, line, false);
-    struct miss_counts *thread = &lookup->misses[block->notes->is_counted];
-    block->notes->misses->l1i++;
-    thread->l1i++;
-    block->notes->misses->llc += level == LEVEL_DRAM;
-    thread->llc += level == LEVEL_DRAM;
+    if (charges) {
+        struct miss_counts *thread = &lookup->misses[block->notes->is_counted];
+        block->notes->misses->l1i++;
+        thread->l1i++;
+        block->notes->misses->llc += level == LEVEL_DRAM;
+        thread->llc += level == LEVEL_DRAM;
+    }
 
     uint64_t page = line >> lookup->outer.page_line_bits;
     if (!tlb_touch(&lookup->code_tlb, page)) {
@@ -183,7 +185,8 @@ static bool has_entries(struct lookup *lookup, const struct block *block, unsign
     return has_all;
 }
 
-ALWAYS_INLINE unsigned fetch(struct lookup *lookup, struct block *block, unsigned arrival)
+ALWAYS_INLINE unsigned fetch(struct lookup *lookup, struct block *block, unsigned arrival,
+                             bool charges)
 {
     if (likely(block->fetch_epoch == lookup->fetch_epoch))
         return arrival | lookup->always_decoded;
@@ -192,7 +195,7 @@ ALWAYS_INLINE unsigned fetch(struct lookup *lookup, struct block *block, unsigne
     do {
         unsigned place;
         if (unlikely(!near_cache_touch(&lookup->l1i, line, &place)))
-            arrival = miss_code(lookup, block, line, arrival);
+            arrival = miss_code(lookup, block, line, arrival, charges);
         if (!lookup->always_decoded && !lookup->entry_uops &&
             !near_cache_touch(&lookup->uop_cache, line, &place))
             arrival |= ARRIVAL_DECODED;
@@ -302,7 +305,7 @@ TUNED_FOR_HOST const uint64_t *lookup_execute(struct lookup *lookup, struct bloc
     struct event_writer *writer = lookup->writer;
     make_room(writer);
     union event *event = writer->next;
-    uint64_t arrival = fetch(lookup, block, arrive(lookup, block->address));
+    uint64_t arrival = fetch(lookup, block, arrive(lookup, block->address, true), true);
     (event++)->arrival = (uintptr_t)block->core | arrival << ARRIVAL_SHIFT;
     lookup->previous = block;
 
@@ -331,4 +334,26 @@ TUNED_FOR_HOST const uint64_t *lookup_execute(struct lookup *lookup, struct bloc
     lookup->string_line = UINT64_MAX;
     return lookup_repeat(lookup,
                          pass_over(lookup, block, words, block->notes->step->sites[0].site));
+}
+
+ALWAYS_INLINE const uint64_t *warm_data(struct lookup *lookup, const uint64_t *words)
+{
+    uint64_t first_instruction = lookup->previous->end * 2;
+    for (; !trace_is_block(*words); words++)
+        data_side_touch(&lookup->data, first_instruction + trace_access_site(*words),
+                        trace_payload(*words), trace_access_size(*words));
+    return words;
+}
+
+TUNED_FOR_HOST const uint64_t *lookup_warm(struct lookup *lookup, struct block *block,
+                                           const uint64_t *words)
+{
+    fetch(lookup, block, arrive(lookup, block->address, false), false);
+    lookup->previous = block;
+    return warm_data(lookup, words);
+}
+
+const uint64_t *lookup_warm_repeat(struct lookup *lookup, const uint64_t *words)
+{
+    return warm_data(lookup, words);
 }
