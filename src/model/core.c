@@ -297,13 +297,14 @@ ALWAYS_INLINE void drain(struct core *core, struct progress *now, struct core_bl
         now->dispatch = later(now->dispatch, done);
 }
 
-/* A divider's backlog does not fill the scheduler, so this keeps it within the ring of ports. */
+/* A divider's backlog does not fill the scheduler, and an in-order core may pass the whole ring of
+ * ports in one block. So this keeps the claims within the ring. */
 ALWAYS_INLINE void hold(struct core *core, struct progress *now, const struct uop *uop)
 {
     now->issue = ports_hold(&core->ports, uop, now->issue, uop->hold);
     uint64_t earliest = now->issue - PORT_CYCLES / 4;
-    if (unlikely(earliest > now->dispatch >> TICK_BITS))
-        now->dispatch = ports_drain(&core->ports, earliest) << TICK_BITS;
+    if (unlikely(earliest > core->ports.oldest))
+        now->dispatch = later(now->dispatch, ports_drain(&core->ports, earliest) << TICK_BITS);
 }
 
 /* For all but UOP_PLAIN. Returns the cycle from which the micro-op's latency counts. */
