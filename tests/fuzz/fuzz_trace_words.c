@@ -37,7 +37,7 @@ static void run(const char *input, size_t size)
 {
     static const char *const none[] = {NULL};
     static const struct selection everything = {.functions = none};
-    struct engine *engine = fast_engine_new(decode_cache_tables(decoder));
+    struct engine *engine = fast_engine_new(decode_cache_tables(decoder), (struct fast_options){0});
     struct collector *collector = collector_new(decoder, engine, &everything, "/program", NULL);
     struct trace_sink sink = collector_sink(collector);
     for (size_t i = 0; i < G_N_ELEMENTS(blocks); i++) {
