@@ -2,6 +2,7 @@
 
 #include "analysis/inline_rows.h"
 #include "render/costs.h"
+#include "render/side_by_side.h"
 #include "render/text.h"
 #include "render/units.h"
 
@@ -201,6 +202,7 @@ static json_t *document_of(const struct report *report)
     json_object_set_new(document, "longest_thread",
                         json_metrics(&report->longest_thread, report->run->modelled));
     json_object_update_new(document, json_run(report->run, report->cpu));
+    json_object_set_new(document, "cpus", json_cpus(report->run));
     return document;
 }
 
