@@ -130,6 +130,22 @@ def test_caps_are_marked_and_can_be_raised(takt, program):
     assert "--max-distinct" in takt("values", "--format", "csv", profile).stderr
 
 
+def test_a_capped_row_names_no_arbitrary_value(takt, assemble):
+    program = assemble("mov $5000, %ecx; 1: dec %ecx; jnz 1b")
+    text = takt("values", takt.record(program, flags=["--values"])).stdout
+    assert "none stands out" in text
+    assert "+)" not in text
+
+
+def test_zeroing_idioms_keep_their_rows_but_rank_no_line(takt, assemble):
+    code = "mov $100, %ecx; 1: xor %eax, %eax; pxor %xmm0, %xmm0; xor %eax, %ebx; dec %ecx; jnz 1b"
+    profile = takt.record(assemble(code), flags=["--values"])
+    document = values(takt, profile)
+    assert [row["redundant"] for row in document["rows"]] == [99, 99, 99, 0]
+    assert [(line["redundant"], line["executions"]) for line in document["lines"]] == [(99, 200)]
+    assert "leaves out 198 redundant results" in takt("values", profile).stdout
+
+
 def test_threads_keep_their_results_apart_without_an_engine(takt, program):
     profile = takt.record(program, "thread", flags=["--values", "--engine", "count"])
     each = values(takt, profile, "--each", flip_row(takt, profile)["id"])["values"]

@@ -1,5 +1,6 @@
 #include "analysis/values.h"
 
+#include "llvm/decoder.h"
 #include "symbols/names.h"
 
 #include <string.h>
@@ -83,12 +84,32 @@ static int compare_lines(const void *first, const void *second)
     return compare(b->redundant, a->redundant);
 }
 
-/* The instructions with redundant executions must come first. */
-static void rank_lines(struct values_report *values)
+static bool is_zeroing(const struct arch *arch, struct decoder *decoder,
+                       const struct profile_row *row)
 {
+    struct raw_instruction raw;
+    struct schedule schedule;
+    struct instruction instruction = {0};
+    unsigned mode = arch_guess_mode(arch, row->code, row->code_size, row->address);
+    if (decoder_decode(decoder, mode, row->code, row->code_size, &raw, &schedule))
+        arch->interpret(&raw, &instruction);
+    return instruction.idiom == IDIOM_ZERO;
+}
+
+/* The instructions with redundant executions must come first. */
+static bool rank_lines(struct values_report *values, struct error *error)
+{
+    const struct arch *arch = arch_named(values->report->run->arch);
+    struct decoder *decoder = decoder_new(arch, arch->llvm.plain_model, error);
+    if (!decoder)
+        return false;
     g_autoptr(GHashTable) places = g_hash_table_new(hash_line, lines_equal);
     for (unsigned i = 0; i < values->chosen->len; i++) {
         const struct instruction_values *one = values->chosen->pdata[i];
+        if (values_are_constant(one) && is_zeroing(arch, decoder, one->row)) {
+            values->zeroing += values_redundant(one);
+            continue;
+        }
         unsigned place = GPOINTER_TO_UINT(g_hash_table_lookup(places, one->row));
         if (!place && !values_redundant(one))
             continue;
@@ -103,6 +124,8 @@ static void rank_lines(struct values_report *values)
         line->redundant += values_redundant(one);
     }
     g_array_sort(values->lines, compare_lines);
+    decoder_free(decoder);
+    return true;
 }
 
 static int earliest_first(const void *first, const void *second)
@@ -165,8 +188,10 @@ struct values_report *values_report_new(struct profile *profile, const struct va
     if (query->id || query->has_cycles)
         list(values);
     g_ptr_array_sort(values->chosen, most_redundant_first);
-    rank_lines(values);
-    return values;
+    if (rank_lines(values, error))
+        return values;
+    values_report_free(values);
+    return NULL;
 }
 
 void values_report_free(struct values_report *report)

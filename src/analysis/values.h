@@ -32,6 +32,7 @@ struct values_report {
     GPtrArray *chosen; /* of struct instruction_values, the most redundant first */
     GArray *lines;     /* of struct redundant_line, likewise; only those with some */
     uint64_t executions, redundant, capped; /* of the chosen; the last counts instructions */
+    uint64_t zeroing; /* of the redundant, those of idioms such as `xor eax, eax`; in no line */
 
     /* Of struct listed_value; NULL unless the query has an id or cycles. One instruction's are in
      * order of execution, and several instructions' in order of cycle. */
@@ -53,6 +54,12 @@ static inline bool values_are_constant(const struct instruction_values *values)
 static inline uint64_t values_redundant(const struct instruction_values *values)
 {
     return values_are_constant(values) ? values->executions - 1 : 0;
+}
+
+/* In a capped row, a value with less than an even share may have been kept just for coming last. */
+static inline bool values_stand_out(const struct instruction_values *values, uint64_t count)
+{
+    return !values->is_capped || count > values->executions / MAX(values->distinct, 1);
 }
 
 #endif

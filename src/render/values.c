@@ -39,6 +39,8 @@ static const char *describe_top(struct view *view, const struct instruction_valu
     size_t shown = one->type.lane_bytes < one->type.bytes ? 1 : TOP_VALUES;
     for (size_t i = 0; i < MIN(shown, values_top_count(one)); i++) {
         struct frequent_value frequent = values_top_at(one, i);
+        if (!values_stand_out(one, frequent.count))
+            return i ? text->str : "none stands out";
         g_string_append_printf(text, "%s%s", i ? ", " : "",
                                value_shown(value, one->type, frequent.value));
         if (!values_are_constant(one))
@@ -223,8 +225,14 @@ void render_values(const struct output *output, const struct values_report *valu
         print_summary(output, values);
     g_autoptr(GPtrArray) warnings = values_warnings(values);
     g_autofree char *selection = describe_selection(values->report->run);
-    if (selection || warnings->len)
+    bool has_zeroing = values->zeroing && !values->listed && output_is_for_people(output);
+    if (selection || has_zeroing || warnings->len)
         output_gap(output);
+    if (has_zeroing)
+        output_line(output, STYLE_PLAIN,
+                    "note: the ranking of lines leaves out %s redundant results of zeroing idioms, "
+                    "such as xor of a register with itself",
+                    units_count(values->zeroing).text);
     if (selection)
         output_line(output, STYLE_PLAIN, "note: the results cover only %s", selection);
     for (unsigned i = 0; i < warnings->len; i++)
