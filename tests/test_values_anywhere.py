@@ -58,6 +58,20 @@ def test_delay_slots_are_timed_as_in_a_plain_run(takt):
     assert stepped == plain
 
 
+def test_arm_words_that_pass_for_thumb_are_right_or_counted(takt, build, tmp_path):
+    source = tmp_path / "either.s"
+    source.write_text("""
+        .arm; .globl _start; _start: mov r0, #5; cmp r0, r0
+        add r1, r0, #1
+        add lr, r0, #0x10000; addeq lr, r0, #0x20000; addeq lr, r0, #0x200; vadd.f64 d14, d0, d1
+        mov r7, #1; mov r0, #0; svc 0
+    """)
+    document = takt.json("values", takt.record(build(source, arch="arm"), flags=["--values"]))
+    assert [row["top"][0]["shown"] for row in document["rows"]] == ["6"]
+    assert any(warning.endswith("leaves out 4") for warning in document["warnings"])
+    assert not any("have no model" in warning for warning in document["warnings"])
+
+
 def rows_of(takt, profile):
     return [(row["text"], row["top"]) for row in takt.json("values", profile)["rows"]]
 

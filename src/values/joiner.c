@@ -2,6 +2,7 @@
 
 #include "base/arena.h"
 #include "base/hot.h"
+#include "values/second_look.h"
 #include "wire/trace.h"
 
 #include <glib.h>
@@ -50,6 +51,7 @@ struct thread {
 
 struct joiner {
     const struct locator *locator;
+    struct decoder *decoder; /* NULL unless there are two instruction sets */
     struct trace_sink next;
     GPtrArray *steps, *blocks, *threads;
     GStringChunk *paths;
@@ -67,6 +69,9 @@ struct joiner *joiner_new(const struct locator *locator, struct trace_sink next,
                               .threads = g_ptr_array_new_with_free_func(g_free),
                               .paths = g_string_chunk_new(4096)};
     joiner->is_damaged = is_damaged;
+    struct error ignored; /* the locator's decoder has the same back end */
+    if (locator->arch->mode_of)
+        joiner->decoder = decoder_new(locator->arch, locator->arch->llvm.plain_model, &ignored);
     return joiner;
 }
 
@@ -76,6 +81,7 @@ void joiner_free(struct joiner *joiner)
     g_ptr_array_unref(joiner->blocks);
     g_ptr_array_unref(joiner->threads);
     g_string_chunk_free(joiner->paths);
+    decoder_free(joiner->decoder);
     arena_free(&joiner->arena);
     g_free(joiner);
 }
@@ -114,13 +120,15 @@ static void define_step(void *context, const struct trace_block *traced)
     unsigned size = traced->sizes[0];
     const struct instruction *instruction =
         &decode_cache_get(joiner->locator->decoder, traced->bytes, size)->instruction;
+    /* With two instruction sets, it may just be of the other. */
+    bool is_undefined = !instruction->opcode && !joiner->decoder;
     struct step *step = arena_take(&joiner->arena, sizeof *step);
     *step = (struct step){
         .address = traced->address,
         .end = traced->address + size,
         .result = locator_describe(joiner->locator, traced->bytes, size),
         .ends_block = instruction->flow != FLOW_NEXT || instruction->is_syscall ||
-                      instruction->repeat || !instruction->opcode,
+                      instruction->repeat || is_undefined,
         .has_delay_slot = instruction->has_delay_slot,
         .path = traced->path ? g_string_chunk_insert_const(joiner->paths, traced->path) : NULL,
         .file_offset = traced->file_offset,
@@ -152,6 +160,9 @@ OUT_OF_LINE static void define_run(struct joiner *joiner, struct run *run)
             joined->producers[joined->producer_count++] =
                 (struct producer){.index = i, .result = steps[i]->result};
     }
+    if (joiner->decoder)
+        second_look(joiner->locator->arch, joiner->decoder,
+                    &(struct code_run){steps[0]->address, bytes, sizes, run->count}, joined);
     run->block_word = trace_block_word(joiner->blocks->len);
     g_ptr_array_add(joiner->blocks, joined);
     joiner->next.define_block(joiner->next.context,

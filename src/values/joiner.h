@@ -10,10 +10,12 @@
 struct producer {
     unsigned index; /* in its block */
     struct result result;
+    bool is_misread; /* it was taken for another instruction, so its results mean nothing */
     void *note; /* the caller's; NULL at first */
 };
 
 struct joined_block {
+    unsigned missed; /* instructions that have a result, but were taken for others */
     unsigned producer_count;
     struct producer producers[];
 };

@@ -113,8 +113,11 @@ static void see(void *context, const struct sighting *sighting)
     bool is_early = sighting->passage_count &&
                     sighting->passages[0].dispatch < recorder->summary.first_dropped_cycle;
     size_t passage = 0;
+    recorder->unreadable += block->missed;
     for (unsigned i = 0; i < block->producer_count; i++) {
         struct producer *producer = &block->producers[i];
+        if (unlikely(producer->is_misread))
+            continue;
         if (unlikely(!produced[i].is_known)) {
             bool is_unreadable = producer->result.home == RESULT_UNREADABLE;
             recorder->unreadable += is_unreadable;
