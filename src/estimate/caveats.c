@@ -1,6 +1,7 @@
 #include "estimate/caveats.h"
 
 #include "llvm/disassembler.h"
+#include "record/qemu.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -34,6 +35,10 @@ bool caveats_of_trace(GPtrArray *warnings, const struct tracer_result *traced,
     if (traced->damaged)
         g_ptr_array_add(warnings, g_strdup("the program wrote over its trace, and part is lost"));
     bool is_complete = warnings->len == before;
+    if (qemu_release_of(traced->qemu_version) > QEMU_NEWEST_TESTED)
+        g_ptr_array_add(warnings, g_strdup_printf("takt is untested with QEMU %s; `takt doctor` "
+                                                  "checks that it counts rightly",
+                                                  traced->qemu_version));
     unsigned processes = family->processes->len, threads = processes + family->added_threads;
     if (processes > 1)
         g_ptr_array_add(warnings,

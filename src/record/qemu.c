@@ -99,13 +99,18 @@ static bool ask_version(struct qemu *qemu, const struct arch *arch, struct error
     }
     version += strlen(" version ");
     qemu->version = g_strndup(version, strspn(version, "0123456789."));
-    char *end;
-    int major = (int)strtol(qemu->version, &end, 10);
-    qemu->release = QEMU_RELEASE(major, *end ? (int)strtol(end + 1, NULL, 10) : 0);
+    qemu->release = qemu_release_of(qemu->version);
     if (qemu->release >= QEMU_OLDEST)
         return true;
     error_set(error, "%s is QEMU %s, and takt needs 7.2 or later", qemu->path, qemu->version);
     return error_advise(error, "give --qemu a later one, with plugins");
+}
+
+int qemu_release_of(const char *version)
+{
+    char *end;
+    int major = (int)strtol(version, &end, 10);
+    return QEMU_RELEASE(major, *end ? (int)strtol(end + 1, NULL, 10) : 0);
 }
 
 char *qemu_cache_folder(void)

@@ -12,6 +12,9 @@ enum {
     QEMU_NEWEST_TESTED = QEMU_RELEASE(10, 2),
 };
 
+/* Of a version such as "7.2.22". */
+int qemu_release_of(const char *version);
+
 struct qemu {
     char *path;
     char *version;
