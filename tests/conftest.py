@@ -48,6 +48,11 @@ def cache(tmp_path_factory, monkeypatch):
     return directory
 
 
+def need_cross_compiler(command):
+    if not shutil.which(command):
+        pytest.skip(f"{command} is missing: not every release of Debian has it")
+
+
 class Takt:
     """Runs the binary under test, in a scratch directory unless `cwd` is given."""
 
@@ -106,6 +111,8 @@ def build(tmp_path_factory):
         source = PROGRAMS / source
         triple = TRIPLES.get(arch, f"{arch}-linux-gnu")
         compiler = f"{triple}-{'g++' if source.suffix == '.cpp' else 'gcc'}"
+        if arch not in ARCHITECTURES:
+            need_cross_compiler(compiler)
         assert shutil.which(compiler), f"{compiler} is missing: `make test` installs it"
         defaults = ["-nostdlib", "-static"] if source.suffix in (".s", ".S") else ["-O2", "-g"]
         program = tmp_path_factory.mktemp("program") / source.stem

@@ -173,10 +173,10 @@ def test_changed_missing_and_moved_sources(takt, tmp_path):
     ("compiler", "edit", "expected"),
     [
         ("gcc -g", b"//", ("newer", PRODUCT)),
-        ("clang-14 -gdwarf-4", b"//", ("newer", PRODUCT)),
-        ("clang-14 -gdwarf-5", b"//", ("mismatched", None)),
-        ("clang-14 -gdwarf-5 -gdwarf64 -gz", b"//", ("mismatched", None)),
-        ("clang-14 -gdwarf-5", b"", ("current", PRODUCT)),
+        ("clang -gdwarf-4", b"//", ("newer", PRODUCT)),
+        ("clang -gdwarf-5", b"//", ("mismatched", None)),
+        ("clang -gdwarf-5 -gdwarf64 -gz", b"//", ("mismatched", None)),
+        ("clang -gdwarf-5", b"", ("current", PRODUCT)),
     ],
 )
 def test_a_source_saved_between_build_and_run(takt, tmp_path, compiler, edit, expected):
@@ -245,7 +245,7 @@ def test_hostile_text_stays_text(takt, tmp_path):
     assert r"=\x1b.c is missing" in takt("annotate", profile).stdout
 
 
-@pytest.mark.parametrize("compiler", ["gcc -g", "clang-14 -g"])
+@pytest.mark.parametrize("compiler", ["gcc -g", "clang -g"])
 def test_lines_are_counted_as_the_compiler_counts_them(takt, tmp_path, compiler):
     rng = random.Random(5)
     text = b"volatile int sink;\nvoid spin(void) {\n"

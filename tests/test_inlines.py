@@ -49,10 +49,10 @@ def chain(function, row):
         "gcc -gdwarf-5",
         "gcc -g -gz -flto",
         "gcc -g -gsplit-dwarf",
-        "clang-14 -gdwarf-4",
-        "clang-14 -gdwarf-5",
-        "clang-14 -gdwarf-5 -gdwarf64",
-        "clang-14 -gline-tables-only",
+        "clang -gdwarf-4",
+        "clang -gdwarf-5",
+        "clang -gdwarf-5 -gdwarf64",
+        "clang -gline-tables-only",
     ],
 )
 def test_each_copy_has_its_chain(takt, tmp_path, compiler):
@@ -83,9 +83,7 @@ def test_costs_by_inlined_function_add_up(takt, build, arch, cpu):
     assert re.search(r" mix +walk +inlined\.c:4\n", text)
 
 
-@pytest.mark.parametrize(
-    "compiler", ["gcc -g", "clang-14 -g -ffunction-sections -Wl,--gc-sections"]
-)
+@pytest.mark.parametrize("compiler", ["gcc -g", "clang -g -ffunction-sections -Wl,--gc-sections"])
 def test_chains_are_those_of_llvm_symbolizer(takt, tmp_path, compiler):
     program = compiled(tmp_path, compiler, "inlined.cpp")
     document = takt.json("annotate", "--top", "all", takt.record(program, flags=COUNTED))
@@ -95,7 +93,7 @@ def test_chains_are_those_of_llvm_symbolizer(takt, tmp_path, compiler):
         for row in function["rows"]
         if row["kind"] == "instruction"
     }
-    symbolizer = ["llvm-symbolizer-22", "--output-style=JSON", "-e", program, *ours]
+    symbolizer = ["llvm-symbolizer", "--output-style=JSON", "-e", program, *ours]
     for answer in json.loads(subprocess.check_output(symbolizer)):
         lines = [frame["Line"] or None for frame in answer["Symbol"][1:]]
         assert [call["call_line"] for call in ours[answer["Address"]]] == lines

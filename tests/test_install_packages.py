@@ -59,16 +59,16 @@ def test_no_llvm_on_offer(install, capfd):
 
 
 def test_a_package_that_the_release_lacks_is_left_out(install):
-    calls = install("test", absent="clang-14|gcc-mips*", offered="gcc-mipsel*")
+    calls = install("test", absent="gcc-i686-linux-gnu|gcc-mips*", offered="gcc-mipsel*")
     assert calls[-1].endswith("--no-install-recommends gcc-mipsel-linux-gnu")
 
 
 def test_nor_does_it_call_for_apt_again(install):
-    assert install("test", absent="clang-14", offered="none") == []
+    assert install("test", absent="gcc-i686-linux-gnu", offered="none") == []
 
 
 def test_unless_apt_has_no_lists_yet(install):
-    (update,) = install("test", absent="clang-14", offered="none", lists="")
+    (update,) = install("test", absent="gcc-i686-linux-gnu", offered="none", lists="")
     assert update.endswith(" update")
 
 

@@ -138,7 +138,7 @@ def test_a_call_does_not_pay_for_variables_that_it_is_not_given(takt, tmp_path):
 
 
 def test_clang_leaves_no_harness_in_aarch64_code(takt):
-    arguments = ["--cc", "clang-14", "--var", "double x", "--var", "int n"]
+    arguments = ["--cc", "clang", "--var", "double x", "--var", "int n"]
     product, call = estimate(
         takt, *arguments, *each("-c", "x *= x", "n = rand()"), cpu="neoverse-n1"
     )

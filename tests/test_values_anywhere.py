@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from conftest import CPUS, PROGRAMS
+from conftest import CPUS, PROGRAMS, need_cross_compiler
 from test_qemus import NONE, OTHERS, arch_of
 
 # The compiler's prefix, then its flags.
@@ -23,6 +23,7 @@ TARGETS = {
 def compile_for(target, directory):
     triple, *flags = TARGETS[target]
     source, program = PROGRAMS / "values_scalar.c", directory / target
+    need_cross_compiler(f"{triple}-gcc")
     command = [f"{triple}-gcc", "-O2", "-static", *flags, source, "-o", program]
     subprocess.run(command, check=True)
     return program

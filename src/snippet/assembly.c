@@ -95,8 +95,8 @@ static void add_region(struct snippet_set *set, const struct source *file,
                          "the region does not lie within one section of code");
         return;
     }
-    struct assembly part = {
-        .bytes = whole->bytes + start, .size = end - start, .mode = whole->mode};
+    const uint8_t *bytes = whole->size ? whole->bytes + start : NULL;
+    struct assembly part = {.bytes = bytes, .size = end - start, .mode = whole->mode};
     take_block(set, snippet, &part, false);
 }
 

@@ -92,9 +92,9 @@ static void lines_come_from_gcc(void **state)
 static void lines_come_from_clang(void **state)
 {
     (void)state;
-    need("clang-14");
-    assert_work_has_lines(build("clang-14 -gdwarf-4"), NULL);
-    assert_work_has_lines(build("clang-14 -gdwarf-5 -ffunction-sections"), NULL);
+    need("clang");
+    assert_work_has_lines(build("clang -gdwarf-4"), NULL);
+    assert_work_has_lines(build("clang -gdwarf-5 -ffunction-sections"), NULL);
 }
 
 static void discarded_code_lends_no_lines(void **state)
