@@ -27,7 +27,7 @@ def executed(report, name="work"):
 
 
 def script(path, text):
-    path.write_text(text)
+    path.write_text(text, encoding="utf-8")
     path.chmod(0o755)
     return path
 
@@ -89,6 +89,11 @@ def test_an_exec_under_another_architecture(takt, build):
 def test_a_script_with_crlf_is_refused_by_name(takt, tmp_path):
     path = script(tmp_path / "script", "#!/bin/sh\r\ntrue\r\n")
     assert "CRLF" in takt("run", "--", path, status=126).stderr
+
+
+def test_a_script_with_a_bom_is_refused_by_name(takt, tmp_path):
+    path = script(tmp_path / "script", "\ufeff#!/bin/sh\ntrue\n")
+    assert "byte order mark" in takt("run", "--", path, status=126).stderr
 
 
 def test_another_architecture_is_named(takt, build, native):

@@ -1,7 +1,7 @@
 #include "analysis/values.h"
 
-#include "llvm/decoder.h"
 #include "symbols/names.h"
+#include "llvm/decoder.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "estimate/caveats.h"
 
-#include "llvm/disassembler.h"
 #include "record/qemu.h"
+#include "llvm/disassembler.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -121,9 +121,14 @@ static bool inspect_file(struct program *program, const struct file *file, struc
         return error_advise(error, "run its interpreter: takt run -- %s %s",
                             after_env ? after_env + strlen("/env ") : interpreter, file->name);
     }
+    if (g_str_has_prefix(start, "\xef\xbb\xbf#!")) {
+        refuse(file, "a byte order mark hides its #! line from Linux", error);
+        return error_advise(error, "save it as UTF-8 without a BOM");
+    }
     if (!g_str_has_prefix(start, ELFMAG)) {
         refuse(file, "it is not an ELF program", error);
-        return error_advise(error, "takt runs compiled Linux programs");
+        return error_advise(error,
+                            "takt runs compiled Linux programs, and scripts that start with #!");
     }
     elf_version(EV_CURRENT);
     Elf *elf = elf_begin(file->descriptor, ELF_C_READ, NULL);

@@ -11,7 +11,7 @@ struct producer {
     unsigned index; /* in its block */
     struct result result;
     bool is_misread; /* it was taken for another instruction, so its results mean nothing */
-    void *note; /* the caller's; NULL at first */
+    void *note;      /* the caller's; NULL at first */
 };
 
 struct joined_block {

@@ -3,8 +3,8 @@
 #ifndef TAKT_VALUES_SECOND_LOOK_H
 #define TAKT_VALUES_SECOND_LOOK_H
 
-#include "llvm/decoder.h"
 #include "values/joiner.h"
+#include "llvm/decoder.h"
 
 /* Marks the producers that were misread, and counts the results that were missed. */
 void second_look(const struct arch *arch, struct decoder *decoder, const struct code_run *code,
