@@ -166,7 +166,8 @@ def test_what_cannot_be_read_is_left_out_and_said(takt, assemble):
 def test_a_qemu_that_gives_wrong_results_is_refused(takt, program, tmp_path):
     qemu = tmp_path / "qemu"
     qemu.write_text(
-        '#!/bin/bash\nfor word; do [ "$word" = -singlestep ] || kept+=("$word"); done\n'
+        "#!/bin/bash\nfor word; do\n"
+        '[[ $word = -singlestep || $word = -one-insn-per-tb ]] || kept+=("$word"); done\n'
         'exec qemu-x86_64 "${kept[@]}"\n'
     )
     qemu.chmod(0o755)
