@@ -161,7 +161,7 @@ static void join_delay_slot(struct code *code, struct code_block *slot)
     }
 }
 
-const struct code_block *code_define(struct code *code, const struct trace_block *traced)
+struct code_block *code_define(struct code *code, const struct trace_block *traced)
 {
     struct code_block *block =
         arena_take(&code->arena, sizeof *block + traced->count * (sizeof(struct decoded *) + 1));

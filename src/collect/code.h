@@ -37,6 +37,7 @@ struct code_block {
     /* Known only when calls are followed. */
     uint64_t target;  /* of a direct branch at its end, or 0 */
     uint32_t routine; /* numbered from 1 */
+    unsigned enters; /* the place, plus 1, of the selected function that it starts */
     uint8_t flow;
     bool is_entry, is_stub, ends_signal, is_predicated;
     bool leaves; /* it may change the stack, even if the next block is of the same routine */
@@ -44,10 +45,8 @@ struct code_block {
     uint64_t object_address, file_offset;
     struct code_object *object;
     const struct function *function; /* known only when calls are followed */
-    unsigned enters; /* the place, plus 1, of the selected function that it starts */
     unsigned count;
-    uint32_t
-        counts[METRIC_COUNT]; /* of one execution; filled in when a later thread first runs it */
+    uint64_t credited; /* its executions that are in a thread's counts */
     uint8_t *uops;            /* of each instruction, once an engine has prepared it */
     const struct decoded *instructions[];
 };
@@ -73,7 +72,7 @@ void code_clear(struct code *code);
 /* Counts a further executable as the main one. */
 void code_add_main(struct code *code, const char *path);
 
-const struct code_block *code_define(struct code *code, const struct trace_block *traced);
+struct code_block *code_define(struct code *code, const struct trace_block *traced);
 
 static inline const struct instruction *code_block_last(const struct code_block *block)
 {

@@ -1,32 +1,10 @@
 #include "collect/collector.h"
 
-#include "base/hot.h"
 #include "collect/call_log.h"
+#include "collect/walker.h"
 #include "wire/trace.h"
 
 #include <string.h>
-
-enum {
-    /* Small enough to stay in the host's L1 cache while it is walked. */
-    PIECE_WORDS = 1024,
-    /* A block's execution with more accesses than this loses the rest. */
-    LONGEST_EXECUTION = 1 << 18,
-};
-
-struct walker {
-    struct collected_thread *collected;
-    void *engine_thread;
-    unsigned number;
-    bool is_plain; /* it needs no selection, no watcher, and no counts of its own */
-    size_t previous;
-    bool was_counted;        /* that block */
-    struct call_stack stack; /* its floor is the selected call's depth; 0 outside the selection */
-    uint32_t staying;        /* the routine whose blocks would not change the stack, if any */
-    uint32_t shown;          /* how many of its frames are counted, and so in the log */
-    uint64_t instructions;   /* counted so far */
-    struct mark_listener listener;
-    GArray *unfinished; /* the last block word so far, and its accesses */
-};
 
 struct collector *collector_new(struct decode_cache *decoder, struct engine *engine,
                                 const struct selection *selection, const char *main_path,
@@ -99,15 +77,29 @@ void collector_count(struct engine *engine, const struct code_block *block, unsi
         metrics[METRIC_UNMODELLED_INSTRUCTIONS] += executions;
 }
 
+void collector_credit_thread(struct collector *collector, size_t number)
+{
+    struct code_block *block = block_numbered(collector, number);
+    uint64_t executions = visits_of(collector, true)[number].executions - block->credited;
+    unsigned owner = *turns_owner(&collector->turns, true, number);
+    struct collected_thread *thread = collector->threads->pdata[owner];
+    block->credited += executions;
+    for (unsigned i = 0; owner && executions && i < block->count; i++)
+        collector_count(collector->engine, block, i, executions, &thread->counts);
+}
+
 static void define_block(void *context, const struct trace_block *traced)
 {
     struct collector *collector = context;
-    const struct code_block *block = code_define(&collector->code, traced);
-    struct visited_block visit = {.only_repeats =
-                                      block->count == 1 && code_block_last(block)->repeat,
-                                  .routine = block->routine,
-                                  .count = (uint16_t)block->count,
-                                  .leaves = block->leaves};
+    struct code_block *block = code_define(&collector->code, traced);
+    struct visited_block visit = {
+        .block = block,
+        .routine = block->routine,
+        .count = (uint16_t)block->count,
+        .leaves = block->leaves,
+        .enters = block->enters != 0,
+        .only_repeats = block->count == 1 && code_block_last(block)->repeat,
+    };
     for (unsigned side = 0; side < 2; side++)
         g_array_append_val(collector->visits[side], visit);
     turns_add_block(&collector->turns);
@@ -120,7 +112,7 @@ static void *start_thread(void *context)
     struct walker *walker = g_new0(struct walker, 1);
     walker->collected = g_new0(struct collected_thread, 1);
     walker->number = collector->threads->len;
-    walker->is_plain = !walker->number && !collector->watchers->len && !selection->functions[0] &&
+    walker->is_plain = !collector->watchers->len && !selection->functions[0] &&
                        !selection->only_main;
     walker->previous = SIZE_MAX;
     walker->was_counted = true;
@@ -133,264 +125,14 @@ static void *start_thread(void *context)
     if (collector->engine && collector->engine->listen)
         collector->engine->listen(walker->engine_thread, walker->listener);
     g_ptr_array_add(collector->threads, walker->collected);
+    collector->running++;
     turns_add_thread(&collector->turns);
     return walker;
 }
 
-static struct code_block *block_numbered(const struct collector *collector, size_t number)
-{
-    return collector->code.blocks->pdata[number];
-}
-
-static bool is_another_round(const struct collector *collector, size_t previous, size_t number)
-{
-    return previous != SIZE_MAX && code_block_repeats(block_numbered(collector, previous),
-                                                      block_numbered(collector, number));
-}
-
-static bool is_selected(const struct collector *collector, const struct walker *walker,
-                        const struct code_block *block)
-{
-    const struct selection *selection = collector->code.selection;
-    return (!selection->only_main || block->object->is_main) &&
-           (!selection->functions[0] || walker->stack.floor);
-}
-
-static void send_mark(const struct collector *collector, struct walker *walker, uint64_t meaning)
-{
-    struct mark mark = {meaning, walker->instructions};
-    if (collector->engine && collector->engine->mark)
-        collector->engine->mark(walker->engine_thread, mark);
-    else
-        walker->listener.hear(walker->listener.context, mark, 0);
-}
-
-static void log_step(const struct collector *collector, struct walker *walker,
-                     const struct code_block *block)
-{
-    struct call_stack *stack = &walker->stack;
-    uint32_t kept = stack->kept ? stack->frames[stack->kept - 1].shown : 0;
-    bool is_new = stack->depth > stack->kept && is_selected(collector, walker, block);
-    if (is_new || kept != walker->shown)
-        send_mark(collector, walker,
-                  call_mark(kept, is_new ? block->routine : 0) |
-                      (block->enters ? CALL_MARK_MEASURED : 0));
-    walker->shown = stack->frames[stack->depth - 1].shown = kept + is_new;
-}
-
-OUT_OF_LINE static void follow_calls(struct collector *collector, struct walker *walker,
-                                     size_t previous, size_t number)
-{
-    struct call_stack *stack = &walker->stack;
-    const struct code_block *block = block_numbered(collector, number);
-    call_stack_step(stack, previous == SIZE_MAX ? NULL : block_numbered(collector, previous),
-                    block);
-    if (stack->kept < stack->floor)
-        stack->floor = 0;
-    if (unlikely(block->enters)) {
-        collector->entered[block->enters - 1] = true;
-        if (!stack->floor) {
-            stack->floor = stack->depth;
-            stack->kept = MIN(stack->kept, stack->depth - 1);
-        }
-    }
-    if (collector->calls)
-        log_step(collector, walker, block);
-}
-
-OUT_OF_LINE static void prepare(struct collector *collector, size_t number, bool is_counted,
-                                struct visited_block *visit)
-{
-    struct code_block *block = block_numbered(collector, number);
-    visit->prepared =
-        collector->engine->prepare(collector->engine, block->address, block->instructions,
-                                   block->count, is_counted, block->uops);
-}
-
-static void count_for_thread(struct engine *engine, struct collected_thread *thread,
-                             struct code_block *block)
-{
-    if (unlikely(!block->counts[METRIC_INSTRUCTIONS])) {
-        struct costs once = {0};
-        for (unsigned i = 0; i < block->count; i++)
-            collector_count(engine, block, i, 1, &once);
-        for (unsigned metric = 0; metric < METRIC_COUNT; metric++)
-            block->counts[metric] = (uint32_t)once.metrics[metric];
-    }
-    for (unsigned metric = 0; metric < METRIC_COUNT; metric++)
-        thread->counts.metrics[metric] += block->counts[metric];
-}
-
-static void show(struct collector *collector, const struct walker *walker, size_t number,
-                 bool is_counted)
-{
-    struct sighting sighting = {.thread = walker->number,
-                                .number = number,
-                                .block = block_numbered(collector, number),
-                                .is_counted = is_counted};
-    struct engine *engine = collector->engine;
-    if (engine && engine->passages)
-        sighting.passages = engine->passages(engine, &sighting.passage_count);
-    for (unsigned i = 0; i < collector->watchers->len; i++) {
-        const struct watcher *watcher = &g_array_index(collector->watchers, struct watcher, i);
-        watcher->see(watcher->context, &sighting);
-    }
-}
-
-static const uint64_t *skip_accesses(const uint64_t *words)
-{
-    while (!trace_is_block(*words))
-        words++;
-    return words;
-}
-
-/* `words` and `end` are both at block words. */
-ALWAYS_INLINE void walk_as(struct collector *collector, struct walker *walker,
-                           const uint64_t *words, const uint64_t *end, bool is_plain, bool is_timed,
-                           bool is_alone)
-{
-    struct engine *engine = collector->engine;
-    void *context = is_timed ? engine->resume(engine, walker->engine_thread) : NULL;
-    struct visited_block *inside = (struct visited_block *)collector->visits[true]->data;
-    struct visited_block *outside = (struct visited_block *)collector->visits[false]->data;
-    size_t known = collector->visits[true]->len, previous = walker->previous;
-    while (words < end) {
-        size_t number = trace_payload(*words++);
-        if (unlikely(number >= known)) {
-            collector->damaged = true;
-            words = skip_accesses(words);
-            continue;
-        }
-        if (unlikely(inside[number].only_repeats) &&
-            is_another_round(collector, previous, number)) {
-            words = is_timed ? engine->repeat(context, words) : skip_accesses(words);
-            continue;
-        }
-        struct code_block *block = is_plain ? NULL : block_numbered(collector, number);
-        /* Where calls are not followed, every routine is 0. */
-        if (inside[number].routine != walker->staying ||
-            (!is_plain && block->enters && !walker->stack.floor))
-            follow_calls(collector, walker, previous, number);
-        walker->staying = inside[number].leaves ? 0 : inside[number].routine;
-        bool is_counted = is_plain || is_selected(collector, walker, block);
-        walker->instructions += is_counted ? inside[number].count : 0;
-        struct visited_block *visit = is_counted ? &inside[number] : &outside[number];
-        visit->executions++;
-        previous = number;
-        if (is_timed && unlikely(!visit->prepared))
-            prepare(collector, number, is_counted, visit);
-        if (!is_alone && is_timed) {
-            turns_take(&collector->turns, engine, visit->prepared, is_counted, number,
-                       walker->number);
-            walker->was_counted = is_counted;
-        }
-        words = is_timed ? engine->execute(context, visit->prepared, words) : skip_accesses(words);
-        if (!is_plain && is_counted && walker->number)
-            count_for_thread(engine, walker->collected, block);
-        if (!is_plain && collector->watchers->len)
-            show(collector, walker, number, is_counted);
-    }
-    walker->previous = previous;
-}
-
-/* The engine finishes with a block only when it learns the next. */
-static void retake_previous(struct collector *collector, struct walker *walker)
-{
-    if (!collector->engine || walker->previous == SIZE_MAX)
-        return;
-    void *prepared = g_array_index(collector->visits[walker->was_counted], struct visited_block,
-                                   walker->previous)
-                         .prepared;
-    turns_take(&collector->turns, collector->engine, prepared, walker->was_counted,
-               walker->previous, walker->number);
-}
-
-static void walk_all(struct collector *collector, struct walker *walker, const uint64_t *first,
-                     const uint64_t *end)
-{
-    bool is_alone = collector->threads->len == 1;
-    if (!is_alone)
-        retake_previous(collector, walker);
-    if (walker->is_plain && collector->engine && is_alone)
-        walk_as(collector, walker, first, end, true, true, true);
-    else if (walker->is_plain && collector->engine)
-        walk_as(collector, walker, first, end, true, true, false);
-    else if (walker->is_plain)
-        walk_as(collector, walker, first, end, true, false, true);
-    else
-        walk_as(collector, walker, first, end, false, collector->engine, false);
-}
-
-/* Near the limit it goes block by block, so that where it stops does not depend on timing. */
-static void walk(struct collector *collector, struct walker *walker, const uint64_t *words,
-                 const uint64_t *end)
-{
-    uint64_t most = collector->most_instructions ? collector->most_instructions : UINT64_MAX;
-    for (words = skip_accesses(words); words < end && collector->instructions < most;) {
-        bool is_far =
-            (most - collector->instructions) / TRACE_MAX_INSTRUCTIONS > (uint64_t)(end - words);
-        const uint64_t *stop = is_far ? end : skip_accesses(words + 1);
-        uint64_t before = walker->instructions;
-        walk_all(collector, walker, words, stop);
-        collector->instructions += walker->instructions - before;
-        words = stop;
-    }
-    collector->has_enough |= collector->instructions >= most;
-}
-
 static void consume(void *context, void *thread, const uint64_t *words, size_t count)
 {
-    struct collector *collector = context;
-    struct walker *walker = thread;
-    uint64_t *copy = collector->words;
-    size_t held = walker->unfinished->len;
-    if (held)
-        memcpy(copy, walker->unfinished->data, held * sizeof *copy);
-    while (count) {
-        size_t piece = MIN(count, PIECE_WORDS), last = held + piece - 1;
-        memcpy(copy + held, words, piece * sizeof *copy);
-        while (last > held && !trace_is_block(copy[last]))
-            last--;
-        held += piece;
-        if (trace_is_block(copy[last])) {
-            walk(collector, walker, copy, copy + last);
-            held -= last;
-            memmove(copy, copy + last, held * sizeof *copy);
-        }
-        held = MIN(held, LONGEST_EXECUTION);
-        words += piece;
-        count -= piece;
-    }
-    g_array_set_size(walker->unfinished, 0);
-    g_array_append_vals(walker->unfinished, copy, (unsigned)held);
-}
-
-static void walk_unfinished(struct collector *collector, struct walker *walker)
-{
-    const uint64_t closing = trace_block_word(0);
-    consume(collector, walker, &closing, 1);
-    g_array_set_size(walker->unfinished, 0);
-}
-
-/* A forked child is inside the calls of its parent, and so inside the selection if that was. */
-static void inherit_calls(struct collector *collector, struct walker *child, struct walker *parent)
-{
-    walk_unfinished(collector, parent);
-    child->previous = parent->previous;
-    child->was_counted = parent->was_counted;
-    child->staying = parent->staying;
-    child->stack = call_stack_copy(&parent->stack);
-    if (!collector->calls)
-        return;
-    if (collector->engine)
-        collector->engine->resume(collector->engine, child->engine_thread);
-    for (size_t i = 0; i < child->stack.depth; i++) {
-        if (child->stack.frames[i].shown == child->shown)
-            continue;
-        send_mark(collector, child, call_mark(child->shown++, child->stack.frames[i].routine));
-        if (collector->engine && collector->engine->flush)
-            collector->engine->flush(child->engine_thread);
-    }
+    walker_consume(context, thread, words, count);
 }
 
 static void place_thread(void *context, void *thread, const struct trace_origin *origin)
@@ -398,10 +140,12 @@ static void place_thread(void *context, void *thread, const struct trace_origin 
     struct collector *collector = context;
     struct walker *walker = thread;
     walker->collected->process = origin->process;
-    if (origin->forked_from)
-        inherit_calls(collector, walker, origin->forked_from);
-    else if (walker->number)
+    if (origin->forked_from) {
+        walker_finish_block(collector, origin->forked_from);
+        walker_inherit_calls(collector, walker, origin->forked_from);
+    } else if (walker->number) {
         code_add_main(&collector->code, origin->executable);
+    }
 }
 
 static size_t number_of_part(struct collector *collector, size_t whole, unsigned count)
@@ -455,12 +199,15 @@ static void end_thread(void *context, void *thread)
 {
     struct collector *collector = context;
     struct walker *walker = thread;
-    walk_unfinished(collector, walker);
+    walker_finish_block(collector, walker);
+    if (!--collector->running && collector->threads->len > 1)
+        for (size_t number = 0; number < collector->code.blocks->len; number++)
+            collector_credit_thread(collector, number);
     turns_end_thread(&collector->turns, walker->number);
     if (collector->engine)
         collector->engine->resume(collector->engine, walker->engine_thread);
     if (collector->calls)
-        send_mark(collector, walker, CALL_MARK_END);
+        walker_send_mark(collector, walker, CALL_MARK_END);
     if (collector->engine)
         collector->engine->end_thread(collector->engine, walker->engine_thread);
     if (walker->previous != SIZE_MAX)

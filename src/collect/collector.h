@@ -12,19 +12,22 @@ struct call_log;
 /* A block, inside the selection or outside it. The engine has a form of it for each. */
 struct visited_block {
     void *prepared;
-    uint64_t executions : 63;
-    uint64_t only_repeats : 1; /* it is a repeated string instruction alone */
-    /* Copies from the code_block, which most steps then need not touch. */
+    uint64_t executions;
+    struct code_block *block;
+    /* Copies from that, which most steps then need not touch. */
     uint32_t routine;
     uint16_t count;
     bool leaves;
+    bool enters : 1;
+    bool only_repeats : 1; /* it is a repeated string instruction alone */
 };
 
 struct collected_thread {
     struct thread_tally tally;
     unsigned process;
     const struct code_block *last_block; /* once it has ended; NULL if it ran none */
-    struct costs counts; /* left at zero for the first thread, which ran all that no other did */
+    /* Once all have ended. Left at zero for the first thread, which ran all that no other did. */
+    struct costs counts;
 };
 
 struct collector {
@@ -32,6 +35,7 @@ struct collector {
     struct engine *engine; /* NULL to count only */
     GArray *visits[2];  /* of struct visited_block, by number: outside the selection, and inside */
     GPtrArray *threads; /* of struct collected_thread */
+    unsigned running;   /* how many of those have not ended */
     bool *entered;      /* for each selected function, whether it ran */
     GArray *watchers;   /* of struct watcher */
     struct call_log *calls; /* may be NULL */

@@ -41,7 +41,7 @@ void turns_hand_over(struct turns *turns, struct engine *engine, void *prepared,
 {
     GHashTable *former = turns->shelves->pdata[*owner];
     *owner = thread;
-    if (!engine->swap_history)
+    if (!engine || !engine->swap_history)
         return;
     void *history = NULL;
     if (!g_hash_table_steal_extended(turns->shelves->pdata[thread], prepared, NULL, &history))

@@ -21,16 +21,14 @@ void turns_add_block(struct turns *turns);
 void turns_add_thread(struct turns *turns);
 void turns_end_thread(struct turns *turns, unsigned thread);
 
+/* The thread that ran the block last. */
+static inline unsigned *turns_owner(const struct turns *turns, bool is_counted, size_t block)
+{
+    return &g_array_index(turns->owners[is_counted], unsigned, block);
+}
+
+/* Makes `thread` the owner. `engine` may be NULL. */
 void turns_hand_over(struct turns *turns, struct engine *engine, void *prepared, unsigned *owner,
                      unsigned thread);
-
-/* Comes before a thread runs a block, and before it goes on from one. */
-static inline void turns_take(struct turns *turns, struct engine *engine, void *prepared,
-                              bool is_counted, size_t block, unsigned thread)
-{
-    unsigned *owner = &g_array_index(turns->owners[is_counted], unsigned, block);
-    if (*owner != thread)
-        turns_hand_over(turns, engine, prepared, owner, thread);
-}
 
 #endif

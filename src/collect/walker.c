@@ -1,0 +1,221 @@
+/* The loop over a trace's blocks. It first lists where each block of a piece starts, so that it
+ * need not search the accesses for the next one, and can fetch the data of those to come. */
+#include "collect/walker.h"
+
+#include "base/hot.h"
+#include "wire/trace.h"
+
+#include <string.h>
+
+enum {
+    /* How many blocks ahead a visit is fetched; and then what that points to. */
+    VISIT_LEAD = 12,
+    BLOCK_LEAD = 4,
+    HOST_LINE = 64,
+    FEW_BLOCKS = 1 << 12, /* that stay in the host's caches without help */
+};
+
+/* Each start is the index of a block word. VISIT_LEAD more follow `end`. */
+struct stretch {
+    const uint64_t *words;
+    const uint32_t *start, *end;
+};
+
+OUT_OF_LINE static void prepare(struct engine *engine, struct visited_block *visit, bool is_counted)
+{
+    struct code_block *block = visit->block;
+    visit->prepared = engine->prepare(engine, block->address, block->instructions, block->count,
+                                      is_counted, block->uops);
+}
+
+OUT_OF_LINE static void hand_over(struct collector *collector, const struct walker *walker,
+                                  size_t number, bool is_counted)
+{
+    if (is_counted)
+        collector_credit_thread(collector, number);
+    turns_hand_over(&collector->turns, collector->engine,
+                    visits_of(collector, is_counted)[number].prepared,
+                    turns_owner(&collector->turns, is_counted, number), walker->number);
+}
+
+/* Comes before a thread runs a block, and before it goes on from one. */
+ALWAYS_INLINE void take_turn(struct collector *collector, const struct walker *walker,
+                             size_t number, bool is_counted)
+{
+    if (unlikely(*turns_owner(&collector->turns, is_counted, number) != walker->number))
+        hand_over(collector, walker, number, is_counted);
+}
+
+OUT_OF_LINE static void show(struct collector *collector, const struct walker *walker,
+                             size_t number, bool is_counted)
+{
+    struct sighting sighting = {.thread = walker->number,
+                                .number = number,
+                                .block = block_numbered(collector, number),
+                                .is_counted = is_counted};
+    struct engine *engine = collector->engine;
+    if (engine && engine->passages)
+        sighting.passages = engine->passages(engine, &sighting.passage_count);
+    for (unsigned i = 0; i < collector->watchers->len; i++) {
+        const struct watcher *watcher = &g_array_index(collector->watchers, struct watcher, i);
+        watcher->see(watcher->context, &sighting);
+    }
+}
+
+/* Passes the further rounds of a string instruction. Returns the start of the last. */
+OUT_OF_LINE static const uint32_t *repeat(struct engine *engine, void *context, struct stretch rest)
+{
+    for (const uint32_t *start = rest.start;; start++) {
+        if (engine)
+            engine->repeat(context, rest.words + *start + 1);
+        if (start + 1 == rest.end || rest.words[start[1]] != rest.words[*start])
+            return start;
+    }
+}
+
+ALWAYS_INLINE void fetch_ahead(const struct visited_block *visits, size_t known,
+                               const uint64_t *words, const uint32_t *start, bool is_timed)
+{
+    size_t far = trace_payload(words[start[VISIT_LEAD]]);
+    size_t near = trace_payload(words[start[BLOCK_LEAD]]);
+    if (unlikely(MAX(far, near) >= known))
+        return;
+    __builtin_prefetch(&visits[far]);
+    __builtin_prefetch(visits[near].block);
+    if (is_timed) {
+        __builtin_prefetch(visits[near].prepared);
+        __builtin_prefetch((void *)((uintptr_t)visits[near].prepared + HOST_LINE));
+    }
+}
+
+ALWAYS_INLINE void walk_as(struct collector *collector, struct walker *walker,
+                           struct stretch stretch, bool is_plain, bool is_timed, bool is_alone)
+{
+    struct engine *engine = is_timed ? collector->engine : NULL;
+    void *context = is_timed ? engine->resume(engine, walker->engine_thread) : NULL;
+    struct visited_block *inside = visits_of(collector, true);
+    struct visited_block *outside = visits_of(collector, false);
+    const uint64_t *words = stretch.words;
+    size_t known = collector->visits[true]->len, previous = walker->previous;
+    uint32_t staying = walker->staying;
+    bool is_counted = walker->was_counted;
+    for (const uint32_t *start = stretch.start; start < stretch.end; start++) {
+        struct visited_block *side = is_plain || is_counted ? inside : outside;
+        if (known > FEW_BLOCKS)
+            fetch_ahead(side, known, words, start, is_timed);
+        size_t number = trace_payload(words[*start]);
+        if (unlikely(number >= known)) {
+            collector->damaged = true;
+            continue;
+        }
+        struct visited_block *visit = &side[number];
+        if (unlikely(visit->only_repeats) && previous != SIZE_MAX &&
+            code_block_repeats(side[previous].block, visit->block)) {
+            start = repeat(engine, context, (struct stretch){words, start, stretch.end});
+            continue;
+        }
+        /* Where calls are not followed, every routine is 0. */
+        if (visit->routine != staying || (!is_plain && visit->enters && !walker->stack.floor))
+            walker_follow_calls(collector, walker,
+                                previous == SIZE_MAX ? NULL : side[previous].block, visit->block);
+        staying = visit->leaves ? 0 : visit->routine;
+        previous = number;
+        is_counted = is_plain || walker_selects(collector, walker, visit->block);
+        visit = is_counted ? &inside[number] : &outside[number];
+        if (is_timed && unlikely(!visit->prepared))
+            prepare(engine, visit, is_counted);
+        if (!is_alone)
+            take_turn(collector, walker, number, is_counted);
+        walker->instructions += is_counted ? visit->count : 0;
+        visit->executions++;
+        if (is_timed)
+            engine->execute(context, visit->prepared, words + *start + 1);
+        if (!is_plain && unlikely(collector->watchers->len))
+            show(collector, walker, number, is_counted);
+    }
+    walker->previous = previous;
+    walker->staying = staying;
+    walker->was_counted = is_counted;
+}
+
+static void walk_all(struct collector *collector, struct walker *walker, struct stretch stretch)
+{
+    bool is_alone = collector->threads->len == 1;
+    /* The engine finishes with a block only when it learns the next. */
+    if (!is_alone && collector->engine && walker->previous != SIZE_MAX)
+        take_turn(collector, walker, walker->previous, walker->was_counted);
+    if (walker->is_plain && collector->engine)
+        walk_as(collector, walker, stretch, true, true, is_alone);
+    else if (walker->is_plain)
+        walk_as(collector, walker, stretch, true, false, is_alone);
+    else if (collector->engine)
+        walk_as(collector, walker, stretch, false, true, is_alone);
+    else
+        walk_as(collector, walker, stretch, false, false, is_alone);
+}
+
+/* Near the limit it goes block by block, so that where it stops does not depend on timing. */
+static void walk(struct collector *collector, struct walker *walker, struct stretch stretch)
+{
+    uint64_t most = collector->most_instructions ? collector->most_instructions : UINT64_MAX;
+    while (stretch.start < stretch.end && collector->instructions < most) {
+        bool is_far = (most - collector->instructions) / TRACE_MAX_INSTRUCTIONS >
+                      (uint64_t)(stretch.end - stretch.start);
+        const uint32_t *stop = is_far ? stretch.end : stretch.start + 1;
+        uint64_t before = walker->instructions;
+        walk_all(collector, walker, (struct stretch){stretch.words, stretch.start, stop});
+        collector->instructions += walker->instructions - before;
+        stretch.start = stop;
+    }
+    collector->has_enough |= collector->instructions >= most;
+}
+
+/* Of the first `held` words, only the first can be a block word. Returns how many are left. */
+static size_t walk_piece(struct collector *collector, struct walker *walker, size_t held,
+                         size_t count)
+{
+    uint64_t *words = collector->words;
+    uint32_t starts[1 + PIECE_WORDS + VISIT_LEAD];
+    size_t blocks = held && trace_is_block(words[0]);
+    starts[0] = 0;
+    /* Without a branch on the kind of word, which the host could not predict. */
+#pragma GCC unroll 4
+    for (size_t at = held; at < count; at++) {
+        starts[blocks] = (uint32_t)at;
+        blocks += trace_is_block(words[at]);
+    }
+    uint32_t last = blocks ? starts[blocks - 1] : 0;
+    if (!last)
+        return count;
+    for (size_t i = 0; i < VISIT_LEAD; i++)
+        starts[blocks + i] = last;
+    walk(collector, walker, (struct stretch){words, starts, starts + blocks - 1});
+    memmove(words, words + last, (count - last) * sizeof *words);
+    return count - last;
+}
+
+void walker_consume(struct collector *collector, struct walker *walker, const uint64_t *words,
+                    size_t count)
+{
+    uint64_t *copy = collector->words;
+    size_t held = walker->unfinished->len;
+    if (held)
+        memcpy(copy, walker->unfinished->data, held * sizeof *copy);
+    while (count) {
+        size_t piece = MIN(count, PIECE_WORDS);
+        memcpy(copy + held, words, piece * sizeof *copy);
+        held = walk_piece(collector, walker, held, held + piece);
+        held = MIN(held, LONGEST_EXECUTION);
+        words += piece;
+        count -= piece;
+    }
+    g_array_set_size(walker->unfinished, 0);
+    g_array_append_vals(walker->unfinished, copy, (unsigned)held);
+}
+
+void walker_finish_block(struct collector *collector, struct walker *walker)
+{
+    const uint64_t closing = trace_block_word(0);
+    walker_consume(collector, walker, &closing, 1);
+    g_array_set_size(walker->unfinished, 0);
+}

@@ -1,0 +1,66 @@
+/* A thread's place in its trace, and what the collector's own files share. */
+#ifndef TAKT_COLLECT_WALKER_H
+#define TAKT_COLLECT_WALKER_H
+
+#include "collect/call_stack.h"
+#include "collect/collector.h"
+
+enum {
+    /* Small enough to stay in the host's L1 cache while it is walked. */
+    PIECE_WORDS = 1024,
+    /* A block's execution with more accesses than this loses the rest. */
+    LONGEST_EXECUTION = 1 << 18,
+};
+
+struct walker {
+    struct collected_thread *collected;
+    void *engine_thread;
+    unsigned number;
+    bool is_plain; /* it needs no selection and no watcher */
+    size_t previous;
+    bool was_counted;        /* that block */
+    struct call_stack stack; /* its floor is the selected call's depth; 0 outside the selection */
+    uint32_t staying;        /* the routine whose blocks would not change the stack, if any */
+    uint32_t shown;          /* how many of its frames are counted, and so in the log */
+    uint64_t instructions;   /* counted so far */
+    struct mark_listener listener;
+    GArray *unfinished; /* the last block word so far, and its accesses */
+};
+
+static inline struct code_block *block_numbered(const struct collector *collector, size_t number)
+{
+    return collector->code.blocks->pdata[number];
+}
+
+static inline struct visited_block *visits_of(const struct collector *collector, bool is_counted)
+{
+    return (struct visited_block *)collector->visits[is_counted]->data;
+}
+
+static inline bool walker_selects(const struct collector *collector, const struct walker *walker,
+                                  const struct code_block *block)
+{
+    const struct selection *selection = collector->code.selection;
+    return (!selection->only_main || block->object->is_main) &&
+           (!selection->functions[0] || walker->stack.floor);
+}
+
+/* Walks the words, but for the last block and its accesses, of which more may come. */
+void walker_consume(struct collector *collector, struct walker *walker, const uint64_t *words,
+                    size_t count);
+void walker_finish_block(struct collector *collector, struct walker *walker);
+
+/* Follows a step that may change the stack, and with it the selection. `from` is NULL at first. */
+void walker_follow_calls(struct collector *collector, struct walker *walker,
+                         const struct code_block *from, const struct code_block *to);
+void walker_send_mark(const struct collector *collector, struct walker *walker, uint64_t meaning);
+
+/* A forked child is inside the calls of its parent, and so inside the selection if that was. */
+void walker_inherit_calls(struct collector *collector, struct walker *child,
+                          const struct walker *parent);
+
+/* Adds a block's latest executions to the counts of the thread that ran it last. They are all that
+ * thread's if this comes before another runs it. */
+void collector_credit_thread(struct collector *collector, size_t number);
+
+#endif

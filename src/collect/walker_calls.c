@@ -1,0 +1,65 @@
+/* Keeps a thread's stack and its selection, and tells the call log of each change. */
+#include "collect/call_log.h"
+#include "collect/walker.h"
+
+void walker_send_mark(const struct collector *collector, struct walker *walker, uint64_t meaning)
+{
+    struct mark mark = {meaning, walker->instructions};
+    if (collector->engine && collector->engine->mark)
+        collector->engine->mark(walker->engine_thread, mark);
+    else
+        walker->listener.hear(walker->listener.context, mark, 0);
+}
+
+static void log_step(const struct collector *collector, struct walker *walker,
+                     const struct code_block *block)
+{
+    struct call_stack *stack = &walker->stack;
+    uint32_t kept = stack->kept ? stack->frames[stack->kept - 1].shown : 0;
+    bool is_new = stack->depth > stack->kept && walker_selects(collector, walker, block);
+    bool has_changed = is_new || kept != walker->shown;
+    walker->shown = stack->frames[stack->depth - 1].shown = kept + is_new;
+    if (has_changed)
+        walker_send_mark(collector, walker,
+                         call_mark(kept, is_new ? block->routine : 0) |
+                             (block->enters ? CALL_MARK_MEASURED : 0));
+}
+
+void walker_follow_calls(struct collector *collector, struct walker *walker,
+                         const struct code_block *from, const struct code_block *to)
+{
+    struct call_stack *stack = &walker->stack;
+    call_stack_step(stack, from, to);
+    if (stack->kept < stack->floor)
+        stack->floor = 0;
+    if (unlikely(to->enters)) {
+        collector->entered[to->enters - 1] = true;
+        if (!stack->floor) {
+            stack->floor = stack->depth;
+            stack->kept = MIN(stack->kept, stack->depth - 1);
+        }
+    }
+    if (collector->calls)
+        log_step(collector, walker, to);
+}
+
+void walker_inherit_calls(struct collector *collector, struct walker *child,
+                          const struct walker *parent)
+{
+    child->previous = parent->previous;
+    child->was_counted = parent->was_counted;
+    child->staying = parent->staying;
+    child->stack = call_stack_copy(&parent->stack);
+    if (!collector->calls)
+        return;
+    if (collector->engine)
+        collector->engine->resume(collector->engine, child->engine_thread);
+    for (size_t i = 0; i < child->stack.depth; i++) {
+        if (child->stack.frames[i].shown == child->shown)
+            continue;
+        walker_send_mark(collector, child,
+                         call_mark(child->shown++, child->stack.frames[i].routine));
+        if (collector->engine && collector->engine->flush)
+            collector->engine->flush(child->engine_thread);
+    }
+}
