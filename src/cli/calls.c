@@ -14,8 +14,10 @@ struct calls_options {
 
 static bool parse(int argc, char **argv, struct calls_options *options, struct error *error)
 {
-    static const struct option known[] = {
-        {"function", required_argument, NULL, OPTION_FUNCTION}, OUTPUT_OPTIONS, {0}};
+    static const struct option known[] = {{"function", required_argument, NULL, OPTION_FUNCTION},
+                                          CHOOSE_CPU_OPTION,
+                                          OUTPUT_OPTIONS,
+                                          {0}};
     int option;
     while ((option = cli_next_option(&command_calls, argc, argv, "", known, error)) != OPTION_END) {
         if (option == OPTION_FUNCTION && options->function)
@@ -53,7 +55,8 @@ static int calls(int argc, char **argv)
     struct profile *profile = profile_open(options.path, &error);
     if (!profile)
         return cli_fail(&error);
-    bool is_printed = print(&options, profile, &error);
+    bool is_printed =
+        cli_check_studied(profile, "calls", &error) && print(&options, profile, &error);
     profile_close(profile);
     return is_printed ? STATUS_OK : cli_fail(&error);
 }
@@ -68,6 +71,6 @@ const struct command command_calls = {
             "PROFILE is by default " DEFAULT_PROFILE ".\n"
             "\n"
             "  --function NAME    show only this one, with its callers and "
-            "callees\n" OUTPUT_OPTIONS_HELP,
+            "callees\n" CHOOSE_CPU_HELP OUTPUT_OPTIONS_HELP,
     .run = calls,
 };

@@ -135,6 +135,16 @@ int cli_choose(const char *option, const char *value, const char *const *choices
     return -1;
 }
 
+bool cli_check_studied(const struct profile *profile, const char *study, struct error *error)
+{
+    const struct profile_run *run = profile_run(profile);
+    const struct profile_cpu *studied = profile_studied_cpu(run);
+    if (studied == run->cpus)
+        return true;
+    error_set(error, "a run records %s only for its first CPU, here %s", study, studied->name);
+    return error_advise(error, "leave out --cpu, or run again with %s first", run->cpus->name);
+}
+
 static bool set_format(struct output *output, const char *value, struct error *error)
 {
     static const char *const names[] = {[FORMAT_TEXT] = "text",
@@ -167,6 +177,9 @@ bool cli_output_option(struct output *output, int option, const char *value, str
         return set_format(output, value, error);
     case OPTION_TOP:
         return set_top(output, value, error);
+    case OPTION_CHOOSE_CPU:
+        profile_choose_cpu(value);
+        return true;
     default:
         return false;
     }

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "cli/commands.h"
+#include "profile/profile.h"
 #include "render/output.h"
 
 #include <getopt.h>
@@ -40,6 +41,7 @@ enum {
     OPTION_INVALID = '?',
     OPTION_FORMAT = 0x100,
     OPTION_TOP,
+    OPTION_CHOOSE_CPU,
     OPTION_FIRST_OF_DIFF = 0x200,
     OPTION_FIRST_OF_RUN = 0x300,
     OPTION_FIRST_OF_COMMAND = 0x400,
@@ -56,15 +58,24 @@ int cli_next_option(const struct command *command, int argc, char **argv, const 
 #define OUTPUT_OPTIONS \
     {"format", required_argument, NULL, OPTION_FORMAT}, \
     {"top", required_argument, NULL, OPTION_TOP}
+#define CHOOSE_CPU_OPTION {"cpu", required_argument, NULL, OPTION_CHOOSE_CPU}
 /* clang-format on */
+
+#define CHOOSE_CPU_HELP                                                                            \
+    "  --cpu NAME         which of a profile's CPUs to show; the first by default\n"
 
 #define OUTPUT_OPTIONS_HELP                                                                        \
     "  --format FORMAT    text (the default), json, csv or markdown\n"                             \
     "  --top N            print only the first N rows, or `all`\n"
 
-/* Applies OPTION_FORMAT or OPTION_TOP to an output from output_to(stdout). For OPTION_INVALID it
+/* Applies OPTION_FORMAT or OPTION_TOP to an output from output_to(stdout), and OPTION_CHOOSE_CPU to
+ * the profiles that are opened later. For OPTION_INVALID it
  * returns false and leaves `error` alone, so it can be the default case of a switch. */
 bool cli_output_option(struct output *output, int option, const char *value, struct error *error);
+
+/* Fails unless the chosen CPU is the one for which `study`, such as "the timeline", was recorded.
+ */
+bool cli_check_studied(const struct profile *profile, const char *study, struct error *error);
 
 /* The index of `value` among an option's `choices`, which end in NULL, in any letter case. Returns
  * -1, with a usage error that lists them, if it is none. */

@@ -2,7 +2,7 @@
 
 static bool parse(int argc, char **argv, struct diff_options *options, struct error *error)
 {
-    static const struct option known[] = {DIFF_OPTIONS, {0}};
+    static const struct option known[] = {CHOOSE_CPU_OPTION, DIFF_OPTIONS, {0}};
     int option;
     while ((option = cli_next_option(&command_diff, argc, argv, "", known, error)) != OPTION_END)
         if (!diff_options_apply(options, option, optarg, error))
@@ -35,7 +35,7 @@ const struct command command_diff = {
             "\n"
             "Compares each NEW profile with BASE: the total, then the causes and the functions\n"
             "that moved. Functions are recognised across rebuilds.\n"
-            "\n" DIFF_OPTIONS_HELP "\n"
+            "\n" CHOOSE_CPU_HELP DIFF_OPTIONS_HELP "\n"
             "METRIC is one of instructions, cycles, uops, branches, mispredicts, loads, stores,\n"
             "l1d_misses, l1i_misses, llc_misses, syscalls and unmodelled_instructions.\n",
     .run = diff,

@@ -36,6 +36,9 @@ static bool apply(struct export_options *options, int option, struct error *erro
     case OPTION_TO:
         options->target = cli_choose("--to", optarg, target_names, error);
         return options->target >= 0;
+    case OPTION_CHOOSE_CPU:
+        profile_choose_cpu(optarg);
+        return true;
     case 'o':
         options->output = g_str_equal(optarg, "-") ? NULL : optarg;
         return true;
@@ -46,8 +49,10 @@ static bool apply(struct export_options *options, int option, struct error *erro
 
 static bool parse(int argc, char **argv, struct export_options *options, struct error *error)
 {
-    static const struct option known[] = {
-        {"to", required_argument, NULL, OPTION_TO}, {"output", required_argument, NULL, 'o'}, {0}};
+    static const struct option known[] = {{"to", required_argument, NULL, OPTION_TO},
+                                          {"output", required_argument, NULL, 'o'},
+                                          CHOOSE_CPU_OPTION,
+                                          {0}};
     const struct command *command = &command_export;
     int option;
     while ((option = cli_next_option(command, argc, argv, "o:", known, error)) != OPTION_END)
@@ -95,6 +100,9 @@ static bool convert(FILE *out, enum target target, struct profile *profile, stru
         [TARGET_FOLDED] = export_folded,
         [TARGET_TRACE] = export_trace,
     };
+    if (target == TARGET_HTML &&
+        (profile_run(profile)->cpus->position || (base && profile_run(base)->cpus->position)))
+        return error_set(error, "--to html shows only a profile's first CPU");
     if (target == TARGET_HTML)
         return export_html(out, profile, base, error);
     struct export_source *source = export_source_new(profile, error);
@@ -111,6 +119,11 @@ static bool convert(FILE *out, enum target target, struct profile *profile, stru
 static bool deliver(const struct export_options *options, struct profile *profile,
                     struct profile *base, struct error *error)
 {
+    if (!cli_check_studied(profile, "calls", error)) {
+        if (options->target == TARGET_TRACE)
+            return false;
+        cli_warn("%s", error->message);
+    }
     char *data = NULL;
     size_t size = 0;
     FILE *memory = open_memstream(&data, &size);
@@ -159,6 +172,6 @@ const struct command command_export = {
             "  --to folded        for flame graph tools: a line for each stack\n"
             "  --to trace         for Perfetto and chrome://tracing: calls on a timeline\n"
             "  --to html          one page that works offline; with two profiles, what changed\n"
-            "  -o FILE            where to write it, instead of stdout\n",
+            "  -o FILE            where to write it, instead of stdout\n" CHOOSE_CPU_HELP,
     .run = export,
 };

@@ -3,6 +3,7 @@
 #include "base/atomic_file.h"
 #include "calibrate/cache.h"
 #include "cli/cli.h"
+#include "cpu/list.h"
 #include "record/program.h"
 
 #include <glib.h>
@@ -112,9 +113,19 @@ static bool is_native(const char *name)
     return name && g_ascii_strcasecmp(name, "native") == 0;
 }
 
-bool native_cpu_check_program(const char *name, const char *program, struct error *error)
+static bool lists_native(const char *list)
 {
-    if (!is_native(name))
+    struct error ignored; /* loading the CPUs reports it */
+    g_auto(GStrv) names = list ? cpu_list_split(list, &ignored) : NULL;
+    for (char **name = names; name && *name; name++)
+        if (is_native(*name))
+            return true;
+    return false;
+}
+
+bool native_cpu_check_program(const char *list, const char *program, struct error *error)
+{
+    if (!lists_native(list))
         return true;
     struct program *found = program_find(program, error);
     if (!found)
@@ -128,7 +139,7 @@ bool native_cpu_check_program(const char *name, const char *program, struct erro
                         arch->default_cpu);
 }
 
-bool native_cpu_resolve(const char **name, struct error *error)
+static bool resolve(const char **name, struct error *error)
 {
     if (!is_native(*name))
         return true;
@@ -144,6 +155,37 @@ bool native_cpu_resolve(const char **name, struct error *error)
     bool is_done = access(*name, F_OK) == 0 || calibrate_first_use(&host, *name, error);
     close(lock);
     return is_done;
+}
+
+bool native_cpu_resolve(const char **name, struct error *error)
+{
+    if (!*name)
+        return true;
+    g_auto(GStrv) names = cpu_list_split(*name, error);
+    if (!names)
+        return false;
+    if (!names[1])
+        return resolve(name, error);
+    error_set_kind(error, ERROR_USAGE, "this command takes one CPU, but --cpu lists %u",
+                   g_strv_length(names));
+    return error_advise(error, "only `takt run` takes several; `takt diff --cpu NAME` then "
+                               "compares its profiles on each");
+}
+
+bool native_cpu_resolve_list(const char **list, struct error *error)
+{
+    if (!lists_native(*list))
+        return true;
+    g_auto(GStrv) names = cpu_list_split(*list, error);
+    g_autoptr(GString) resolved = g_string_new(NULL);
+    for (size_t i = 0; names[i]; i++) {
+        const char *name = names[i];
+        if (!resolve(&name, error))
+            return false;
+        g_string_append_printf(resolved, "%s%s", i ? "," : "", name);
+    }
+    *list = g_intern_string(resolved->str);
+    return true;
 }
 
 const char *native_cpu_cached(void)

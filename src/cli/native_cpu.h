@@ -5,12 +5,15 @@
 #include "calibrate/calibration.h"
 
 /* If `*name` is "native", changes it to the path of that description, calibrating first if there is
- * none. The name may be NULL. The path is never freed. */
+ * none. The name may be NULL. The path is never freed. Refuses a list of CPUs. */
 bool native_cpu_resolve(const char **name, struct error *error);
 
-/* If `name` is "native", refuses a program that is missing or of another architecture. Call it
+/* The same, for each name of a list. */
+bool native_cpu_resolve_list(const char **list, struct error *error);
+
+/* If `list` names "native", refuses a program that is missing or of another architecture. Call it
  * before native_cpu_resolve, which may take minutes. */
-bool native_cpu_check_program(const char *name, const char *program, struct error *error);
+bool native_cpu_check_program(const char *list, const char *program, struct error *error);
 
 /* The path of `native` if its description is there and sound, or else NULL. */
 const char *native_cpu_cached(void);

@@ -1,6 +1,7 @@
 #include "cli/cli.h"
 
 #include "render/report.h"
+#include "render/side_by_side.h"
 
 enum {
     OPTION_BY = OPTION_FIRST_OF_COMMAND,
@@ -26,7 +27,7 @@ static bool apply(struct report_options *options, int option, struct error *erro
 static bool parse(int argc, char **argv, struct report_options *options, struct error *error)
 {
     static const struct option known[] = {
-        {"by", required_argument, NULL, OPTION_BY}, OUTPUT_OPTIONS, {0}};
+        {"by", required_argument, NULL, OPTION_BY}, CHOOSE_CPU_OPTION, OUTPUT_OPTIONS, {0}};
     int option;
     while ((option = cli_next_option(&command_report, argc, argv, "", known, error)) != OPTION_END)
         if (!apply(options, option, error))
@@ -48,6 +49,8 @@ static void warn_beside_csv(const struct profile_run *run)
 static bool print(const struct report_options *options, struct profile *profile,
                   struct error *error)
 {
+    if (options->grouping == REPORT_BY_INLINE && profile_run(profile)->cpus->position)
+        return error_set(error, "--by inline shows only a profile's first CPU");
     struct report *report = report_new(profile, options->grouping, error);
     if (!report)
         return false;
@@ -55,7 +58,7 @@ static bool print(const struct report_options *options, struct profile *profile,
     if (options->output.format == FORMAT_CSV)
         warn_beside_csv(report->run);
     report_free(report);
-    return true;
+    return render_side_by_side(&options->output, profile, error);
 }
 
 static int report(int argc, char **argv)
@@ -75,13 +78,13 @@ static int report(int argc, char **argv)
 const struct command command_report = {
     .name = "report",
     .summary = "show where a profile's cycles go",
-    .help =
-        "usage: takt report [OPTIONS] [PROFILE]\n"
-        "\n"
-        "Ranks the parts of a program by their own cost, without what they call. PROFILE is\n"
-        "what `takt run` wrote, by default " DEFAULT_PROFILE ".\n"
-        "\n"
-        "  --by GROUPING      function (the default), inline (inlined functions apart),\n"
-        "                     line, object, thread, process or instruction\n" OUTPUT_OPTIONS_HELP,
+    .help = "usage: takt report [OPTIONS] [PROFILE]\n"
+            "\n"
+            "Ranks the parts of a program by their own cost, without what they call. PROFILE is\n"
+            "what `takt run` wrote, by default " DEFAULT_PROFILE ".\n"
+            "\n"
+            "  --by GROUPING      function (the default), inline (inlined functions apart),\n"
+            "                     line, object, thread, process or instruction\n" CHOOSE_CPU_HELP
+                OUTPUT_OPTIONS_HELP,
     .run = report,
 };

@@ -2,6 +2,7 @@
 #include "cli/native_cpu.h"
 #include "cli/run_options.h"
 #include "record/script.h"
+#include "render/side_by_side.h"
 #include "render/summary.h"
 
 #include <sys/stat.h>
@@ -30,8 +31,10 @@ static bool summarise(const struct estimate_options *options, const char *path, 
     if (!profile)
         return false;
     const char *named = g_str_equal(path, DEFAULT_PROFILE) ? "" : path;
+    struct output output = output_to(stderr);
     bool is_printed =
-        render_summary(stderr, profile, is_kept ? named : NULL, options->keeps_values, error);
+        render_summary(stderr, profile, is_kept ? named : NULL, options->keeps_values, error) &&
+        render_side_by_side(&output, profile, error);
     profile_close(profile);
     return is_printed;
 }
@@ -85,7 +88,7 @@ static int run(int argc, char **argv)
     bool is_done = parse(argc, argv, &options, &profile, &error) &&
                    script_follow_command(&launch, argv + optind, &error) &&
                    native_cpu_check_program(options.estimate.cpu, launch.path, &error) &&
-                   native_cpu_resolve(&options.estimate.cpu, &error) &&
+                   native_cpu_resolve_list(&options.estimate.cpu, &error) &&
                    run_into(&options.estimate, argv + optind, profile, &result, &error);
     launch_clear(&launch);
     run_options_clear(&options);
@@ -98,10 +101,11 @@ const struct command command_run = {
     .help =
         "usage: takt run [OPTION]... [--] PROGRAM [ARGUMENT]...\n"
         "\n"
-        "Runs an x86-64 or AArch64 Linux program under QEMU, times it on a model of a CPU,\n"
-        "saves a profile, and prints a summary on stderr. The program keeps its stdin, stdout,\n"
-        "stderr and exit status. 125 means that takt failed, 126 that the program cannot run,\n"
-        "and 127 that it was not found.\n"
+        "Runs a Linux program under QEMU, times it on a model of a CPU, saves a profile, and\n"
+        "prints a summary on stderr. The program may be for x86-64, i386, AArch64, Arm, MIPS,\n"
+        "ppc64le, riscv64 or s390x. It keeps its stdin, stdout, stderr and exit status. 125\n"
+        "means that takt failed, 126 that the program cannot run, and 127 that it was not found.\n"
+        "With --cpu A,B,C the program runs once, and is timed on each CPU.\n"
         "\n"
         "  -o, --output FILE  the profile; " DEFAULT_PROFILE " by default\n" RUN_OPTIONS_HELP,
     .run = run,

@@ -1,5 +1,6 @@
 #include "cli/run_options.h"
 
+#include "cli/progress.h"
 #include "cpu/changes.h"
 #include "profile/why_tables.h"
 
@@ -17,7 +18,9 @@ static void publish_functions(struct run_options *options)
 
 void run_options_init(struct run_options *options)
 {
-    *options = (struct run_options){.estimate = {.input = STDIN_FILENO, .output = STDOUT_FILENO},
+    *options = (struct run_options){.estimate = {.input = STDIN_FILENO,
+                                                 .output = STDOUT_FILENO,
+                                                 .progress = &terminal_progress},
                                     .functions = g_ptr_array_new()};
     publish_functions(options);
 }
@@ -130,6 +133,9 @@ bool run_options_apply(struct run_options *options, int option, const char *valu
         return parse_count("--max-instructions", value, &estimate->most_instructions, error);
     case OPTION_NO_CALLS:
         estimate->drops_calls = true;
+        return true;
+    case OPTION_NO_PROGRESS:
+        estimate->progress = NULL;
         return true;
     case OPTION_CLOCK:
         return run_options_parse_clock(value, &estimate->clock_ghz, error);

@@ -24,6 +24,7 @@ enum {
     OPTION_MAX_SEQUENCE,
     OPTION_MAX_INSTRUCTIONS,
     OPTION_NO_CALLS,
+    OPTION_NO_PROGRESS,
     OPTION_RUN_TIMELINE,
     OPTION_CLOCK,
     OPTION_GUEST_CPU,
@@ -46,6 +47,7 @@ enum {
     {"max-sequence", required_argument, NULL, OPTION_MAX_SEQUENCE}, \
     {"max-instructions", required_argument, NULL, OPTION_MAX_INSTRUCTIONS}, \
     {"no-calls", no_argument, NULL, OPTION_NO_CALLS}, \
+    {"no-progress", no_argument, NULL, OPTION_NO_PROGRESS}, \
     {"timeline", required_argument, NULL, OPTION_RUN_TIMELINE}, \
     {"clock", required_argument, NULL, OPTION_CLOCK}, \
     {"guest-cpu", required_argument, NULL, OPTION_GUEST_CPU}, \
@@ -70,6 +72,7 @@ enum {
     "  --max-instructions N\n" \
     "                     end the program once N instructions are counted\n" \
     "  --no-calls         leave out the call graph, which is a little faster\n" \
+    "  --no-progress      do not count the instructions of a long run on the terminal\n" \
     "  --timeline START[+COUNT]\n" \
     "                     keep the times of COUNT (48) instructions, after START counted\n" \
     "                     ones, for `takt why --timeline`\n" \

@@ -65,6 +65,7 @@ static bool parse(int argc, char **argv, struct values_options *options, struct 
                                           {"constant", no_argument, NULL, OPTION_CONSTANT},
                                           {"each", required_argument, NULL, OPTION_EACH},
                                           {"cycles", required_argument, NULL, OPTION_CYCLES},
+                                          CHOOSE_CPU_OPTION,
                                           OUTPUT_OPTIONS,
                                           {0}};
     int option;
@@ -80,6 +81,9 @@ static bool parse(int argc, char **argv, struct values_options *options, struct 
 static bool print(const struct values_options *options, struct profile *profile,
                   struct error *error)
 {
+    if ((options->query.id || options->query.has_cycles) &&
+        !cli_check_studied(profile, "the cycles of values", error))
+        return false;
     struct values_report *values = values_report_new(profile, &options->query, error);
     if (!values)
         return false;
@@ -119,7 +123,7 @@ const struct command command_values = {
         "  --constant         only instructions that always gave the same result\n"
         "  --each ID          one instruction's results in order, each with its cycle\n"
         "  --cycles A-B       the results produced in these cycles, both "
-        "included\n" OUTPUT_OPTIONS_HELP "\n"
+        "included\n" CHOOSE_CPU_HELP OUTPUT_OPTIONS_HELP "\n"
         "By default a run counts 1024 distinct results for each instruction, and keeps its first\n"
         "million in order. `takt run --max-distinct N --max-sequence N` raises these.\n",
     .run = run,

@@ -17,6 +17,7 @@ static bool parse(int argc, char **argv, struct why_options *options, struct err
 {
     static const struct option known[] = {{"function", required_argument, NULL, OPTION_FUNCTION},
                                           {"timeline", no_argument, NULL, OPTION_TIMELINE},
+                                          CHOOSE_CPU_OPTION,
                                           OUTPUT_OPTIONS,
                                           {0}};
     int option;
@@ -40,6 +41,8 @@ static bool parse(int argc, char **argv, struct why_options *options, struct err
 
 static bool print(const struct why_options *options, struct why *why, struct error *error)
 {
+    if (options->shows_timeline && !cli_check_studied(why->profile, "a timeline", error))
+        return false;
     g_autoptr(GArray) rows = options->shows_timeline ? why_timeline(why, error)
                                                      : why_loops(why, options->function, error);
     if (!rows)
@@ -81,6 +84,6 @@ const struct command command_why = {
             "\n"
             "  --function NAME    only the loops in this function\n"
             "  --timeline         draw the window that `takt run --timeline` "
-            "kept\n" OUTPUT_OPTIONS_HELP,
+            "kept\n" CHOOSE_CPU_HELP OUTPUT_OPTIONS_HELP,
     .run = run,
 };

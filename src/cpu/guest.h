@@ -8,11 +8,26 @@
 
 #include <glib.h>
 
+struct guest {
+    char *option;    /* QEMU's -cpu */
+    char **features; /* as a CPU's `guest_features` */
+};
+
 /* Sets the `guest_cpu` and `guest_features` of `cpu`, to match `processor`. */
 bool guest_choose(const struct processor *processor, struct cpu *cpu, struct error *error);
 
-/* Each writes QEMU's -cpu option, and lists the features that a program then sees. */
-void guest_x86_64(const struct processor *processor, GString *option, GStrvBuilder *features);
-void guest_aarch64(const struct processor *processor, GString *option, GStrvBuilder *features);
+/* A guest with the features that all of `cpus` share, and the vendor and model of the first. They
+ * are one or more, of one architecture. */
+bool guest_share(struct guest *guest, const GPtrArray *cpus, struct error *error);
+void guest_clear(struct guest *guest);
+
+/* Each takes processors that end in NULL, writes QEMU's -cpu option, and lists the features that a
+ * program then sees. */
+void guest_x86_64(const struct processor *const *processors, GString *option,
+                  GStrvBuilder *features);
+void guest_aarch64(const struct processor *const *processors, GString *option,
+                   GStrvBuilder *features);
+
+bool guests_all_have(const struct processor *const *processors, const char *feature);
 
 #endif

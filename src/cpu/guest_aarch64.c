@@ -69,18 +69,21 @@ static unsigned sve_bits(const struct processor *processor)
     return is_v1 ? 256 : 128;
 }
 
-static void set_switches(const struct processor *processor, GString *option, GStrvBuilder *features)
+static void set_switches(const struct processor *const *processors, GString *option,
+                         GStrvBuilder *features)
 {
     g_string_append(option, ",sme=off");
-    if (processor_has(processor, "pauth")) {
+    if (guests_all_have(processors, "pauth")) {
         /* The architected cipher is far slower to emulate, and programs cannot tell. */
         g_string_append(option, ",pauth-impdef=on");
         g_strv_builder_add(features, "pauth");
     } else {
         g_string_append(option, ",pauth=off");
     }
-    if (processor_has(processor, "sve")) {
-        unsigned bits = sve_bits(processor);
+    if (guests_all_have(processors, "sve")) {
+        unsigned bits = UINT_MAX;
+        for (size_t i = 0; processors[i]; i++)
+            bits = MIN(bits, sve_bits(processors[i]));
         g_autofree char *length = g_strdup_printf("sve%u", bits);
         g_string_append_printf(option, ",sve-max-vq=%u", bits / 128);
         g_strv_builder_add_many(features, "sve", "sve2", length, NULL);
@@ -89,17 +92,20 @@ static void set_switches(const struct processor *processor, GString *option, GSt
     }
 }
 
-void guest_aarch64(const struct processor *processor, GString *option, GStrvBuilder *features)
+void guest_aarch64(const struct processor *const *processors, GString *option,
+                   GStrvBuilder *features)
 {
-    enum level level = level_of(processor);
+    enum level level = EVERYTHING;
+    for (size_t i = 0; processors[i]; i++)
+        level = MIN(level, level_of(processors[i]));
     g_string_assign(option, qemu_cores[level]);
     for (size_t i = 0; i < G_N_ELEMENTS(extensions); i++)
         if (extensions[i].level <= level)
             g_strv_builder_add(features, extensions[i].name);
     if (level == EVERYTHING)
-        set_switches(processor, option, features);
+        set_switches(processors, option, features);
     for (size_t i = 0; i < G_N_ELEMENTS(identities); i++)
-        if (strcmp(identities[i].name, processor->name) == 0)
+        if (strcmp(identities[i].name, processors[0]->name) == 0)
             g_string_append_printf(option, ",midr=0x%02x0f%03x0", identities[i].implementer,
                                    identities[i].part);
 }

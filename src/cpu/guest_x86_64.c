@@ -125,19 +125,28 @@ static bool has_extension(const struct processor *processor, const struct identi
            (extension->llvm_sign && processor_has(processor, extension->llvm_sign));
 }
 
-void guest_x86_64(const struct processor *processor, GString *option, GStrvBuilder *features)
+static bool all_have_extension(const struct processor *const *processors,
+                               const struct extension *extension)
+{
+    while (*processors && has_extension(*processors, identity_of(*processors), extension))
+        processors++;
+    return !*processors;
+}
+
+void guest_x86_64(const struct processor *const *processors, GString *option,
+                  GStrvBuilder *features)
 {
     /* QEMU's named models ask for features that it warns of, and `max` grows with each release. */
-    const struct identity *identity = identity_of(processor);
+    const struct identity *identity = identity_of(processors[0]);
     g_string_printf(option, "qemu64,vendor=%s,family=%d,model=%d,-svm,+rdtscp", identity->vendor,
                     identity->family, identity->model);
     for (size_t i = 0; i < G_N_ELEMENTS(extensions); i++) {
-        bool is_present = has_extension(processor, identity, &extensions[i]);
+        bool is_present = all_have_extension(processors, &extensions[i]);
         g_string_append_printf(option, ",%c%s", is_present ? '+' : '-', extensions[i].qemu);
         if (is_present)
             g_strv_builder_add(features, extensions[i].name);
     }
     /* FSRM adds no instruction, but QEMU 7.2 would clear it, with a warning. */
-    if (processor_has(processor, "fsrm"))
+    if (guests_all_have(processors, "fsrm"))
         g_string_append(option, ",check=off,x-force-features=on");
 }

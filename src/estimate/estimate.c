@@ -1,9 +1,13 @@
 #include "estimate/estimate.h"
 
+#include "cpu/guest.h"
+#include "cpu/list.h"
 #include "cpu/names.h"
 #include "estimate/caveats.h"
+#include "estimate/fan_out.h"
 #include "estimate/functions.h"
 #include "estimate/illegal.h"
+#include "estimate/lane.h"
 #include "estimate/study.h"
 #include "profile/why_tables.h"
 #include "record/script.h"
@@ -28,28 +32,32 @@ struct job {
     struct launch launch; /* the command, with a script's interpreter before it */
     struct family *family;
     struct program *program;
-    struct cpu *cpu;
+    char **cpu_names; /* as they were given */
+    GPtrArray *cpus;
+    struct guest guest;
     char sysroot[PATH_MAX];
     struct selection selection; /* with names that it owns */
-    struct decode_cache *decoder;
-    struct collector *collector;
+    struct lane lanes[MOST_CPUS];
+    struct fan_out *fan_out;
     struct tracer_result traced;
     void *studies[G_N_ELEMENTS(studies)];
-    struct ledger ledger;
 };
 
 static void job_clear(struct job *job)
 {
     /* The engine may still be writing into a study. */
-    if (job->collector)
-        collector_drop_engine(job->collector);
+    if (job->lanes->collector)
+        collector_drop_engine(job->lanes->collector);
     for (size_t i = 0; i < G_N_ELEMENTS(studies); i++)
         if (job->studies[i])
             studies[i]->free(job->studies[i]);
-    collector_free(job->collector);
-    decode_cache_free(job->decoder);
+    for (size_t i = 0; i < MOST_CPUS; i++)
+        lane_clear(&job->lanes[i]);
+    fan_out_free(job->fan_out);
     g_strfreev((char **)job->selection.functions);
-    g_clear_pointer(&job->cpu, cpu_free);
+    g_strfreev(job->cpu_names);
+    g_clear_pointer(&job->cpus, g_ptr_array_unref);
+    guest_clear(&job->guest);
     g_clear_pointer(&job->program, program_free);
     launch_clear(&job->launch);
     family_free(job->family);
@@ -62,7 +70,7 @@ static const char *sysroot_of(const struct job *job)
 
 static const char *guest_cpu_of(const struct job *job)
 {
-    return job->options->guest_cpu ? job->options->guest_cpu : job->cpu->guest_cpu;
+    return job->options->guest_cpu ? job->options->guest_cpu : job->guest.option;
 }
 
 static bool check_engine(const struct estimate_options *options, struct error *error)
@@ -74,6 +82,16 @@ static bool check_engine(const struct estimate_options *options, struct error *e
     return error_advise(error, "leave out --engine");
 }
 
+static bool load_cpus(struct job *job, struct error *error)
+{
+    const struct arch *arch = job->program->arch;
+    job->cpu_names =
+        cpu_list_split(job->options->cpu ? job->options->cpu : arch->default_cpu, error);
+    if (job->cpu_names)
+        job->cpus = cpu_list_load(job->cpu_names, arch, job->options->changes, error);
+    return job->cpus && guest_share(&job->guest, job->cpus, error);
+}
+
 static bool prepare(struct job *job, struct error *error)
 {
     if (!check_engine(job->options, error))
@@ -83,9 +101,8 @@ static bool prepare(struct job *job, struct error *error)
     job->program = program_find(job->launch.path, error);
     if (!job->program)
         return false;
-    job->cpu =
-        cpu_load_changed(job->options->cpu, job->program->arch, job->options->changes, error);
-    if (!job->cpu || !sysroot_choose(job->program, job->options->sysroot, job->sysroot, error))
+    if (!load_cpus(job, error) ||
+        !sysroot_choose(job->program, job->options->sysroot, job->sysroot, error))
         return false;
     job->selection = job->options->selection;
     job->selection.functions = (const char *const *)functions_resolve(
@@ -109,55 +126,64 @@ static bool check_output(const struct job *job, const char *path, struct error *
     return recording_can_save(path, error);
 }
 
+static bool start_lanes(struct job *job, struct error *error)
+{
+    job->fan_out = fan_out_new();
+    for (unsigned i = 0; i < job->cpus->len; i++) {
+        if (!lane_start(&job->lanes[i], job->cpus->pdata[i], job->options, &job->selection,
+                        job->program->path, sysroot_of(job), error))
+            return false;
+        fan_out_add(job->fan_out, collector_sink(job->lanes[i].collector));
+    }
+    return true;
+}
+
+static bool follow_program(struct job *job, const struct study_run *run, struct error *error)
+{
+    const struct progress_view *view = job->options->progress;
+    void *progress = view ? view->start(&run->collector->instructions) : NULL;
+    bool is_traced = tracer_run(&run->tracing, &run->sink, &job->traced, error);
+    if (progress)
+        view->stop(progress);
+    return is_traced;
+}
+
 static bool trace(struct job *job, struct error *error)
 {
     const struct estimate_options *options = job->options;
-    job->decoder = decode_cache_new(job->cpu, error);
-    if (!job->decoder)
-        return false;
-    struct engine *engine = NULL;
-    if (options->engine == ENGINE_FAST)
-        engine = fast_engine_new(decode_cache_tables(job->decoder), options->fast);
-    if (options->engine == ENGINE_MCA) {
-        engine = mca_engine_new(job->cpu, error);
-        if (!engine)
-            return false;
-    }
-    job->collector =
-        collector_new(job->decoder, engine, &job->selection, job->program->path, sysroot_of(job));
-    job->collector->most_instructions = options->most_instructions;
+    struct collector *collector = job->lanes->collector;
     job->family = family_new(job->launch.arguments);
     struct study_run run = {
         .options = options,
-        .cpu = job->cpu,
-        .collector = job->collector,
+        .cpu = job->lanes->cpu,
+        .collector = collector,
         .tracing = {.program = job->program,
                     .arguments = job->launch.arguments,
                     .family = job->family,
-                    .has_enough = &job->collector->has_enough,
+                    .has_enough = &collector->has_enough,
                     .qemu = options->qemu,
                     .sysroot = options->sysroot,
                     .guest_cpu = guest_cpu_of(job),
                     .wants_accesses = options->engine == ENGINE_FAST,
                     .input = options->input,
                     .output = options->output},
-        .sink = collector_sink(job->collector),
+        .sink = fan_out_sink(job->fan_out),
     };
     for (size_t i = 0; i < G_N_ELEMENTS(studies); i++)
         if (studies[i]->start && !studies[i]->start(&run, &job->studies[i], error))
             return false;
-    if (!tracer_run(&run.tracing, &run.sink, &job->traced, error))
+    if (!follow_program(job, &run, error))
         return false;
-    job->traced.damaged |= job->collector->damaged;
-    if (!job->collector->threads->len)
+    job->traced.damaged |= collector->damaged;
+    if (!collector->threads->len)
         return error_set(error, "%s was stopped before its first instruction", job->command[0]);
     return true;
 }
 
 static void write_cpu_choice(const struct job *job, struct draft *draft)
 {
-    const char *name = job->options->cpu ? job->options->cpu : job->cpu->arch->default_cpu;
-    bool is_file = !names_arch(name, job->cpu->arch);
+    const char *name = job->cpu_names[0];
+    bool is_file = !names_arch(name, job->program->arch);
     g_autofree char *cpu = is_file ? g_canonicalize_filename(name, NULL) : g_strdup(name);
     if (is_file || job->options->changes)
         cpu_choice_write(draft, cpu, job->options->changes);
@@ -169,7 +195,7 @@ static void write_studies(void *context, struct draft *draft)
     write_cpu_choice(job, draft);
     for (size_t i = 0; i < G_N_ELEMENTS(studies); i++)
         if (job->studies[i])
-            studies[i]->write(job->studies[i], &job->ledger, draft);
+            studies[i]->write(job->studies[i], &job->lanes->ledger, draft);
 }
 
 static struct recorded_process *list_processes(const struct family *family)
@@ -183,37 +209,50 @@ static struct recorded_process *list_processes(const struct family *family)
     return processes;
 }
 
+/* Makes the ledgers, and lists the warnings. Returns whether the run is complete. */
+static bool finish(struct job *job, GPtrArray *warnings)
+{
+    struct collector *collector = job->lanes->collector;
+    bool is_complete = caveats_of_trace(warnings, &job->traced, job->family);
+    char *illegal = illegal_explain(collector, job->lanes->cpu->arch, job->traced.signal == SIGILL);
+    if (illegal)
+        g_ptr_array_add(warnings, illegal);
+    caveats_of_selection(warnings, &collector->code);
+    lanes_finish(job->lanes, job->cpus->len, job->options->engine, warnings);
+    for (size_t i = 0; i < G_N_ELEMENTS(studies); i++)
+        if (job->studies[i] && studies[i]->finish)
+            studies[i]->finish(job->studies[i], &job->lanes->ledger, warnings);
+    g_ptr_array_add(warnings, NULL);
+    for (unsigned i = 0; i < job->cpus->len; i++)
+        collector_drop_engine(job->lanes[i].collector); /* symbols and the profile need the room */
+    lanes_merge(job->lanes, job->cpus->len);
+    return is_complete;
+}
+
+static struct recorded_cpu record_cpu(const struct lane *lane, double clock_ghz)
+{
+    return (struct recorded_cpu){
+        .name = lane->cpu->name,
+        .digest = lane->cpu->digest,
+        .clock_ghz = clock_ghz ? clock_ghz : lane->cpu->parameters.clock_ghz,
+        .details = (struct stall_detail *)lane->ledger.details->data,
+        .detail_count = lane->ledger.details->len,
+    };
+}
+
 static bool save(struct job *job, const char *path, struct error *error)
 {
     static const char *const unknown[] = {NULL};
     const struct estimate_options *options = job->options;
-    const struct engine *engine = job->collector->engine;
+    const struct engine *engine = job->lanes->collector->engine;
     metric_set modelled = engine ? engine->modelled : counted_metrics;
-    struct ledger *ledger = &job->ledger;
-    ledger_init(ledger, job->collector);
     g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
-    bool is_complete = caveats_of_trace(warnings, &job->traced, job->family);
-    char *illegal = illegal_explain(job->collector, job->cpu->arch, job->traced.signal == SIGILL);
-    if (illegal)
-        g_ptr_array_add(warnings, illegal);
-    caveats_of_selection(warnings, &job->collector->code);
-    if (options->engine == ENGINE_FAST)
-        caveats_of_model(warnings, ledger, job->cpu);
-    if (options->engine == ENGINE_MCA)
-        caveats_of_mca(warnings, ledger, job->cpu);
-    for (size_t i = 0; i < G_N_ELEMENTS(studies); i++)
-        if (job->studies[i] && studies[i]->finish)
-            studies[i]->finish(job->studies[i], ledger, warnings);
-    g_ptr_array_add(warnings, NULL);
-    collector_drop_engine(job->collector); /* symbols and the profile need the room */
+    bool is_complete = finish(job, warnings);
 
-    struct recorded_cpu cpu = {
-        .name = job->cpu->name,
-        .digest = job->cpu->digest,
-        .clock_ghz = options->clock_ghz ? options->clock_ghz : job->cpu->parameters.clock_ghz,
-        .details = (struct stall_detail *)ledger->details->data,
-        .detail_count = ledger->details->len,
-    };
+    const struct ledger *ledger = &job->lanes->ledger;
+    struct recorded_cpu cpus[MOST_CPUS];
+    for (unsigned i = 0; i < job->cpus->len; i++)
+        cpus[i] = record_cpu(&job->lanes[i], options->clock_ghz);
     g_autofree struct recorded_process *processes = list_processes(job->family);
     struct recording recording = {
         .command = (const char *const *)job->command,
@@ -224,16 +263,15 @@ static bool save(struct job *job, const char *path, struct error *error)
         .qemu_version = job->traced.qemu_version,
         .llvm_version = llvm_version(),
         .guest_cpu = guest_cpu_of(job),
-        .guest_features =
-            options->guest_cpu ? unknown : (const char *const *)job->cpu->guest_features,
+        .guest_features = options->guest_cpu ? unknown : (const char *const *)job->guest.features,
         .selected_functions = job->selection.functions,
         .only_main = options->selection.only_main,
         .exit_status = job->traced.exit_status,
         .complete = is_complete,
         .deterministic = job->family->processes->len == 1 && !job->family->added_threads,
         .warnings = (const char *const *)warnings->pdata,
-        .cpus = &cpu,
-        .cpu_count = 1,
+        .cpus = cpus,
+        .cpu_count = job->cpus->len,
         .objects = (struct recorded_object *)ledger->objects->data,
         .object_count = ledger->objects->len,
         .threads = (struct recorded_thread *)ledger->threads->data,
@@ -243,9 +281,7 @@ static bool save(struct job *job, const char *path, struct error *error)
         .write_more = write_studies,
         .context = job,
     };
-    bool saved = recording_save(&recording, path, error);
-    ledger_clear(ledger);
-    return saved;
+    return recording_save(&recording, path, error);
 }
 
 bool estimate_check(const struct estimate_options *options, char *const *command,
@@ -261,10 +297,11 @@ bool estimate_program(const struct estimate_options *options, char *const *comma
                       const char *profile, struct estimate_result *result, struct error *error)
 {
     struct job job = {.options = options, .command = command};
-    bool is_done = prepare(&job, error) && check_output(&job, profile, error) &&
-                   trace(&job, error) &&
-                   functions_check_ran(job.collector, job.program, job.traced.exit_status, error) &&
-                   save(&job, profile, error);
+    bool is_done =
+        prepare(&job, error) && check_output(&job, profile, error) && start_lanes(&job, error) &&
+        trace(&job, error) &&
+        functions_check_ran(job.lanes->collector, job.program, job.traced.exit_status, error) &&
+        save(&job, profile, error);
     *result = (struct estimate_result){job.traced.exit_status, job.traced.interrupted};
     job_clear(&job);
     return is_done;

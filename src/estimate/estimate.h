@@ -14,10 +14,17 @@ enum engine_kind {
 /* By engine_kind, then NULL. */
 extern const char *const engine_names[];
 
+/* Watches a count of instructions, from another thread, for as long as the program runs. */
+struct progress_view {
+    void *(*start)(const uint64_t *instructions); /* may return NULL, and is then not stopped */
+    void (*stop)(void *state);
+};
+
 /* NULL, or 0, leaves each to its default. */
 struct estimate_options {
-    const char *cpu, *guest_cpu, *qemu, *sysroot;
-    const char *changes; /* to the CPU, as for cpu_load_changed */
+    const char *cpu; /* one or more, as for cpu_list_split */
+    const char *guest_cpu, *qemu, *sysroot;
+    const char *changes; /* to each CPU, as for cpu_load_changed */
     double clock_ghz;
     enum engine_kind engine;
     struct fast_options fast;
@@ -27,6 +34,7 @@ struct estimate_options {
     uint64_t timeline_start, timeline_count; /* in counted instructions */
     uint64_t most_instructions;              /* counted ones, after which the run is ended */
     int input, output;                       /* the program's stdin and stdout */
+    const struct progress_view *progress;
 };
 
 struct estimate_result {

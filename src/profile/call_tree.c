@@ -225,7 +225,8 @@ struct call_tree *call_tree_read(struct profile *profile, size_t cpu, struct err
         [CALL_TABLE_VARIATIONS] = sizeof(struct call_variation),
     };
     struct call_tree *tree = g_new0(struct call_tree, 1);
-    tree->is_flat = cpu || !table_exists(profile->archive, &call_table_shapes[CALL_TABLE_NODES]);
+    tree->is_flat = profile->run.cpus[cpu].position ||
+                    !table_exists(profile->archive, &call_table_shapes[CALL_TABLE_NODES]);
     tree->function_count = profile->functions->len;
     tree->totals = g_new0(struct call_total, tree->function_count);
     struct reading reading = {.profile = profile, .tree = tree};

@@ -79,7 +79,7 @@ struct call_tree {
     size_t variation_count;
 };
 
-/* Calls are recorded for the first CPU; any other gets a flat tree. */
+/* Calls are recorded for the studied CPU; any other gets a flat tree. */
 struct call_tree *call_tree_read(struct profile *profile, size_t cpu, struct error *error);
 void call_tree_free(struct call_tree *tree);
 

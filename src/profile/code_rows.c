@@ -120,7 +120,7 @@ static bool read_stretch_costs(void *context, struct table_reader *row)
         return false;
     uint64_t cpu = take_integer(row) - 1;
     struct unpacker blob = take_blob(row);
-    if (cpu != reader->builder->cpu)
+    if (cpu != reader->builder->profile->run.cpus[reader->builder->cpu].position)
         return true;
     guint first = stretch ? g_array_index(reader->ends, guint, stretch - 1) : 0;
     for (guint i = first; i < g_array_index(reader->ends, guint, stretch); i++) {

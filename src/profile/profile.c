@@ -5,6 +5,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+static const char *chosen_cpu;
+
 static const char *keep(struct profile *profile, const char *text)
 {
     return text ? g_string_chunk_insert(profile->text, text) : NULL;
@@ -57,7 +59,7 @@ static bool read_cpu(void *context, struct table_reader *row)
 {
     struct profile *profile = context;
     uint64_t id = take_integer(row);
-    struct profile_cpu cpu = {0};
+    struct profile_cpu cpu = {.position = profile->cpus->len};
     cpu.name = keep(profile, take_text(row));
     cpu.digest = keep(profile, take_text(row));
     cpu.clock_ghz = take_real(row);
@@ -193,6 +195,31 @@ static void publish(struct profile *profile)
     }
 }
 
+/* What --set changed follows a CPU's name, and need not be typed. */
+static bool is_named(const struct profile_cpu *cpu, const char *name)
+{
+    size_t length = strlen(name);
+    return g_ascii_strncasecmp(cpu->name, name, length) == 0 &&
+           (!cpu->name[length] || g_str_has_prefix(cpu->name + length, " with "));
+}
+
+static bool put_cpu_first(struct profile *profile, const char *name, struct error *error)
+{
+    struct profile_cpu *cpus = (struct profile_cpu *)profile->cpus->data;
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (size_t i = 0; i < profile->cpus->len; i++) {
+        struct profile_cpu cpu = cpus[i];
+        if (is_named(&cpu, name)) {
+            memmove(cpus + 1, cpus, i * sizeof cpu);
+            cpus[0] = cpu;
+            return true;
+        }
+        g_string_append_printf(names, "%s%s", i ? ", " : "", cpu.name);
+    }
+    error_set(error, "%s has no estimate for the CPU '%.100s'", profile->archive->path, name);
+    return error_advise(error, "choose one of: %s", names->str);
+}
+
 static bool read_contents(struct profile *profile, struct error *error)
 {
     static const struct {
@@ -214,7 +241,7 @@ static bool read_contents(struct profile *profile, struct error *error)
     if (!profile->run.arch || profile->cpus->len == 0)
         return archive_damaged(profile->archive, error, "it describes no run");
     publish(profile);
-    return true;
+    return !chosen_cpu || put_cpu_first(profile, chosen_cpu, error);
 }
 
 struct profile *profile_open(const char *path, struct error *error)
@@ -252,6 +279,16 @@ void profile_close(struct profile *profile)
     g_string_chunk_free(profile->text);
     archive_close(profile->archive);
     g_free(profile);
+}
+
+void profile_choose_cpu(const char *name)
+{
+    chosen_cpu = name;
+}
+
+const struct profile_cpu *profile_studied_cpu(const struct profile_run *run)
+{
+    return &run->cpus[run->cpus->position != 0];
 }
 
 const struct profile_run *profile_run(const struct profile *profile)

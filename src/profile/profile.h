@@ -16,6 +16,7 @@ struct profile_cpu {
     struct costs totals;
     const struct stall_detail *details;
     size_t detail_count;
+    size_t position; /* in the file, from 0. Calls, timelines and values are timed on 0 alone */
 };
 
 struct profile_object {
@@ -42,7 +43,7 @@ struct profile_run {
     bool complete, deterministic;
     const char *const *warnings;
 
-    const struct profile_cpu *cpus; /* at least one */
+    const struct profile_cpu *cpus; /* at least one; the chosen one is first */
     size_t cpu_count;
     const struct profile_object *objects;
     size_t object_count;
@@ -94,6 +95,13 @@ struct profile_rows {
 /* Refuses, by name, a file that is missing, foreign, damaged or newer. Never changes the file. */
 struct profile *profile_open(const char *path, struct error *error);
 void profile_close(struct profile *profile);
+
+/* Every profile that is opened from now on puts the CPU of this name first, and is refused if it
+ * has none. NULL leaves them in the file's order. The name must last. */
+void profile_choose_cpu(const char *name);
+
+/* The CPU for which calls, timelines and values were timed. */
+const struct profile_cpu *profile_studied_cpu(const struct profile_run *run);
 
 /* Lives as long as the profile. */
 const struct profile_run *profile_run(const struct profile *profile);

@@ -12,7 +12,7 @@ static bool take_keyed_costs(const struct row_builder *builder, struct table_rea
         return false;
     uint64_t cpu = take_integer(row) - 1;
     take_costs(row, costs);
-    if (cpu != builder->cpu)
+    if (cpu != builder->profile->run.cpus[builder->cpu].position)
         *costs = (struct costs){0};
     return true;
 }

@@ -2,7 +2,6 @@
 
 #include "render/costs.h"
 #include "render/table.h"
-#include "render/text.h"
 #include "render/units.h"
 
 enum {
@@ -116,13 +115,9 @@ static void print_functions(const struct output *output, struct view *view)
         g_array_append_val(ranked, i);
     g_array_sort_with_data(ranked, costliest_first, view);
     view->ranked = (size_t *)ranked->data;
-    g_auto(GStrv) titles = g_new0(char *, cpus + 1);
     g_autofree struct column *columns = g_new(struct column, cpus + 1);
-    for (size_t cpu = 0; cpu < cpus; cpu++) {
-        const char *name = view->run->cpus[cpu].name;
-        titles[cpu] = output->format == FORMAT_TEXT ? text_printable(name) : text_markdown(name);
-        columns[cpu] = (struct column){.title = titles[cpu], .kind = COLUMN_COUNT};
-    }
+    for (size_t cpu = 0; cpu < cpus; cpu++)
+        columns[cpu] = (struct column){.title = view->run->cpus[cpu].name, .kind = COLUMN_COUNT};
     columns[cpus] = (struct column){.title = "cycles in", .kind = COLUMN_NAME};
     struct table table = {.columns = columns,
                           .column_count = cpus + 1,
@@ -148,8 +143,8 @@ bool render_side_by_side(const struct output *output, struct profile *profile, s
     if (read == run->cpu_count) {
         struct view view = {.run = run, .functions = functions};
         output_gap(output);
-        output_line(output, STYLE_STRONG, "the same instructions on %zu CPUs (--cpu picks one):",
-                    run->cpu_count);
+        output_line(output, STYLE_STRONG,
+                    "the same instructions on %zu CPUs (--cpu picks one):", run->cpu_count);
         output_gap(output);
         print_totals(output, &view);
         print_functions(output, &view);
