@@ -3,6 +3,7 @@
 import argparse
 import contextlib
 import json
+import math
 import os
 import re
 import select
@@ -14,8 +15,10 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-BUILD = Path(__file__).resolve().parent.parent / "build"
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = ROOT / "build"
 SAMPLE_SECONDS = 0.02
 
 Command = Sequence[str | Path]
@@ -40,6 +43,12 @@ def positive(text: str) -> int:
     if int(text) < 1:
         raise ValueError(text)
     return int(text)
+
+
+def above_zero(text: str) -> float:
+    if not 0 < float(text) < math.inf:
+        raise ValueError(text)
+    return float(text)
 
 
 def argument_parser(description: str | None, rounds: int) -> argparse.ArgumentParser:
@@ -111,14 +120,18 @@ def takt_run(takt: Path, profile: Path, command: Command, *options: str) -> Comm
     return [takt.resolve(), "run", "-o", profile, *options, "--", *command]
 
 
+def takt_report(takt: Path, profile: Path) -> dict[str, Any]:
+    command: Command = [takt.resolve(), "report", "--format", "json", "--by", "thread", profile]
+    return dict(json.loads(subprocess.check_output(command)))
+
+
 def takt_instructions(takt: Path, profile: Path) -> int:
     """The instructions in a profile, which must cover the whole of its run."""
-    command: Command = [takt.resolve(), "report", "--format", "json", "--by", "thread", profile]
-    report = json.loads(subprocess.check_output(command))
+    report = takt_report(takt, profile)
     if not report["complete"]:
         sys.exit(f"takt missed part of {report['command']}: {report['warnings']}")
     return int(report["totals"]["instructions"])
 
 
 def print_row(label: str, *cells: str) -> None:
-    print(f"{label:<28}" + "".join(f"{cell:>14}" for cell in cells), flush=True)
+    print((f"{label:<28}" + "".join(f"{cell:>14}" for cell in cells)).rstrip(), flush=True)

@@ -1,20 +1,54 @@
 """Real programs, each on a generated input that takes a little over a billion instructions."""
 
+import argparse
 import random
+import zlib
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
-from harness import BUILD, Command, measure
+from harness import BUILD, ROOT, Command, above_zero, measure
 
-INPUTS = BUILD / "bench"
+PROGRAMS = ROOT / "bench" / "programs"
 FFMPEG = ["ffmpeg", "-nostdin", "-loglevel", "error", "-filter_threads", "1", "-threads", "1"]
 ZSTD = ["zstd", "--quiet", "--single-thread", "--no-asyncio", "--stdout"]
+QUERIES = """
+CREATE TABLE orders(id INTEGER PRIMARY KEY, customer INTEGER, item TEXT, price REAL);
+WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < {rows})
+INSERT INTO orders SELECT i, i * 7919 % {rows} / 4, printf('item %x', i * i % 5003), i % 997 FROM n;
+CREATE INDEX by_customer ON orders(customer);
+SELECT item, avg(price) FROM orders GROUP BY item ORDER BY 2 DESC LIMIT 10;
+SELECT count(*) FROM orders a JOIN orders b USING (customer) WHERE a.price < b.price;
+UPDATE orders SET price = price * 1.1 WHERE item LIKE '%a%';
+"""
+
+_inputs = BUILD / "bench"
+
+
+@dataclass(frozen=True)
+class Workload:
+    command: Command
+    host_build: Command | None = None  # of the same source, where `command` is for another machine
+
+    @property
+    def native(self) -> Command:
+        return self.host_build or self.command
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--inputs", type=Path, default=_inputs, help="where inputs are cached")
+    parser.add_argument("--scale", type=above_zero, default=1, help="the inputs' relative size")
+
+
+def keep_inputs_in(folder: Path) -> None:
+    global _inputs  # noqa: PLW0603
+    _inputs = folder.resolve()
 
 
 def _cached(name: str, write: Callable[[Path], object]) -> Path:
-    path = INPUTS / name
+    path = _inputs / name
     if not path.exists():
-        INPUTS.mkdir(parents=True, exist_ok=True)
+        _inputs.mkdir(parents=True, exist_ok=True)
         partial = path.with_stem("partial")
         write(partial)
         partial.rename(path)
@@ -81,16 +115,51 @@ def c_source(functions: int) -> Path:
     return _cached(f"source-{functions}.c", write)
 
 
-def ffmpeg() -> Command:
-    return [*FFMPEG, "-i", clip(140), "-threads", "1", "-c:v", "mpeg4", "-f", "null", "-"]
+def _sized(full: int, scale: float) -> int:
+    return max(1, round(full * scale))
 
 
-def clang() -> Command:
-    return ["clang-14", "-O2", "-w", "-c", c_source(17), "-o", INPUTS / "source.o"]
+def ffmpeg(scale: float) -> Workload:
+    encoding = ["-threads", "1", "-c:v", "mpeg4", "-f", "null", "-"]
+    return Workload([*FFMPEG, "-i", clip(_sized(140, scale)), *encoding])
 
 
-def zstd(words: int = 3_000_000) -> Command:
-    return [*ZSTD, text(words)]
+def clang(scale: float) -> Workload:
+    source = c_source(_sized(17, scale))
+    return Workload(["clang-14", "-O2", "-w", "-c", source, "-o", _inputs / "source.o"])
 
 
-WORKLOADS: dict[str, Callable[[], Command]] = {"ffmpeg": ffmpeg, "clang": clang, "zstd": zstd}
+def zstd(scale: float) -> Workload:
+    return Workload([*ZSTD, text(_sized(3_000_000, scale))])
+
+
+def xz(scale: float) -> Workload:
+    return Workload(["xz", "--threads=1", "--stdout", text(_sized(150_000, scale))])
+
+
+def sqlite(scale: float) -> Workload:
+    queries = QUERIES.format(rows=_sized(70_000, scale))
+    return Workload(["sqlite3", "-init", "/dev/null", ":memory:", queries])
+
+
+def python(scale: float) -> Workload:
+    script = PROGRAMS / "word_pairs.py"
+    return Workload(["/usr/bin/python3", "-S", script, text(_sized(220_000, scale))])
+
+
+def aarch64(scale: float) -> Workload:
+    source = PROGRAMS / "concordance.c"
+
+    def command(compiler: str) -> Command:
+        program = _cached(
+            f"concordance-{compiler}-{zlib.crc32(source.read_bytes()):08x}",
+            lambda path: measure([compiler, "-O2", "-static", "-o", path, source]),
+        )
+        return [program, text(_sized(550_000, scale))]
+
+    return Workload(command("aarch64-linux-gnu-gcc"), host_build=command("gcc"))
+
+
+WORKLOADS: dict[str, Callable[[float], Workload]] = {
+    make.__name__: make for make in (clang, ffmpeg, zstd, xz, sqlite, python, aarch64)
+}
