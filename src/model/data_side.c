@@ -1,10 +1,7 @@
 #include "model/data_side.h"
 
-#include <math.h>
-
 enum {
-    TLB_WAYS = 8,
-    PAIR_WAYS = 16,
+    TLB_WAYS = 8
 };
 
 void data_side_init(struct data_side *data, const struct cpu_parameters *cpu,
@@ -13,14 +10,6 @@ void data_side_init(struct data_side *data, const struct cpu_parameters *cpu,
     data->line_bits = line_bits_of(cpu);
     data->outer = outer;
     data->is_perfect = cpu->perfect_data_cache;
-    data->renaming_reach = (unsigned)fmin(cpu->store_buffer, cpu->renaming_reach);
-    data->forgets_names = cpu->renames_memory;
-    /* The sets widen to take the remainder, or 24 pairs would act as 16. */
-    unsigned pairs = (unsigned)cpu->renaming_pairs;
-    if (pairs)
-        near_cache_init(&data->pairs, pairs,
-                        pairs < PAIR_WAYS ? pairs : pairs / (pairs / PAIR_WAYS));
-    data->blocked_forward = (uint8_t)cpu->store_forward_failure;
     near_cache_init(&data->l1, (unsigned)cpu->l1d_kib << 10 >> data->line_bits,
                     (unsigned)cpu->l1d_ways);
     data->tlb.entries = (unsigned)cpu->tlb_entries;
@@ -30,38 +19,49 @@ void data_side_init(struct data_side *data, const struct cpu_parameters *cpu,
 void data_side_free(struct data_side *data)
 {
     near_cache_free(&data->l1);
-    near_cache_free(&data->pairs);
     near_cache_free(&data->second_tlb);
 }
 
-OUT_OF_LINE unsigned data_side_miss(struct data_side *data, uint64_t instruction, uint64_t line)
+unsigned data_side_miss_tlb(struct data_side *data, uint64_t page)
 {
     if (data->is_perfect)
-        return LEVEL_L1;
+        return 0;
+    return near_cache_touch(&data->second_tlb, page) ? ACCESS_TLB_MISS : ACCESS_WALK;
+}
+
+/* Returns the flags of a miss, or 0. */
+ALWAYS_INLINE unsigned touch_line(struct data_side *data, uint64_t instruction, uint64_t line,
+                                  uint16_t *place)
+{
+    uint16_t *guess = near_cache_guess(&data->l1, line);
+    bool is_present = near_cache_touch_at(&data->l1, line, guess);
+    *place = *guess;
+    if (is_present || data->is_perfect)
+        return 0;
     return outer_caches_fetch(data->outer, line, instruction & 1) |
            prefetcher_observe(&data->prefetcher, instruction, line, data->outer->page_line_bits);
 }
 
-OUT_OF_LINE unsigned data_side_miss_tlb(struct data_side *data, uint64_t page)
+/* A split access waits for the farther of its lines. */
+OUT_OF_LINE static void split(struct data_side *data, uint64_t instruction, uint64_t line,
+                              struct access *access)
 {
-    if (data->is_perfect)
-        return 0;
-    unsigned place;
-    return near_cache_touch(&data->second_tlb, page, &place) ? ACCESS_TLB_MISS : ACCESS_WALK;
+    access->flags |= ACCESS_SPLIT;
+    uint16_t place;
+    unsigned miss = touch_line(data, instruction, line, &place);
+    if ((miss & ACCESS_LEVEL_MASK) > (access->flags & ACCESS_LEVEL_MASK)) {
+        access->flags &= ~(ACCESS_LEVEL_MASK | ACCESS_STREAMED | ACCESS_STRIDED);
+        access->flags |= miss;
+        access->line = place;
+    }
 }
 
-OUT_OF_LINE struct access data_side_split(struct data_side *data, uint64_t instruction,
-                                          uint64_t line, struct access first)
+void data_side_touch(struct data_side *data, uint64_t instruction, uint64_t start, uint64_t end,
+                     struct access *access)
 {
-    first.flags |= ACCESS_SPLIT;
-    unsigned place;
-    if (near_cache_touch(&data->l1, line, &place))
-        return first;
-    unsigned miss = data_side_miss(data, instruction, line);
-    if ((miss & ACCESS_LEVEL_MASK) > (first.flags & ACCESS_LEVEL_MASK)) {
-        first.flags &= ~(ACCESS_LEVEL_MASK | ACCESS_STREAMED | ACCESS_STRIDED);
-        first.flags |= miss;
-        first.line = (uint16_t)place;
-    }
-    return first;
+    uint64_t page = start >> PAGE_BITS, line = start >> data->line_bits;
+    unsigned flags = tlb_touch(&data->tlb, page) ? 0 : data_side_miss_tlb(data, page);
+    access->flags = (uint16_t)(flags | touch_line(data, instruction, line, &access->line));
+    if (unlikely((end - 1) >> data->line_bits != line))
+        split(data, instruction, line + 1, access);
 }

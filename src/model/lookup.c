@@ -1,5 +1,6 @@
 #include "model/lookup.h"
 
+#include "model/data_side.h"
 #include "model/predictor.h"
 #include "wire/trace.h"
 
@@ -27,6 +28,7 @@ struct lookup {
     struct tlb code_tlb;
     struct miss_counts misses[2]; /* outside the selection, and inside it */
     struct data_side data;
+    struct stores stores;
     struct predictor predictor;
     struct outer_caches outer;
 };
@@ -59,6 +61,7 @@ struct lookup *lookup_new(const struct cpu_parameters *cpu, struct event_writer 
     near_cache_init(&lookup->far_targets, (unsigned)cpu->branch_targets, WAYS);
     outer_caches_init(&lookup->outer, cpu);
     data_side_init(&lookup->data, cpu, &lookup->outer);
+    stores_init(&lookup->stores, cpu);
     predictor_init(&lookup->predictor, cpu);
     return lookup;
 }
@@ -71,6 +74,7 @@ void lookup_free(struct lookup *lookup)
     near_cache_free(&lookup->far_targets);
     outer_caches_free(&lookup->outer);
     data_side_free(&lookup->data);
+    stores_free(&lookup->stores);
     predictor_free(&lookup->predictor);
     g_free(lookup);
 }
@@ -89,10 +93,10 @@ static unsigned find_target(struct lookup *lookup, struct block *from)
 {
     /* One round would send evenly spaced branches to a few sets of a small table. */
     uint64_t key = scatter(scatter(from->end) >> 32) >> 32;
-    unsigned arrival = 0, place;
-    if (!near_cache_touch(&lookup->near_targets, key, &place)) {
+    unsigned arrival = 0;
+    if (!near_cache_touch_at(&lookup->near_targets, key, &from->near_place)) {
         bool is_far =
-            lookup->has_far_targets && near_cache_touch(&lookup->far_targets, key, &place);
+            lookup->has_far_targets && near_cache_touch_at(&lookup->far_targets, key, &from->far_place);
         arrival = is_far                       ? ARRIVAL_FAR_TARGET
                   : lookup->predicts_perfectly ? 0
                                                : ARRIVAL_UNKNOWN_TARGET;
@@ -143,7 +147,7 @@ ALWAYS_INLINE unsigned arrive(struct lookup *lookup, uint64_t target, bool charg
         from->notes->misses[from->notes->branch].mispredicts++;
         lookup->misses[from->notes->is_counted].mispredicts++;
         arrival |= ARRIVAL_MISPREDICTED;
-        data_side_note_mispredict(&lookup->data);
+        stores_note_mispredict(&lookup->stores);
     }
     return arrival;
 }
@@ -176,12 +180,12 @@ OUT_OF_LINE static unsigned miss_code(struct lookup *lookup, struct block *block
 /* A branch's target starts an entry. Other code first fills up the one before it. */
 static bool has_entries(struct lookup *lookup, const struct block *block, unsigned arrival)
 {
-    unsigned size = lookup->entry_uops, place;
+    unsigned size = lookup->entry_uops;
     unsigned count = (block->decoded_uops + (arrival & ARRIVAL_TAKEN ? size - 1 : size / 2)) / size;
     bool has_all = true;
     for (unsigned entry = 0; entry < count; entry++)
         has_all &= near_cache_touch(&lookup->uop_cache,
-                                    scatter(scatter(block->address + entry) >> 32) >> 32, &place);
+                                    scatter(scatter(block->address + entry) >> 32) >> 32);
     return has_all;
 }
 
@@ -193,11 +197,10 @@ ALWAYS_INLINE unsigned fetch(struct lookup *lookup, struct block *block, unsigne
     uint64_t line = block->address >> lookup->data.line_bits;
     uint64_t last = (block->end - 1) >> lookup->data.line_bits;
     do {
-        unsigned place;
-        if (unlikely(!near_cache_touch(&lookup->l1i, line, &place)))
+        if (unlikely(!near_cache_touch(&lookup->l1i, line)))
             arrival = miss_code(lookup, block, line, arrival, charges);
         if (!lookup->always_decoded && !lookup->entry_uops &&
-            !near_cache_touch(&lookup->uop_cache, line, &place))
+            !near_cache_touch(&lookup->uop_cache, line))
             arrival |= ARRIVAL_DECODED;
     } while (line++ != last);
     if (lookup->entry_uops && !has_entries(lookup, block, arrival))
@@ -207,12 +210,14 @@ ALWAYS_INLINE unsigned fetch(struct lookup *lookup, struct block *block, unsigne
     return arrival | lookup->always_decoded;
 }
 
-ALWAYS_INLINE struct access touch(struct lookup *lookup, struct block *block, unsigned site,
-                                  uint64_t address, unsigned size)
+/* The running block is `lookup->previous` in all that follows. */
+ALWAYS_INLINE void touch(struct lookup *lookup, unsigned site, uint64_t start, uint64_t end,
+                         struct access *access)
 {
-    struct access access = data_side_touch(&lookup->data, block->end * 2 + site, address, size);
-    unsigned level = access.flags & ACCESS_LEVEL_MASK;
-    if (unlikely(level)) {
+    struct block *block = lookup->previous;
+    data_side_touch(&lookup->data, block->end * 2 + site, start, end, access);
+    unsigned level = access->flags & ACCESS_LEVEL_MASK;
+    if (level) {
         /* A damaged trace may name any site. */
         struct miss_counts *own =
             &block->notes->misses[MIN(site >> 1, block->notes->instruction_count - 1U)];
@@ -222,49 +227,87 @@ ALWAYS_INLINE struct access touch(struct lookup *lookup, struct block *block, un
         own->llc += level == LEVEL_DRAM;
         thread->llc += level == LEVEL_DRAM;
     }
-    return access;
 }
 
-ALWAYS_INLINE struct access look_up(struct lookup *lookup, struct block *block,
-                                    struct access_site *site, uint64_t address, unsigned size)
+ALWAYS_INLINE void pair_up(struct lookup *lookup, struct access_site *site, uint64_t start,
+                           uint64_t end, struct access *access)
 {
-    struct access access = touch(lookup, block, site->site, address, size);
     if (site->site & 1)
-        data_side_note_store(&lookup->data, site, address, size);
+        stores_note(&lookup->stores, site, start, end);
     else
-        data_side_find_store(&lookup->data, site, address, size, &access);
-    return access;
+        stores_find(&lookup->stores, site, start, end, access);
+}
+
+OUT_OF_LINE static void look_up_slowly(struct lookup *lookup, struct access_site *site,
+                                       uint64_t start, uint64_t end, struct access *access)
+{
+    touch(lookup, site->site, start, end, access);
+    pair_up(lookup, site, start, end, access);
+}
+
+/* Every call that this makes is its last act, so a plain hit keeps its values in registers. */
+ALWAYS_INLINE void look_up(struct lookup *lookup, struct access_site *site, uint64_t start,
+                           uint64_t end, struct access *access)
+{
+    *access = (struct access){.store = NO_STORE};
+    if (likely(data_side_try(&lookup->data, start, end, access)))
+        pair_up(lookup, site, start, end, access);
+    else
+        look_up_slowly(lookup, site, start, end, access);
 }
 
 /* Warms the caches with accesses before `site`, which no micro-op stands for. */
-OUT_OF_LINE static const uint64_t *pass_over(struct lookup *lookup, struct block *block,
-                                             const uint64_t *words, unsigned site)
+OUT_OF_LINE static const uint64_t *pass_over(struct lookup *lookup, const uint64_t *words,
+                                             unsigned site)
 {
-    for (; !trace_is_block(*words) && trace_access_site(*words) < site; words++)
-        touch(lookup, block, trace_access_site(*words), trace_payload(*words), 1);
+    for (; !trace_is_block(*words) && trace_access_site(*words) < site; words++) {
+        struct access unused;
+        uint64_t address = trace_payload(*words);
+        touch(lookup, trace_access_site(*words), address, address + 1, &unused);
+    }
     return words;
 }
 
 /* For a site with no access, as under a false mask, or with several that do not adjoin, as in a
  * gather, which waits for the slowest. */
-OUT_OF_LINE static const uint64_t *look_up_scattered(struct lookup *lookup, struct block *block,
+OUT_OF_LINE static const uint64_t *look_up_scattered(struct lookup *lookup,
                                                      struct access_site *site,
                                                      const uint64_t *words, struct access *result)
 {
-    words = pass_over(lookup, block, words, site->site);
+    words = pass_over(lookup, words, site->site);
     *result = (struct access){.store = NO_STORE, .latency = site->latency};
     uint64_t address = 0;
     for (; trace_access_site(*words) == site->site; words++) {
+        struct access access;
         address = trace_payload(*words);
-        struct access access = touch(lookup, block, site->site, address, 1);
+        touch(lookup, site->site, address, address + 1, &access);
         if ((access.flags & ACCESS_LEVEL_MASK) >= (result->flags & ACCESS_LEVEL_MASK)) {
             result->flags = access.flags;
             result->line = access.line;
         }
     }
     if (site->site & 1)
-        data_side_note_store(&lookup->data, site, address, 1);
+        stores_note(&lookup->stores, site, address, address + 1);
     return words;
+}
+
+/* Returns the words that follow the site's. */
+ALWAYS_INLINE const uint64_t *look_up_site(struct lookup *lookup, struct access_site *site,
+                                           const uint64_t *words, struct access *access)
+{
+    uint64_t word = *words, size = trace_access_size(word);
+    const uint64_t *rest = words + 1;
+    if (unlikely(trace_access_site(word) != site->site))
+        return look_up_scattered(lookup, site, words, access);
+    if (unlikely(trace_access_site(*rest) == site->site)) {
+        /* QEMU reports a wide access in pieces. */
+        for (uint64_t piece = size; *rest == word + size && size < WIDEST_ACCESS; rest++)
+            size += piece;
+        if (unlikely(trace_access_site(*rest) == site->site))
+            return look_up_scattered(lookup, site, words, access);
+    }
+    look_up(lookup, site, trace_payload(word), trace_payload(word) + size, access);
+    return rest;
 }
 
 ALWAYS_INLINE void make_room(struct event_writer *writer)
@@ -291,57 +334,47 @@ const uint64_t *lookup_repeat(struct lookup *lookup, const uint64_t *words)
         block->notes->step_executions++;
         make_room(writer);
         (writer->next++)->arrival = (uintptr_t)step->core;
-        for (unsigned i = 0; i < step->site_count; i++)
-            (writer->next++)->access =
-                look_up(lookup, block, &step->sites[i],
-                        i + 1U < step->site_count ? lookup->string_source : address, 1);
+        for (unsigned i = 0; i < step->site_count; i++) {
+            uint64_t start = i + 1U < step->site_count ? lookup->string_source : address;
+            look_up(lookup, &step->sites[i], start, start + 1, &(writer->next++)->access);
+        }
     }
     return words;
+}
+
+/* For the accesses that remain after the block's sites have taken theirs. */
+OUT_OF_LINE static const uint64_t *finish_block(struct lookup *lookup, const uint64_t *words)
+{
+    const struct block *step = lookup->previous->notes->step;
+    if (!step)
+        return pass_over(lookup, words, UINT16_MAX);
+    lookup->string_line = UINT64_MAX;
+    return lookup_repeat(lookup, pass_over(lookup, words, step->sites[0].site));
 }
 
 TUNED_FOR_HOST const uint64_t *lookup_execute(struct lookup *lookup, struct block *block,
                                               const uint64_t *words)
 {
-    struct event_writer *writer = lookup->writer;
-    make_room(writer);
-    union event *event = writer->next;
+    make_room(lookup->writer);
     uint64_t arrival = fetch(lookup, block, arrive(lookup, block->address, true), true);
-    (event++)->arrival = (uintptr_t)block->core | arrival << ARRIVAL_SHIFT;
     lookup->previous = block;
-
-    struct access_site *end = block->sites + block->site_count;
-    for (struct access_site *site = block->sites; site < end; site++, event++) {
-        uint64_t word = *words;
-        unsigned piece = trace_access_size(word), size = piece;
-        const uint64_t *rest = words + 1;
-        if (likely(trace_access_site(word) == site->site)) {
-            /* QEMU reports a wide access in pieces. */
-            for (; unlikely(*rest == word + size) && size < WIDEST_ACCESS; rest++)
-                size += piece;
-            if (likely(trace_access_site(*rest) != site->site)) {
-                event->access = look_up(lookup, block, site, trace_payload(word), size);
-                words = rest;
-                continue;
-            }
-        }
-        words = look_up_scattered(lookup, block, site, words, &event->access);
-    }
-    writer->next = event;
-    if (likely(trace_is_block(*words)))
-        return words;
-    if (!block->notes->step)
-        return pass_over(lookup, block, words, UINT16_MAX);
-    lookup->string_line = UINT64_MAX;
-    return lookup_repeat(lookup,
-                         pass_over(lookup, block, words, block->notes->step->sites[0].site));
+    union event *event = lookup->writer->next, *end = event + 1 + block->site_count;
+    lookup->writer->next = end;
+    (event++)->arrival = (uintptr_t)block->core | arrival << ARRIVAL_SHIFT;
+    for (struct access_site *site = block->sites; event < end; site++, event++)
+        words = look_up_site(lookup, site, words, &event->access);
+    return likely(trace_is_block(*words)) ? words : finish_block(lookup, words);
 }
 
 ALWAYS_INLINE const uint64_t *warm_data(struct lookup *lookup, const uint64_t *words)
 {
-    uint64_t first_instruction = lookup->previous->end * 2;
-    for (; !trace_is_block(*words); words++)
-        data_side_touch(&lookup->data, first_instruction + trace_access_site(*words),
-                        trace_payload(*words), trace_access_size(*words));
+    for (; !trace_is_block(*words); words++) {
+        struct access unused;
+        uint64_t start = trace_payload(*words), end = start + trace_access_size(*words);
+        if (unlikely(!data_side_try(&lookup->data, start, end, &unused)))
+            data_side_touch(&lookup->data, lookup->previous->end * 2 + trace_access_site(*words),
+                            start, end, &unused);
+    }
     return words;
 }
 

@@ -38,9 +38,9 @@ static struct access_site site_of(const struct cpu_parameters *cpu, const struct
         address += plan->instructions[i].instruction->size;
     return (struct access_site){
         .site = (uint16_t)trace_site(uop->instruction, uop->kind == UOP_STORE),
-        .address_form = renaming_form(cpu, instruction),
         .own = (uint16_t)(scatter(address) >> 40),
-        .source = (uint8_t)(scatter(address) >> 56),
+        .pairing = {.address_form = renaming_form(cpu, instruction),
+                    .source = (uint8_t)(scatter(address) >> 56)},
         .latency = (uint8_t)load_latency(cpu, instruction),
         .forward = (uint8_t)(is_vector ? cpu->vector_forward_latency : cpu->store_forward_latency),
     };

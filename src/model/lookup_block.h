@@ -3,8 +3,9 @@
 #define TAKT_MODEL_LOOKUP_BLOCK_H
 
 #include "base/arena.h"
-#include "model/data_side.h"
+#include "model/outer_caches.h"
 #include "model/plan.h"
+#include "model/stores.h"
 #include "model/tally.h"
 
 /* What the lookup half seldom needs of a block. */
@@ -25,6 +26,7 @@ struct block {
     struct block_notes *notes;
     uint32_t last_target;
     uint16_t site_count, decoded_uops;
+    uint16_t near_place, far_place; /* guesses at its branch in the tables of targets */
     uint8_t flow;
     bool is_predicated;
     struct access_site sites[];

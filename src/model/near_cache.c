@@ -1,46 +1,64 @@
 #include "model/near_cache.h"
 
 #include <glib.h>
-#include <string.h>
+
+enum {
+    HOST_LINE_BYTES = 64
+};
 
 void near_cache_init(struct near_cache *cache, unsigned entries, unsigned ways)
 {
-    entries = CLAMP(entries, 1, UINT16_MAX + 1);
+    entries = CLAMP(entries, 1, NEAR_PLACES);
     ways = MIN(ways, entries);
     unsigned guesses = 4U << g_bit_storage(entries - 1);
     *cache = (struct near_cache){
-        .keys = g_new(uint64_t, entries),
-        .last_uses = g_new0(uint32_t, entries),
+        .entries = g_aligned_alloc(entries, sizeof *cache->entries, HOST_LINE_BYTES),
         .guesses = g_new0(uint16_t, guesses),
         .guess_mask = guesses - 1,
+        .now = (uint64_t)entries * NEAR_PLACES,
         .sets = entries / ways,
         .ways = ways,
     };
-    memset(cache->keys, 0xff, entries * sizeof *cache->keys);
+    for (uint64_t place = 0; place < entries; place++)
+        cache->entries[place] =
+            (struct near_entry){UINT64_MAX, cache->now - place * NEAR_PLACES + place};
 }
 
 void near_cache_free(struct near_cache *cache)
 {
-    g_free(cache->keys);
-    g_free(cache->last_uses);
+    g_aligned_free(cache->entries);
     g_free(cache->guesses);
 }
 
-OUT_OF_LINE bool near_cache_search(struct near_cache *cache, uint64_t key, unsigned *place)
+ALWAYS_INLINE bool search_ways(struct near_cache *cache, uint64_t key, uint16_t *guess,
+                               unsigned ways)
 {
     unsigned sets = cache->sets;
-    unsigned first = (sets & (sets - 1) ? (uint32_t)key % sets : key & (sets - 1)) * cache->ways;
-    uint32_t now = ++cache->now;
-    /* Each way bids its age, and the key's own outbids all: a search with no branch to guess. */
-    uint64_t best = 0;
-    for (unsigned way = first; way < first + cache->ways; way++) {
-        uint64_t age = (uint32_t)(now - cache->last_uses[way]);
-        best = later(best, (uint64_t)(cache->keys[way] == key) << 63 | age << 16 | way);
+    size_t number = sets & (sets - 1) ? (uint32_t)key % sets : key & (sets - 1);
+    struct near_entry *set = &cache->entries[number * ways];
+    uint64_t now = cache->now += NEAR_PLACES, oldest = UINT64_MAX;
+#pragma GCC unroll 16
+    for (unsigned way = 0; way < ways; way++) {
+        if (unlikely(set[way].key == key)) {
+            *guess = (uint16_t)set[way].stamp;
+            set[way].stamp = now + *guess;
+            return true;
+        }
+        oldest = MIN(oldest, set[way].stamp);
     }
-    uint16_t chosen = (uint16_t)best;
-    cache->keys[chosen] = key;
-    cache->last_uses[chosen] = now;
-    cache->guesses[key & cache->guess_mask] = chosen;
-    *place = chosen;
-    return best >> 63;
+    *guess = (uint16_t)oldest;
+    cache->entries[*guess] = (struct near_entry){key, now + *guess};
+    return false;
+}
+
+/* The usual shapes get a search with no loop. */
+OUT_OF_LINE bool near_cache_search(struct near_cache *cache, uint64_t key, uint16_t *guess)
+{
+    if (cache->ways == 8)
+        return search_ways(cache, key, guess, 8);
+    if (cache->ways == 4)
+        return search_ways(cache, key, guess, 4);
+    if (cache->ways == 12)
+        return search_ways(cache, key, guess, 12);
+    return search_ways(cache, key, guess, cache->ways);
 }

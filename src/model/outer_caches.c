@@ -5,8 +5,12 @@
 #include <glib.h>
 
 enum {
-    SEEN_PAGE_BITS = 24
+    SEEN_PAGE_BITS = 24,
+    LANES = 8,
+    HOST_LINE_BYTES = 64,
 };
+
+typedef int32_t lanes __attribute__((vector_size(LANES * sizeof(int32_t)), aligned(4), may_alias));
 
 unsigned line_bits_of(const struct cpu_parameters *cpu)
 {
@@ -17,7 +21,11 @@ static struct outer_cache new_cache(double kib, double ways, unsigned line_bits)
 {
     struct outer_cache cache = {.ways = (unsigned)ways};
     cache.sets = (unsigned)(((uint64_t)kib << 10 >> line_bits) / cache.ways);
-    cache.tags = g_new0(uint32_t, (size_t)cache.sets *cache.ways);
+    cache.stride = (cache.ways + LANES - 1) / LANES * LANES;
+    /* Zeroed lazily, as most of a last level is never used. A set reads the tag before it. */
+    cache.memory = g_malloc0((size_t)cache.sets * cache.stride * sizeof *cache.tags + HOST_LINE_BYTES);
+    cache.tags = (uint32_t *)((char *)cache.memory + HOST_LINE_BYTES -
+                              (uintptr_t)cache.memory % HOST_LINE_BYTES);
     return cache;
 }
 
@@ -32,25 +40,33 @@ void outer_caches_init(struct outer_caches *caches, const struct cpu_parameters 
 
 void outer_caches_free(struct outer_caches *caches)
 {
-    g_free(caches->l2.tags);
-    g_free(caches->l3.tags);
+    g_free(caches->l2.memory);
+    g_free(caches->l3.memory);
     g_free(caches->seen_pages);
 }
 
-static bool touch(struct outer_cache *cache, uint32_t physical_line, uint64_t line)
+/* How deep in its set a line lies is hard to predict, so nothing here branches on it. */
+ALWAYS_INLINE bool touch(struct outer_cache *cache, uint32_t physical_line, uint64_t line)
 {
     if (!cache->sets)
         return false;
-    uint32_t *set = &cache->tags[(size_t)(physical_line % cache->sets) * cache->ways];
-    uint32_t tag = (uint32_t)(scatter(line) >> 32) | 1, displaced = tag;
-    for (unsigned way = 0; way < cache->ways; way++) {
-        uint32_t held = set[way];
-        set[way] = displaced;
-        if (held == tag)
-            return true;
-        displaced = held;
+    const lanes first_ways = {1, 2, 3, 4, 5, 6, 7, 8};
+    int32_t stride = (int32_t)cache->stride, tag = (int32_t)(scatter(line) >> 32) | 1;
+    uint32_t *set = &cache->tags[(size_t)(physical_line % cache->sets) * cache->stride];
+    lanes depth = {0}; /* counted from 1, and in the end the same in every lane */
+    for (int32_t way = 0; way < stride; way += LANES)
+        depth |= (*(lanes *)&set[way] == tag) & (first_ways + way);
+    depth |= __builtin_shufflevector(depth, depth, 4, 5, 6, 7, 0, 1, 2, 3);
+    depth |= __builtin_shufflevector(depth, depth, 2, 3, 0, 1, 6, 7, 4, 5);
+    depth |= __builtin_shufflevector(depth, depth, 1, 0, 3, 2, 5, 4, 7, 6);
+    bool is_present = depth[0];
+    depth |= (depth == 0) & (int32_t)cache->ways;
+    for (int32_t way = stride - LANES; way >= 0; way -= LANES) {
+        lanes *own = (lanes *)&set[way], stays = first_ways + way > depth;
+        *own = (*own & stays) | (*(lanes *)&set[way - 1] & ~stays);
     }
-    return false;
+    set[0] = (uint32_t)tag;
+    return is_present;
 }
 
 static bool is_first_sight(struct outer_caches *caches, uint64_t page)
@@ -62,7 +78,7 @@ static bool is_first_sight(struct outer_caches *caches, uint64_t page)
     return *word != before;
 }
 
-enum level outer_caches_fetch(struct outer_caches *caches, uint64_t line, bool is_store)
+TUNED_FOR_HOST enum level outer_caches_fetch(struct outer_caches *caches, uint64_t line, bool is_store)
 {
     /* These caches see physical addresses, and a kernel scatters pages over them. */
     unsigned bits = caches->page_line_bits;

@@ -13,6 +13,8 @@ enum {
 struct outer_cache {
     uint32_t *tags; /* each set's most recent first */
     unsigned sets, ways;
+    unsigned stride; /* the ways, padded to whole vectors */
+    void *memory;
 };
 
 struct outer_caches {

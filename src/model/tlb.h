@@ -22,10 +22,15 @@ ALWAYS_INLINE uint64_t *tlb_index(struct tlb *tlb, uint64_t page)
     return &tlb->present[scatter(page) / (UINT64_MAX / TLB_INDEX_SIZE + 1)];
 }
 
+ALWAYS_INLINE bool tlb_has(struct tlb *tlb, uint64_t page)
+{
+    return *tlb_index(tlb, page) == page;
+}
+
 /* Start with all zeros but `entries`. Returns whether the page was present; now it is. */
 ALWAYS_INLINE bool tlb_touch(struct tlb *tlb, uint64_t page)
 {
-    if (likely(*tlb_index(tlb, page) == page))
+    if (likely(tlb_has(tlb, page)))
         return true;
     tlb->next = tlb->next + 1 < tlb->entries ? tlb->next + 1 : 0;
     *tlb_index(tlb, tlb->pages[tlb->next]) = 0;
