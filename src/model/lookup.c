@@ -17,6 +17,7 @@ enum {
 struct lookup {
     struct event_writer *writer;
     struct block *previous;
+    uint64_t code_line;
     uint64_t string_line, string_source;
     unsigned always_decoded; /* ARRIVAL_DECODED if there is no micro-op cache */
     unsigned entry_uops;     /* of that cache; 0 if it is counted by lines */
@@ -41,6 +42,7 @@ struct lookup *lookup_new(const struct cpu_parameters *cpu, struct event_writer 
     struct lookup *lookup = g_new0(struct lookup, 1);
     lookup->writer = writer;
     lookup->previous = &nowhere;
+    lookup->code_line = UINT64_MAX;
     lookup->predicts_perfectly = cpu->perfect_predictor;
     lookup->fetches_perfectly = cpu->perfect_instruction_cache;
     lookup->always_decoded = cpu->uop_cache > 0 ? 0 : ARRIVAL_DECODED;
@@ -196,13 +198,15 @@ ALWAYS_INLINE unsigned fetch(struct lookup *lookup, struct block *block, unsigne
         return arrival | lookup->always_decoded;
     uint64_t line = block->address >> lookup->data.line_bits;
     uint64_t last = (block->end - 1) >> lookup->data.line_bits;
-    do {
+    /* The line that was looked up last is still the most recent. */
+    for (line += line == lookup->code_line; line <= last; line++) {
         if (unlikely(!near_cache_touch(&lookup->l1i, line)))
             arrival = miss_code(lookup, block, line, arrival, charges);
         if (!lookup->always_decoded && !lookup->entry_uops &&
             !near_cache_touch(&lookup->uop_cache, line))
             arrival |= ARRIVAL_DECODED;
-    } while (line++ != last);
+    }
+    lookup->code_line = last;
     if (lookup->entry_uops && !has_entries(lookup, block, arrival))
         arrival |= ARRIVAL_DECODED;
     block->fetch_epoch = lookup->fetch_epoch;

@@ -2,13 +2,13 @@
 
 #include <glib.h>
 #include <math.h>
+#include <string.h>
 
 enum {
     SHORTEST_HISTORY = 3,
     MOST_USEFUL = 3,
     MOST_CONFIDENT = 3,
-    STRONGEST_TAKEN = 3,
-    STRONGEST_UNTAKEN = -4,
+    WEAKLY_TAKEN = 4, /* and the bit of a counter that says taken */
 };
 
 /* Lengths in a geometric series, as in Seznec and Michaud's TAGE. */
@@ -16,9 +16,9 @@ static void lay_spans(struct span *spans, unsigned count, double shortest, doubl
 {
     for (unsigned table = 0; table < count; table++) {
         double length = shortest * pow(longest / shortest, (double)table / (count - 1));
-        spans[table] = (struct span){(unsigned)lround(length), 1};
-        for (unsigned i = 0; i < spans[table].length; i++)
-            spans[table].power *= PATH_MULTIPLIER;
+        spans[table] = (struct span){-lround(length), scatter(-UINT64_C(1))};
+        for (ptrdiff_t i = spans[table].start; i < 0; i++)
+            spans[table].weight *= PATH_MULTIPLIER;
     }
 }
 
@@ -30,8 +30,12 @@ void predictor_init(struct predictor *predictor, const struct cpu_parameters *cp
               MAX(SHORTEST_HISTORY, cpu->predictor_history / 4));
     predictor->direction_entries = (uint64_t)cpu->predictor_entries;
     predictor->target_entries = predictor->direction_entries / 2;
-    predictor->directions =
-        g_new0(struct direction_entry, DIRECTION_TABLES * predictor->direction_entries);
+    for (unsigned table = 0; table < DIRECTION_TABLES; table++) {
+        predictor->directions[table] = g_new(struct direction_entry, predictor->direction_entries);
+        for (uint64_t i = 0; i < predictor->direction_entries; i++)
+            predictor->directions[table][i] = (struct direction_entry){.counter = WEAKLY_TAKEN};
+    }
+    predictor->latest = &predictor->path[LONGEST_HISTORY];
     predictor->targets =
         g_new0(struct target_entry, (TARGET_TABLES + 1) * predictor->target_entries);
     predictor->return_capacity = (unsigned)cpu->return_stack;
@@ -39,16 +43,23 @@ void predictor_init(struct predictor *predictor, const struct cpu_parameters *cp
 
 void predictor_free(struct predictor *predictor)
 {
-    g_free(predictor->directions);
+    for (unsigned table = 0; table < DIRECTION_TABLES; table++)
+        g_free(predictor->directions[table]);
     g_free(predictor->targets);
 }
 
+void predictor_rewind_path(struct predictor *predictor)
+{
+    memcpy(predictor->path, predictor->latest - LONGEST_HISTORY,
+           (LONGEST_HISTORY + 1) * sizeof *predictor->path);
+    predictor->latest = &predictor->path[LONGEST_HISTORY];
+}
+
+/* Scatters the branch plus the hash of the span. As that is linear, all tables share one term. */
 ALWAYS_INLINE uint64_t hash_path(const struct predictor *predictor, const struct span *span,
                                  uint64_t branch)
 {
-    uint64_t now = predictor->path[predictor->taken % PATH_LENGTH];
-    uint64_t then = predictor->path[(predictor->taken - span->length) % PATH_LENGTH];
-    return scatter(now - then * span->power + branch);
+    return scatter(*predictor->latest + branch) + predictor->latest[span->start] * span->weight;
 }
 
 ALWAYS_INLINE uint64_t index_of(uint64_t hash, uint64_t entries)
@@ -67,28 +78,47 @@ static unsigned random_bit(struct predictor *predictor)
     return predictor->random >> 63;
 }
 
-static void allocate_direction(struct predictor *predictor, struct direction_entry **entries,
-                               const uint16_t *tags, unsigned first, bool taken)
+ALWAYS_INLINE struct direction_entry *direction_entry(const struct predictor *predictor,
+                                                      unsigned table, uint64_t branch,
+                                                      uint16_t *tag)
 {
+    uint64_t hash = hash_path(predictor, &predictor->direction_spans[table], branch);
+    *tag = tag_of(hash);
+    return &predictor->directions[table][index_of(hash, predictor->direction_entries)];
+}
+
+/* Takes an entry with a longer history than the one that was wrong. */
+OUT_OF_LINE static void allocate_direction(struct predictor *predictor, uint64_t branch,
+                                           const struct direction_entry *provider, bool taken)
+{
+    uint16_t tag;
+    unsigned first = DIRECTION_TABLES;
+    while (first && direction_entry(predictor, first - 1, branch, &tag) != provider)
+        first--;
     /* Two branches that need the same entry would otherwise evict each other for ever. */
     if (first + 1 < DIRECTION_TABLES && random_bit(predictor) && random_bit(predictor))
         first++;
     for (unsigned table = first; table < DIRECTION_TABLES; table++) {
-        if (!entries[table]->useful) {
-            *entries[table] = (struct direction_entry){tags[table], taken ? 0 : -1, 0};
+        struct direction_entry *entry = direction_entry(predictor, table, branch, &tag);
+        if (!entry->useful) {
+            *entry = (struct direction_entry){tag, WEAKLY_TAKEN - !taken, 0};
             return;
         }
-        entries[table]->useful -= random_bit(predictor);
+        entry->useful -= random_bit(predictor);
     }
 }
 
-ALWAYS_INLINE int step_within(int value, bool up, int least, int most)
-{
-    value += 2 * up - 1;
-    return CLAMP(value, least, most);
-}
+/* Which tables hit is hard to predict. The compiler chooses by conditional moves only if it is told
+ * so, and cannot see that two choices share their condition. */
+#define even_odds(condition) __builtin_expect_with_probability(condition, 1, 0.5)
+#define KEEP_APART(value) __asm__("" : "+r"(value))
 
-TUNED_FOR_HOST bool predictor_direction(struct predictor *predictor, uint64_t branch, bool taken)
+/* A saturating counter's next value, by its present one and the outcome. */
+static const uint8_t next_counter[][2] = {{0, 1}, {0, 2}, {1, 3}, {2, 4},
+                                          {3, 5}, {4, 6}, {5, 7}, {6, 7}};
+static const uint8_t next_base_counter[][2] = {{0, 1}, {0, 2}, {1, 3}, {2, 3}};
+
+OUT_OF_LINE bool predictor_direction(struct predictor *predictor, uint64_t branch, bool taken)
 {
     uint8_t *base = predictor_base(predictor, branch);
     if (unlikely(!(*base & BASE_SEEN))) {
@@ -96,37 +126,31 @@ TUNED_FOR_HOST bool predictor_direction(struct predictor *predictor, uint64_t br
         return !taken; /* nothing says yet that there is a branch here */
     }
     /* Below the tagged tables stands the base counter, in their form. */
-    struct direction_entry fallback = {.counter = (int8_t)((*base & BASE_COUNTER) - 2)};
-    struct direction_entry *candidates[DIRECTION_TABLES + 1] = {&fallback};
-    struct direction_entry **entries = candidates + 1;
-    uint16_t tags[DIRECTION_TABLES];
-    unsigned hits = 1;
+    size_t leaning = *base & BASE_COUNTER;
+    predictor->fallback.counter = (uint8_t)(2 * leaning);
+    *base = BASE_SEEN | BASE_HAS_MORE | next_base_counter[leaning][taken];
+    struct direction_entry *provider = &predictor->fallback, *second = provider;
 #pragma GCC unroll 8
     for (unsigned table = 0; table < DIRECTION_TABLES; table++) {
-        uint64_t hash = hash_path(predictor, &predictor->direction_spans[table], branch);
-        entries[table] = &predictor->directions[table * predictor->direction_entries +
-                                                index_of(hash, predictor->direction_entries)];
-        tags[table] = tag_of(hash);
-        hits |= (unsigned)(entries[table]->tag == tags[table]) << (table + 1);
+        uint16_t tag;
+        struct direction_entry *entry = direction_entry(predictor, table, branch, &tag);
+        second = even_odds(entry->tag == tag) ? provider : second;
+        KEEP_APART(tag);
+        provider = even_odds(entry->tag == tag) ? entry : provider;
     }
-    unsigned longest = 31 - __builtin_clz(hits);
-    struct direction_entry *provider = candidates[longest];
-    const struct direction_entry *second =
-        candidates[31 - __builtin_clz((hits ^ 1U << longest) | 1)];
 
     /* Even a new entry is trusted. Published TAGE doubts it, and then beats Intel's cores on biased
      * random branches by a fifth. */
-    bool own = provider->counter >= 0, alternative = second->counter >= 0;
-    bool differ = own != alternative;
-    provider->useful += differ & (own == taken) & (provider->useful < MOST_USEFUL);
-    provider->counter =
-        (int8_t)step_within(provider->counter, taken, STRONGEST_UNTAKEN, STRONGEST_TAKEN);
-    *base = BASE_SEEN | BASE_HAS_MORE | step_within(*base & BASE_COUNTER, taken, 0, BASE_COUNTER);
-    if (unlikely(own != taken)) {
-        provider->useful -= differ && provider->useful;
-        allocate_direction(predictor, entries, tags, longest, taken);
+    size_t counter = provider->counter;
+    bool differ = (counter ^ second->counter) >= WEAKLY_TAKEN;
+    provider->counter = next_counter[counter][taken];
+    if (likely(counter / WEAKLY_TAKEN == taken)) {
+        provider->useful += differ & (provider->useful < MOST_USEFUL);
+        return true;
     }
-    return own == taken;
+    provider->useful -= differ && provider->useful;
+    allocate_direction(predictor, branch, provider, taken);
+    return false;
 }
 
 OUT_OF_LINE bool predictor_target(struct predictor *predictor, uint64_t branch, uint64_t target)

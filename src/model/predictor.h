@@ -8,11 +8,13 @@
 #include "cpu/parameters.h"
 
 #include <stdbool.h>
+#include <stddef.h>
 
 enum {
     DIRECTION_TABLES = 5,
     TARGET_TABLES = 3,
-    PATH_LENGTH = 512,
+    LONGEST_HISTORY = 256,
+    PATH_LENGTH = 4 * LONGEST_HISTORY,
     BASE_BITS = 14,
     BASE_COUNTER = 3,  /* in a base entry: two bits that count towards taken */
     BASE_HAS_MORE = 4, /* the branch has had entries in the tagged tables */
@@ -22,7 +24,7 @@ enum {
 
 struct direction_entry {
     uint16_t tag;
-    int8_t counter; /* taken from 0 up */
+    uint8_t counter; /* three bits, of which the highest says taken */
     uint8_t useful;
 };
 
@@ -35,14 +37,15 @@ struct target_entry {
 struct predictor {
     /* A running polynomial hash after each taken branch. The difference of two gives the hash of
      * the path between them, so no table needs a history register of its own. */
-    uint64_t path[PATH_LENGTH];
-    unsigned taken;
+    uint64_t path[PATH_LENGTH + 1];
+    uint64_t *latest; /* at least LONGEST_HISTORY into the path */
     struct span {
-        unsigned length;
-        uint64_t power;
+        ptrdiff_t start; /* from the latest */
+        uint64_t weight; /* of the hash there, in a table's hash */
     } direction_spans[DIRECTION_TABLES], target_spans[TARGET_TABLES];
     uint64_t direction_entries, target_entries; /* in each table */
-    struct direction_entry *directions;
+    struct direction_entry *directions[DIRECTION_TABLES];
+    struct direction_entry fallback;
     struct target_entry *targets; /* the first table is by address alone */
 
     uint64_t random;
@@ -55,6 +58,8 @@ struct predictor {
 
 void predictor_init(struct predictor *predictor, const struct cpu_parameters *cpu);
 void predictor_free(struct predictor *predictor);
+
+void predictor_rewind_path(struct predictor *predictor);
 
 bool predictor_direction(struct predictor *predictor, uint64_t branch, bool taken);
 bool predictor_target(struct predictor *predictor, uint64_t branch, uint64_t target);
@@ -79,10 +84,11 @@ ALWAYS_INLINE bool predictor_leans_to_taken(struct predictor *predictor, uint64_
 ALWAYS_INLINE void predictor_follow(struct predictor *predictor, uint64_t branch, uint64_t target,
                                     bool taken)
 {
-    uint64_t hash = predictor->path[predictor->taken % PATH_LENGTH];
-    predictor->path[(predictor->taken + 1) % PATH_LENGTH] =
-        hash * PATH_MULTIPLIER + (branch << 20 ^ target);
-    predictor->taken += taken;
+    uint64_t *latest = predictor->latest;
+    latest[1] = *latest * PATH_MULTIPLIER + (branch << 20 ^ target);
+    predictor->latest = latest += taken;
+    if (unlikely(latest == &predictor->path[PATH_LENGTH]))
+        predictor_rewind_path(predictor);
 }
 
 ALWAYS_INLINE void predictor_call(struct predictor *predictor, uint64_t return_address)

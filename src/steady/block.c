@@ -21,7 +21,8 @@ struct row {
     unsigned copies; /* in all the pieces together */
     uint64_t arrival;
     struct addresses addresses;
-    struct data_side stores;
+    unsigned line_bits, l1_sets;
+    struct stores stores;
     union event events[EVENTS_PER_BLOCK];
 };
 
@@ -75,12 +76,12 @@ static void run_piece(struct row *row, struct piece *piece)
             /* Its place in the cache matters only for whether two stores share a line. */
             event->access = (struct access){
                 .store = NO_STORE,
-                .line = (uint16_t)((scatter(address >> row->stores.line_bits) >> 32) %
-                                   row->stores.l1.sets)};
+                .line = (uint16_t)((scatter(address >> row->line_bits) >> 32) %
+                                   row->l1_sets)};
             if (site->site & 1)
-                data_side_note_store(&row->stores, site, address, 1);
+                stores_note(&row->stores, site, address, address + 1);
             else
-                data_side_find_store(&row->stores, site, address, 1, &event->access);
+                stores_find(&row->stores, site, address, address + 1, &event->access);
         }
     }
     rehearsal_run(row->rehearsal, piece, true, row->events, event);
@@ -116,7 +117,10 @@ bool steady_block_in(struct decode_cache *decoder, unsigned mode, const uint8_t 
     row->pieces = g_ptr_array_new();
     row->arrival = layout == STEADY_UNROLLED || row->cpu->uop_cache == 0 ? ARRIVAL_DECODED : 0;
     addresses_init(&row->addresses);
-    data_side_init(&row->stores, row->cpu, NULL);
+    row->line_bits = line_bits_of(row->cpu);
+    unsigned l1_lines = (unsigned)row->cpu->l1d_kib << 10 >> row->line_bits;
+    row->l1_sets = MAX(1, l1_lines / (unsigned)row->cpu->l1d_ways);
+    stores_init(&row->stores, row->cpu);
     if (block->len) {
         lay_out(row, block, size);
         size_t pass = (size_t)row->copies * block->len;
@@ -126,7 +130,7 @@ bool steady_block_in(struct decode_cache *decoder, unsigned mode, const uint8_t 
     rehearsal_start_counting(row->rehearsal, MAX(WATCHED, (size_t)block->len * 2 * LEAST_PASSES));
     rehearsal_end_rounds(row->rehearsal, block->len ? run_passes(row, block->len, COUNTED) : 1);
     rehearsal_result(row->rehearsal, state);
-    data_side_free(&row->stores);
+    stores_free(&row->stores);
     g_ptr_array_unref(row->pieces);
     rehearsal_free(row->rehearsal);
     g_free(row);
