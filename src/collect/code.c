@@ -97,6 +97,9 @@ static struct code_object *add_object(struct code *code, const char *path)
     object->stubs = g_hash_table_new(g_int64_hash, g_int64_equal);
     if (object->symbols)
         find_entries(code, object);
+    /* Without a selection, every object will be in the profile. */
+    if (object->symbols && !code->selection->functions[0] && !code->selection->only_main)
+        object_read_ahead(object->symbols);
     g_ptr_array_add(code->objects, object);
     return object;
 }

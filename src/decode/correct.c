@@ -1,6 +1,6 @@
 #include "decode/correct.h"
 
-#include "base/glob.h"
+#include "decode/change_index.h"
 #include "decode/port_map.h"
 
 #include <math.h>
@@ -118,16 +118,9 @@ static void apply(const struct timing_tables *tables, const struct instruction_c
 void correct_timing(const struct timing_tables *tables, const char *name, struct timing *timing)
 {
     const GArray *changes = tables->cpu->corrections.instructions;
-    GArray *matching = g_hash_table_lookup(tables->changes_by_name, name);
-    if (!matching) {
-        matching = g_array_new(false, false, sizeof(struct instruction_change));
-        for (unsigned i = 0; i < changes->len; i++)
-            if (glob_matches_any(g_array_index(changes, struct instruction_change, i).opcodes,
-                                 name))
-                g_array_append_vals(matching, &g_array_index(changes, struct instruction_change, i),
-                                    1);
-        g_hash_table_insert(tables->changes_by_name, g_strdup(name), matching);
+    const GArray *matching = change_index_find(tables->changes, name);
+    for (unsigned i = 0; i < matching->len; i++) {
+        unsigned place = g_array_index(matching, unsigned, i);
+        apply(tables, &g_array_index(changes, struct instruction_change, place), timing);
     }
-    for (unsigned i = 0; i < matching->len; i++)
-        apply(tables, &g_array_index(matching, struct instruction_change, i), timing);
 }

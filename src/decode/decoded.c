@@ -6,24 +6,57 @@
 #include <glib.h>
 #include <string.h>
 
+enum {
+    FIRST_SLOT_BITS = 12
+};
+
+/* GLib's table would miss the host's caches three times for each instruction of a large program. */
+struct slot {
+    uint64_t hash;
+    struct decoded *decoded; /* NULL if it is free */
+};
+
 struct decode_cache {
     struct decoder *decoder;
     struct timing_tables tables;
-    GHashTable *instructions; /* of struct decoded, by encoding */
-    GHashTable *timings;      /* so that equal ones are stored once */
+    struct slot *slots;
+    unsigned slot_bits;
+    size_t count;
+    GHashTable *timings; /* so that equal ones are stored once */
     struct arena arena;
 };
 
-static guint hash_encoding(gconstpointer key)
+static uint64_t hash_encoding(unsigned mode, const uint8_t *bytes, unsigned size)
 {
-    uint64_t halves[2];
-    memcpy(halves, key, sizeof halves);
-    return (guint)(scatter(scatter(halves[0]) >> 29 ^ halves[0] ^ halves[1]) >> 32);
+    uint64_t hash = mode << 4 | size;
+    for (unsigned i = 0; i < size; i++)
+        hash = (hash << 8 | hash >> 56) ^ bytes[i];
+    return scatter(hash ^ hash >> 32);
 }
 
-static gboolean encodings_equal(gconstpointer a, gconstpointer b)
+static struct slot *next_slot(const struct decode_cache *cache, const struct slot *slot)
 {
-    return memcmp(a, b, sizeof(struct encoding)) == 0;
+    return &cache->slots[(size_t)(slot + 1 - cache->slots) & (((size_t)1 << cache->slot_bits) - 1)];
+}
+
+static struct slot *first_slot(const struct decode_cache *cache, uint64_t hash)
+{
+    return &cache->slots[hash >> (64 - cache->slot_bits)];
+}
+
+static void double_slots(struct decode_cache *cache)
+{
+    g_autofree struct slot *old = cache->slots;
+    size_t size = (size_t)1 << cache->slot_bits++;
+    cache->slots = g_new0(struct slot, 2 * size);
+    for (size_t i = 0; i < size; i++) {
+        if (!old[i].decoded)
+            continue;
+        struct slot *slot = first_slot(cache, old[i].hash);
+        while (slot->decoded)
+            slot = next_slot(cache, slot);
+        *slot = old[i];
+    }
 }
 
 static guint hash_timing(gconstpointer key)
@@ -48,8 +81,8 @@ struct decode_cache *decode_cache_new(const struct cpu *cpu, struct error *error
         return NULL;
     struct decode_cache *cache = g_new0(struct decode_cache, 1);
     cache->decoder = decoder;
-
-    cache->instructions = g_hash_table_new(hash_encoding, encodings_equal);
+    cache->slot_bits = FIRST_SLOT_BITS;
+    cache->slots = g_new0(struct slot, 1 << FIRST_SLOT_BITS);
     cache->timings = g_hash_table_new(hash_timing, timings_equal);
     if (timing_tables_init(&cache->tables, cpu, decoder, error))
         return cache;
@@ -61,7 +94,7 @@ void decode_cache_free(struct decode_cache *cache)
 {
     if (!cache)
         return;
-    g_hash_table_destroy(cache->instructions);
+    g_free(cache->slots);
     g_hash_table_destroy(cache->timings);
     arena_free(&cache->arena);
     timing_tables_clear(&cache->tables);
@@ -85,16 +118,12 @@ static const struct timing *keep_timing(struct decode_cache *cache, const struct
     return kept;
 }
 
-static const struct decoded *get_in_mode(struct decode_cache *cache, unsigned mode,
-                                         const uint8_t *bytes, unsigned size)
+OUT_OF_LINE static struct decoded *decode(struct decode_cache *cache, unsigned mode,
+                                          const uint8_t *bytes, unsigned size)
 {
-    struct encoding encoding = {.size = (uint8_t)MIN(size, LONGEST_INSTRUCTION), .mode = mode};
-    memcpy(encoding.bytes, bytes, encoding.size);
-    struct decoded *decoded = g_hash_table_lookup(cache->instructions, &encoding);
-    if (decoded)
-        return decoded;
-
-    decoded = arena_take(&cache->arena, sizeof *decoded);
+    struct encoding encoding = {.size = (uint8_t)size, .mode = mode};
+    memcpy(encoding.bytes, bytes, size);
+    struct decoded *decoded = arena_take(&cache->arena, sizeof *decoded);
     decoded->encoding = encoding;
     struct raw_instruction raw;
     struct schedule schedule;
@@ -108,7 +137,25 @@ static const struct decoded *get_in_mode(struct decode_cache *cache, unsigned mo
     decoded->instruction.size = encoding.size;
     struct timing timing = timing_of(&cache->tables, &decoded->instruction, &schedule);
     decoded->timing = keep_timing(cache, &timing);
-    g_hash_table_add(cache->instructions, decoded);
+    return decoded;
+}
+
+static const struct decoded *get_in_mode(struct decode_cache *cache, unsigned mode,
+                                         const uint8_t *bytes, unsigned size)
+{
+    size = MIN(size, LONGEST_INSTRUCTION);
+    uint64_t hash = hash_encoding(mode, bytes, size);
+    struct slot *slot = first_slot(cache, hash);
+    for (; slot->decoded; slot = next_slot(cache, slot)) {
+        const struct encoding *known = &slot->decoded->encoding;
+        if (slot->hash == hash && known->size == size && known->mode == mode &&
+            memcmp(known->bytes, bytes, size) == 0)
+            return slot->decoded;
+    }
+    struct decoded *decoded = decode(cache, mode, bytes, size);
+    *slot = (struct slot){hash, decoded};
+    if (++cache->count >> (cache->slot_bits - 1))
+        double_slots(cache);
     return decoded;
 }
 

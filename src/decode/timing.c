@@ -1,5 +1,6 @@
 #include "decode/timing.h"
 
+#include "decode/change_index.h"
 #include "decode/correct.h"
 #include "decode/port_map.h"
 
@@ -29,8 +30,7 @@ bool timing_tables_init(struct timing_tables *tables, const struct cpu *cpu,
         .decoder = decoder,
         .load_latency = latency_of(decoder, cpu->arch->samples.load),
         .vector_load_latency = latency_of(decoder, cpu->arch->samples.vector_load),
-        .changes_by_name =
-            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref),
+        .changes = change_index_new(cpu->corrections.instructions),
     };
     if (!port_map_build(tables, error) || !correct_check(tables, error))
         return false;
@@ -46,7 +46,7 @@ bool timing_tables_init(struct timing_tables *tables, const struct cpu *cpu,
 
 void timing_tables_clear(struct timing_tables *tables)
 {
-    g_hash_table_destroy(tables->changes_by_name);
+    change_index_free(tables->changes);
 }
 
 static struct timing default_timing(const struct timing_tables *tables, unsigned cycles)

@@ -37,7 +37,7 @@ struct timing_tables {
     /* Those that compute; not a divider, whose micro-op waits for one of them. */
     uint32_t scheduled;
     uint32_t divider;                           /* for the models that have none of their own */
-    GHashTable *changes_by_name;                /* the description's, as they are asked for */
+    struct change_index *changes;               /* the description's */
     unsigned load_latency, vector_load_latency; /* LLVM's, which its entries include */
 };
 

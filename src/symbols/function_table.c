@@ -14,6 +14,7 @@ struct function_table {
     GStringChunk *names;
     struct entry *entries;
     size_t count;
+    size_t recent; /* how many entries start at or before the address last asked for */
 };
 
 /* A radix sort. Large libraries have 200,000 candidates, and qsort() would take most of the time
@@ -127,7 +128,7 @@ void function_table_free(struct function_table *table)
     g_free(table);
 }
 
-const struct function *function_table_at(const struct function_table *table, uint64_t address)
+static size_t count_up_to(const struct function_table *table, uint64_t address)
 {
     size_t low = 0, high = table->count;
     while (low < high) {
@@ -137,7 +138,17 @@ const struct function *function_table_at(const struct function_table *table, uin
         else
             high = middle;
     }
-    const struct entry *entry = low ? holder(&table->entries[low - 1], address) : NULL;
+    return low;
+}
+
+const struct function *function_table_at(struct function_table *table, uint64_t address)
+{
+    const struct entry *entries = table->entries;
+    size_t before = table->recent;
+    if (!before || before == table->count || address < entries[before - 1].function.address ||
+        address >= entries[before].function.address)
+        before = table->recent = count_up_to(table, address);
+    const struct entry *entry = before ? holder(&entries[before - 1], address) : NULL;
     return entry ? &entry->function : NULL;
 }
 

@@ -13,7 +13,7 @@ struct function_table *function_table_new(const struct elf_file *program,
 void function_table_free(struct function_table *table);
 
 /* The innermost function that holds the address, or NULL. */
-const struct function *function_table_at(const struct function_table *table, uint64_t address);
+const struct function *function_table_at(struct function_table *table, uint64_t address);
 
 /* Visits every name, aliases included, by ascending address. */
 void function_table_each_name(const struct function_table *table,

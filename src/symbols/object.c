@@ -21,6 +21,7 @@ struct object {
     struct elf_file *debug;
     struct function_table *functions;
     struct line_table *lines;
+    GThread *line_reader; /* until it is joined, `debug` is that thread's */
 };
 
 struct object *object_open(const char *path, const char *sysroot, struct error *error)
@@ -44,6 +45,8 @@ void object_close(struct object *object)
 {
     if (!object)
         return;
+    if (object->line_reader)
+        object->lines = g_thread_join(object->line_reader);
     line_table_free(object->lines);
     function_table_free(object->functions);
     elf_file_close(object->debug);
@@ -88,12 +91,28 @@ static struct function_table *functions_of(struct object *object)
     return object->functions;
 }
 
+static void *read_lines(void *argument)
+{
+    const struct object *object = argument;
+    return line_table_new(object->debug ? object->debug : object->file, object->sysroot);
+}
+
+/* Only from a separate file: those are the compressed ones, and nothing else reads them. */
+void object_read_ahead(struct object *object)
+{
+    if (!object->tried_lines && !object->line_reader && functions_of(object) && object->debug)
+        object->line_reader = g_thread_try_new("takt-lines", read_lines, object, NULL);
+}
+
 static struct line_table *lines_of(struct object *object)
 {
-    if (!object->tried_lines && functions_of(object) && elf_file_is_unchanged(object->file))
-        object->lines =
-            line_table_new(object->debug ? object->debug : object->file, object->sysroot);
+    if (object->tried_lines)
+        return object->lines;
     object->tried_lines = true;
+    if (object->line_reader)
+        object->lines = g_thread_join(g_steal_pointer(&object->line_reader));
+    else if (functions_of(object) && elf_file_is_unchanged(object->file))
+        object->lines = read_lines(object);
     return object->lines;
 }
 

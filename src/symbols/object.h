@@ -68,6 +68,9 @@ struct inlined_call {
 GPtrArray *object_inlined_calls(struct object *object, const uint64_t *addresses, size_t count,
                                 const struct inlined_call **innermost);
 
+/* Starts, in another thread, on what look-ups of lines will need. */
+void object_read_ahead(struct object *object);
+
 /* Reads now, on all cores, what look-ups of functions and lines would read one by one. */
 void object_load_all(struct object *const *objects, size_t count);
 
