@@ -10,6 +10,10 @@ enum {
     NODES_PER_STEP = 1 << 13,
     LONG_CALL_BITS = 16, /* of instructions */
     MOST_SPANS = 1 << 14,
+    BATCH_MARKS = 1 << 12,
+    /* How many marks ahead a routine is fetched; and then the node and edge that it last had. */
+    ROUTINE_LEAD = 16,
+    PATH_LEAD = 8,
 };
 
 struct open_call {
@@ -26,6 +30,12 @@ struct listener {
     size_t capacity;
     uint64_t instructions, ticks, started;
     GArray *open_routines, *open_edges; /* how many calls of each are in progress */
+};
+
+struct heard_mark {
+    struct listener *listener;
+    struct mark mark;
+    uint64_t ticks;
 };
 
 #define ROUTINE(log, index) (&g_array_index((log)->routines, struct logged_routine, index))
@@ -45,6 +55,8 @@ struct call_log *call_log_new(void)
     log->edges = new_list(sizeof(struct logged_edge));
     log->spans = g_array_new(false, false, sizeof(struct logged_span));
     log->shortest_span = 1;
+    log->callee_filters = new_list(sizeof(uint16_t));
+    log->pending = g_new0(struct heard_mark, BATCH_MARKS + ROUTINE_LEAD);
     call_index_init(&log->node_index);
     call_index_init(&log->edge_index);
     return log;
@@ -61,12 +73,14 @@ void call_log_free(struct call_log *log)
     g_array_unref(log->nodes);
     g_array_unref(log->edges);
     g_array_unref(log->spans);
+    g_array_unref(log->callee_filters);
+    g_free(log->pending);
     call_index_clear(&log->node_index);
     call_index_clear(&log->edge_index);
     g_free(log);
 }
 
-static uint32_t find_edge(struct call_log *log, uint32_t caller, uint32_t callee)
+static uint32_t search_edge(struct call_log *log, uint32_t caller, uint32_t callee)
 {
     if (!caller)
         return 0;
@@ -80,11 +94,54 @@ static uint32_t find_edge(struct call_log *log, uint32_t caller, uint32_t callee
     return log->edges->len - 1;
 }
 
+static uint32_t find_edge(struct call_log *log, uint32_t caller, uint32_t callee)
+{
+    struct logged_routine *routine = ROUTINE(log, callee);
+    if (routine->recent_caller != caller) {
+        routine->recent_caller = caller;
+        routine->recent_edge = search_edge(log, caller, callee);
+    }
+    return routine->recent_edge;
+}
+
 /* Each thread has its own roots. */
 static uint64_t node_key(const struct listener *listener, uint32_t parent, uint32_t routine,
                          bool is_cut)
 {
     return (uint64_t)(parent ? parent : ~listener->thread) << 32 | routine << 1 | is_cut;
+}
+
+static uint16_t filter_bit(uint32_t routine)
+{
+    return (uint16_t)(1U << routine % 16);
+}
+
+/* NULL if there is none. */
+ALWAYS_INLINE const struct call_slot *find_path(const struct listener *listener, uint32_t parent,
+                                                uint32_t routine, bool is_cut)
+{
+    struct call_log *log = listener->log;
+    if (!is_cut && !(g_array_index(log->callee_filters, uint16_t, parent) & filter_bit(routine)))
+        return NULL;
+    uint64_t key = node_key(listener, parent, routine, is_cut);
+    struct call_slot *recent = &ROUTINE(log, routine)->recent_path;
+    if (recent->key != key) {
+        const struct call_slot *slot = call_index_find(&log->node_index, key);
+        if (!slot->key)
+            return NULL;
+        *recent = *slot;
+    }
+    return recent;
+}
+
+static void add_path(const struct listener *listener, uint32_t parent, uint32_t routine,
+                     bool is_cut, struct call_slot path)
+{
+    struct call_log *log = listener->log;
+    path.key = node_key(listener, parent, routine, is_cut);
+    call_index_add(&log->node_index, path);
+    if (!is_cut)
+        g_array_index(log->callee_filters, uint16_t, parent) |= filter_bit(routine);
 }
 
 static uint32_t add_node(struct listener *listener, uint32_t parent, uint32_t routine,
@@ -96,9 +153,10 @@ static uint32_t add_node(struct listener *listener, uint32_t parent, uint32_t ro
                                .thread = listener->thread,
                                .depth = NODE(log, parent)->depth + 1,
                                .is_cut = is_cut};
-    uint64_t key = node_key(listener, parent, routine, is_cut);
-    call_index_add(&log->node_index, (struct call_slot){key, log->nodes->len, edge});
+    add_path(listener, parent, routine, is_cut,
+             (struct call_slot){.node = log->nodes->len, .edge = edge});
     g_array_append_val(log->nodes, node);
+    g_array_set_size(log->callee_filters, log->nodes->len);
     return log->nodes->len - 1;
 }
 
@@ -114,9 +172,8 @@ static uint32_t place_call(struct listener *listener, uint32_t anchor, uint32_t 
         parent = NODE(log, parent)->parent;
     bool is_cut = parent != listener->calls[caller].node ||
                   NODE(log, parent)->routine != listener->calls[caller].routine;
-    const struct call_slot *known =
-        call_index_find(&log->node_index, node_key(listener, parent, routine, is_cut));
-    return known->key ? known->node : add_node(listener, parent, routine, edge, is_cut);
+    const struct call_slot *known = find_path(listener, parent, routine, is_cut);
+    return known ? known->node : add_node(listener, parent, routine, edge, is_cut);
 }
 
 /* The deepest open call under which the bound on the tree lets a new path go on. */
@@ -138,16 +195,14 @@ static uint32_t find_anchor(struct listener *listener)
     return listener->lasting;
 }
 
-OUT_OF_LINE static struct call_slot find_new_path(struct listener *listener, uint32_t routine)
+static struct call_slot find_new_path(struct listener *listener, uint32_t routine)
 {
     struct call_log *log = listener->log;
     const struct open_call *caller = &listener->calls[listener->depth];
-    if (routine >= log->routines->len)
-        g_array_set_size(log->routines, routine + 1);
-    struct call_slot path = {node_key(listener, caller->node, routine, false), caller->node,
-                             find_edge(log, caller->routine, routine)};
+    struct call_slot path = {.node = caller->node,
+                             .edge = find_edge(log, caller->routine, routine)};
     if (caller->routine == routine) {
-        call_index_add(&log->node_index, path);
+        add_path(listener, caller->node, routine, false, path);
         return path;
     }
     path.node = place_call(listener, find_anchor(listener), listener->depth, routine, path.edge);
@@ -164,11 +219,11 @@ ALWAYS_INLINE void count_open(GArray *counts, uint32_t index)
 ALWAYS_INLINE void start_call(struct listener *listener, uint32_t routine, bool is_measured)
 {
     struct call_log *log = listener->log;
-    uint32_t parent = listener->calls[listener->depth].node;
-    struct call_slot path =
-        *call_index_find(&log->node_index, node_key(listener, parent, routine, false));
-    if (unlikely(!path.key))
-        path = find_new_path(listener, routine);
+    if (unlikely(routine >= log->routines->len))
+        g_array_set_size(log->routines, routine + 1);
+    const struct call_slot *known =
+        find_path(listener, listener->calls[listener->depth].node, routine, false);
+    struct call_slot path = known ? *known : find_new_path(listener, routine);
     NODE(log, path.node)->self.calls++;
     EDGE(log, path.edge)->inclusive.calls++;
     uint64_t number = ++ROUTINE(log, routine)->inclusive.calls;
@@ -239,9 +294,8 @@ ALWAYS_INLINE void end_call(struct listener *listener)
     listener->lasting = MIN(listener->lasting, listener->depth);
 }
 
-static void hear(void *context, struct mark mark, uint64_t ticks)
+static void add_mark(struct listener *listener, struct mark mark, uint64_t ticks)
 {
-    struct listener *listener = context;
     struct call_sum *self = &NODE(listener->log, listener->calls[listener->depth].node)->self;
     self->instructions += mark.instructions - listener->instructions;
     self->ticks += ticks - listener->ticks;
@@ -257,6 +311,36 @@ static void hear(void *context, struct mark mark, uint64_t ticks)
         g_free(listener->calls);
         g_free(listener);
     }
+}
+
+static const struct logged_routine *routine_started(const struct call_log *log,
+                                                    const struct heard_mark *heard)
+{
+    return ROUTINE(log, MIN((uint32_t)heard->mark.meaning, log->routines->len - 1));
+}
+
+OUT_OF_LINE static void add_pending(struct call_log *log)
+{
+    const struct heard_mark *end = log->pending + log->pending_count;
+    for (const struct heard_mark *heard = log->pending; heard < end; heard++) {
+        const struct logged_routine *far = routine_started(log, heard + ROUTINE_LEAD);
+        const struct logged_routine *near = routine_started(log, heard + PATH_LEAD);
+        __builtin_prefetch(far);
+        __builtin_prefetch(&far->recent_edge);
+        __builtin_prefetch(NODE(log, near->recent_path.node));
+        __builtin_prefetch(EDGE(log, near->recent_edge));
+        add_mark(heard->listener, heard->mark, heard->ticks);
+    }
+    log->pending_count = 0;
+}
+
+static void hear(void *context, struct mark mark, uint64_t ticks)
+{
+    struct listener *listener = context;
+    struct call_log *log = listener->log;
+    log->pending[log->pending_count++] = (struct heard_mark){listener, mark, ticks};
+    if (unlikely(log->pending_count == BATCH_MARKS || mark.meaning & CALL_MARK_END))
+        add_pending(log);
 }
 
 struct mark_listener call_log_listen(struct call_log *log, unsigned thread)

@@ -1,5 +1,5 @@
 /* Sums a run's calls from the marks that the collector sends through the engine. It works in the
- * thread that hears them, so it may be read only once the engine has finished. */
+ * thread that hears them, in batches, so it may be read only once the engine has finished. */
 #ifndef TAKT_COLLECT_CALL_LOG_H
 #define TAKT_COLLECT_CALL_LOG_H
 
@@ -15,6 +15,9 @@ struct call_sum {
 struct logged_routine {
     struct call_sum inclusive;
     struct variation *variation; /* of a selected one */
+    /* The latest answers of the two indexes, which are too large for the host's caches. */
+    struct call_slot recent_path;
+    uint32_t recent_caller, recent_edge;
 };
 
 struct logged_node {
@@ -39,6 +42,9 @@ struct call_log {
     GArray *routines, *nodes, *edges, *spans;
     uint64_t shortest_span; /* in ticks */
     struct call_index node_index, edge_index;
+    GArray *callee_filters; /* of uint16_t by node: a bit is set for each uncut path from it */
+    struct heard_mark *pending;
+    size_t pending_count;
 };
 
 struct call_log *call_log_new(void);

@@ -96,6 +96,7 @@ static void define_block(void *context, const struct trace_block *traced)
         .block = block,
         .routine = block->routine,
         .count = (uint16_t)block->count,
+        .is_followed = block->leaves,
         .leaves = block->leaves,
         .enters = block->enters != 0,
         .only_repeats = block->count == 1 && code_block_last(block)->repeat,

@@ -17,7 +17,8 @@ struct visited_block {
     /* Copies from that, which most steps then need not touch. */
     uint32_t routine;
     uint16_t count;
-    bool leaves;
+    bool is_followed; /* a step to it or from it may change the stack */
+    bool leaves : 1;
     bool enters : 1;
     bool only_repeats : 1; /* it is a repeated string instruction alone */
 };

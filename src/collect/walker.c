@@ -78,10 +78,12 @@ ALWAYS_INLINE void fetch_ahead(const struct visited_block *visits, size_t known,
 {
     size_t far = trace_payload(words[start[VISIT_LEAD]]);
     size_t near = trace_payload(words[start[BLOCK_LEAD]]);
-    if (unlikely(MAX(far, near) >= known))
+    if (unlikely(far >= known || near >= known))
         return;
     __builtin_prefetch(&visits[far]);
-    __builtin_prefetch(visits[near].block);
+    /* Few steps need the code_block, but a branch on which would be mispredicted. */
+    const void *wanted[] = {visits, visits[near].block};
+    __builtin_prefetch(wanted[visits[near].is_followed]);
     if (is_timed) {
         __builtin_prefetch(visits[near].prepared);
         __builtin_prefetch((void *)((uintptr_t)visits[near].prepared + HOST_LINE));
@@ -115,9 +117,11 @@ ALWAYS_INLINE void walk_as(struct collector *collector, struct walker *walker,
             continue;
         }
         /* Where calls are not followed, every routine is 0. */
-        if (visit->routine != staying || (!is_plain && visit->enters && !walker->stack.floor))
+        if (visit->routine != staying || (!is_plain && visit->enters && !walker->stack.floor)) {
             walker_follow_calls(collector, walker,
                                 previous == SIZE_MAX ? NULL : side[previous].block, visit->block);
+            visit->is_followed = true;
+        }
         staying = visit->leaves ? 0 : visit->routine;
         previous = number;
         is_counted = is_plain || walker_selects(collector, walker, visit->block);

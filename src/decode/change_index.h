@@ -5,7 +5,7 @@
 
 #include <glib.h>
 
-/* `changes`, of struct instruction_change, must outlive it. */
+/* `changes` is an array of struct instruction_change. */
 struct change_index *change_index_new(const GArray *changes);
 void change_index_free(struct change_index *index);
 
