@@ -37,6 +37,9 @@ struct engine {
     const uint64_t *(*execute)(void *context, void *block, const uint64_t *words);
     const uint64_t *(*repeat)(void *context, const uint64_t *words);
 
+    /* May be NULL. Ends each run of those calls. Their words lie back to back, up to `end`. */
+    void (*pause)(void *context, const uint64_t *end);
+
     /* May be NULL. If the first is called before any thread starts, the second gives the times of
      * the block that was executed last. */
     void (*keep_passages)(struct engine *engine);

@@ -137,6 +137,8 @@ ALWAYS_INLINE void walk_as(struct collector *collector, struct walker *walker,
         if (!is_plain && unlikely(collector->watchers->len))
             show(collector, walker, number, is_counted);
     }
+    if (is_timed && engine->pause)
+        engine->pause(context, words + *stretch.end);
     walker->previous = previous;
     walker->staying = staying;
     walker->was_counted = is_counted;
