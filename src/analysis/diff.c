@@ -17,6 +17,16 @@ double ratio(uint64_t base, uint64_t next)
     return base ? (double)next / (double)base : NAN;
 }
 
+struct interval diff_cycles_interval(const struct diff *diff)
+{
+    const struct diff_side *base = &diff->sides[SIDE_BASE], *next = &diff->sides[SIDE_NEW];
+    uint64_t cycles = base->cpu->totals.metrics[METRIC_CYCLES];
+    double middle = ratio(cycles, next->cpu->totals.metrics[METRIC_CYCLES]);
+    double margin =
+        hypot(middle * ratio(cycles, base->sampling.margin), ratio(cycles, next->sampling.margin));
+    return (struct interval){middle < margin ? 0 : middle - margin, middle + margin};
+}
+
 static uint64_t movement(const struct match *match, enum metric metric)
 {
     return distance(match->costs[SIDE_BASE].metrics[metric],
@@ -95,6 +105,19 @@ static void compare_cpus(struct owned_diff *owned)
                         g_strdup("the guest CPUs differ, so libraries may have chosen other code"));
 }
 
+static void compare_sampling(struct owned_diff *owned)
+{
+    const struct sampling *base = &owned->diff.sides[SIDE_BASE].sampling;
+    const struct sampling *next = &owned->diff.sides[SIDE_NEW].sampling;
+    if (base->is_cold != next->is_cold)
+        add_obstacle(owned, g_strdup_printf("only the %s profile was made with --no-warming",
+                                            base->is_cold ? "base" : "new"));
+    if (!base->windows != !next->windows)
+        g_ptr_array_add(owned->warnings,
+                        g_strdup_printf("only the %s profile is sampled, so its bias does not cancel",
+                                        base->windows ? "base" : "new"));
+}
+
 static void compare_conditions(struct owned_diff *owned)
 {
     const struct profile_run *base = owned->diff.sides[SIDE_BASE].run;
@@ -107,6 +130,7 @@ static void compare_conditions(struct owned_diff *owned)
         add_obstacle(owned, g_strdup_printf("the model versions differ (%u and %u)",
                                             base->model_version, next->model_version));
     compare_selections(owned, base, next);
+    compare_sampling(owned);
     if (base->exit_status != next->exit_status)
         add_obstacle(owned,
                      g_strdup_printf("the exit statuses differ (base: status %d; new: status %d)",
@@ -153,6 +177,11 @@ static struct diff *compare(struct profile *base, const char *base_label, struct
     }
     diff->sides[SIDE_BASE] = side_of(base, base_label);
     diff->sides[SIDE_NEW] = side_of(next, new_label);
+    if (!sampling_read(base, &diff->sides[SIDE_BASE].sampling, error) ||
+        !sampling_read(next, &diff->sides[SIDE_NEW].sampling, error)) {
+        diff_free(diff);
+        return NULL;
+    }
     diff->modelled = profile_run(base)->modelled & profile_run(next)->modelled;
     diff->lead = lead_metric(diff->modelled);
     rank_functions(owned);

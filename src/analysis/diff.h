@@ -3,11 +3,13 @@
 #define TAKT_ANALYSIS_DIFF_H
 
 #include "analysis/match.h"
+#include "profile/sampling.h"
 
 struct diff_side {
     const char *label;
     const struct profile_run *run;
     const struct profile_cpu *cpu;
+    struct sampling sampling;
 };
 
 struct diff {
@@ -44,5 +46,17 @@ static inline uint64_t distance(uint64_t base, uint64_t next)
 
 /* new / base, or NaN where the base is 0. */
 double ratio(uint64_t base, uint64_t next);
+
+static inline bool diff_is_sampled(const struct diff *diff)
+{
+    return diff->sides[SIDE_BASE].sampling.windows || diff->sides[SIDE_NEW].sampling.windows;
+}
+
+struct interval {
+    double low, high;
+};
+
+/* The 95% confidence interval for the ratio of total cycles, taking the sides as independent. */
+struct interval diff_cycles_interval(const struct diff *diff);
 
 #endif

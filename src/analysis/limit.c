@@ -133,6 +133,20 @@ static bool measure(const struct limit *limit, const struct diff *diff, uint64_t
     return true;
 }
 
+static enum doubt doubt_of(const struct limit *limit, const struct diff *diff)
+{
+    const metric_set estimated = 1U << METRIC_CYCLES | 1U << METRIC_MISPREDICTS |
+                                 1U << METRIC_L1D_MISSES | 1U << METRIC_L1I_MISSES |
+                                 1U << METRIC_LLC_MISSES;
+    if (!diff_is_sampled(diff) || !metric_set_has(estimated, limit->metric))
+        return DOUBT_NONE;
+    if (limit->function || limit->metric != METRIC_CYCLES)
+        return DOUBT_NO_INTERVAL;
+    struct interval interval = diff_cycles_interval(diff);
+    double allowed = 1 + limit->percent / 100;
+    return interval.low <= allowed && allowed < interval.high ? DOUBT_STRADDLED : DOUBT_NONE;
+}
+
 struct verdict limit_judge(const struct limit *limit, const struct diff *diff)
 {
     struct verdict verdict = {.limit = limit, .outcome = OUTCOME_UNJUDGED};
@@ -143,6 +157,7 @@ struct verdict limit_judge(const struct limit *limit, const struct diff *diff)
     /* One rounded division, so that growth of exactly the limit gives the number that was typed. */
     bool is_exceeded = base ? 100 * growth / (double)base > limit->percent : growth > 0;
     verdict.outcome = is_exceeded ? OUTCOME_EXCEEDED : OUTCOME_PASSED;
+    verdict.doubt = doubt_of(limit, diff);
     return verdict;
 }
 

@@ -18,9 +18,17 @@ enum outcome {
     OUTCOME_UNJUDGED,
 };
 
+/* Whether sampling could have decided the outcome. */
+enum doubt {
+    DOUBT_NONE,
+    DOUBT_STRADDLED,   /* the limit lies within the confidence interval */
+    DOUBT_NO_INTERVAL, /* the figure is estimated, and has none */
+};
+
 struct verdict {
     const struct limit *limit;
     enum outcome outcome;
+    enum doubt doubt;
     uint64_t values[SIDE_COUNT]; /* unless unjudged */
     struct error reason;         /* if unjudged */
 };

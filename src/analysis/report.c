@@ -147,7 +147,7 @@ struct report *report_new(struct profile *profile, enum report_grouping grouping
         .grouping = grouping,
         .lead = lead_metric(run->modelled),
     };
-    if (load(owned, profile, error))
+    if (sampling_read(profile, &owned->report.sampling, error) && load(owned, profile, error))
         return &owned->report;
     report_free(&owned->report);
     return NULL;

@@ -3,6 +3,7 @@
 #define TAKT_ANALYSIS_REPORT_H
 
 #include "profile/profile.h"
+#include "profile/sampling.h"
 
 enum report_grouping {
     REPORT_BY_FUNCTION,
@@ -20,6 +21,7 @@ extern const char *const report_grouping_names[];
 struct report {
     const struct profile_run *run;
     const struct profile_cpu *cpu;
+    struct sampling sampling;
     enum report_grouping grouping;
     enum metric lead;                /* what ranks the rows */
     const struct profile_row **rows; /* the costliest first */

@@ -11,7 +11,7 @@ struct passage;
 
 /* What an engine keeps in a block for the thread that ran it last. All zeros before any has. */
 struct block_history {
-    uint64_t words[6];
+    uint64_t words[12];
 };
 
 struct engine {

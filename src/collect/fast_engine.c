@@ -1,28 +1,8 @@
-#include "collect/engine.h"
-#include "collect/handoff.h"
-#include "collect/lockstep.h"
-#include "decode/planner.h"
+#include "collect/fast_engine.h"
+
+#include "collect/sampling_engine.h"
 
 #include <glib.h>
-
-struct fast_engine {
-    struct engine engine;
-    const struct cpu_parameters *cpu;
-    uint32_t scheduled;
-    struct planner *planner;
-    struct handoff *handoff;
-    struct lockstep *lockstep; /* takes its place if passages are kept */
-    struct block_memory memory;
-    unsigned threads;
-};
-
-struct fast_thread {
-    struct lookup *lookup;
-    struct lockstep *lockstep;
-    struct event_writer *writer;
-    struct core *core;
-    struct thread_tally *tally;
-};
 
 static struct fast_engine *fast(struct engine *engine)
 {
@@ -70,7 +50,7 @@ static void end_thread(struct engine *engine, void *handle)
 static void *resume(struct engine *engine, void *handle)
 {
     struct fast_thread *thread = handle;
-    handoff_select(fast(engine)->handoff, thread->core);
+    handoff_select(fast(engine)->handoff, handoff_to_core(thread->core));
     return thread->lookup;
 }
 
@@ -116,12 +96,16 @@ static void swap_words(struct block *block, uint64_t *words)
     memcpy(words, former, sizeof former);
 }
 
-static void swap_history(void *prepared, struct block_history *history)
+void fast_swap_history(struct block *block, uint64_t *words)
 {
-    struct block *block = prepared;
-    swap_words(block, history->words);
+    swap_words(block, words);
     if (block->notes->step)
-        swap_words(block->notes->step, history->words + G_N_ELEMENTS(history->words) / 2);
+        swap_words(block->notes->step, words + HISTORY_WORDS / 2);
+}
+
+static void swap_history(void *block, struct block_history *history)
+{
+    fast_swap_history(block, history->words);
 }
 
 static void *resume_in_lockstep(struct engine *engine, void *handle)
@@ -185,7 +169,6 @@ static void free_engine(struct engine *engine)
 
 struct engine *fast_engine_new(const struct timing_tables *tables, struct fast_options options)
 {
-    (void)options;
     struct fast_engine *engine = g_new0(struct fast_engine, 1);
     engine->engine = (struct engine){
         .modelled = (1U << METRIC_COUNT) - 1,
@@ -207,8 +190,11 @@ struct engine *fast_engine_new(const struct timing_tables *tables, struct fast_o
         .free = free_engine,
     };
     engine->cpu = &tables->cpu->parameters;
+    engine->options = options;
     engine->scheduled = tables->scheduled;
     engine->planner = planner_new(tables);
     engine->handoff = handoff_new();
+    if (options.samples || options.skips_outside)
+        return sampling_engine_new(&engine->engine);
     return &engine->engine;
 }

@@ -8,7 +8,7 @@ enum {
 };
 
 struct batch {
-    struct core *core; /* NULL ends the worker */
+    struct recipient recipient; /* nobody ends the worker */
     union event *end;
     struct thread_tally *retire_into;
     union event events[BATCH_EVENTS];
@@ -22,25 +22,27 @@ struct handoff {
     GThread *worker;
 };
 
+static const struct recipient nobody;
+
 static void *work(void *argument)
 {
     struct handoff *handoff = argument;
     for (;;) {
         struct batch *batch = g_async_queue_pop(handoff->full);
-        struct core *core = batch->core;
-        if (core)
-            core_run(core, batch->events, batch->end);
+        struct recipient recipient = batch->recipient;
+        if (recipient.take)
+            recipient.take(recipient.context, batch->events, batch->end);
         if (batch->retire_into) {
-            core_read_tally(core, batch->retire_into);
-            core_free(core);
+            core_read_tally(recipient.context, batch->retire_into);
+            core_free(recipient.context);
         }
         g_async_queue_push(handoff->empty, batch);
-        if (!core)
+        if (!recipient.take)
             return NULL;
     }
 }
 
-static void start_batch(struct handoff *handoff, struct core *core)
+static void start_batch(struct handoff *handoff, struct recipient recipient)
 {
     struct batch *batch = g_async_queue_try_pop(handoff->empty);
     if (!batch && handoff->batch_count < BATCHES) {
@@ -49,7 +51,7 @@ static void start_batch(struct handoff *handoff, struct core *core)
     } else if (!batch) {
         batch = g_async_queue_pop(handoff->empty);
     }
-    batch->core = core;
+    batch->recipient = recipient;
     batch->retire_into = NULL;
     handoff->filling = batch;
     handoff->writer.next = batch->events;
@@ -65,9 +67,9 @@ static void send(struct handoff *handoff)
 static void flush(struct event_writer *writer)
 {
     struct handoff *handoff = (struct handoff *)writer;
-    struct core *core = handoff->filling->core;
+    struct recipient recipient = handoff->filling->recipient;
     send(handoff);
-    start_batch(handoff, core);
+    start_batch(handoff, recipient);
 }
 
 struct handoff *handoff_new(void)
@@ -76,14 +78,14 @@ struct handoff *handoff_new(void)
     handoff->writer.flush = flush;
     handoff->full = g_async_queue_new();
     handoff->empty = g_async_queue_new_full(g_free);
-    start_batch(handoff, NULL);
+    start_batch(handoff, nobody);
     handoff->worker = g_thread_new("takt-core", work, handoff);
     return handoff;
 }
 
 void handoff_free(struct handoff *handoff)
 {
-    handoff_select(handoff, NULL);
+    handoff_select(handoff, nobody);
     send(handoff);
     g_thread_join(handoff->worker);
     g_async_queue_unref(handoff->full);
@@ -96,17 +98,29 @@ struct event_writer *handoff_writer(struct handoff *handoff)
     return &handoff->writer;
 }
 
-void handoff_select(struct handoff *handoff, struct core *core)
+static void run_core(void *core, const union event *events, const union event *end)
 {
-    if (handoff->filling->core != core && handoff->writer.next != handoff->filling->events)
+    core_run(core, events, end);
+}
+
+struct recipient handoff_to_core(struct core *core)
+{
+    return (struct recipient){run_core, core};
+}
+
+void handoff_select(struct handoff *handoff, struct recipient recipient)
+{
+    struct recipient former = handoff->filling->recipient;
+    if ((former.take != recipient.take || former.context != recipient.context) &&
+        handoff->writer.next != handoff->filling->events)
         flush(&handoff->writer);
-    handoff->filling->core = core;
+    handoff->filling->recipient = recipient;
 }
 
 void handoff_retire(struct handoff *handoff, struct core *core, struct thread_tally *tally)
 {
-    handoff_select(handoff, core);
+    handoff_select(handoff, handoff_to_core(core));
     handoff->filling->retire_into = tally;
     send(handoff);
-    start_batch(handoff, NULL);
+    start_batch(handoff, nobody);
 }

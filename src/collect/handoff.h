@@ -15,8 +15,16 @@ void handoff_free(struct handoff *handoff);
 
 struct event_writer *handoff_writer(struct handoff *handoff);
 
-/* The events written from now on are for this core. */
-void handoff_select(struct handoff *handoff, struct core *core);
+/* What takes events, in the core half's thread. */
+struct recipient {
+    void (*take)(void *context, const union event *events, const union event *end);
+    void *context;
+};
+
+struct recipient handoff_to_core(struct core *core);
+
+/* The events written from now on are for this one. */
+void handoff_select(struct handoff *handoff, struct recipient recipient);
 
 /* Once the core has run its events, its ticks go into `tally` and it is freed. */
 void handoff_retire(struct handoff *handoff, struct core *core, struct thread_tally *tally);

@@ -199,6 +199,23 @@ static uint64_t take_share(struct sharing *left, uint64_t ticks)
     return share;
 }
 
+/* Sampling estimates a thread's misses apart from its instructions', so these too are shared out. */
+static void share_estimate(struct ledger *ledger, const GPtrArray *threads, enum metric metric)
+{
+    struct costs *costs = ledger->thread_costs;
+    struct sharing left = {ledger->totals.metrics[metric], 0};
+    for (unsigned i = 0; i < threads->len; i++)
+        left.ticks += costs[i].metrics[metric];
+    if (!left.ticks) {
+        costs[0].metrics[metric] = left.cycles;
+        return;
+    }
+    for (unsigned i = 1; i <= threads->len; i++) {
+        uint64_t *amount = &costs[i % threads->len].metrics[metric];
+        *amount = take_share(&left, *amount);
+    }
+}
+
 static void list_threads(struct ledger *ledger, const GPtrArray *threads, struct thread_tally *sum)
 {
     struct collected_thread *const *collected = (void *)threads->pdata;
@@ -207,16 +224,23 @@ static void list_threads(struct ledger *ledger, const GPtrArray *threads, struct
         for (unsigned cause = 0; cause < CAUSE_COUNT; cause++)
             sum->causes[cause] += collected[i]->tally.causes[cause];
     }
-    struct sharing left = {ledger->totals.metrics[METRIC_CYCLES], sum->ticks};
+    static const enum metric estimated[] = {METRIC_CYCLES, METRIC_MISPREDICTS, METRIC_L1D_MISSES,
+                                            METRIC_L1I_MISSES, METRIC_LLC_MISSES};
     struct costs *costs = ledger->thread_costs = g_new0(struct costs, threads->len + 1);
     memcpy(costs[0].metrics, ledger->totals.metrics, sizeof costs[0].metrics);
+    for (size_t i = 0; i < G_N_ELEMENTS(estimated); i++)
+        costs[0].metrics[estimated[i]] = 0;
     for (unsigned i = 1; i < threads->len; i++) {
         costs[i] = collected[i]->counts;
-        costs[i].metrics[METRIC_CYCLES] = take_share(&left, collected[i]->tally.ticks);
-        add_misses(&costs[i], &collected[i]->tally.misses);
         for (unsigned metric = 0; metric < METRIC_COUNT; metric++)
             costs[0].metrics[metric] -= costs[i].metrics[metric];
     }
+    for (unsigned i = 0; i < threads->len; i++) {
+        costs[i].metrics[METRIC_CYCLES] = collected[i]->tally.ticks;
+        add_misses(&costs[i], &collected[i]->tally.misses);
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(estimated); i++)
+        share_estimate(ledger, threads, estimated[i]);
     for (unsigned i = 0; i < threads->len; i++) {
         struct recorded_thread thread = {.process = collected[i]->process, .costs = &costs[i]};
         g_array_append_val(ledger->threads, thread);

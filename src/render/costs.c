@@ -80,6 +80,19 @@ json_t *json_run(const struct profile_run *run, const struct profile_cpu *cpu)
     return object;
 }
 
+json_t *json_sampling(const struct sampling *sampling, const struct profile_cpu *cpu)
+{
+    if (!sampling->windows)
+        return json_null();
+    uint64_t cycles = cpu->totals.metrics[METRIC_CYCLES];
+    return json_pack("{sf so so so so so}", "confidence", 0.95, "cycles_low",
+                     json_count(cycles - MIN(cycles, sampling->margin), true), "cycles_high",
+                     json_count(cycles + sampling->margin, true), "windows",
+                     json_count(sampling->windows, true), "timed_instructions",
+                     json_count(sampling->timed_instructions, true), "unseen_instructions",
+                     json_count(sampling->unseen_instructions, true));
+}
+
 void layout_metrics(struct layout *layout, const char *group, const struct costs *costs,
                     metric_set modelled)
 {

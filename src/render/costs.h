@@ -3,6 +3,7 @@
 #define TAKT_RENDER_COSTS_H
 
 #include "profile/profile.h"
+#include "profile/sampling.h"
 #include "render/layout.h"
 
 /* To collect a layout's columns with. */
@@ -14,6 +15,9 @@ json_t *json_stalls(const struct costs *costs, metric_set modelled);
 
 /* An object that says what ran, and how. */
 json_t *json_run(const struct profile_run *run, const struct profile_cpu *cpu);
+
+/* Null unless the run was sampled. */
+json_t *json_sampling(const struct sampling *sampling, const struct profile_cpu *cpu);
 
 /* A field for each metric. `group` may be NULL. */
 void layout_metrics(struct layout *layout, const char *group, const struct costs *costs,

@@ -69,9 +69,23 @@ static json_t *json_verdict(const struct verdict *verdict)
                                json_text(is_judged ? NULL : verdict->reason.message));
     for (enum side side = SIDE_BASE; side < SIDE_COUNT; side++)
         json_object_set_new(object, side_names[side], json_count(values[side], is_judged));
+    static const char *const doubts[] = {
+        [DOUBT_STRADDLED] = "straddled",
+        [DOUBT_NO_INTERVAL] = "no_interval",
+    };
+    json_object_set_new(object, "sampling_doubt", json_text(doubts[verdict->doubt]));
     json_object_set_new(object, "ratio",
                         json_finite(is_judged ? ratio(values[SIDE_BASE], values[SIDE_NEW]) : NAN));
     return object;
+}
+
+static json_t *json_interval(const struct diff *diff)
+{
+    if (diff->lead != METRIC_CYCLES || !diff_is_sampled(diff))
+        return json_null();
+    struct interval interval = diff_cycles_interval(diff);
+    return json_pack("{so so}", "low", json_finite(interval.low), "high",
+                     json_finite(interval.high));
 }
 
 static json_t *document_head(const struct comparison *comparisons, size_t count)
@@ -91,6 +105,7 @@ static json_t *document_of(const struct comparison *comparison)
                             json_metrics(&of->cpu->totals, of->run->modelled));
         json_t *run = json_pack("{so}", "label", json_text(of->label));
         json_object_update_new(run, json_run(of->run, of->cpu));
+        json_object_set_new(run, "sampling", json_sampling(&of->sampling, of->cpu));
         json_object_set_new(runs, side_names[side], run);
     }
     json_t *ratios = json_object();
@@ -103,6 +118,7 @@ static json_t *document_of(const struct comparison *comparison)
         json_array_append_new(limits, json_verdict(&comparison->verdicts[i]));
 
     json_object_set_new(document, "ratio", ratios);
+    json_object_set_new(document, "cycles_ratio_interval", json_interval(diff));
     json_object_set_new(document, "limits", limits);
     json_object_set_new(document, "warnings", json_texts(diff->warnings));
     json_object_set_new(document, "runs", runs);

@@ -42,6 +42,11 @@ static void print_answer(const struct output *output, const struct diff *diff, c
     output_line(output, STYLE_STRONG, "%s %s %s on %s%s%s", name,
                 diff->lead == METRIC_CYCLES ? "takes" : "executes", change, next->name, contrast,
                 diff->obstacle ? " (but see the warnings)" : "");
+    if (diff->lead != METRIC_CYCLES || !diff_is_sampled(diff))
+        return;
+    struct interval interval = diff_cycles_interval(diff);
+    output_line(output, STYLE_PLAIN, "  sampled: from %+.2f%% to %+.2f%%, with 95%% confidence",
+                100 * (interval.low - 1), 100 * (interval.high - 1));
 }
 
 static void print_label(const struct output *output, const struct diff_side *side, const char *name,
@@ -107,9 +112,14 @@ char *describe_verdict(const struct verdict *verdict)
     uint64_t next = verdict->values[SIDE_NEW];
     g_autofree char *change =
         base ? g_strdup_printf(" (%+.2f%%)", 100 * (ratio(base, next) - 1)) : g_strdup("");
-    return g_strdup_printf("the limit %s is %s: from %s to %s%s", limit->text,
+    static const char *const doubts[] = {
+        [DOUBT_NONE] = "",
+        [DOUBT_STRADDLED] = ", but it lies within the confidence interval; run without --sample",
+        [DOUBT_NO_INTERVAL] = ", by sampled figures that have no interval",
+    };
+    return g_strdup_printf("the limit %s is %s: from %s to %s%s%s", limit->text,
                            verdict->outcome == OUTCOME_PASSED ? "kept" : "exceeded",
-                           units_exact(base).text, units_exact(next).text, change);
+                           units_exact(base).text, units_exact(next).text, change, doubts[verdict->doubt]);
 }
 
 /* `prefix` says which comparison is meant, where there are several. */

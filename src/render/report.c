@@ -167,6 +167,22 @@ const char *warning_prefix(const struct profile_run *run, const char *const *war
     return !run->complete && warning == run->warnings ? "the profile is incomplete: " : "";
 }
 
+static void print_sampling(const struct output *output, const struct report *report)
+{
+    const struct sampling *sampling = &report->sampling;
+    const uint64_t *totals = report->cpu->totals.metrics;
+    output_line(output, STYLE_PLAIN,
+                "note: sampled, with %s of the instructions timed: cycles are within %.2f%% (95%% "
+                "confidence)",
+                units_share((double)sampling->timed_instructions /
+                            (double)MAX(1, totals[METRIC_INSTRUCTIONS]))
+                    .text,
+                100 * (double)sampling->margin / (double)MAX(1, totals[METRIC_CYCLES]));
+    output_line(output, STYLE_FAINT,
+                "note: misses and mispredicts are estimated too; the interval leaves out any bias "
+                "from short warming");
+}
+
 void render_caveats(const struct output *output, const struct report *report)
 {
     const struct profile_run *run = report->run;
@@ -178,6 +194,8 @@ void render_caveats(const struct output *output, const struct report *report)
     else if (!metric_set_has(run->modelled, METRIC_MISPREDICTS))
         output_line(output, STYLE_PLAIN,
                     "note: the %s engine leaves out mispredicts and cache misses", run->engine);
+    if (report->sampling.windows)
+        print_sampling(output, report);
     if (report->thread_count > 1)
         output_line(
             output, STYLE_PLAIN, "note: the longest of %zu threads takes %s of the %s %s",
@@ -203,6 +221,7 @@ static json_t *document_of(const struct report *report)
                         json_metrics(&report->longest_thread, report->run->modelled));
     json_object_update_new(document, json_run(report->run, report->cpu));
     json_object_set_new(document, "cpus", json_cpus(report->run));
+    json_object_set_new(document, "sampling", json_sampling(&report->sampling, report->cpu));
     return document;
 }
 

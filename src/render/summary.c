@@ -25,11 +25,14 @@ static void print_counts(const struct output *output, const struct report *repor
                          units_exact(report->cpu->totals.metrics[shown[i]]));
 }
 
-static void print_estimates(const struct output *output, const struct profile_cpu *cpu)
+static void print_estimates(const struct output *output, const struct report *report)
 {
+    const struct profile_cpu *cpu = report->cpu;
     uint64_t cycles = cpu->totals.metrics[METRIC_CYCLES];
     print_figure(output, "instructions", units_exact(cpu->totals.metrics[METRIC_INSTRUCTIONS]));
     print_figure(output, "cycles", units_exact(cycles));
+    if (report->sampling.windows)
+        print_figure(output, "  give or take (95%)", units_exact(report->sampling.margin));
     if (cycles == 0)
         return;
     double ipc = instructions_per_cycle(&cpu->totals);
@@ -93,7 +96,7 @@ bool render_summary(FILE *file, struct profile *profile, const char *path, bool 
     output_gap(&output);
     render_headline(&output, report);
     if (report->lead == METRIC_CYCLES)
-        print_estimates(&output, report->cpu);
+        print_estimates(&output, report);
     else
         print_counts(&output, report);
     if (report->cpu->totals.metrics[METRIC_CYCLES] > 0) {
