@@ -134,17 +134,17 @@ def zstd(scale: float) -> Workload:
 
 
 def xz(scale: float) -> Workload:
-    return Workload(["xz", "--threads=1", "--stdout", text(_sized(150_000, scale))])
+    return Workload(["xz", "--threads=1", "--stdout", text(_sized(120_000, scale))])
 
 
 def sqlite(scale: float) -> Workload:
-    queries = QUERIES.format(rows=_sized(70_000, scale))
+    queries = QUERIES.format(rows=_sized(48_000, scale))
     return Workload(["sqlite3", "-init", "/dev/null", ":memory:", queries])
 
 
 def python(scale: float) -> Workload:
     script = PROGRAMS / "word_pairs.py"
-    return Workload(["/usr/bin/python3", "-S", script, text(_sized(220_000, scale))])
+    return Workload(["/usr/bin/python3", "-S", script, text(_sized(140_000, scale))])
 
 
 def aarch64(scale: float) -> Workload:

@@ -166,7 +166,7 @@ def test_progress_shows_on_a_terminal_only(takt, assemble):
 
     def output(process, descriptor):
         assert process.wait() == 0
-        with open(descriptor, "rb", buffering=0) as file:
+        with os.fdopen(descriptor, "rb", buffering=0) as file:
             return file.read(4096).decode()
 
     runs = [

@@ -40,19 +40,20 @@ struct job {
     struct lane lanes[MOST_CPUS];
     struct fan_out *fan_out;
     struct tracer_result traced;
-    void *studies[G_N_ELEMENTS(studies)];
+    void *studies[MOST_CPUS][G_N_ELEMENTS(studies)];
 };
 
 static void job_clear(struct job *job)
 {
-    /* The engine may still be writing into a study. */
-    if (job->lanes->collector)
-        collector_drop_engine(job->lanes->collector);
-    for (size_t i = 0; i < G_N_ELEMENTS(studies); i++)
-        if (job->studies[i])
-            studies[i]->free(job->studies[i]);
-    for (size_t i = 0; i < MOST_CPUS; i++)
-        lane_clear(&job->lanes[i]);
+    for (size_t cpu = 0; cpu < MOST_CPUS; cpu++) {
+        /* The engine may still be writing into a study. */
+        if (job->lanes[cpu].collector)
+            collector_drop_engine(job->lanes[cpu].collector);
+        for (size_t i = 0; i < G_N_ELEMENTS(studies); i++)
+            if (job->studies[cpu][i])
+                studies[i]->free(job->studies[cpu][i]);
+        lane_clear(&job->lanes[cpu]);
+    }
     fan_out_free(job->fan_out);
     g_strfreev((char **)job->selection.functions);
     g_strfreev(job->cpu_names);
@@ -138,6 +139,22 @@ static bool start_lanes(struct job *job, struct error *error)
     return true;
 }
 
+static bool start_studies(struct job *job, struct study_run *run, struct error *error)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(studies); i++) {
+        /* Sampling decides what is timed, so every CPU's estimate depends on it. */
+        unsigned cpus = studies[i] == &study_sampling ? job->cpus->len : 1;
+        for (unsigned cpu = 0; studies[i]->start && cpu < cpus; cpu++) {
+            struct study_run own = *run;
+            own.cpu = job->lanes[cpu].cpu;
+            own.collector = job->lanes[cpu].collector;
+            if (!studies[i]->start(cpu ? &own : run, &job->studies[cpu][i], error))
+                return false;
+        }
+    }
+    return true;
+}
+
 static bool follow_program(struct job *job, const struct study_run *run, struct error *error)
 {
     const struct progress_view *view = job->options->progress;
@@ -169,10 +186,7 @@ static bool trace(struct job *job, struct error *error)
                     .output = options->output},
         .sink = fan_out_sink(job->fan_out),
     };
-    for (size_t i = 0; i < G_N_ELEMENTS(studies); i++)
-        if (studies[i]->start && !studies[i]->start(&run, &job->studies[i], error))
-            return false;
-    if (!follow_program(job, &run, error))
+    if (!start_studies(job, &run, error) || !follow_program(job, &run, error))
         return false;
     job->traced.damaged |= collector->damaged;
     if (!collector->threads->len)
@@ -194,8 +208,8 @@ static void write_studies(void *context, struct draft *draft)
     const struct job *job = context;
     write_cpu_choice(job, draft);
     for (size_t i = 0; i < G_N_ELEMENTS(studies); i++)
-        if (job->studies[i])
-            studies[i]->write(job->studies[i], &job->lanes->ledger, draft);
+        if (job->studies[0][i])
+            studies[i]->write(job->studies[0][i], &job->lanes->ledger, draft);
 }
 
 static struct recorded_process *list_processes(const struct family *family)
@@ -220,8 +234,8 @@ static bool finish(struct job *job, GPtrArray *warnings)
     caveats_of_selection(warnings, &collector->code);
     lanes_finish(job->lanes, job->cpus->len, job->options->engine, warnings);
     for (size_t i = 0; i < G_N_ELEMENTS(studies); i++)
-        if (job->studies[i] && studies[i]->finish)
-            studies[i]->finish(job->studies[i], &job->lanes->ledger, warnings);
+        if (job->studies[0][i] && studies[i]->finish)
+            studies[i]->finish(job->studies[0][i], &job->lanes->ledger, warnings);
     g_ptr_array_add(warnings, NULL);
     for (unsigned i = 0; i < job->cpus->len; i++)
         collector_drop_engine(job->lanes[i].collector); /* symbols and the profile need the room */

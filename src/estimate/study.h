@@ -7,7 +7,8 @@
 #include "profile/table_writer.h"
 #include "record/tracer.h"
 
-/* A run that is about to start. Of several CPUs, a study sees the first.
+/* A run that is about to start. Of several CPUs, a study sees the first; that of
+ * sampling is also started for the others.
  * All that it points to outlives the studies. */
 struct study_run {
     const struct estimate_options *options;
