@@ -90,6 +90,8 @@ static bool load_cpus(struct job *job, struct error *error)
         cpu_list_split(job->options->cpu ? job->options->cpu : arch->default_cpu, error);
     if (job->cpu_names)
         job->cpus = cpu_list_load(job->cpu_names, arch, job->options->changes, error);
+    if (job->cpus && job->cpus->len > 1 && job->options->fast.samples)
+        return error_set_kind(error, ERROR_USAGE, "--sample takes one CPU, for its one interval");
     return job->cpus && guest_share(&job->guest, job->cpus, error);
 }
 
