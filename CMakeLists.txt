@@ -29,6 +29,8 @@ include(cmake/architectures.cmake)
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.c src/*.cpp)
 list(FILTER core_sources EXCLUDE REGEX "/src/(cli|plugin)/[^/]*$")
 add_library(takt_core STATIC ${core_sources})
+set_source_files_properties(src/doctor/setup.c PROPERTIES OBJECT_DEPENDS
+                            ${PROJECT_SOURCE_DIR}/src/doctor/build-qemu)
 include(cmake/embed.cmake)
 embed_files(takt_core data/cpus *.json cpu/shipped.h shipped_file)
 embed_files(takt_core data/html * export/html_files.h html_file)

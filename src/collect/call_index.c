@@ -1,5 +1,7 @@
 #include "collect/call_index.h"
 
+#include "base/huge_pages.h"
+
 #include <glib.h>
 
 enum {
@@ -23,7 +25,7 @@ void call_index_add(struct call_index *index, struct call_slot slot)
     if (++index->count < size / 2)
         return;
     struct call_slot *old = index->slots;
-    index->slots = g_new0(struct call_slot, 2 * size);
+    index->slots = prefer_huge_pages(g_new0(struct call_slot, 2 * size), 2 * size * sizeof *old);
     index->bits++;
     for (size_t i = 0; i < size; i++)
         if (old[i].key)

@@ -24,10 +24,16 @@ void call_index_clear(struct call_index *index);
 /* The key must be new, and not 0. */
 void call_index_add(struct call_index *index, struct call_slot slot);
 
+/* Where the search for a key starts. */
+static inline size_t call_index_home(const struct call_index *index, uint64_t key)
+{
+    return scatter(key) >> (64 - index->bits);
+}
+
 /* The key's slot, or a free one. */
 static inline struct call_slot *call_index_find(const struct call_index *index, uint64_t key)
 {
-    size_t mask = ((size_t)1 << index->bits) - 1, at = scatter(key) >> (64 - index->bits);
+    size_t mask = ((size_t)1 << index->bits) - 1, at = call_index_home(index, key);
     while (index->slots[at].key != key && index->slots[at].key)
         at = (at + 1) & mask;
     return &index->slots[at];

@@ -11,9 +11,8 @@ enum {
     LONG_CALL_BITS = 16, /* of instructions */
     MOST_SPANS = 1 << 14,
     BATCH_MARKS = 1 << 12,
-    /* How many marks ahead a routine is fetched; and then the node and edge that it last had. */
-    ROUTINE_LEAD = 16,
-    PATH_LEAD = 8,
+    GROUP_MARKS = 64, /* for which the tables are fetched together */
+    GUESSED_DEPTHS = 64,
 };
 
 struct open_call {
@@ -56,7 +55,7 @@ struct call_log *call_log_new(void)
     log->spans = g_array_new(false, false, sizeof(struct logged_span));
     log->shortest_span = 1;
     log->callee_filters = new_list(sizeof(uint16_t));
-    log->pending = g_new0(struct heard_mark, BATCH_MARKS + ROUTINE_LEAD);
+    log->pending = g_new(struct heard_mark, BATCH_MARKS);
     call_index_init(&log->node_index);
     call_index_init(&log->edge_index);
     return log;
@@ -80,11 +79,16 @@ void call_log_free(struct call_log *log)
     g_free(log);
 }
 
-static uint32_t search_edge(struct call_log *log, uint32_t caller, uint32_t callee)
+static uint64_t edge_key(uint32_t caller, uint32_t callee)
+{
+    return (uint64_t)caller << 32 | callee;
+}
+
+static uint32_t find_edge(struct call_log *log, uint32_t caller, uint32_t callee)
 {
     if (!caller)
         return 0;
-    uint64_t key = (uint64_t)caller << 32 | callee;
+    uint64_t key = edge_key(caller, callee);
     const struct call_slot *slot = call_index_find(&log->edge_index, key);
     if (slot->key)
         return slot->edge;
@@ -92,16 +96,6 @@ static uint32_t search_edge(struct call_log *log, uint32_t caller, uint32_t call
     call_index_add(&log->edge_index, (struct call_slot){.key = key, .edge = log->edges->len});
     g_array_append_val(log->edges, edge);
     return log->edges->len - 1;
-}
-
-static uint32_t find_edge(struct call_log *log, uint32_t caller, uint32_t callee)
-{
-    struct logged_routine *routine = ROUTINE(log, callee);
-    if (routine->recent_caller != caller) {
-        routine->recent_caller = caller;
-        routine->recent_edge = search_edge(log, caller, callee);
-    }
-    return routine->recent_edge;
 }
 
 /* Each thread has its own roots. */
@@ -123,15 +117,9 @@ ALWAYS_INLINE const struct call_slot *find_path(const struct listener *listener,
     struct call_log *log = listener->log;
     if (!is_cut && !(g_array_index(log->callee_filters, uint16_t, parent) & filter_bit(routine)))
         return NULL;
-    uint64_t key = node_key(listener, parent, routine, is_cut);
-    struct call_slot *recent = &ROUTINE(log, routine)->recent_path;
-    if (recent->key != key) {
-        const struct call_slot *slot = call_index_find(&log->node_index, key);
-        if (!slot->key)
-            return NULL;
-        *recent = *slot;
-    }
-    return recent;
+    const struct call_slot *slot =
+        call_index_find(&log->node_index, node_key(listener, parent, routine, is_cut));
+    return slot->key ? slot : NULL;
 }
 
 static void add_path(const struct listener *listener, uint32_t parent, uint32_t routine,
@@ -313,23 +301,51 @@ static void add_mark(struct listener *listener, struct mark mark, uint64_t ticks
     }
 }
 
-static const struct logged_routine *routine_started(const struct call_log *log,
-                                                    const struct heard_mark *heard)
+static const struct call_slot *fetch_slot(const struct call_index *index, uint64_t key)
 {
-    return ROUTINE(log, MIN((uint32_t)heard->mark.meaning, log->routines->len - 1));
+    const struct call_slot *slot = &index->slots[call_index_home(index, key)];
+    __builtin_prefetch(slot);
+    return slot;
+}
+
+/* Once the tree is full, most calls need an edge and a cut path, from tables that are too large for
+ * the host's caches. Their keys can be guessed ahead; a wrong guess only wastes the fetch. */
+static void fetch_paths(const struct call_log *log, const struct heard_mark *group, size_t count,
+                        uint32_t *routines_by_depth)
+{
+    uint64_t edges[GROUP_MARKS];
+    size_t calls = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t routine = (uint32_t)group[i].mark.meaning, kept = group[i].mark.meaning >> 32;
+        edges[calls] = edge_key(routines_by_depth[kept % GUESSED_DEPTHS], routine);
+        routines_by_depth[(kept + 1) % GUESSED_DEPTHS] = routine;
+        calls += routine != 0;
+    }
+    const struct listener *listener = group->listener;
+    uint32_t anchor = listener->calls[listener->lasting].node;
+    const struct call_slot *slots[GROUP_MARKS][2];
+    for (size_t i = 0; i < calls; i++) {
+        uint32_t routine = (uint32_t)edges[i];
+        slots[i][0] = fetch_slot(&log->edge_index, edges[i]);
+        slots[i][1] = fetch_slot(&log->node_index, node_key(listener, anchor, routine, true));
+        __builtin_prefetch(ROUTINE(log, MIN(routine, log->routines->len - 1)));
+    }
+    for (size_t i = 0; i < calls; i++) {
+        __builtin_prefetch(EDGE(log, slots[i][0]->edge));
+        __builtin_prefetch(NODE(log, slots[i][1]->node));
+    }
 }
 
 OUT_OF_LINE static void add_pending(struct call_log *log)
 {
-    const struct heard_mark *end = log->pending + log->pending_count;
-    for (const struct heard_mark *heard = log->pending; heard < end; heard++) {
-        const struct logged_routine *far = routine_started(log, heard + ROUTINE_LEAD);
-        const struct logged_routine *near = routine_started(log, heard + PATH_LEAD);
-        __builtin_prefetch(far);
-        __builtin_prefetch(&far->recent_edge);
-        __builtin_prefetch(NODE(log, near->recent_path.node));
-        __builtin_prefetch(EDGE(log, near->recent_edge));
-        add_mark(heard->listener, heard->mark, heard->ticks);
+    uint32_t routines_by_depth[GUESSED_DEPTHS] = {0};
+    for (size_t first = 0; first < log->pending_count; first += GROUP_MARKS) {
+        const struct heard_mark *group = log->pending + first;
+        size_t count = MIN(log->pending_count - first, GROUP_MARKS);
+        if (log->nodes->len > WHOLE_NODES)
+            fetch_paths(log, group, count, routines_by_depth);
+        for (size_t i = 0; i < count; i++)
+            add_mark(group[i].listener, group[i].mark, group[i].ticks);
     }
     log->pending_count = 0;
 }

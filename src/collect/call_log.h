@@ -15,9 +15,6 @@ struct call_sum {
 struct logged_routine {
     struct call_sum inclusive;
     struct variation *variation; /* of a selected one */
-    /* The latest answers of the two indexes, which are too large for the host's caches. */
-    struct call_slot recent_path;
-    uint32_t recent_caller, recent_edge;
 };
 
 struct logged_node {

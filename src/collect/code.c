@@ -98,7 +98,7 @@ static struct code_object *add_object(struct code *code, const char *path)
     if (object->symbols)
         find_entries(code, object);
     /* Without a selection, every object will be in the profile. */
-    if (object->symbols && !code->selection->functions[0] && !code->selection->only_main)
+    if (object->symbols && selection_is_all(code->selection))
         object_read_ahead(object->symbols);
     g_ptr_array_add(code->objects, object);
     return object;

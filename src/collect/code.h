@@ -16,6 +16,11 @@ struct selection {
     bool only_main;
 };
 
+static inline bool selection_is_all(const struct selection *selection)
+{
+    return !selection->functions[0] && !selection->only_main;
+}
+
 struct code_object {
     unsigned number;
     char *path;             /* NULL for generated code */

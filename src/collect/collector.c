@@ -1,10 +1,19 @@
 #include "collect/collector.h"
 
+#include "base/huge_pages.h"
 #include "collect/call_log.h"
 #include "collect/walker.h"
 #include "wire/trace.h"
 
 #include <string.h>
+
+static GArray *new_visits(void)
+{
+    const unsigned room = 1 << 19; /* which costs nothing until it is used */
+    GArray *visits = g_array_sized_new(false, false, sizeof(struct visited_block), room);
+    prefer_huge_pages(visits->data, room * sizeof(struct visited_block));
+    return visits;
+}
 
 struct collector *collector_new(struct decode_cache *decoder, struct engine *engine,
                                 const struct selection *selection, const char *main_path,
@@ -14,7 +23,7 @@ struct collector *collector_new(struct decode_cache *decoder, struct engine *eng
     code_init(&collector->code, decoder, selection, main_path, sysroot);
     collector->engine = engine;
     for (unsigned side = 0; side < 2; side++)
-        collector->visits[side] = g_array_new(false, false, sizeof(struct visited_block));
+        collector->visits[side] = new_visits();
     collector->threads = g_ptr_array_new_with_free_func(g_free);
     collector->entered = g_new0(bool, g_strv_length((char **)selection->functions) + 1);
     collector->words = g_new(uint64_t, LONGEST_EXECUTION + PIECE_WORDS);
@@ -101,8 +110,9 @@ static void define_block(void *context, const struct trace_block *traced)
         .enters = block->enters != 0,
         .only_repeats = block->count == 1 && code_block_last(block)->repeat,
     };
-    for (unsigned side = 0; side < 2; side++)
-        g_array_append_val(collector->visits[side], visit);
+    g_array_append_val(collector->visits[true], visit);
+    if (!selection_is_all(collector->code.selection))
+        g_array_append_val(collector->visits[false], visit);
     turns_add_block(&collector->turns);
 }
 
@@ -113,8 +123,7 @@ static void *start_thread(void *context)
     struct walker *walker = g_new0(struct walker, 1);
     walker->collected = g_new0(struct collected_thread, 1);
     walker->number = collector->threads->len;
-    walker->is_plain = !collector->watchers->len && !selection->functions[0] &&
-                       !selection->only_main;
+    walker->is_plain = !collector->watchers->len && selection_is_all(selection);
     walker->previous = SIZE_MAX;
     walker->was_counted = true;
     walker->unfinished = g_array_new(false, false, sizeof(uint64_t));

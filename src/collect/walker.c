@@ -9,8 +9,8 @@
 
 enum {
     /* How many blocks ahead a visit is fetched; and then what that points to. */
-    VISIT_LEAD = 12,
-    BLOCK_LEAD = 4,
+    VISIT_LEAD = 24,
+    BLOCK_LEAD = 6,
     HOST_LINE = 64,
     FEW_BLOCKS = 1 << 12, /* that stay in the host's caches without help */
 };
@@ -82,8 +82,8 @@ ALWAYS_INLINE void fetch_ahead(const struct visited_block *visits, size_t known,
         return;
     __builtin_prefetch(&visits[far]);
     /* Few steps need the code_block, but a branch on which would be mispredicted. */
-    const void *wanted[] = {visits, visits[near].block};
-    __builtin_prefetch(wanted[visits[near].is_followed]);
+    uintptr_t mask = -(uintptr_t)visits[near].is_followed;
+    __builtin_prefetch((void *)(((uintptr_t)visits[near].block & mask) | ((uintptr_t)words & ~mask)));
     if (is_timed) {
         __builtin_prefetch(visits[near].prepared);
         __builtin_prefetch((void *)((uintptr_t)visits[near].prepared + HOST_LINE));

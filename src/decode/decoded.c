@@ -2,6 +2,7 @@
 
 #include "base/arena.h"
 #include "base/hot.h"
+#include "base/huge_pages.h"
 
 #include <glib.h>
 #include <string.h>
@@ -48,7 +49,7 @@ static void double_slots(struct decode_cache *cache)
 {
     g_autofree struct slot *old = cache->slots;
     size_t size = (size_t)1 << cache->slot_bits++;
-    cache->slots = g_new0(struct slot, 2 * size);
+    cache->slots = prefer_huge_pages(g_new0(struct slot, 2 * size), 2 * size * sizeof *old);
     for (size_t i = 0; i < size; i++) {
         if (!old[i].decoded)
             continue;
