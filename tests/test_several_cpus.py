@@ -53,7 +53,7 @@ def test_each_cpu_gets_what_it_would_alone(takt, build, arch):
     for entry in listed:
         alone = record_alone(takt, together, program, cpu=entry["cpu"])
         assert takt.report(alone)["cpus"] == [entry]
-        for by in ["function", "instruction"]:
+        for by in ["inline", "instruction"]:
             chosen = takt.json("report", "--by", by, "--cpu", entry["cpu"].upper(), together)
             assert own(chosen) == own(takt.report(alone, by))
 
@@ -127,6 +127,17 @@ def test_a_path_may_hold_a_comma(takt, hello, tmp_path):
     profile = takt.record(hello, cpu=f"znver3,{path},skylake", flags=["--set", "perfect_predictor"])
     chosen = takt.json("report", "--cpu", "ours", profile)
     assert (chosen["clock_ghz"], chosen["totals"]["mispredicts"], len(chosen["cpus"])) == (1, 0, 3)
+    assert "chains and ports are not named" not in takt("why", "--cpu", "ours", profile).stdout
+
+
+@pytest.mark.long
+def test_each_cpu_is_sampled_as_it_would_be_alone(takt, build):
+    command = [build("sampled.c", "-pthread", "-static"), "phases", 700]
+    together = takt.record(*command, cpu="znver3,skylake", flags=["--sample"])
+    alone = takt.report(record_alone(takt, together, *command, cpu="skylake", flags=["--sample"]))
+    chosen = takt.json("report", "--cpu", "skylake", together)
+    assert own(chosen) == own(alone)
+    assert chosen["sampling"] == alone["sampling"] != takt.report(together)["sampling"]
 
 
 @pytest.mark.parametrize(

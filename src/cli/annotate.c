@@ -71,23 +71,6 @@ static bool parse(int argc, char **argv, struct annotate_options *options, struc
     return true;
 }
 
-/* An annotator takes a CPU's position in the file, and a choice makes one for position 0. */
-static bool annotate_chosen_cpu(struct annotation_choice *choice, const char *const *directories,
-                                struct error *error)
-{
-    for (size_t i = 0; i < choice->side_count; i++) {
-        struct annotated_side *side = &choice->sides[i];
-        size_t position = profile_run(side->profile)->cpus->position;
-        if (!position)
-            continue;
-        annotator_free(side->annotator);
-        side->annotator = annotator_new(side->profile, position, directories, error);
-        if (!side->annotator)
-            return false;
-    }
-    return true;
-}
-
 static int annotate(int argc, char **argv)
 {
     g_autoptr(GPtrArray) directories = g_ptr_array_new();
@@ -100,10 +83,8 @@ static int annotate(int argc, char **argv)
     struct annotation_choice *choice =
         annotation_choice_new(optind < argc ? argv + optind : &usual, (size_t)MAX(argc - optind, 1),
                               options.function, (const char *const *)directories->pdata, &error);
-    if (!choice || !annotate_chosen_cpu(choice, (const char *const *)directories->pdata, &error)) {
-        annotation_choice_free(choice);
+    if (!choice)
         return cli_fail(&error);
-    }
     g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
     struct annotation_style style = {(enum annotation_order)options.order,
                                      (enum annotation_content)options.content};

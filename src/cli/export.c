@@ -100,9 +100,6 @@ static bool convert(FILE *out, enum target target, struct profile *profile, stru
         [TARGET_FOLDED] = export_folded,
         [TARGET_TRACE] = export_trace,
     };
-    if (target == TARGET_HTML &&
-        (profile_run(profile)->cpus->position || (base && profile_run(base)->cpus->position)))
-        return error_set(error, "--to html shows only a profile's first CPU");
     if (target == TARGET_HTML)
         return export_html(out, profile, base, error);
     struct export_source *source = export_source_new(profile, error);

@@ -49,8 +49,6 @@ static void warn_beside_csv(const struct profile_run *run)
 static bool print(const struct report_options *options, struct profile *profile,
                   struct error *error)
 {
-    if (options->grouping == REPORT_BY_INLINE && profile_run(profile)->cpus->position)
-        return error_set(error, "--by inline shows only a profile's first CPU");
     struct report *report = report_new(profile, options->grouping, error);
     if (!report)
         return false;

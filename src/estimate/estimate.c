@@ -90,8 +90,6 @@ static bool load_cpus(struct job *job, struct error *error)
         cpu_list_split(job->options->cpu ? job->options->cpu : arch->default_cpu, error);
     if (job->cpu_names)
         job->cpus = cpu_list_load(job->cpu_names, arch, job->options->changes, error);
-    if (job->cpus && job->cpus->len > 1 && job->options->fast.samples)
-        return error_set_kind(error, ERROR_USAGE, "--sample takes one CPU, for its one interval");
     return job->cpus && guest_share(&job->guest, job->cpus, error);
 }
 
@@ -196,22 +194,23 @@ static bool trace(struct job *job, struct error *error)
     return true;
 }
 
-static void write_cpu_choice(const struct job *job, struct draft *draft)
+static void write_cpu_choice(const struct job *job, const char *name, struct draft *draft)
 {
-    const char *name = job->cpu_names[0];
     bool is_file = !names_arch(name, job->program->arch);
     g_autofree char *cpu = is_file ? g_canonicalize_filename(name, NULL) : g_strdup(name);
-    if (is_file || job->options->changes)
+    if (is_file || job->options->changes || job->cpus->len > 1)
         cpu_choice_write(draft, cpu, job->options->changes);
 }
 
 static void write_studies(void *context, struct draft *draft)
 {
     const struct job *job = context;
-    write_cpu_choice(job, draft);
-    for (size_t i = 0; i < G_N_ELEMENTS(studies); i++)
-        if (job->studies[0][i])
-            studies[i]->write(job->studies[0][i], &job->lanes->ledger, draft);
+    for (unsigned cpu = 0; cpu < job->cpus->len; cpu++) {
+        write_cpu_choice(job, job->cpu_names[cpu], draft);
+        for (size_t i = 0; i < G_N_ELEMENTS(studies); i++)
+            if (job->studies[cpu][i])
+                studies[i]->write(job->studies[cpu][i], &job->lanes[cpu].ledger, draft);
+    }
 }
 
 static struct recorded_process *list_processes(const struct family *family)
@@ -235,9 +234,12 @@ static bool finish(struct job *job, GPtrArray *warnings)
         g_ptr_array_add(warnings, illegal);
     caveats_of_selection(warnings, &collector->code);
     lanes_finish(job->lanes, job->cpus->len, job->options->engine, warnings);
-    for (size_t i = 0; i < G_N_ELEMENTS(studies); i++)
-        if (job->studies[0][i] && studies[i]->finish)
-            studies[i]->finish(job->studies[0][i], &job->lanes->ledger, warnings);
+    g_autoptr(GPtrArray) repeated = g_ptr_array_new_with_free_func(g_free);
+    for (unsigned cpu = 0; cpu < job->cpus->len; cpu++)
+        for (size_t i = 0; i < G_N_ELEMENTS(studies); i++)
+            if (job->studies[cpu][i] && studies[i]->finish)
+                studies[i]->finish(job->studies[cpu][i], &job->lanes[cpu].ledger,
+                                   cpu ? repeated : warnings);
     g_ptr_array_add(warnings, NULL);
     for (unsigned i = 0; i < job->cpus->len; i++)
         collector_drop_engine(job->lanes[i].collector); /* symbols and the profile need the room */

@@ -84,6 +84,6 @@ bool html_add_summary(json_t *data, const struct html_subject *subject, struct e
     }
     json_object_set_new(data, "sides", sides);
     if (has_more_cpus)
-        html_omit(data, "The estimates for all but a profile's first CPU.");
+        html_omit(data, "The estimates for a profile's other CPUs.");
     return true;
 }

@@ -93,7 +93,7 @@ struct code_index *code_index_read(struct profile *profile, size_t cpu, struct e
     struct code_index *index = g_new(struct code_index, 1);
     *index = (struct code_index){
         .profile = profile,
-        .cpu = cpu,
+        .cpu = profile->run.cpus[cpu].position,
         .blobs = g_string_chunk_new(1 << 18),
         .stretches = g_ptr_array_new_with_free_func(g_free),
         .functions = g_new0(struct function_code, profile->functions->len),

@@ -34,6 +34,7 @@ static bool read_row(void *context, struct table_reader *row)
 bool sampling_read(const struct profile *profile, struct sampling *sampling, struct error *error)
 {
     *sampling = (struct sampling){0};
-    return !table_exists(profile->archive, &shape) ||
-           table_read_shape(profile->archive, &shape, read_row, sampling, error);
+    struct sampling other;
+    return table_read_for_cpu(profile->archive, &shape, profile->run.cpus->position, read_row,
+                              sampling, &other, error);
 }

@@ -1,4 +1,5 @@
-/* The optional table of a run that was sampled, or whose selection started cold. */
+/* The optional table of a run that was sampled, or whose selection started cold. It has a row for
+ * each CPU. */
 #ifndef TAKT_PROFILE_SAMPLING_H
 #define TAKT_PROFILE_SAMPLING_H
 

@@ -67,6 +67,29 @@ bool table_read_shape(const struct archive *archive, const struct table_shape *s
     return is_sound;
 }
 
+struct cpu_rows {
+    size_t position, seen;
+    bool (*read_row)(void *context, struct table_reader *row);
+    void *context, *other;
+};
+
+static bool read_cpu_row(void *context, struct table_reader *row)
+{
+    struct cpu_rows *rows = context;
+    return rows->read_row(rows->seen++ == rows->position ? rows->context : rows->other, row);
+}
+
+bool table_read_for_cpu(const struct archive *archive, const struct table_shape *shape,
+                        size_t position, bool (*read_row)(void *context, struct table_reader *row),
+                        void *context, void *other, struct error *error)
+{
+    struct cpu_rows rows = {position, 0, read_row, context, other};
+    return !table_exists(archive, shape) ||
+           (table_read_shape(archive, shape, read_cpu_row, &rows, error) &&
+            (rows.seen > position ||
+             archive_damaged(archive, error, "its table '%s' lacks a CPU", shape->name)));
+}
+
 /* Returns NULL for SQL's NULL. */
 static sqlite3_value *take(struct table_reader *row)
 {

@@ -20,6 +20,12 @@ bool table_read_shape(const struct archive *archive, const struct table_shape *s
                       bool (*read_row)(void *context, struct table_reader *row), void *context,
                       struct error *error);
 
+/* For an optional table with a row for each CPU. `read_row` takes every row, those of other CPUs
+ * than the one at `position` with `other` for its context. */
+bool table_read_for_cpu(const struct archive *archive, const struct table_shape *shape,
+                        size_t position, bool (*read_row)(void *context, struct table_reader *row),
+                        void *context, void *other, struct error *error);
+
 /* Each takes the next column, and every column must be taken. NULL reads as 0. */
 uint64_t take_integer(struct table_reader *row);
 double take_real(struct table_reader *row);

@@ -38,6 +38,9 @@ static void execute(struct draft *draft, char *sql)
 
 struct table_writer *draft_add_table(struct draft *draft, const struct table_shape *shape)
 {
+    for (guint i = 0; i < draft->tables->len; i++)
+        if (((struct table_writer *)draft->tables->pdata[i])->shape == shape)
+            return draft->tables->pdata[i];
     g_autoptr(GString) columns = g_string_new(shape->columns);
     if (shape->has_costs) {
         for (int metric = 0; metric < METRIC_COUNT; metric++)

@@ -17,7 +17,7 @@ bool draft_save(struct draft *draft, const char *path, struct error *error);
 
 struct table_writer *draft_table(struct draft *draft, enum profile_table table);
 
-/* Creates an optional table. */
+/* An optional table, which the first call creates. */
 struct table_writer *draft_add_table(struct draft *draft, const struct table_shape *shape);
 
 /* Each fills the next column, and the last column inserts the row. Text and blobs must last until

@@ -25,8 +25,8 @@ void cpu_choice_write(struct draft *draft, const char *cpu, const char *changes)
 static bool read_choice(void *context, struct table_reader *row)
 {
     struct cpu_choice *choice = context;
-    if (choice->cpu)
-        return false;
+    g_free(choice->cpu);
+    g_free(choice->changes);
     choice->cpu = g_strdup(take_text(row));
     choice->changes = g_strdup(take_text(row));
     return choice->cpu != NULL;
@@ -34,8 +34,12 @@ static bool read_choice(void *context, struct table_reader *row)
 
 bool cpu_choice_read(const struct profile *profile, struct cpu_choice *choice, struct error *error)
 {
-    return !table_exists(profile->archive, &choice_shape) ||
-           table_read_shape(profile->archive, &choice_shape, read_choice, choice, error);
+    struct cpu_choice other = {0};
+    bool is_read = table_read_for_cpu(profile->archive, &choice_shape, profile->run.cpus->position,
+                                      read_choice, choice, &other, error);
+    g_free(other.cpu);
+    g_free(other.changes);
+    return is_read;
 }
 
 void timeline_steps_write(struct draft *draft, const struct timeline_step *steps, size_t count)
