@@ -21,3 +21,19 @@ def test_an_untested_qemu_is_named(takt, assemble, tmp_path):
     report = takt.estimate(program, flags=["--qemu", disguised])
     assert report["complete"]
     assert any("untested with QEMU 11.0.1" in warning for warning in report["warnings"])
+
+
+# Each touches 1,000 new lines.
+STRIDES = {
+    "x86_64": "mov $buffer, %esi; mov $1000, %ecx;"
+    "1: fldt (%rsi); fstp %st; add $1024, %rsi; dec %ecx; jnz 1b",
+    "aarch64": ".arch armv8.2-a+sve; adrp x0, buffer; mov x1, 1000; ptrue p0.b;"
+    "1: ld1b {z0.b}, p0/z, [x0]; add x0, x0, 1024; subs x1, x1, 1; b.ne 1b",
+}
+
+
+def test_accesses_are_seen_or_else_named(takt, assemble, arch, cpu):
+    program = assemble(STRIDES[arch], arch=arch)
+    report = takt.estimate(program, cpu=cpu, flags=["--guest-cpu", "max"])
+    is_named = any("QEMU does not report" in warning for warning in report["warnings"])
+    assert is_named == (report["totals"]["l1d_misses"] < 1000)

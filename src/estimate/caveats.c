@@ -10,6 +10,8 @@ enum {
     MOST_NAMED = 5,
     /* Every program's start-up runs a few odd instructions; a warning each time would go unread. */
     RAREST_WORTH_NAMING = 1000,
+    /* The oldest that was seen to differ from 7.2 in the accesses that it reports. */
+    FIRST_NEW_QEMU = QEMU_RELEASE(9, 2),
 };
 
 bool caveats_of_trace(GPtrArray *warnings, const struct tracer_result *traced,
@@ -135,9 +137,16 @@ static bool is_unmodelled(const struct ledger_doubt *doubt)
     return doubt->is_unmodelled;
 }
 
-static bool hides_address(const struct ledger_doubt *doubt)
+static bool is_hidden_by_old(const struct ledger_doubt *doubt)
 {
-    return doubt->decoded->instruction.hides_address;
+    enum hiding hiding = doubt->decoded->instruction.hides_address;
+    return hiding == HIDDEN_BY_ALL || hiding == HIDDEN_BY_OLD;
+}
+
+static bool is_hidden_by_new(const struct ledger_doubt *doubt)
+{
+    enum hiding hiding = doubt->decoded->instruction.hides_address;
+    return hiding == HIDDEN_BY_ALL || hiding == HIDDEN_BY_NEW;
 }
 
 void caveats_of_mca(GPtrArray *warnings, const struct ledger *ledger, const struct cpu *cpu)
@@ -147,12 +156,14 @@ void caveats_of_mca(GPtrArray *warnings, const struct ledger *ledger, const stru
     warn_of(warnings, ledger, cpu, is_unmodelled, "have no model in MCA, and are timed as no-ops");
 }
 
-void caveats_of_model(GPtrArray *warnings, const struct ledger *ledger, const struct cpu *cpu)
+void caveats_of_model(GPtrArray *warnings, const struct ledger *ledger, const struct cpu *cpu,
+                      const char *qemu_version)
 {
     if (cpu->caveat)
         g_ptr_array_add(warnings, g_strdup(cpu->caveat));
     warn_of(warnings, ledger, cpu, is_unmodelled,
             "have no model, and get a default of 1 cycle, or 30 if microcoded");
-    warn_of(warnings, ledger, cpu, hides_address,
+    bool is_new = qemu_release_of(qemu_version) >= FIRST_NEW_QEMU;
+    warn_of(warnings, ledger, cpu, is_new ? is_hidden_by_new : is_hidden_by_old,
             "touch memory that QEMU does not report, so the caches do not see them");
 }

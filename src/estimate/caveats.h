@@ -12,7 +12,8 @@ bool caveats_of_trace(GPtrArray *warnings, const struct tracer_result *traced,
                       const struct family *family);
 
 /* For instructions that the model knows too little about. */
-void caveats_of_model(GPtrArray *warnings, const struct ledger *ledger, const struct cpu *cpu);
+void caveats_of_model(GPtrArray *warnings, const struct ledger *ledger, const struct cpu *cpu,
+                      const char *qemu_version);
 
 void caveats_of_mca(GPtrArray *warnings, const struct ledger *ledger, const struct cpu *cpu);
 

@@ -233,7 +233,8 @@ static bool finish(struct job *job, GPtrArray *warnings)
     if (illegal)
         g_ptr_array_add(warnings, illegal);
     caveats_of_selection(warnings, &collector->code);
-    lanes_finish(job->lanes, job->cpus->len, job->options->engine, warnings);
+    lanes_finish(job->lanes, job->cpus->len, job->options->engine, job->traced.qemu_version,
+                 warnings);
     g_autoptr(GPtrArray) repeated = g_ptr_array_new_with_free_func(g_free);
     for (unsigned cpu = 0; cpu < job->cpus->len; cpu++)
         for (size_t i = 0; i < G_N_ELEMENTS(studies); i++)

@@ -33,13 +33,14 @@ static void name_cpu_in(GPtrArray *warnings, unsigned first, const struct cpu *c
     }
 }
 
-void lanes_finish(struct lane *lanes, size_t count, enum engine_kind engine, GPtrArray *warnings)
+void lanes_finish(struct lane *lanes, size_t count, enum engine_kind engine,
+                  const char *qemu_version, GPtrArray *warnings)
 {
     for (struct lane *lane = lanes; lane < lanes + count; lane++) {
         unsigned first = warnings->len;
         ledger_init(&lane->ledger, lane->collector);
         if (engine == ENGINE_FAST)
-            caveats_of_model(warnings, &lane->ledger, lane->cpu);
+            caveats_of_model(warnings, &lane->ledger, lane->cpu, qemu_version);
         if (engine == ENGINE_MCA)
             caveats_of_mca(warnings, &lane->ledger, lane->cpu);
         if (count > 1)

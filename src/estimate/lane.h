@@ -19,7 +19,8 @@ bool lane_start(struct lane *lane, const struct cpu *cpu, const struct estimate_
                 struct error *error);
 
 /* Makes each lane's ledger, and adds the doubts about its estimate to `warnings`. */
-void lanes_finish(struct lane *lanes, size_t count, enum engine_kind engine, GPtrArray *warnings);
+void lanes_finish(struct lane *lanes, size_t count, enum engine_kind engine,
+                  const char *qemu_version, GPtrArray *warnings);
 
 /* Gives the objects and threads of the first lane's ledger the costs of all lanes, as a recording
  * has them. */

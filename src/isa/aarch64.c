@@ -136,8 +136,9 @@ static void interpret_memory(const struct raw_instruction *raw, struct instructi
             bytes += operand->name.bytes * (operand->name.count ? operand->name.count : 1U);
             instruction->accesses_vector |= register_is_vector(operand->name.numbers[0]);
         }
-        instruction->hides_address |=
-            operand->register_class && strncmp(operand->register_class, "ZPR", 3) == 0;
+        if (operand->register_class && strncmp(operand->register_class, "ZPR", 3) == 0 &&
+            !instruction->hides_address)
+            instruction->hides_address = HIDDEN_BY_OLD;
     }
     bool is_one_lane = raw_is(raw, "LD*i8* LD*i16* LD*i32* LD*i64* ST*i8* ST*i16* ST*i32* "
                                    "ST*i64* LD1R* LD2R* LD3R* LD4R*");

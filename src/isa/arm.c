@@ -140,7 +140,7 @@ static enum flow flow_of(const struct raw_instruction *raw, const struct instruc
 /* Returns whether it writes the program counter. */
 static bool interpret_registers(const struct raw_instruction *raw, struct instruction *instruction)
 {
-    instruction->is_prefetch = instruction->hides_address = raw_is(raw, "PLD* PLI* t2PLD* t2PLI*");
+    instruction->hides_address = instruction->is_prefetch = raw_is(raw, "PLD* PLI* t2PLD* t2PLI*");
     interpret_plainly(raw, instruction->is_prefetch ? 0 : RAW_MAX_OPERANDS, instruction);
     instruction->loads = raw_is(raw, "t2TBB t2TBH");
     instruction->stores = false;

@@ -58,6 +58,14 @@ enum costing {
     COSTING_FREE,     /* none: it only moves data */
 };
 
+/* Which releases of QEMU do not report the memory that it touches. */
+enum hiding {
+    HIDDEN_BY_NONE = false,
+    HIDDEN_BY_ALL = true,
+    HIDDEN_BY_OLD,
+    HIDDEN_BY_NEW,
+};
+
 /* base + index * scale + displacement: an address, or the result of an addition. */
 struct sum {
     uint8_t base, index, scale;
@@ -81,7 +89,7 @@ struct instruction {
     bool reads_high_byte, reads_two_flags;
     bool moves_on_compound;          /* a conditional move whose condition combines flags */
     bool extends_sign, extends_zero; /* of what it loads, from less than a word for the latter */
-    bool hides_address;              /* QEMU does not report the memory that it touches */
+    uint8_t hides_address;           /* an enum hiding */
     bool accesses_vector;            /* its data goes to or from vector registers */
     bool is_plain_access;            /* of the kinds that Intel's cores rename */
     bool is_indexed;                 /* its address adds two registers */

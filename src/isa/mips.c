@@ -92,7 +92,7 @@ static void interpret(const struct raw_instruction *raw, struct instruction *ins
         interpret_memory(raw, instruction);
         return;
     }
-    instruction->is_prefetch = instruction->hides_address = raw_is(raw, "PREF");
+    instruction->hides_address = instruction->is_prefetch = raw_is(raw, "PREF");
     interpret_plainly(raw, instruction->is_prefetch ? 0 : RAW_MAX_OPERANDS, instruction);
     instruction->loads = instruction->stores = false;
     instruction->flow = flow_of(raw, instruction->flow);

@@ -120,7 +120,7 @@ static void interpret_memory(const struct raw_instruction *raw, struct instructi
     instruction->loads = raw_is(raw, "L* PL*");
     instruction->stores = raw_is(raw, "ST* PST*");
     if (!instruction->loads && !instruction->stores) {
-        instruction->is_prefetch = instruction->hides_address = true;
+        instruction->hides_address = instruction->is_prefetch = true;
         return;
     }
     int32_t constant = raw->size == 4 ? (int16_t)first->immediate : (int32_t)first->immediate;

@@ -172,7 +172,7 @@ static void interpret(const struct raw_instruction *raw, struct instruction *ins
     } else if (raw_is(raw, "PFD*")) {
         find_addresses(raw, instruction);
         instruction->loads = instruction->stores = false;
-        instruction->is_prefetch = instruction->hides_address = true;
+        instruction->hides_address = instruction->is_prefetch = true;
     } else if (instruction->loads || instruction->stores) {
         interpret_memory(raw, instruction);
     } else if (raw_is(raw, "CRB* CGRB* CIB* CGIB* CLRB* CLGRB* CLIB* CLGIB*")) {

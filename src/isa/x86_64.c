@@ -164,11 +164,13 @@ static void interpret_memory(const struct raw_instruction *raw, struct instructi
     if (first == raw->operand_count)
         return;
     if (raw_is(raw, "PREFETCH* CLFLUSH* CLWB")) {
-        instruction->is_prefetch = instruction->hides_address = true;
+        instruction->hides_address = instruction->is_prefetch = true;
         instruction->loads = instruction->stores = false;
         instruction->costing = COSTING_FREE;
         return;
     }
+    if (raw_is(raw, "XSAVE* XRSTOR* FXSAVE* FXRSTOR* LD_F80m ST_FP80m"))
+        instruction->hides_address = HIDDEN_BY_NEW;
     /* LLVM infers its flags from patterns, which some forms lack. */
     if (!instruction->loads && !instruction->stores) {
         instruction->stores = first == 0 && raw_is(raw, "*MOV* *EXTR* SET* ST*");
