@@ -5,6 +5,7 @@
 #include "wire/trace.h"
 
 #include <glib.h>
+#include <string.h>
 
 enum {
     UOPS_PER_LINE = 16, /* what a line of code takes of a micro-op cache */
@@ -91,14 +92,14 @@ struct miss_counts lookup_misses(const struct lookup *lookup)
     return lookup->misses[true];
 }
 
-static unsigned find_target(struct lookup *lookup, struct block *from)
+OUT_OF_LINE static unsigned find_target(struct lookup *lookup, struct block *from)
 {
     /* One round would send evenly spaced branches to a few sets of a small table. */
     uint64_t key = scatter(scatter(from->end) >> 32) >> 32;
     unsigned arrival = 0;
     if (!near_cache_touch_at(&lookup->near_targets, key, &from->near_place)) {
-        bool is_far =
-            lookup->has_far_targets && near_cache_touch_at(&lookup->far_targets, key, &from->far_place);
+        bool is_far = lookup->has_far_targets &&
+                      near_cache_touch_at(&lookup->far_targets, key, &from->far_place);
         arrival = is_far                       ? ARRIVAL_FAR_TARGET
                   : lookup->predicts_perfectly ? 0
                                                : ARRIVAL_UNKNOWN_TARGET;
@@ -108,49 +109,72 @@ static unsigned find_target(struct lookup *lookup, struct block *from)
     return arrival;
 }
 
-/* Resolves the branch that ended the previous block, now that its target is known. */
-ALWAYS_INLINE unsigned arrive(struct lookup *lookup, uint64_t target, bool charges)
+OUT_OF_LINE static unsigned mispredict(struct lookup *lookup, bool charges)
 {
-    struct block *from = lookup->previous;
+    if (!charges || lookup->predicts_perfectly)
+        return 0;
+    struct block_notes *notes = lookup->previous->notes;
+    notes->misses[notes->branch].mispredicts++;
+    lookup->misses[notes->is_counted].mispredicts++;
+    stores_note_mispredict(&lookup->stores);
+    return ARRIVAL_MISPREDICTED;
+}
+
+ALWAYS_INLINE uint8_t *base_of(struct lookup *lookup, const struct block *from)
+{
+    return &lookup->predictor.base[from->base_place];
+}
+
+ALWAYS_INLINE unsigned resolve_conditional(struct lookup *lookup, const struct block *from,
+                                           bool taken, bool charges)
+{
+    uint8_t *base = base_of(lookup, from);
+    if (base_is_steady(*base, taken))
+        return taken * ARRIVAL_TAKEN;
+    unsigned arrival = taken * (ARRIVAL_TAKEN | ARRIVAL_VARYING) |
+                       (base_leans_to_taken(*base) != taken) * ARRIVAL_OVERRIDDEN;
+    if (likely(predictor_direction(&lookup->predictor, base, from->end, taken)))
+        return arrival;
+    return (arrival & ~ARRIVAL_OVERRIDDEN) | mispredict(lookup, charges);
+}
+
+/* For jumps, calls and returns, which may also have a condition. */
+ALWAYS_INLINE unsigned resolve_transfer(struct lookup *lookup, struct block *from, uint64_t target,
+                                        bool charges)
+{
     struct predictor *predictor = &lookup->predictor;
     uint64_t branch = from->end;
-    bool taken = true, right = true;
-    unsigned arrival = 0;
-    if (likely(from->flow == FLOW_CONDITIONAL)) {
-        taken = target != branch;
-        if (!predictor_is_steady(predictor, branch, taken)) {
-            bool is_unusual = predictor_leans_to_taken(predictor, branch) != taken;
-            right = predictor_direction(predictor, branch, taken);
-            arrival = taken * ARRIVAL_VARYING | (is_unusual & right) * ARRIVAL_OVERRIDDEN;
-        }
-    } else if (from->flow == FLOW_NEXT) {
+    bool taken = likely(!from->is_predicated) || target != branch, right = true;
+    unsigned arrival = taken * ARRIVAL_TAKEN;
+    if (taken && from->flow >= FLOW_INDIRECT_JUMP) {
+        right = from->flow == FLOW_RETURN ? predictor_return(predictor, branch, target)
+                                          : predictor_target(predictor, branch, target);
+        unsigned change = from->flow == FLOW_RETURN ? ARRIVAL_VARYING : ARRIVAL_OVERRIDDEN;
+        arrival |= ARRIVAL_INDIRECT | (from->last_target != (uint32_t)target) * change;
+        from->last_target = (uint32_t)target;
+    }
+    if (unlikely(from->is_predicated))
+        right &= predictor_direction(predictor, base_of(lookup, from), branch, taken);
+    if (taken && flow_is_call(from->flow))
+        predictor_call(predictor, branch);
+    return likely(right) ? arrival : arrival | mispredict(lookup, charges);
+}
+
+/* Resolves the branch that ended the previous block, now that its target is known. */
+ALWAYS_INLINE unsigned arrive(struct lookup *lookup, const struct block *block, bool charges)
+{
+    struct block *from = lookup->previous;
+    unsigned arrival;
+    if (likely(from->flow == FLOW_CONDITIONAL))
+        arrival = resolve_conditional(lookup, from, block->address != from->end, charges);
+    else if (from->flow != FLOW_NEXT)
+        arrival = resolve_transfer(lookup, from, block->address, charges);
+    else
         return 0;
-    } else if (unlikely(from->is_predicated) && target == branch) {
-        taken = false;
-        right = predictor_direction(predictor, branch, false);
-    } else {
-        if (from->flow >= FLOW_INDIRECT_JUMP) {
-            right = from->flow == FLOW_RETURN ? predictor_return(predictor, branch, target)
-                                              : predictor_target(predictor, branch, target);
-            unsigned change = from->flow == FLOW_RETURN ? ARRIVAL_VARYING : ARRIVAL_OVERRIDDEN;
-            arrival = ARRIVAL_INDIRECT | (from->last_target != (uint32_t)target) * change;
-            from->last_target = (uint32_t)target;
-        }
-        if (unlikely(from->is_predicated))
-            right &= predictor_direction(predictor, branch, true);
-        if (flow_is_call(from->flow))
-            predictor_call(predictor, branch);
-    }
-    predictor_follow(predictor, branch, target, taken);
-    arrival |= taken * ARRIVAL_TAKEN;
-    if ((from->target_epoch != lookup->target_epoch) & taken)
+    bool taken = arrival & ARRIVAL_TAKEN;
+    predictor_follow(&lookup->predictor, from->end, block->address, taken);
+    if (from->target_epoch != lookup->target_epoch && taken)
         arrival |= find_target(lookup, from);
-    if (charges && unlikely(!right) && !lookup->predicts_perfectly) {
-        from->notes->misses[from->notes->branch].mispredicts++;
-        lookup->misses[from->notes->is_counted].mispredicts++;
-        arrival |= ARRIVAL_MISPREDICTED;
-        stores_note_mispredict(&lookup->stores);
-    }
     return arrival;
 }
 
@@ -242,9 +266,11 @@ ALWAYS_INLINE void pair_up(struct lookup *lookup, struct access_site *site, uint
         stores_find(&lookup->stores, site, start, end, access);
 }
 
-OUT_OF_LINE static void look_up_slowly(struct lookup *lookup, struct access_site *site,
-                                       uint64_t start, uint64_t end, struct access *access)
+TUNED_FOR_HOST OUT_OF_LINE static void look_up_slowly(struct lookup *lookup,
+                                                      struct access_site *site, uint64_t start,
+                                                      uint64_t end, struct access *access)
 {
+    *access = (struct access){.store = NO_STORE};
     touch(lookup, site->site, start, end, access);
     pair_up(lookup, site, start, end, access);
 }
@@ -253,11 +279,16 @@ OUT_OF_LINE static void look_up_slowly(struct lookup *lookup, struct access_site
 ALWAYS_INLINE void look_up(struct lookup *lookup, struct access_site *site, uint64_t start,
                            uint64_t end, struct access *access)
 {
-    *access = (struct access){.store = NO_STORE};
-    if (likely(data_side_try(&lookup->data, start, end, access)))
-        pair_up(lookup, site, start, end, access);
-    else
+    size_t place;
+    if (unlikely(!data_side_try(&lookup->data, start, end, &place))) {
         look_up_slowly(lookup, site, start, end, access);
+        return;
+    }
+    /* One write of the word, which the compiler would otherwise split by field. */
+    union event plain = {.access = {.store = NO_STORE}}, line = {.access = {.line = 1}};
+    plain.mark += place * line.mark;
+    memcpy(access, &plain.mark, sizeof plain);
+    pair_up(lookup, site, start, end, access);
 }
 
 /* Warms the caches with accesses before `site`, which no micro-op stands for. */
@@ -360,7 +391,7 @@ TUNED_FOR_HOST const uint64_t *lookup_execute(struct lookup *lookup, struct bloc
                                               const uint64_t *words)
 {
     make_room(lookup->writer);
-    uint64_t arrival = fetch(lookup, block, arrive(lookup, block->address, true), true);
+    uint64_t arrival = fetch(lookup, block, arrive(lookup, block, true), true);
     lookup->previous = block;
     union event *event = lookup->writer->next, *end = event + 1 + block->site_count;
     lookup->writer->next = end;
@@ -370,14 +401,20 @@ TUNED_FOR_HOST const uint64_t *lookup_execute(struct lookup *lookup, struct bloc
     return likely(trace_is_block(*words)) ? words : finish_block(lookup, words);
 }
 
+OUT_OF_LINE static void warm_slowly(struct lookup *lookup, unsigned site, uint64_t start,
+                                    uint64_t end)
+{
+    struct access unused;
+    data_side_touch(&lookup->data, lookup->previous->end * 2 + site, start, end, &unused);
+}
+
 ALWAYS_INLINE const uint64_t *warm_data(struct lookup *lookup, const uint64_t *words)
 {
     for (; !trace_is_block(*words); words++) {
-        struct access unused;
         uint64_t start = trace_payload(*words), end = start + trace_access_size(*words);
-        if (unlikely(!data_side_try(&lookup->data, start, end, &unused)))
-            data_side_touch(&lookup->data, lookup->previous->end * 2 + trace_access_site(*words),
-                            start, end, &unused);
+        size_t place;
+        if (unlikely(!data_side_try(&lookup->data, start, end, &place)))
+            warm_slowly(lookup, trace_access_site(*words), start, end);
     }
     return words;
 }
@@ -385,7 +422,7 @@ ALWAYS_INLINE const uint64_t *warm_data(struct lookup *lookup, const uint64_t *w
 TUNED_FOR_HOST const uint64_t *lookup_warm(struct lookup *lookup, struct block *block,
                                            const uint64_t *words)
 {
-    fetch(lookup, block, arrive(lookup, block->address, false), false);
+    fetch(lookup, block, arrive(lookup, block, false), false);
     lookup->previous = block;
     return warm_data(lookup, words);
 }

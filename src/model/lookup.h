@@ -29,8 +29,8 @@ const uint64_t *lookup_execute(struct lookup *lookup, struct block *block, const
 /* The same for more rounds of the repeated string instruction that ended the last block. */
 const uint64_t *lookup_repeat(struct lookup *lookup, const uint64_t *words);
 
-/* These two only warm the caches, the TLBs and the predictor. They write no events, charge no misses
- * and number no stores, so the core need not know of them. */
+/* These two only warm the caches, the TLBs and the predictor. They write no events, charge no
+ * misses and number no stores, so the core need not know of them. */
 const uint64_t *lookup_warm(struct lookup *lookup, struct block *block, const uint64_t *words);
 const uint64_t *lookup_warm_repeat(struct lookup *lookup, const uint64_t *words);
 

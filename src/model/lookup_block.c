@@ -1,5 +1,6 @@
 #include "model/lookup_block.h"
 
+#include "model/predictor.h"
 #include "wire/trace.h"
 
 static bool is_access(const struct uop *uop)
@@ -80,6 +81,7 @@ struct block *lookup_block_new(struct arena *blocks, struct arena *tallies,
                    (count > 1 && plan->instructions[count - 2].instruction->has_delay_slot));
     const struct instruction *branch = plan->instructions[notes->branch].instruction;
     block->flow = flow_of_block(branch, notes->branch == count - 1);
+    block->base_place = predictor_base_place(block->end);
     block->is_predicated = branch->is_predicated;
     if (plan->step_count)
         notes->step = lay_out(blocks, cpu, plan, plan->steps, plan->step_count);

@@ -27,6 +27,7 @@ struct block {
     uint32_t last_target;
     uint16_t site_count, decoded_uops;
     uint16_t near_place, far_place; /* guesses at its branch in the tables of targets */
+    uint16_t base_place;            /* of that branch in the predictor */
     uint8_t flow;
     bool is_predicated;
     struct access_site sites[];

@@ -3,14 +3,15 @@
 #include <glib.h>
 
 enum {
-    HOST_LINE_BYTES = 64
+    HOST_LINE_BYTES = 64,
+    FEWEST_GUESSES = 1024,
 };
 
 void near_cache_init(struct near_cache *cache, unsigned entries, unsigned ways)
 {
     entries = CLAMP(entries, 1, NEAR_PLACES);
     ways = MIN(ways, entries);
-    unsigned guesses = 4U << g_bit_storage(entries - 1);
+    unsigned guesses = MAX(FEWEST_GUESSES, 4U << g_bit_storage(entries - 1));
     *cache = (struct near_cache){
         .entries = g_aligned_alloc(entries, sizeof *cache->entries, HOST_LINE_BYTES),
         .guesses = g_new0(uint16_t, guesses),

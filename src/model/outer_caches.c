@@ -23,7 +23,8 @@ static struct outer_cache new_cache(double kib, double ways, unsigned line_bits)
     cache.sets = (unsigned)(((uint64_t)kib << 10 >> line_bits) / cache.ways);
     cache.stride = (cache.ways + LANES - 1) / LANES * LANES;
     /* Zeroed lazily, as most of a last level is never used. A set reads the tag before it. */
-    cache.memory = g_malloc0((size_t)cache.sets * cache.stride * sizeof *cache.tags + HOST_LINE_BYTES);
+    cache.memory =
+        g_malloc0((size_t)cache.sets * cache.stride * sizeof *cache.tags + HOST_LINE_BYTES);
     cache.tags = (uint32_t *)((char *)cache.memory + HOST_LINE_BYTES -
                               (uintptr_t)cache.memory % HOST_LINE_BYTES);
     return cache;
@@ -47,7 +48,7 @@ void outer_caches_free(struct outer_caches *caches)
 
 /* How deep in its set a line lies is hard to predict, so nothing here branches on it. */
 ALWAYS_INLINE bool touch_ways(struct outer_cache *cache, uint32_t physical_line, uint64_t line,
- int32_t stride)
+                              int32_t stride)
 {
     const lanes first_ways = {1, 2, 3, 4, 5, 6, 7, 8};
     int32_t tag = (int32_t)(scatter(line) >> 32) | 1;

@@ -78,9 +78,8 @@ static unsigned random_bit(struct predictor *predictor)
     return predictor->random >> 63;
 }
 
-ALWAYS_INLINE struct direction_entry *direction_entry(const struct predictor *predictor,
-                                                      unsigned table, uint64_t branch,
-                                                      uint16_t *tag)
+ALWAYS_INLINE struct direction_entry *
+direction_entry(const struct predictor *predictor, unsigned table, uint64_t branch, uint16_t *tag)
 {
     uint64_t hash = hash_path(predictor, &predictor->direction_spans[table], branch);
     *tag = tag_of(hash);
@@ -118,9 +117,9 @@ static const uint8_t next_counter[][2] = {{0, 1}, {0, 2}, {1, 3}, {2, 4},
                                           {3, 5}, {4, 6}, {5, 7}, {6, 7}};
 static const uint8_t next_base_counter[][2] = {{0, 1}, {0, 2}, {1, 3}, {2, 3}};
 
-OUT_OF_LINE bool predictor_direction(struct predictor *predictor, uint64_t branch, bool taken)
+OUT_OF_LINE bool predictor_direction(struct predictor *predictor, uint8_t *base, uint64_t branch,
+                                     bool taken)
 {
-    uint8_t *base = predictor_base(predictor, branch);
     if (unlikely(!(*base & BASE_SEEN))) {
         *base = BASE_SEEN | taken * BASE_COUNTER;
         return !taken; /* nothing says yet that there is a branch here */

@@ -61,24 +61,25 @@ void predictor_free(struct predictor *predictor);
 
 void predictor_rewind_path(struct predictor *predictor);
 
-bool predictor_direction(struct predictor *predictor, uint64_t branch, bool taken);
+bool predictor_direction(struct predictor *predictor, uint8_t *base, uint64_t branch, bool taken);
 bool predictor_target(struct predictor *predictor, uint64_t branch, uint64_t target);
 
-ALWAYS_INLINE uint8_t *predictor_base(struct predictor *predictor, uint64_t branch)
+/* A branch's place in `base`. */
+ALWAYS_INLINE uint16_t predictor_base_place(uint64_t branch)
 {
-    return &predictor->base[scatter(branch) >> (64 - BASE_BITS)];
+    return (uint16_t)(scatter(branch) >> (64 - BASE_BITS));
 }
 
 /* Most branches have only ever gone one way, and then there is nothing to learn. */
-ALWAYS_INLINE bool predictor_is_steady(struct predictor *predictor, uint64_t branch, bool taken)
+ALWAYS_INLINE bool base_is_steady(unsigned base, bool taken)
 {
-    return *predictor_base(predictor, branch) == (BASE_SEEN | taken * BASE_COUNTER);
+    return base == (unsigned)BASE_SEEN + taken * BASE_COUNTER;
 }
 
 /* What a predictor without history would say. */
-ALWAYS_INLINE bool predictor_leans_to_taken(struct predictor *predictor, uint64_t branch)
+ALWAYS_INLINE bool base_leans_to_taken(unsigned base)
 {
-    return (*predictor_base(predictor, branch) & BASE_COUNTER) > BASE_COUNTER / 2;
+    return (base & BASE_COUNTER) > BASE_COUNTER / 2;
 }
 
 ALWAYS_INLINE void predictor_follow(struct predictor *predictor, uint64_t branch, uint64_t target,

@@ -19,7 +19,8 @@ static bool is_near(const struct stream *stream, uint64_t line)
     return line - stream->line + STREAM_REACH <= UINT64_C(2) * STREAM_REACH;
 }
 
-static bool follows_stream(struct prefetcher *prefetcher, uint64_t line, unsigned page_line_bits)
+ALWAYS_INLINE bool follows_stream(struct prefetcher *prefetcher, uint64_t line,
+                                  unsigned page_line_bits)
 {
     struct stream *own = stream_of(prefetcher, line >> page_line_bits);
     const struct stream *stream = own;

@@ -76,8 +76,7 @@ static void run_piece(struct row *row, struct piece *piece)
             /* Its place in the cache matters only for whether two stores share a line. */
             event->access = (struct access){
                 .store = NO_STORE,
-                .line = (uint16_t)((scatter(address >> row->line_bits) >> 32) %
-                                   row->l1_sets)};
+                .line = (uint16_t)((scatter(address >> row->line_bits) >> 32) % row->l1_sets)};
             if (site->site & 1)
                 stores_note(&row->stores, site, address, address + 1);
             else
