@@ -252,8 +252,10 @@ ALWAYS_INLINE void touch(struct lookup *lookup, unsigned site, uint64_t start, u
         struct miss_counts *thread = &lookup->misses[block->notes->is_counted];
         own->l1d++;
         thread->l1d++;
-        own->llc += level == LEVEL_DRAM;
-        thread->llc += level == LEVEL_DRAM;
+        if (unlikely(level == LEVEL_DRAM)) {
+            own->llc++;
+            thread->llc++;
+        }
     }
 }
 

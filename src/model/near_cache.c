@@ -37,18 +37,17 @@ ALWAYS_INLINE bool search_ways(struct near_cache *cache, uint64_t key, uint16_t 
     unsigned sets = cache->sets;
     size_t number = sets & (sets - 1) ? (uint32_t)key % sets : key & (sets - 1);
     struct near_entry *set = &cache->entries[number * ways];
-    uint64_t now = cache->now += NEAR_PLACES, oldest = UINT64_MAX;
-#pragma GCC unroll 16
-    for (unsigned way = 0; way < ways; way++) {
-        if (unlikely(set[way].key == key)) {
-            *guess = (uint16_t)set[way].stamp;
-            set[way].stamp = now + *guess;
-            return true;
-        }
-        oldest = MIN(oldest, set[way].stamp);
+    uint64_t oldest = UINT64_MAX;
+#pragma GCC unroll 12
+    for (struct near_entry *entry = set; entry < set + ways; entry++) {
+        uint64_t stamp = entry->stamp;
+        if (unlikely(entry->key == key))
+            return near_cache_try(cache, key, *guess = (uint16_t)stamp);
+        oldest = MIN(oldest, stamp);
     }
     *guess = (uint16_t)oldest;
-    cache->entries[*guess] = (struct near_entry){key, now + *guess};
+    cache->now += NEAR_PLACES;
+    cache->entries[*guess] = (struct near_entry){key, cache->now + *guess};
     return false;
 }
 
