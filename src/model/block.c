@@ -56,6 +56,37 @@ static unsigned copy_uops(const struct cpu_parameters *cpu, uint32_t scheduled,
     return total;
 }
 
+static enum shape shape_of(const struct uop *uop)
+{
+    switch (uop->kind) {
+    case UOP_PLAIN:
+        return uop->reads[2] ? SHAPE_THREE_SOURCES : SHAPE_PLAIN;
+    case UOP_LOAD:
+        return uop->reads[2] ? SHAPE_OTHER : SHAPE_LOAD;
+    case UOP_STORE:
+        return SHAPE_STORE;
+    case UOP_HELD:
+        return SHAPE_HELD;
+    case UOP_WINDOW:
+        return SHAPE_WINDOW;
+    default:
+        return SHAPE_OTHER;
+    }
+}
+
+static void link_shapes(const struct cpu_parameters *cpu, struct core_block *core)
+{
+    uint8_t *shape = &core->first_shape;
+    for (unsigned i = 0; i < core->uop_count; i++) {
+        struct uop *uop = &core->uops[i].uop;
+        *shape = shape_of(uop);
+        shape = &uop->next_shape;
+        /* The tuned path leaves a wary load to the plain one. */
+        uop->wariness = uop->kind == UOP_LOAD && !cpu->loads_pass_stores;
+    }
+    *shape = SHAPE_END;
+}
+
 static struct core_block *lay_out(struct block_memory *memory, const struct cpu_parameters *cpu,
                                   const struct plan *plan, const struct uop *uops, unsigned count,
                                   bool is_counted)
@@ -66,6 +97,7 @@ static struct core_block *lay_out(struct block_memory *memory, const struct cpu_
     core->uop_count = copy_uops(cpu, plan->scheduled, uops, count, core);
     for (unsigned i = 0; i < count; i++)
         core->slots += uops[i].slots;
+    link_shapes(cpu, core);
     return core;
 }
 
@@ -114,6 +146,9 @@ struct block *block_new(struct block_memory *memory, const struct cpu_parameters
     block->core->fetch_ticks[FETCH_CACHED] = (uint32_t)ticks_of(cached);
     block->core->fetch_ticks[FETCH_AGAIN] = (uint32_t)ticks_of(is_rounded ? ceil(cached) : cached);
     block->core->fetch_ticks[FETCH_DECODED] = (uint32_t)ticks_of(decoders_cycles(cpu, plan));
+    for (unsigned kind = 0; kind < FETCH_KINDS; kind++)
+        block->core->fetch_lags[kind] = (uint32_t)excess(block->core->fetch_ticks[kind],
+                                                         block->core->slots * slot_ticks_of(cpu));
     if (plan->step_count) {
         struct block *step = block->notes->step;
         step->core = lay_out(memory, cpu, plan, plan->steps, plan->step_count, is_counted);
@@ -130,6 +165,7 @@ static void add_uops(const struct core_block *core, uint64_t slot_ticks,
         struct instruction_tally *tally = &tallies[uop->uop.instruction];
         tally->retiring += uop->uop.slots * slot_ticks;
         tally->dependency += uop->dependency_ticks;
+        tally->ports += uop->port_ticks;
     }
 }
 
@@ -139,8 +175,7 @@ void block_read_tallies(const struct block *block, const struct cpu_parameters *
     const struct core_block *core = block->core;
     unsigned last = block->notes->instruction_count - 1U;
     for (unsigned i = 0; i <= last; i++)
-        tallies[i] = (struct instruction_tally){.ports = core->rare[i].ports,
-                                                .memory = core->rare[i].memory,
+        tallies[i] = (struct instruction_tally){.memory = core->rare[i].memory,
                                                 .other = core->rare[i].other,
                                                 .misses = block->notes->misses[i]};
     add_uops(core, executions * slot_ticks_of(cpu), tallies);

@@ -8,13 +8,26 @@
 #include "model/plan.h"
 #include "model/tally.h"
 
+/* Which of the tuned path's routines times a micro-op. As bits, they keep the compiler from making
+ * a jump table, which hosts predict worse than a few branches. */
+enum shape {
+    SHAPE_OTHER = 0,      /* left to the plain path */
+    SHAPE_PLAIN = 1 << 0, /* this and the next have at most two sources */
+    SHAPE_LOAD = 1 << 1,
+    SHAPE_END = 1 << 2, /* after a block's last micro-op */
+    SHAPE_STORE = 1 << 3,
+    SHAPE_THREE_SOURCES = 1 << 4,
+    SHAPE_WINDOW = 1 << 5,
+    SHAPE_HELD = 1 << 6,
+};
+
 struct core_uop {
     struct uop uop;
-    uint64_t dependency_ticks;
+    uint64_t dependency_ticks, port_ticks;
 };
 
 struct rare_ticks {
-    uint64_t ports, memory, other;
+    uint64_t memory, other;
 };
 
 enum fetch_kind {
@@ -28,6 +41,7 @@ struct core_block {
     uint32_t uop_count;
     uint32_t slots;
     uint32_t fetch_ticks[FETCH_KINDS];
+    uint32_t fetch_lags[FETCH_KINDS]; /* by which that takes longer than to dispatch it */
     uint64_t frontend_ticks, mispredict_ticks;
     struct rare_ticks *rare; /* by instruction */
     uint32_t last_claims;    /* on scheduled ports, after its last UOP_WINDOW */
@@ -36,6 +50,7 @@ struct core_block {
     uint8_t first_line_uops, last_line_uops; /* 0 unless the micro-op cache may reread a line */
     uint16_t inner_uops, inner_rereads;      /* in the lines between those two */
     bool is_counted;
+    uint8_t first_shape; /* each micro-op has that of the next */
     struct core_uop uops[];
 };
 

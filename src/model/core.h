@@ -36,7 +36,7 @@ struct observer {
     void *context;
 };
 
-/* As core_run, but slower. */
+/* As core_run, by the plain path, which is slower. `observer` may be NULL. */
 void core_run_observed(struct core *core, const union event *events, const union event *end,
                        const struct observer *observer);
 

@@ -32,7 +32,6 @@ void front_end_init(struct front_end *front, const struct cpu_parameters *cpu)
 {
     const double latencies[] = {0, cpu->l2_latency, cpu->l3_latency, cpu->memory_latency};
     *front = (struct front_end){
-        .slot = slot_ticks_of(cpu),
         .queue = ticks_of(cpu->uop_queue / cpu->rename_width),
         .lead = ticks_of(cpu->prediction_lead),
         .unknown_target = ticks_of(cpu->unknown_target_penalty),
@@ -46,26 +45,4 @@ void front_end_init(struct front_end *front, const struct cpu_parameters *cpu)
         lay_out_entries(front, cpu);
     for (unsigned level = LEVEL_L2; level < LEVEL_COUNT; level++)
         front->latencies[level] = ticks_of(fmax(0, latencies[level] - cpu->l1d_latency));
-}
-
-void front_end_stumble(struct front_end *front, unsigned arrival)
-{
-    if (arrival & ARRIVAL_DECODED) {
-        front->fetched += front->previous_arrival & ARRIVAL_DECODED ? 0 : front->decoder_switch;
-        /* The decoders get nothing more from the cycle in which they meet a taken branch. */
-        if (arrival & ARRIVAL_TAKEN)
-            front->fetched = (front->fetched + TICKS_PER_CYCLE - 1) & -(uint64_t)TICKS_PER_CYCLE;
-    }
-    if ((arrival & (ARRIVAL_UNKNOWN_TARGET | ARRIVAL_MISPREDICTED)) == ARRIVAL_UNKNOWN_TARGET) {
-        front->predicted = front->fetched += front->unknown_target;
-    }
-    unsigned misses = arrival >> ARRIVAL_MISSES_SHIFT;
-    if (misses) {
-        uint64_t latency = front->latencies[arrival >> ARRIVAL_LEVEL_SHIFT & ACCESS_LEVEL_MASK];
-        latency += arrival & ARRIVAL_TLB_MISS ? front->tlb_miss : 0;
-        /* Lines are asked for no faster than the level 2 cache can send them. */
-        uint64_t asked = later(front->predicted, front->lines_free);
-        front->lines_free = asked + misses * front->line_ticks;
-        front->fetched = later(front->fetched, front->lines_free - front->line_ticks + latency);
-    }
 }

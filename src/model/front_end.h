@@ -14,7 +14,7 @@ enum {
 /* All in ticks. */
 struct front_end {
     uint64_t predicted, fetched, lines_free;
-    uint64_t slot, queue, lead;
+    uint64_t queue, lead;
     uint64_t unknown_target, tlb_miss, decoder_switch;
     uint64_t latencies[LEVEL_COUNT], line_ticks;
     unsigned previous_arrival;
@@ -28,7 +28,28 @@ struct front_end {
 void front_end_init(struct front_end *front, const struct cpu_parameters *cpu);
 
 /* Adds the delays of an arrival that needs the decoders. */
-void front_end_stumble(struct front_end *front, unsigned arrival);
+ALWAYS_INLINE void front_end_stumble(struct front_end *front, unsigned arrival, uint64_t *predicted,
+                                     uint64_t *fetched)
+{
+    if (arrival & ARRIVAL_DECODED) {
+        *fetched += front->previous_arrival & ARRIVAL_DECODED ? 0 : front->decoder_switch;
+        /* The decoders get nothing more from the cycle in which they meet a taken branch. */
+        uint64_t fraction = (uint64_t)(arrival & ARRIVAL_TAKEN) * (TICKS_PER_CYCLE - 1);
+        *fetched = (*fetched + fraction) & ~fraction;
+    }
+    if (unlikely((arrival & (ARRIVAL_UNKNOWN_TARGET | ARRIVAL_MISPREDICTED)) ==
+                 ARRIVAL_UNKNOWN_TARGET))
+        *predicted = *fetched += front->unknown_target;
+    unsigned misses = arrival >> ARRIVAL_MISSES_SHIFT;
+    if (unlikely(misses)) {
+        uint64_t latency = front->latencies[arrival >> ARRIVAL_LEVEL_SHIFT & ACCESS_LEVEL_MASK];
+        latency += arrival & ARRIVAL_TLB_MISS ? front->tlb_miss : 0;
+        /* Lines are asked for no faster than the level 2 cache can send them. */
+        uint64_t asked = later(*predicted, front->lines_free);
+        front->lines_free = asked + misses * front->line_ticks;
+        *fetched = later(*fetched, front->lines_free - front->line_ticks + latency);
+    }
+}
 
 static inline void front_end_restart(struct front_end *front, uint64_t tick)
 {
@@ -61,24 +82,20 @@ ALWAYS_INLINE uint64_t front_end_deliver(struct front_end *front, const struct c
     uint64_t step = front->steps[arrival % ARRIVAL_KINDS] + front->exit;
     front->exit = block->exit_ticks;
     uint64_t predicted = later(front->predicted, fetched - front->lead) + step;
-    uint64_t length = block->fetch_ticks[is_again ? FETCH_AGAIN : FETCH_CACHED];
+    size_t kind = is_again ? FETCH_AGAIN : FETCH_CACHED;
     if (arrival & (ARRIVAL_UNKNOWN_TARGET | ARRIVAL_DECODED)) {
-        front->fetched = fetched;
-        front->predicted = predicted;
-        front_end_stumble(front, arrival);
-        fetched = front->fetched;
-        predicted = front->predicted;
-        length = block->fetch_ticks[arrival & ARRIVAL_DECODED ? FETCH_DECODED : FETCH_CACHED];
+        front_end_stumble(front, arrival, &predicted, &fetched);
+        kind = arrival & ARRIVAL_DECODED ? FETCH_DECODED : FETCH_CACHED;
     }
     /* The predictor looks at one line at a time. */
     front->predicted = predicted + (uint64_t)block->line_crossings *
                                        front->steps[ARRIVAL_TAKEN | (arrival & ARRIVAL_FAR_TARGET)];
-    if (front->reread && !(arrival & ARRIVAL_DECODED))
+    if (unlikely(front->reread) && !(arrival & ARRIVAL_DECODED))
         front->predicted += front->reread * front_end_rereads(front, block, arrival);
     front->previous_arrival = arrival;
     uint64_t start = later(fetched, predicted);
-    front->fetched = start + length;
-    return later(start, start + length - block->slots * front->slot);
+    front->fetched = start + block->fetch_ticks[kind];
+    return start + block->fetch_lags[kind];
 }
 
 static inline enum cause front_end_cause(unsigned arrival)

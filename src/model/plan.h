@@ -48,7 +48,8 @@ struct uop {
     uint8_t hold;
     uint8_t
         wariness; /* the core's own: executions for which a load waits for all stores' addresses */
-    int16_t latency; /* negative where it stands for a source that may come late */
+    uint8_t next_shape; /* the core's own: see block.h */
+    int16_t latency;    /* negative where it stands for a source that may come late */
     uint16_t instruction;
     /* These two are for in-order cores. */
     uint8_t slack; /* cycles that it can wait in the pipeline without holding up those behind */

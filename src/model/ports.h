@@ -26,7 +26,30 @@ struct ports {
 
 void ports_init(struct ports *ports, const struct cpu_parameters *cpu, uint32_t scheduled,
                 uint64_t first_cycle);
-uint64_t ports_drain(struct ports *ports, uint64_t cycle);
+
+/* Returns how many scheduled micro-ops issued in the cycle. */
+ALWAYS_INLINE int ports_forget(struct ports *ports, uint64_t cycle)
+{
+    uint64_t *entry = &ports->free[cycle % PORT_CYCLES];
+    int issued = __builtin_popcountll(~*entry & ports->scheduled);
+    *entry = UINT64_MAX;
+    return issued;
+}
+
+/* Forgets the cycles before `cycle`, and more while the scheduler is full. Returns the first left.
+ */
+ALWAYS_INLINE uint64_t ports_drain(struct ports *ports, uint64_t cycle)
+{
+    uint64_t oldest = ports->oldest;
+    int64_t waiting = ports->waiting;
+    for (; oldest < cycle; oldest++)
+        waiting -= ports_forget(ports, oldest);
+    for (; waiting > ports->scheduler_size; oldest++)
+        waiting -= ports_forget(ports, oldest);
+    ports->oldest = oldest;
+    ports->waiting = waiting;
+    return oldest;
+}
 
 /* Notes so many claims, made since the last call. Nothing may issue any more before `cycle`, nor
  * before the result, which is later if the scheduler is full. */
@@ -52,18 +75,26 @@ ALWAYS_INLINE uint64_t ports_try(struct ports *ports, const struct uop *uop, uin
 }
 
 /* As ports_try, for a core that deals micro-ops to their ports in turn before it knows when they
- * will be ready. `turns` has, for each circle, the ports after the one that was dealt last. */
+ * will be ready. `turns` has, for each circle, the ports up to the one that was dealt last. */
 ALWAYS_INLINE uint32_t ports_try_dealt(struct ports *ports, const struct uop *uop, uint64_t cycle,
                                        uint32_t *turns)
 {
-    uint32_t next = uop->ports & *turns;
+    uint32_t next = uop->ports & ~*turns;
     next = next ? next : uop->ports;
     next &= -next;
-    *turns ^= (*turns ^ -(next << 1)) & uop->circle;
+    *turns ^= (*turns ^ ((next << 1) - 1)) & uop->circle;
     uint64_t *entry = &ports->free[cycle % PORT_CYCLES];
     uint32_t chosen = (uint32_t)*entry & next;
     *entry ^= chosen & ~PORT_FREE;
     return chosen;
+}
+
+ALWAYS_INLINE struct full_span *ports_span(struct ports *ports, const struct uop *uop)
+{
+    struct full_span *span = &ports->full[scatter(uop->ports) >> (64 - FULL_SPAN_BITS)];
+    if (unlikely(span->ports != uop->ports))
+        *span = (struct full_span){.ports = uop->ports};
+    return span;
 }
 
 /* Takes one of its ports in the first cycle after `full` that has one, and returns that cycle. */
@@ -76,8 +107,13 @@ ALWAYS_INLINE uint64_t ports_claim(struct ports *ports, const struct uop *uop, u
     return ports_claim_after(ports, uop, ready);
 }
 
-/* Follows a claim in cycle `first` with more, to make `count`. Returns the cycle in which an
- * unbroken run of them would have begun. */
-uint64_t ports_hold(struct ports *ports, const struct uop *uop, uint64_t first, unsigned count);
+/* The cycle in which a held micro-op's claims would have begun, had they been an unbroken run. */
+ALWAYS_INLINE uint64_t ports_run_start(const struct uop *uop, uint64_t first, uint64_t last)
+{
+    return later(first, excess(last, (uop->hold - 1U) / (unsigned)__builtin_popcount(uop->ports)));
+}
+
+/* Follows a held micro-op's claim in cycle `first` with the rest, and returns their start. */
+uint64_t ports_hold(struct ports *ports, const struct uop *uop, uint64_t first);
 
 #endif
