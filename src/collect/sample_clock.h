@@ -5,11 +5,12 @@
 
 #include "collect/handoff.h"
 
-/* A thread starts in the first, and then goes round the other three. */
+/* A thread starts in the first, and then goes round the others. */
 enum stage {
     STAGE_EXACT,
     STAGE_WINDOW,
-    STAGE_SKIP,
+    STAGE_SKIP,     /* keeps the last-level cache going */
+    STAGE_APPROACH, /* and the second level */
     STAGE_WARM,
 };
 

@@ -1,6 +1,7 @@
 #include "collect/sample_thread.h"
 
 #include "collect/sample_clock.h"
+#include "collect/sample_filter.h"
 #include "wire/trace.h"
 
 /* In instructions. */
@@ -8,7 +9,8 @@ static const int64_t stage_lengths[] = {
     [STAGE_EXACT] = 30000000,
     [STAGE_WINDOW] = 100000,
     [STAGE_SKIP] = 2400000, /* on average */
-    [STAGE_WARM] = 500000,
+    [STAGE_APPROACH] = 700000,
+    [STAGE_WARM] = 300000,
 };
 
 enum {
@@ -17,8 +19,10 @@ enum {
     LONG_VISIT = 50000,
     SHORT_TAIL = 2000,
     LONG_TAIL = 1000000,
-    FILTER_LINES = 4096,
-    HELD_ACCESSES = 256,
+    /* Code that overflows the instruction cache needs far longer to warm the predictor. After a
+     * window with this many misses, nothing is skipped until a few windows have had fewer. */
+    SPRAWLING_MISSES = 100,
+    SPRAWLING_WINDOWS = 4,
 };
 
 enum action {
@@ -35,8 +39,9 @@ struct sample_thread {
     enum form form;
     bool is_inside;
     bool ends_in_mark; /* its events do */
-    unsigned line_bits, held_count;
-    struct sampled_block *latest;
+    unsigned sprawling; /* for this many more windows */
+    const uint64_t *unfiltered; /* the first of the words in hand that the filter is still to get */
+    struct sampled_block *string; /* the latest block that ends in a string instruction */
     struct lookup *lookup;
     enum stage stage;
     int64_t stage_length;
@@ -47,11 +52,11 @@ struct sample_thread {
     struct sample_totals *totals;
     struct sample_clock *clock; /* NULL unless it samples */
     struct block *parked;
-    uint64_t held[HELD_ACCESSES + 1];
-    uint32_t filter[FILTER_LINES];
+    struct sample_filter *filter; /* NULL until it is needed */
+    uint64_t code_misses; /* before the stage */
 };
 
-static const uint64_t no_accesses[2] = {~TRACE_PAYLOAD_MASK, ~TRACE_PAYLOAD_MASK};
+static const uint64_t no_accesses[] = {~TRACE_PAYLOAD_MASK};
 
 struct block *sample_run_form(struct sample_run *run, struct sampled_block *block, enum form form)
 {
@@ -68,7 +73,6 @@ struct sample_thread *sample_thread_new(struct sample_run *run, struct thread_ta
     thread->run = run;
     thread->fast = run->fast->engine.start_thread(&run->fast->engine, tally);
     thread->lookup = thread->fast->lookup;
-    thread->line_bits = line_bits_of(run->fast->cpu);
     thread->parked = g_new(struct block, 1);
     thread->is_inside = true;
     thread->left[true] = INT64_MAX;
@@ -119,12 +123,19 @@ void sample_thread_end(struct sample_thread *thread)
     if (thread->clock)
         end_stage(thread, true);
     fast->end_thread(fast, thread->fast);
+    sample_filter_free(thread->filter);
     g_free(thread->parked);
     g_free(thread);
 }
 
 static void next_stage(struct sample_thread *thread)
 {
+    uint64_t code_misses = lookup_misses(thread->lookup).l1i;
+    if (thread->stage == STAGE_WINDOW && code_misses - thread->code_misses >= SPRAWLING_MISSES)
+        thread->sprawling = SPRAWLING_WINDOWS;
+    else if (thread->stage == STAGE_WINDOW && thread->sprawling)
+        thread->sprawling--;
+    thread->code_misses = code_misses;
     end_stage(thread, false);
     thread->stage = thread->stage == STAGE_WARM ? STAGE_WINDOW : thread->stage + 1;
     int64_t length = stage_lengths[thread->stage];
@@ -135,11 +146,21 @@ static void next_stage(struct sample_thread *thread)
     sample_thread_resume(thread);
 }
 
-OUT_OF_LINE static void release_held(struct sample_thread *thread)
+void sample_thread_pause(void *context, const uint64_t *end)
 {
-    thread->held[thread->held_count] = *no_accesses;
-    thread->held_count = 0;
-    lookup_warm_repeat(thread->lookup, thread->held);
+    struct sample_thread *thread = context;
+    if (!thread->unfiltered)
+        return;
+    if (!thread->filter)
+        thread->filter = sample_filter_new(thread->run->fast->cpu, thread->lookup);
+    sample_filter_take(thread->filter, thread->unfiltered, end, thread->stage == STAGE_SKIP);
+    thread->unfiltered = NULL;
+}
+
+static enum action untimed_action(const struct sample_thread *thread)
+{
+    bool skips = thread->stage == STAGE_SKIP || thread->stage == STAGE_APPROACH;
+    return skips && !thread->sprawling ? ACTION_FILTER : ACTION_WARM;
 }
 
 static enum action action_inside(struct sample_thread *thread)
@@ -148,9 +169,7 @@ static enum action action_inside(struct sample_thread *thread)
         thread->visit_start = thread->instructions;
     if (thread->left[true] <= 0)
         next_stage(thread);
-    return stage_is_timed(thread->stage) ? ACTION_TIME
-           : thread->stage == STAGE_WARM ? ACTION_WARM
-                                         : ACTION_FILTER;
+    return stage_is_timed(thread->stage) ? ACTION_TIME : untimed_action(thread);
 }
 
 static enum action action_outside(struct sample_thread *thread)
@@ -162,17 +181,16 @@ static enum action action_outside(struct sample_thread *thread)
         return ACTION_TIME;
     }
     thread->left[false] = INT64_MAX;
-    return skips ? ACTION_IGNORE : thread->stage == STAGE_SKIP ? ACTION_FILTER : ACTION_WARM;
+    return skips ? ACTION_IGNORE : untimed_action(thread);
 }
 
-OUT_OF_LINE static void decide(struct sample_thread *thread, struct sampled_block *block)
+OUT_OF_LINE static void decide(struct sample_thread *thread, struct sampled_block *block, const uint64_t *words)
 {
+    sample_thread_pause(thread, words);
     enum action former = thread->action;
     thread->action = block->is_counted ? action_inside(thread) : action_outside(thread);
     thread->is_inside = block->is_counted;
     thread->form = block->is_counted ? sample_thread_form(thread) : FORM_EXACT;
-    if (former == ACTION_FILTER && thread->action != ACTION_FILTER)
-        release_held(thread);
     /* The lookup goes back to its last block when it gets the next. By then another thread may
      * have that block's history, so it is left with a copy. */
     if (former <= ACTION_WARM && thread->action > ACTION_WARM) {
@@ -181,21 +199,13 @@ OUT_OF_LINE static void decide(struct sample_thread *thread, struct sampled_bloc
     }
 }
 
-ALWAYS_INLINE const uint64_t *filter(struct sample_thread *thread, const uint64_t *words)
+ALWAYS_INLINE void leave_to_filter(struct sample_thread *thread, const uint64_t *words)
 {
-    for (uint64_t word; !trace_is_block(word = *words); words++) {
-        uint32_t line = (uint32_t)(word >> thread->line_bits);
-        uint32_t *known = &thread->filter[line % FILTER_LINES];
-        thread->held[thread->held_count] = word;
-        thread->held_count += *known != line;
-        *known = line;
-        if (unlikely(thread->held_count == HELD_ACCESSES))
-            release_held(thread);
-    }
-    return words;
+    if (unlikely(!thread->unfiltered))
+        thread->unfiltered = words;
 }
 
-static const uint64_t *ignore(const uint64_t *words)
+static const uint64_t *end_of_accesses(const uint64_t *words)
 {
     while (!trace_is_block(*words))
         words++;
@@ -215,8 +225,9 @@ static bool is_in_window(const struct sample_thread *thread)
     return thread->action == ACTION_TIME && thread->form == FORM_SAMPLED;
 }
 
-static void count_string(struct sample_thread *thread, struct sampled_block *block, size_t accesses)
+static void count_string(struct sample_thread *thread, struct sampled_block *block, const uint64_t *words)
 {
+    uint64_t accesses = (uint64_t)(end_of_accesses(words) - words);
     block->string_accesses[thread->form] += accesses;
     thread->string_accesses += accesses;
     thread->left[block->is_counted] -= (int64_t)(thread->string_accesses / RUN_WEIGHT);
@@ -225,68 +236,79 @@ static void count_string(struct sample_thread *thread, struct sampled_block *blo
         weigh_in_window(thread, block, accesses);
 }
 
+ALWAYS_INLINE void count_run(struct sample_thread *thread, struct sampled_block *block)
+{
+    thread->left[block->is_counted] -= block->count;
+    thread->instructions += (uint64_t)block->count * block->is_counted;
+    block->runs[thread->form]++;
+}
+
 OUT_OF_LINE static const uint64_t *execute_slowly(struct sample_thread *thread,
                                                   struct sampled_block *block,
                                                   const uint64_t *words)
 {
     if (block->is_counted != thread->is_inside || thread->left[block->is_counted] <= 0)
-        decide(thread, block);
-    thread->latest = block;
-    thread->left[block->is_counted] -= block->count;
-    thread->instructions += block->is_counted ? block->count : 0;
-    block->runs[thread->form]++;
-    const uint64_t *end;
-    if (thread->action == ACTION_TIME) {
-        end = lookup_execute(thread->lookup, sample_run_form(thread->run, block, thread->form),
-                             words);
-        thread->ends_in_mark = false;
-        if (is_in_window(thread)) {
-            block->window_runs++;
-            weigh_in_window(thread, block, RUN_WEIGHT);
-        }
-    } else if (thread->action == ACTION_WARM) {
-        end = lookup_warm(thread->lookup, sample_run_form(thread->run, block, thread->form), words);
-    } else {
-        end = thread->action == ACTION_FILTER ? filter(thread, words) : ignore(words);
+        decide(thread, block, words);
+    count_run(thread, block);
+    if (unlikely(block->is_string)) {
+        thread->string = block;
+        count_string(thread, block, words);
     }
-    if (unlikely(block->is_string))
-        count_string(thread, block, (size_t)(end - words));
-    return end;
+    if (thread->action == ACTION_FILTER)
+        leave_to_filter(thread, words);
+    if (thread->action > ACTION_WARM)
+        return words;
+    struct block *form = sample_run_form(thread->run, block, thread->form);
+    if (thread->action == ACTION_WARM)
+        return lookup_warm(thread->lookup, form, words);
+    if (is_in_window(thread)) {
+        block->window_runs++;
+        weigh_in_window(thread, block, RUN_WEIGHT);
+    }
+    thread->ends_in_mark = false;
+    return lookup_execute(thread->lookup, form, words);
 }
 
 const uint64_t *sample_thread_execute(void *context, void *prepared, const uint64_t *words)
 {
     struct sample_thread *thread = context;
     struct sampled_block *block = prepared;
-    if (thread->action != ACTION_FILTER || thread->left[true] <= 0 || !thread->is_inside ||
-        !block->is_counted || block->is_string)
+    if (block->is_counted != thread->is_inside || thread->left[block->is_counted] <= 0 ||
+        block->is_string || thread->action == ACTION_TIME)
         return execute_slowly(thread, block, words);
-    thread->left[true] -= block->count;
-    thread->instructions += block->count;
-    block->runs[FORM_SAMPLED]++;
-    return filter(thread, words);
+    if (thread->action == ACTION_WARM) {
+        if (unlikely(!block->forms[thread->form]))
+            return execute_slowly(thread, block, words);
+        count_run(thread, block);
+        return lookup_warm(thread->lookup, block->forms[thread->form], words);
+    }
+    count_run(thread, block);
+    if (thread->action == ACTION_FILTER)
+        leave_to_filter(thread, words);
+    return words;
 }
 
 /* One string instruction may last for several stages. */
 const uint64_t *sample_thread_repeat(void *context, const uint64_t *words)
 {
     struct sample_thread *thread = context;
-    struct sampled_block *block = thread->latest;
-    if (!block || !block->is_string)
-        return ignore(words);
+    struct sampled_block *block = thread->string;
+    if (!block)
+        return words;
     if (thread->left[block->is_counted] <= 0) {
-        decide(thread, block);
+        decide(thread, block, words);
         if (thread->action <= ACTION_WARM)
             lookup_warm(thread->lookup, sample_run_form(thread->run, block, thread->form),
                         no_accesses);
     }
-    const uint64_t *end = thread->action == ACTION_TIME   ? lookup_repeat(thread->lookup, words)
-                          : thread->action == ACTION_IGNORE ? ignore(words)
-                                                            : filter(thread, words);
-    if (thread->action == ACTION_WARM && thread->held_count)
-        release_held(thread);
-    count_string(thread, block, (size_t)(end - words));
-    return end;
+    count_string(thread, block, words);
+    if (thread->action == ACTION_TIME)
+        return lookup_repeat(thread->lookup, words);
+    if (thread->action == ACTION_WARM)
+        return lookup_warm_repeat(thread->lookup, words);
+    if (thread->action == ACTION_FILTER)
+        leave_to_filter(thread, words);
+    return words;
 }
 
 void sample_thread_listen(void *context, struct mark_listener listener)

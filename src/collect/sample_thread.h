@@ -33,9 +33,10 @@ void sample_thread_resume(struct sample_thread *thread);
 /* The form that counted blocks now take. */
 enum form sample_thread_form(const struct sample_thread *thread);
 
-/* As in struct engine. */
+/* As in struct engine, but the first two may return any pointer: the walker has no use for it. */
 const uint64_t *sample_thread_execute(void *context, void *prepared, const uint64_t *words);
 const uint64_t *sample_thread_repeat(void *context, const uint64_t *words);
+void sample_thread_pause(void *context, const uint64_t *end);
 void sample_thread_listen(void *context, struct mark_listener listener);
 void sample_thread_mark(void *context, struct mark mark);
 void sample_thread_flush(void *context);

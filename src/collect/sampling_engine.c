@@ -118,6 +118,7 @@ struct engine *sampling_engine_new(struct engine *fast)
         .resume = resume,
         .execute = sample_thread_execute,
         .repeat = sample_thread_repeat,
+        .pause = sample_thread_pause,
         .listen = sample_thread_listen,
         .mark = sample_thread_mark,
         .flush = sample_thread_flush,

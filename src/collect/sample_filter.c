@@ -1,0 +1,86 @@
+#include "collect/sample_filter.h"
+
+#include "wire/trace.h"
+
+#include <glib.h>
+
+enum {
+    NEAR_LINES = 2048,
+    MOST_FAR_LINES = 1 << 18,
+    BATCH = 512,
+};
+
+/* Both tables are direct-mapped. */
+struct sample_filter {
+    struct lookup *lookup;
+    unsigned line_bits, far_bits;
+    uint32_t near[NEAR_LINES];
+    uint16_t far[]; /* at most half of the last level, which so still has all that is here */
+};
+
+struct sample_filter *sample_filter_new(const struct cpu_parameters *cpu, struct lookup *lookup)
+{
+    unsigned line_bits = line_bits_of(cpu);
+    uint64_t lines = (uint64_t)MAX(cpu->l2_kib, cpu->l3_kib) << 10 >> line_bits;
+    unsigned far_bits = g_bit_storage(MIN(lines / 2, MOST_FAR_LINES)) - 1;
+    struct sample_filter *filter = g_malloc0(sizeof *filter + (sizeof *filter->far << far_bits));
+    filter->lookup = lookup;
+    filter->line_bits = line_bits;
+    filter->far_bits = far_bits;
+    return filter;
+}
+
+void sample_filter_free(struct sample_filter *filter)
+{
+    g_free(filter);
+}
+
+/* Neither pass branches on a word, which the host could not predict. */
+static size_t pass_near(struct sample_filter *filter, const uint64_t *words, size_t count,
+                        uint64_t *kept)
+{
+    size_t accesses = 0, length = 0;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++) {
+        kept[accesses] = words[i];
+        accesses += !trace_is_block(words[i]);
+    }
+    unsigned line_bits = filter->line_bits;
+#pragma GCC unroll 2
+    for (size_t i = 0; i < accesses; i++) {
+        uint64_t word = kept[length] = kept[i];
+        uint32_t line = (uint32_t)(word >> line_bits), *known = &filter->near[line % NEAR_LINES];
+        length += *known != line;
+        *known = line;
+    }
+    return length;
+}
+
+static size_t pass_far(struct sample_filter *filter, uint64_t *kept, size_t count)
+{
+    size_t length = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t line = trace_payload(kept[i]) >> filter->line_bits;
+        uint16_t *known = &filter->far[line & ((1U << filter->far_bits) - 1)];
+        uint16_t tag = (uint16_t)(scatter(line >> filter->far_bits) >> 48) | 1;
+        kept[length] = kept[i];
+        length += *known != tag;
+        *known = tag;
+    }
+    return length;
+}
+
+void sample_filter_take(struct sample_filter *filter, const uint64_t *words, const uint64_t *end,
+                        bool is_coarse)
+{
+    while (words < end) {
+        uint64_t kept[BATCH + 1];
+        size_t count = MIN(BATCH, (size_t)(end - words));
+        size_t length = pass_near(filter, words, count, kept);
+        if (is_coarse)
+            length = pass_far(filter, kept, length);
+        kept[length] = trace_block_word(0);
+        lookup_warm_repeat(filter->lookup, kept);
+        words += count;
+    }
+}
