@@ -20,7 +20,8 @@ struct sample_clock {
     struct mark_listener listener;
     uint64_t instructions;
     struct pace timed;
-    uint64_t stage_start, untimed_ticks;
+    struct thread_tally before; /* the current stage */
+    uint64_t untimed_ticks;
     double usual_pace; /* ticks for each instruction */
     uint32_t depth;
     GArray *stack; /* of routines; the first stands for no call */
@@ -109,14 +110,16 @@ static void end_timed_stage(struct sample_clock *clock, struct stage_end end)
     struct thread_tally tally = {0};
     core_read_tally(clock->core, &tally);
     pass_timed(clock, end.instructions, tally.ticks);
+    uint64_t ticks = tally.ticks - clock->before.ticks;
     if (end.stage == STAGE_EXACT) {
-        clock->exact->ticks = tally.ticks;
-        memcpy(clock->exact->causes, tally.causes, sizeof tally.causes);
+        clock->exact->ticks += ticks;
+        for (unsigned cause = 0; cause < CAUSE_COUNT; cause++)
+            clock->exact->causes[cause] += tally.causes[cause] - clock->before.causes[cause];
     } else {
-        clock->group_ticks[end.group] += tally.ticks - clock->stage_start;
+        clock->group_ticks[end.group] += ticks;
     }
     clock->usual_pace = (double)tally.ticks / (double)MAX(1, clock->timed.instructions);
-    clock->stage_start = tally.ticks;
+    clock->before = tally;
 }
 
 static void take_end(void *context, const union event *events, const union event *limit)

@@ -5,7 +5,7 @@
 
 #include "collect/handoff.h"
 
-/* A thread starts in the first, and then goes round the others. */
+/* A thread starts in the first, and then goes round the others until it has cause to return. */
 enum stage {
     STAGE_EXACT,
     STAGE_WINDOW,
@@ -21,7 +21,7 @@ static inline bool stage_is_timed(enum stage stage)
 
 struct sample_clock;
 
-/* The clock fills in `exact` with the ticks of the exact stage, and adds each window's to its place
+/* The clock adds the ticks of exact stages to `exact`, and each window's to its place
  * in `group_ticks`. Read them only once the handoff is freed. */
 struct sample_clock *sample_clock_new(struct core *core, struct thread_tally *exact,
                                       uint64_t *group_ticks);

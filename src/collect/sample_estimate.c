@@ -1,66 +1,64 @@
+/* A hot block's charges are scaled by its own runs. That would be biased for a rare one: a window
+ * is likelier to see a block whose runs are scattered, and so cold, than one whose runs come in a
+ * burst. So rare blocks are scaled as a pool, and their own figures only share out its total. */
 #include "collect/sample_estimate.h"
 
 #include "wire/trace.h"
 
 #include <math.h>
+#include <stddef.h>
 #include <string.h>
+
+enum {
+    HOT_SHARE = 1000, /* a hot block has one in so many of the instructions */
+    PRIOR_RUNS = 4,   /* how much a pool's rate weighs in a block's own estimate */
+    TICK_CHARGES = 6, /* the first of the table below */
+};
+
+enum source {
+    FROM_BLOCK,
+    FROM_BRANCH,
+    FROM_ACCESS,
+    FROM_ANY,
+};
+
+static const struct {
+    size_t offset;
+    enum source source;
+} charges[CHARGES] = {
+    {offsetof(struct instruction_tally, frontend), FROM_BLOCK},
+    {offsetof(struct instruction_tally, mispredict), FROM_BRANCH},
+    {offsetof(struct instruction_tally, memory), FROM_ACCESS},
+    {offsetof(struct instruction_tally, dependency), FROM_ANY},
+    {offsetof(struct instruction_tally, ports), FROM_ANY},
+    {offsetof(struct instruction_tally, other), FROM_ANY},
+    {offsetof(struct instruction_tally, misses.mispredicts), FROM_BRANCH},
+    {offsetof(struct instruction_tally, misses.l1d), FROM_ACCESS},
+    {offsetof(struct instruction_tally, misses.l1i), FROM_BLOCK},
+    {offsetof(struct instruction_tally, misses.llc), FROM_ACCESS},
+};
+
+static uint64_t *charge_in(struct instruction_tally *tally, unsigned charge)
+{
+    return (uint64_t *)((char *)tally + charges[charge].offset);
+}
+
+/* A bit for each enum source. */
+static unsigned sources_in(const struct sampled_block *block, unsigned index)
+{
+    const struct instruction *instruction = &block->instructions[index]->instruction;
+    return (index == 0) << FROM_BLOCK | (instruction->flow != FLOW_NEXT) << FROM_BRANCH |
+           (instruction->loads || instruction->stores) << FROM_ACCESS | 1 << FROM_ANY;
+}
+
+static bool can_incur(unsigned sources, unsigned charge)
+{
+    return sources >> charges[charge].source & 1;
+}
 
 static uint64_t times(uint64_t amount, double factor)
 {
     return (uint64_t)((double)amount * factor + 0.5);
-}
-
-/* Misses are few, so rounding each would lose many. */
-static uint64_t times_carrying(uint64_t amount, double factor, double *carried)
-{
-    if (!amount)
-        return 0;
-    double exact = (double)amount * factor + *carried;
-    *carried = exact - floor(exact);
-    return (uint64_t)exact;
-}
-
-/* A factor for each thing that causes costs. */
-struct factors {
-    double runs, branches, accesses, instructions;
-};
-
-static struct factors all_by(double factor)
-{
-    return (struct factors){factor, factor, factor, factor};
-}
-
-static void add_scaled(struct instruction_tally *sum, const struct instruction_tally *tally,
-                       struct factors by, double *carried)
-{
-    sum->frontend += times(tally->frontend, by.runs);
-    sum->mispredict += times(tally->mispredict, by.branches);
-    sum->memory += times(tally->memory, by.accesses);
-    sum->dependency += times(tally->dependency, by.instructions);
-    sum->ports += times(tally->ports, by.instructions);
-    sum->other += times(tally->other, by.instructions);
-    sum->misses.mispredicts += times_carrying(tally->misses.mispredicts, by.branches, carried);
-    sum->misses.l1d += times_carrying(tally->misses.l1d, by.accesses, carried + 1);
-    sum->misses.l1i += times_carrying(tally->misses.l1i, by.runs, carried + 2);
-    sum->misses.llc += times_carrying(tally->misses.llc, by.accesses, carried + 3);
-}
-
-static uint64_t ticks_in(const struct instruction_tally *tally)
-{
-    return tally->retiring + tally->frontend + tally->mispredict + tally->memory +
-           tally->dependency + tally->ports + tally->other;
-}
-
-static struct factors causes_in(const struct sampled_block *block, unsigned index)
-{
-    const struct instruction *instruction = &block->instructions[index]->instruction;
-    return (struct factors){index == 0, instruction->flow != FLOW_NEXT,
-                            instruction->loads || instruction->stores, 1};
-}
-
-static struct rarity *rarity_of(struct sample_estimate *estimate, const struct sampled_block *block)
-{
-    return &estimate->rarities[MIN(RARITIES, g_bit_storage(block->runs[FORM_SAMPLED])) - 1];
 }
 
 static uint64_t weight_of(const struct sampled_block *block, enum form form)
@@ -79,28 +77,79 @@ static uint64_t weight_in_windows(const struct sampled_block *block)
 static void read_form(const struct sample_estimate *estimate, const struct sampled_block *block,
                       enum form form, struct instruction_tally *tallies)
 {
-    estimate->engine->read_tallies(estimate->engine, block->forms[form], form == FORM_EXACT ? block->runs[form] : block->window_runs,
-                                   tallies);
+    uint64_t runs = form == FORM_EXACT ? block->runs[form] : block->window_runs;
+    if (block->forms[form] && (form == FORM_EXACT || block->group_weights))
+        estimate->engine->read_tallies(estimate->engine, block->forms[form], runs, tallies);
+    else
+        memset(tallies, 0, block->count * sizeof *tallies);
 }
 
-/* Adds a block that was in a window to its rarity. Returns its ticks. */
-static uint64_t learn_from(struct sample_estimate *estimate, const struct sampled_block *block)
+/* Other blocks say nothing of a string instruction's rounds. */
+static bool is_pooled(const struct sample_estimate *estimate, const struct sampled_block *block)
+{
+    if (block->is_string)
+        return !block->group_weights && !block->runs[FORM_EXACT];
+    return !block->group_weights ||
+           block->runs[FORM_SAMPLED] * block->count < estimate->pooled_below;
+}
+
+static struct rarity *rarity_of(struct sample_estimate *estimate, const struct sampled_block *block)
+{
+    return &estimate->rarities[MIN(RARITIES, g_bit_storage(block->runs[FORM_SAMPLED])) - 1];
+}
+
+static void add_to_pool(struct sample_estimate *estimate, const struct sampled_block *block)
 {
     struct instruction_tally tallies[TRACE_MAX_INSTRUCTIONS];
     read_form(estimate, block, FORM_SAMPLED, tallies);
     struct rarity *rarity = rarity_of(estimate, block);
-    double runs = (double)block->window_runs;
-    uint64_t ticks = 0;
     for (unsigned i = 0; i < block->count; i++) {
-        ticks += ticks_in(&tallies[i]);
-        if (block->is_string)
-            continue;
-        struct factors causes = causes_in(block, i);
-        add_scaled(&rarity->sum, &tallies[i], all_by(1), estimate->carried);
-        rarity->runs += runs * causes.runs;
-        rarity->branches += runs * causes.branches;
-        rarity->accesses += runs * causes.accesses;
-        rarity->instructions += runs;
+        unsigned sources = sources_in(block, i);
+        for (unsigned charge = 0; charge < CHARGES; charge++) {
+            rarity->charged[charge] += (double)*charge_in(&tallies[i], charge);
+            rarity->seen_causes[charge] += (double)(block->window_runs * can_incur(sources, charge));
+            rarity->causes[charge] +=
+                (double)(block->runs[FORM_SAMPLED] * can_incur(sources, charge));
+        }
+    }
+}
+
+/* A pool that no window saw takes the rate of the nearest that one did. */
+static double rate_near(const struct rarity *rarities, int own, unsigned charge)
+{
+    for (int step = 0; step < 2 * RARITIES; step++) {
+        int at = step % 2 ? own + (step + 1) / 2 : own - step / 2;
+        if (at >= 0 && at < RARITIES && rarities[at].seen_causes[charge] > 0)
+            return rarities[at].charged[charge] / rarities[at].seen_causes[charge];
+    }
+    return 0;
+}
+
+static double guess(const struct sampled_block *block, uint64_t charged, double rate)
+{
+    return ((double)charged + PRIOR_RUNS * rate) * (double)block->runs[FORM_SAMPLED] /
+           (double)(block->window_runs + PRIOR_RUNS);
+}
+
+/* Adds a pooled block's guesses to its pool. Returns the ticks that the estimate allows for any
+ * block's runs in windows. */
+static double fit(struct sample_estimate *estimate, const struct sampled_block *block)
+{
+    struct instruction_tally tallies[TRACE_MAX_INSTRUCTIONS];
+    read_form(estimate, block, FORM_SAMPLED, tallies);
+    struct rarity *pool = is_pooled(estimate, block) ? rarity_of(estimate, block) : NULL;
+    double ticks = 0;
+    for (unsigned i = 0; i < block->count; i++) {
+        unsigned sources = sources_in(block, i);
+        ticks += (double)tallies[i].retiring;
+        for (unsigned charge = 0; charge < CHARGES; charge++) {
+            uint64_t charged = *charge_in(&tallies[i], charge);
+            double rate = pool && can_incur(sources, charge) ? pool->rates[charge] : 0;
+            if (pool)
+                pool->guessed[charge] += guess(block, charged, rate);
+            if (charge < TICK_CHARGES)
+                ticks += pool ? rate * (double)block->window_runs : (double)charged;
+        }
     }
     return ticks;
 }
@@ -113,7 +162,7 @@ static double quantile(unsigned freedom)
     return quantiles[freedom - 1];
 }
 
-/* A group's residual is its ticks, less what its blocks cost on average in all groups. */
+/* A group's residual is its ticks, less what the estimate allows for its blocks. */
 static double margin_of(const struct sample_estimate *estimate, const double *residuals,
                         double scale)
 {
@@ -129,77 +178,105 @@ static double margin_of(const struct sample_estimate *estimate, const double *re
     return quantile(groups - 1) * sqrt(scale * (scale - 1) * squares * groups / (groups - 1));
 }
 
-void sample_estimate_finish(struct sample_estimate *estimate, double scale)
+static bool was_sampled(const struct sampled_block *block)
 {
-    double residuals[SAMPLE_GROUPS];
-    for (unsigned group = 0; group < SAMPLE_GROUPS; group++)
-        residuals[group] = (double)estimate->group_ticks[group];
+    return block->is_counted && weight_of(block, FORM_SAMPLED);
+}
+
+static void count_instructions(struct sample_estimate *estimate)
+{
+    uint64_t sampled = 0;
     for (unsigned i = 0; i < estimate->blocks->len; i++) {
         const struct sampled_block *block = estimate->blocks->pdata[i];
         if (!block->is_counted)
             continue;
-        estimate->timed_instructions +=
-            block->count * (block->runs[FORM_EXACT] + block->window_runs);
-        uint64_t weight = weight_in_windows(block);
-        if (!weight) {
+        sampled += block->count * block->runs[FORM_SAMPLED];
+        estimate->timed_instructions += block->count * (block->runs[FORM_EXACT] + block->window_runs);
+        if (!block->group_weights)
             estimate->unseen_instructions += block->count * block->runs[FORM_SAMPLED];
+    }
+    estimate->pooled_below = sampled / HOT_SHARE;
+}
+
+void sample_estimate_finish(struct sample_estimate *estimate, double scale)
+{
+    const struct sampled_block *const *blocks = (void *)estimate->blocks->pdata;
+    count_instructions(estimate);
+    for (unsigned i = 0; i < estimate->blocks->len; i++)
+        if (was_sampled(blocks[i]) && is_pooled(estimate, blocks[i]))
+            add_to_pool(estimate, blocks[i]);
+    for (int i = 0; i < RARITIES; i++)
+        for (unsigned charge = 0; charge < CHARGES; charge++)
+            estimate->rarities[i].rates[charge] = rate_near(estimate->rarities, i, charge);
+
+    double residuals[SAMPLE_GROUPS];
+    for (unsigned group = 0; group < SAMPLE_GROUPS; group++)
+        residuals[group] = (double)estimate->group_ticks[group];
+    for (unsigned i = 0; i < estimate->blocks->len; i++) {
+        if (!was_sampled(blocks[i]))
             continue;
-        }
-        double mean = (double)learn_from(estimate, block) / (double)weight;
-        for (unsigned group = 0; group < SAMPLE_GROUPS; group++)
-            residuals[group] -= mean * (double)block->group_weights[group];
+        double ticks = fit(estimate, blocks[i]), weight = (double)weight_in_windows(blocks[i]);
+        for (unsigned group = 0; weight > 0 && group < SAMPLE_GROUPS; group++)
+            residuals[group] -= ticks * (double)blocks[i]->group_weights[group] / weight;
     }
     estimate->margin_ticks = margin_of(estimate, residuals, scale);
 }
 
-/* Rare code is cold, so a block that no window saw is taken to be like others that are as rare. */
-static void add_unseen(struct sample_estimate *estimate, const struct sampled_block *block,
+/* Misses are few, so rounding each would lose many. */
+static void add_charge(struct sample_estimate *estimate, struct instruction_tally *tally,
+                       unsigned charge, double amount)
+{
+    if (amount <= 0)
+        return;
+    amount += estimate->carried[charge];
+    uint64_t whole = (uint64_t)amount;
+    estimate->carried[charge] = amount - (double)whole;
+    *charge_in(tally, charge) += whole;
+}
+
+static void add_pooled(struct sample_estimate *estimate, const struct sampled_block *block,
                        struct instruction_tally *tallies)
 {
-    const struct rarity *like = rarity_of(estimate, block);
-    while (!like->runs && like + 1 < estimate->rarities + RARITIES)
-        like++;
-    while (!like->runs && like > estimate->rarities)
-        like--;
-    double runs = (double)block->runs[FORM_SAMPLED];
+    struct instruction_tally measured[TRACE_MAX_INSTRUCTIONS];
+    read_form(estimate, block, FORM_SAMPLED, measured);
+    const struct rarity *pool = rarity_of(estimate, block);
     for (unsigned i = 0; i < block->count; i++) {
-        struct factors by = causes_in(block, i);
-        by.runs *= runs / fmax(1, like->runs);
-        by.branches *= runs / fmax(1, like->branches);
-        by.accesses *= runs / fmax(1, like->accesses);
-        by.instructions *= runs / fmax(1, like->instructions);
-        add_scaled(&tallies[i], &like->sum, by, estimate->carried);
+        unsigned sources = sources_in(block, i);
         tallies[i].retiring += block->runs[FORM_SAMPLED] * block->uops[i] * estimate->slot_ticks;
+        for (unsigned charge = 0; charge < CHARGES; charge++) {
+            double rate = pool->rates[charge];
+            double own =
+                guess(block, *charge_in(&measured[i], charge), rate * can_incur(sources, charge));
+            if (own > 0)
+                add_charge(estimate, &tallies[i], charge,
+                           own / pool->guessed[charge] * rate * pool->causes[charge]);
+        }
+    }
+}
+
+static void add_scaled(struct sample_estimate *estimate, const struct sampled_block *block,
+                       struct instruction_tally *tallies)
+{
+    enum form form = block->group_weights ? FORM_SAMPLED : FORM_EXACT;
+    uint64_t weight = form == FORM_SAMPLED ? weight_in_windows(block) : weight_of(block, form);
+    struct instruction_tally measured[TRACE_MAX_INSTRUCTIONS];
+    read_form(estimate, block, form, measured);
+    double scale = (double)weight_of(block, FORM_SAMPLED) / (double)MAX(1, weight);
+    for (unsigned i = 0; i < block->count; i++) {
+        tallies[i].retiring += times(measured[i].retiring, scale);
+        for (unsigned charge = 0; charge < CHARGES; charge++)
+            add_charge(estimate, &tallies[i], charge, scale * (double)*charge_in(&measured[i], charge));
     }
 }
 
 void sample_estimate_block(struct sample_estimate *estimate, const struct sampled_block *block,
                            struct instruction_tally *tallies)
 {
-    if (block->forms[FORM_EXACT])
-        read_form(estimate, block, FORM_EXACT, tallies);
-    else
-        memset(tallies, 0, block->count * sizeof *tallies);
-    if (!weight_of(block, FORM_SAMPLED))
-        return;
-    enum form form = FORM_SAMPLED;
-    uint64_t weight = weight_in_windows(block);
-    /* Other blocks say nothing of a string instruction's rounds. */
-    if (!weight && block->is_string) {
-        form = FORM_EXACT;
-        weight = weight_of(block, form);
-    }
-    if (!weight) {
-        add_unseen(estimate, block, tallies);
-        return;
-    }
-    struct instruction_tally measured[TRACE_MAX_INSTRUCTIONS];
-    read_form(estimate, block, form, measured);
-    double scale = (double)weight_of(block, FORM_SAMPLED) / (double)weight;
-    for (unsigned i = 0; i < block->count; i++) {
-        add_scaled(&tallies[i], &measured[i], all_by(scale), estimate->carried);
-        tallies[i].retiring += times(measured[i].retiring, scale);
-    }
+    read_form(estimate, block, FORM_EXACT, tallies);
+    if (was_sampled(block) && is_pooled(estimate, block))
+        add_pooled(estimate, block, tallies);
+    else if (was_sampled(block))
+        add_scaled(estimate, block, tallies);
 }
 
 static void scale_beyond(uint64_t *amount, uint64_t exact, double scale)

@@ -10,14 +10,15 @@
 enum {
     /* Windows are dealt to groups in turn. The groups' scatter gives the interval. */
     SAMPLE_GROUPS = 16,
-    /* Blocks are classed by the number of bits in their count of runs. */
-    RARITIES = 16,
+    /* Rare blocks are pooled by the number of bits in their count of runs. */
+    RARITIES = 40,
     /* A block's charges are scaled by weight: this for a run, and 1 for each access by a string
      * instruction, whose runs may be of any length. */
     RUN_WEIGHT = 16,
+    CHARGES = 10, /* the parts of a tally that are estimated */
 };
 
-/* The exact stage is not typical of the rest, so its charges are kept apart. */
+/* Exact stages are not typical of the rest, so their charges are kept apart. */
 enum form {
     FORM_EXACT,
     FORM_SAMPLED,
@@ -36,10 +37,12 @@ struct sampled_block {
     uint8_t uops[];
 };
 
-/* What blocks of one rarity cost in windows, and how many things there were to cause it. */
+/* A pool of blocks. For each kind of charge, a cause is an execution that could incur it. */
 struct rarity {
-    struct instruction_tally sum;
-    double runs, branches, accesses, instructions;
+    double charged[CHARGES], seen_causes[CHARGES]; /* in windows */
+    double causes[CHARGES];
+    double rates[CHARGES];
+    double guessed[CHARGES]; /* the sum of its blocks' own estimates */
 };
 
 /* Start with all zeros but the first three. */
@@ -49,12 +52,13 @@ struct sample_estimate {
     GPtrArray *blocks; /* of struct sampled_block */
     uint64_t group_ticks[SAMPLE_GROUPS];
     struct rarity rarities[RARITIES];
-    double carried[4]; /* fractions of each kind of miss */
+    double carried[CHARGES]; /* fractions that rounding has left */
+    uint64_t pooled_below; /* instructions in all of a block's runs */
     double margin_ticks;
     uint64_t timed_instructions, unseen_instructions;
 };
 
-/* Comes once the engine has finished. `scale` is the work after the exact stage, over that in
+/* Comes once the engine has finished. `scale` is the work outside exact stages, over that in
  * windows. */
 void sample_estimate_finish(struct sample_estimate *estimate, double scale);
 

@@ -6,11 +6,11 @@
 
 /* In instructions. */
 static const int64_t stage_lengths[] = {
-    [STAGE_EXACT] = 30000000,
+    [STAGE_EXACT] = 10000000,
     [STAGE_WINDOW] = 100000,
     [STAGE_SKIP] = 2400000, /* on average */
     [STAGE_APPROACH] = 700000,
-    [STAGE_WARM] = 300000,
+    [STAGE_WARM] = 500000,
 };
 
 enum {
@@ -19,10 +19,12 @@ enum {
     LONG_VISIT = 50000,
     SHORT_TAIL = 2000,
     LONG_TAIL = 1000000,
-    /* Code that overflows the instruction cache needs far longer to warm the predictor. After a
-     * window with this many misses, nothing is skipped until a few windows have had fewer. */
-    SPRAWLING_MISSES = 100,
-    SPRAWLING_WINDOWS = 4,
+    FIRST_EXACT_STAGES = 3,
+    /* Code that overflows the instruction cache warms the predictor too slowly, and varies too much
+     * between windows. So it is timed in full: from a window with the first of these misses in a
+     * thousand instructions, until a stage with fewer than the second. */
+    SPRAWLING_MISSES = 8,
+    SETTLED_MISSES = 4,
 };
 
 enum action {
@@ -39,7 +41,6 @@ struct sample_thread {
     enum form form;
     bool is_inside;
     bool ends_in_mark; /* its events do */
-    unsigned sprawling; /* for this many more windows */
     const uint64_t *unfiltered; /* the first of the words in hand that the filter is still to get */
     struct sampled_block *string; /* the latest block that ends in a string instruction */
     struct lookup *lookup;
@@ -53,7 +54,7 @@ struct sample_thread {
     struct sample_clock *clock; /* NULL unless it samples */
     struct block *parked;
     struct sample_filter *filter; /* NULL until it is needed */
-    uint64_t code_misses; /* before the stage */
+    struct miss_counts misses; /* before the stage */
 };
 
 static const uint64_t no_accesses[] = {~TRACE_PAYLOAD_MASK};
@@ -82,7 +83,7 @@ struct sample_thread *sample_thread_new(struct sample_run *run, struct thread_ta
         g_ptr_array_add(run->totals, thread->totals);
         thread->clock =
             sample_clock_new(thread->fast->core, &thread->totals->exact, run->estimate.group_ticks);
-        thread->left[true] = stage_lengths[STAGE_EXACT];
+        thread->left[true] = thread->stage_length = FIRST_EXACT_STAGES * stage_lengths[STAGE_EXACT];
     }
     return thread;
 }
@@ -103,10 +104,16 @@ static void end_stage(struct sample_thread *thread, bool is_last)
 {
     struct sample_totals *totals = thread->totals;
     uint64_t work = (uint64_t)(thread->stage_length - thread->left[true]);
-    if (thread->stage == STAGE_EXACT)
-        totals->exact.misses = lookup_misses(thread->lookup);
-    else
+    struct miss_counts before = thread->misses, *exact = &totals->exact.misses;
+    thread->misses = lookup_misses(thread->lookup);
+    if (thread->stage == STAGE_EXACT) {
+        exact->mispredicts += thread->misses.mispredicts - before.mispredicts;
+        exact->l1d += thread->misses.l1d - before.l1d;
+        exact->l1i += thread->misses.l1i - before.l1i;
+        exact->llc += thread->misses.llc - before.llc;
+    } else {
         totals->work += work;
+    }
     sample_clock_end_stage(thread->clock, thread->run->fast->handoff,
                            (struct stage_end){thread->instructions, (uint8_t)thread->stage,
                                               thread->windows % SAMPLE_GROUPS, is_last});
@@ -128,16 +135,22 @@ void sample_thread_end(struct sample_thread *thread)
     g_free(thread);
 }
 
+static enum stage stage_after(const struct sample_thread *thread)
+{
+    uint64_t misses = lookup_misses(thread->lookup).l1i - thread->misses.l1i;
+    uint64_t rate = 1000 * misses / (uint64_t)thread->stage_length;
+    if (thread->stage == STAGE_EXACT)
+        return rate >= SETTLED_MISSES ? STAGE_EXACT : STAGE_WINDOW;
+    if (thread->stage == STAGE_WINDOW)
+        return rate >= SPRAWLING_MISSES ? STAGE_EXACT : STAGE_SKIP;
+    return thread->stage == STAGE_WARM ? STAGE_WINDOW : thread->stage + 1;
+}
+
 static void next_stage(struct sample_thread *thread)
 {
-    uint64_t code_misses = lookup_misses(thread->lookup).l1i;
-    if (thread->stage == STAGE_WINDOW && code_misses - thread->code_misses >= SPRAWLING_MISSES)
-        thread->sprawling = SPRAWLING_WINDOWS;
-    else if (thread->stage == STAGE_WINDOW && thread->sprawling)
-        thread->sprawling--;
-    thread->code_misses = code_misses;
+    enum stage next = stage_after(thread);
     end_stage(thread, false);
-    thread->stage = thread->stage == STAGE_WARM ? STAGE_WINDOW : thread->stage + 1;
+    thread->stage = next;
     int64_t length = stage_lengths[thread->stage];
     /* Even gaps could fall into step with one of the program's loops. */
     if (thread->stage == STAGE_SKIP)
@@ -160,7 +173,7 @@ void sample_thread_pause(void *context, const uint64_t *end)
 static enum action untimed_action(const struct sample_thread *thread)
 {
     bool skips = thread->stage == STAGE_SKIP || thread->stage == STAGE_APPROACH;
-    return skips && !thread->sprawling ? ACTION_FILTER : ACTION_WARM;
+    return skips ? ACTION_FILTER : ACTION_WARM;
 }
 
 static enum action action_inside(struct sample_thread *thread)

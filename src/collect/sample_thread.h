@@ -8,7 +8,7 @@
 /* What outlasts a thread. Work is instructions, and a share of string instructions' accesses. */
 struct sample_totals {
     struct thread_tally *tally, exact;
-    uint64_t work, window_work; /* after the exact stage */
+    uint64_t work, window_work; /* outside exact stages */
 };
 
 /* What threads share. */

@@ -61,7 +61,7 @@ static void finish(void *state, const struct ledger *ledger, GPtrArray *warnings
                     (double)MAX(1, ledger->totals.metrics[METRIC_INSTRUCTIONS]);
     if (unseen >= 2)
         g_ptr_array_add(warnings, g_strdup_printf("%.0f%% of the instructions are in code that no "
-                                                  "window saw; the interval does not cover them",
+                                                  "window saw; their cost is a guess from other rare code",
                                                   unseen));
 }
 
