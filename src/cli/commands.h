@@ -21,6 +21,7 @@ struct command {
     X(values) \
     X(diff) \
     X(compare) \
+    X(suite) \
     X(export) \
     X(snippet) \
     X(measure) \

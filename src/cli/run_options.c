@@ -122,6 +122,9 @@ bool run_options_apply(struct run_options *options, int option, const char *valu
     case OPTION_NO_WARMING:
         estimate->fast.skips_outside = true;
         return true;
+    case OPTION_HERMETIC:
+        estimate->is_hermetic = true;
+        return true;
     case OPTION_VALUES:
         estimate->keeps_values = true;
         return true;

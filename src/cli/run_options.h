@@ -19,6 +19,7 @@ enum {
     OPTION_ONLY_MAIN,
     OPTION_SAMPLE,
     OPTION_NO_WARMING,
+    OPTION_HERMETIC,
     OPTION_VALUES,
     OPTION_MAX_DISTINCT,
     OPTION_MAX_SEQUENCE,
@@ -42,6 +43,7 @@ enum {
     {"only-main", no_argument, NULL, OPTION_ONLY_MAIN}, \
     {"sample", no_argument, NULL, OPTION_SAMPLE}, \
     {"no-warming", no_argument, NULL, OPTION_NO_WARMING}, \
+    {"hermetic", no_argument, NULL, OPTION_HERMETIC}, \
     {"values", no_argument, NULL, OPTION_VALUES}, \
     {"max-distinct", required_argument, NULL, OPTION_MAX_DISTINCT}, \
     {"max-sequence", required_argument, NULL, OPTION_MAX_SEQUENCE}, \
@@ -66,6 +68,8 @@ enum {
     "  --only-main        count only the executable's own code, not its libraries'\n" \
     "  --no-warming       with a selection, skip the rest, which is faster but starts cold\n" \
     "  --sample           time only windows of a long run, and give a confidence interval\n" \
+    "  --hermetic         fix the environment, stack, random bytes and clock, so that the\n" \
+    "                     result is the same for any folder, user or machine\n" \
     "  --values           record each instruction's results, for `takt values`\n" \
     "  --max-distinct N   of them, the different ones to count for each instruction\n" \
     "  --max-sequence N   and how many to keep in order\n" \

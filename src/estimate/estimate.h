@@ -29,7 +29,8 @@ struct estimate_options {
     enum engine_kind engine;
     struct fast_options fast;
     struct selection selection; /* its list of functions is never NULL */
-    bool keeps_values, drops_calls;
+    bool keeps_values, drops_calls, is_hermetic;
+    const char *saved_trace; /* a file to write the trace to */
     uint64_t most_distinct, most_sequence;   /* of values */
     uint64_t timeline_start, timeline_count; /* in counted instructions */
     uint64_t most_instructions;              /* counted ones, after which the run is ended */

@@ -29,7 +29,7 @@ struct study {
     void (*free)(void *state);
 };
 
-#define STUDIES(X) X(calls) X(inlines) X(values) X(timeline) X(sampling)
+#define STUDIES(X) X(calls) X(inlines) X(values) X(timeline) X(sampling) X(regions) X(hermetic)
 
 #define STUDY_DECLARE(name) extern const struct study study_##name;
 STUDIES(STUDY_DECLARE)

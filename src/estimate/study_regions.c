@@ -1,0 +1,3 @@
+#include "estimate/study.h"
+
+const struct study study_regions = {0};
