@@ -55,6 +55,7 @@ enum profile_grouping {
     PROFILE_BY_OBJECT,
     PROFILE_BY_THREAD,
     PROFILE_BY_INSTRUCTION,
+    PROFILE_BY_REGION, /* with callees and inner regions, so these rows do not add up */
 };
 
 struct profile_function {
@@ -78,6 +79,8 @@ struct profile_row {
     unsigned line;                           /* 0 if unknown; a function's is that of its entry */
     unsigned process;                        /* by thread */
     struct recorded_process owner;           /* by thread; older profiles have none */
+    uint64_t entries;                        /* by region: how often it was entered from outside */
+    bool is_selected;                        /* by region: the totals cover only such regions */
     uint64_t address;                        /* by instruction, as are the next two */
     uint8_t code_size;
     uint8_t code[15];

@@ -1,5 +1,6 @@
 #include "profile/code_rows.h"
 #include "profile/processes.h"
+#include "profile/regions.h"
 #include "profile/table_reader.h"
 
 #include <string.h>
@@ -120,7 +121,7 @@ struct profile_rows *profile_read_rows(struct profile *profile, size_t cpu,
     static bool (*const readers[])(struct row_builder *, struct error *) = {
         [PROFILE_BY_FUNCTION] = read_function_rows,       [PROFILE_BY_LINE] = read_line_rows,
         [PROFILE_BY_OBJECT] = read_object_rows,           [PROFILE_BY_THREAD] = read_thread_rows,
-        [PROFILE_BY_INSTRUCTION] = read_instruction_rows,
+        [PROFILE_BY_INSTRUCTION] = read_instruction_rows, [PROFILE_BY_REGION] = read_region_rows,
     };
     g_assert(cpu < profile->run.cpu_count);
     struct row_builder *builder = g_new0(struct row_builder, 1);
@@ -129,7 +130,8 @@ struct profile_rows *profile_read_rows(struct profile *profile, size_t cpu,
     builder->rows = g_array_new(FALSE, TRUE, sizeof(struct profile_row));
     builder->text = g_string_chunk_new(65536);
     if (!readers[grouping](builder, error) ||
-        !check_sum(builder, grouping != PROFILE_BY_THREAD, error)) {
+        (grouping != PROFILE_BY_REGION &&
+         !check_sum(builder, grouping != PROFILE_BY_THREAD, error))) {
         profile_rows_free(&builder->result);
         return NULL;
     }
