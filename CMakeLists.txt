@@ -44,6 +44,8 @@ if(TAKT_SANITIZE)
   target_link_options(takt_core PUBLIC -fsanitize=address,undefined)
 endif()
 
+include(cmake/guided.cmake)
+
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 if(cli_sources)
   add_executable(takt ${cli_sources})
