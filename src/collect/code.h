@@ -42,7 +42,7 @@ struct code_block {
     /* Known only when calls are followed. */
     uint64_t target;  /* of a direct branch at its end, or 0 */
     uint32_t routine; /* numbered from 1 */
-    unsigned enters; /* the place, plus 1, of the selected function that it starts */
+    unsigned enters;  /* the place, plus 1, of the selected function that it starts */
     uint8_t flow;
     bool is_entry, is_stub, ends_signal, is_predicated;
     bool leaves; /* it may change the stack, even if the next block is of the same routine */
@@ -52,7 +52,7 @@ struct code_block {
     const struct function *function; /* known only when calls are followed */
     unsigned count;
     uint64_t credited; /* its executions that are in a thread's counts */
-    uint8_t *uops;            /* of each instruction, once an engine has prepared it */
+    uint8_t *uops;     /* of each instruction, once an engine has prepared it */
     const struct decoded *instructions[];
 };
 

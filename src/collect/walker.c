@@ -83,7 +83,8 @@ ALWAYS_INLINE void fetch_ahead(const struct visited_block *visits, size_t known,
     __builtin_prefetch(&visits[far]);
     /* Few steps need the code_block, but a branch on which would be mispredicted. */
     uintptr_t mask = -(uintptr_t)visits[near].is_followed;
-    __builtin_prefetch((void *)(((uintptr_t)visits[near].block & mask) | ((uintptr_t)words & ~mask)));
+    __builtin_prefetch(
+        (void *)(((uintptr_t)visits[near].block & mask) | ((uintptr_t)words & ~mask)));
     if (is_timed) {
         __builtin_prefetch(visits[near].prepared);
         __builtin_prefetch((void *)((uintptr_t)visits[near].prepared + HOST_LINE));
