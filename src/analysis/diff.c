@@ -113,9 +113,10 @@ static void compare_sampling(struct owned_diff *owned)
         add_obstacle(owned, g_strdup_printf("only the %s profile was made with --no-warming",
                                             base->is_cold ? "base" : "new"));
     if (!base->windows != !next->windows)
-        g_ptr_array_add(owned->warnings,
-                        g_strdup_printf("only the %s profile is sampled, so its bias does not cancel",
-                                        base->windows ? "base" : "new"));
+        g_ptr_array_add(
+            owned->warnings,
+            g_strdup_printf("only the %s profile is sampled, so its bias does not cancel",
+                            base->windows ? "base" : "new"));
 }
 
 static void compare_conditions(struct owned_diff *owned)

@@ -32,8 +32,8 @@ struct engine {
     /* Comes before each run of the two calls below, and returns their context. */
     void *(*resume)(struct engine *engine, void *thread);
 
-    /* Each takes access words, and may return the block word that follows them. `repeat` is for more
-     * rounds of the string instruction that ended the last block. */
+    /* Each takes access words, and may return the block word that follows them. `repeat` is for
+     * more rounds of the string instruction that ended the last block. */
     const uint64_t *(*execute)(void *context, void *block, const uint64_t *words);
     const uint64_t *(*repeat)(void *context, const uint64_t *words);
 

@@ -199,7 +199,8 @@ static uint64_t take_share(struct sharing *left, uint64_t ticks)
     return share;
 }
 
-/* Sampling estimates a thread's misses apart from its instructions', so these too are shared out. */
+/* Sampling estimates a thread's misses apart from its instructions', so these too are shared out.
+ */
 static void share_estimate(struct ledger *ledger, const GPtrArray *threads, enum metric metric)
 {
     struct costs *costs = ledger->thread_costs;

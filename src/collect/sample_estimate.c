@@ -90,7 +90,7 @@ static bool is_pooled(const struct sample_estimate *estimate, const struct sampl
     if (block->is_string)
         return !block->group_weights && !block->runs[FORM_EXACT];
     return !block->group_weights ||
-           block->runs[FORM_SAMPLED] * block->count < estimate->pooled_below;
+           block->runs[FORM_SAMPLED] * block->count < estimate->sampled_instructions / HOT_SHARE;
 }
 
 static struct rarity *rarity_of(struct sample_estimate *estimate, const struct sampled_block *block)
@@ -107,7 +107,8 @@ static void add_to_pool(struct sample_estimate *estimate, const struct sampled_b
         unsigned sources = sources_in(block, i);
         for (unsigned charge = 0; charge < CHARGES; charge++) {
             rarity->charged[charge] += (double)*charge_in(&tallies[i], charge);
-            rarity->seen_causes[charge] += (double)(block->window_runs * can_incur(sources, charge));
+            rarity->seen_causes[charge] +=
+                (double)(block->window_runs * can_incur(sources, charge));
             rarity->causes[charge] +=
                 (double)(block->runs[FORM_SAMPLED] * can_incur(sources, charge));
         }
@@ -175,7 +176,12 @@ static double margin_of(const struct sample_estimate *estimate, const double *re
     }
     if (groups < 2)
         return ticks * (scale - 1);
-    return quantile(groups - 1) * sqrt(scale * (scale - 1) * squares * groups / (groups - 1));
+    double margin =
+        quantile(groups - 1) * sqrt(scale * (scale - 1) * squares * groups / (groups - 1));
+    /* A few windows can agree with each other, and still have missed much. */
+    double unseen_share =
+        (double)estimate->unseen_instructions / (double)MAX(1, estimate->sampled_instructions);
+    return groups < SAMPLE_GROUPS ? margin + unseen_share * scale * ticks : margin;
 }
 
 static bool was_sampled(const struct sampled_block *block)
@@ -185,17 +191,16 @@ static bool was_sampled(const struct sampled_block *block)
 
 static void count_instructions(struct sample_estimate *estimate)
 {
-    uint64_t sampled = 0;
     for (unsigned i = 0; i < estimate->blocks->len; i++) {
         const struct sampled_block *block = estimate->blocks->pdata[i];
         if (!block->is_counted)
             continue;
-        sampled += block->count * block->runs[FORM_SAMPLED];
-        estimate->timed_instructions += block->count * (block->runs[FORM_EXACT] + block->window_runs);
+        estimate->sampled_instructions += block->count * block->runs[FORM_SAMPLED];
+        estimate->timed_instructions +=
+            block->count * (block->runs[FORM_EXACT] + block->window_runs);
         if (!block->group_weights)
             estimate->unseen_instructions += block->count * block->runs[FORM_SAMPLED];
     }
-    estimate->pooled_below = sampled / HOT_SHARE;
 }
 
 void sample_estimate_finish(struct sample_estimate *estimate, double scale)
@@ -265,7 +270,8 @@ static void add_scaled(struct sample_estimate *estimate, const struct sampled_bl
     for (unsigned i = 0; i < block->count; i++) {
         tallies[i].retiring += times(measured[i].retiring, scale);
         for (unsigned charge = 0; charge < CHARGES; charge++)
-            add_charge(estimate, &tallies[i], charge, scale * (double)*charge_in(&measured[i], charge));
+            add_charge(estimate, &tallies[i], charge,
+                       scale * (double)*charge_in(&measured[i], charge));
     }
 }
 

@@ -53,8 +53,8 @@ struct sample_estimate {
     uint64_t group_ticks[SAMPLE_GROUPS];
     struct rarity rarities[RARITIES];
     double carried[CHARGES]; /* fractions that rounding has left */
-    uint64_t pooled_below; /* instructions in all of a block's runs */
     double margin_ticks;
+    uint64_t sampled_instructions; /* all outside exact stages */
     uint64_t timed_instructions, unseen_instructions;
 };
 

@@ -8,13 +8,14 @@ enum {
     NEAR_LINES = 2048,
     MOST_FAR_LINES = 1 << 18,
     BATCH = 512,
+    MASK_BITS = 64,
 };
 
 /* Both tables are direct-mapped. */
 struct sample_filter {
     struct lookup *lookup;
     unsigned line_bits, far_bits;
-    uint32_t near[NEAR_LINES];
+    uint32_t near[NEAR_LINES + 1]; /* the last takes the block words */
     uint16_t far[]; /* at most half of the last level, which so still has all that is here */
 };
 
@@ -35,23 +36,31 @@ void sample_filter_free(struct sample_filter *filter)
     g_free(filter);
 }
 
-/* Neither pass branches on a word, which the host could not predict. */
-static size_t pass_near(struct sample_filter *filter, const uint64_t *words, size_t count,
-                        uint64_t *kept)
+/* The inner loop has no branch on a word, and no store whose address waits for the table. */
+ALWAYS_INLINE size_t pass_near(struct sample_filter *filter, const uint64_t *words, size_t count,
+                               uint64_t *kept)
 {
-    size_t accesses = 0, length = 0;
-#pragma GCC unroll 4
-    for (size_t i = 0; i < count; i++) {
-        kept[accesses] = words[i];
-        accesses += !trace_is_block(words[i]);
-    }
     unsigned line_bits = filter->line_bits;
-#pragma GCC unroll 2
-    for (size_t i = 0; i < accesses; i++) {
-        uint64_t word = kept[length] = kept[i];
-        uint32_t line = (uint32_t)(word >> line_bits), *known = &filter->near[line % NEAR_LINES];
-        length += *known != line;
-        *known = line;
+    uint32_t lines[BATCH], places[BATCH];
+    size_t length = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t keep = (uint32_t)(words[i] >> 63) - 1;
+        lines[i] = (uint32_t)(words[i] >> line_bits) & keep;
+        places[i] = lines[i] % NEAR_LINES | (~keep & NEAR_LINES);
+    }
+    for (size_t first = 0; first < count; first += MASK_BITS) {
+        size_t end = MIN(count, first + MASK_BITS);
+        uint64_t missed = 0;
+#pragma GCC unroll 8
+        for (size_t i = first; i < end; i++) {
+            missed += missed + (filter->near[places[i]] != lines[i]);
+            filter->near[places[i]] = lines[i];
+        }
+        while (missed) {
+            unsigned age = MASK_BITS - 1 - (unsigned)__builtin_clzll(missed);
+            kept[length++] = words[end - 1 - age];
+            missed ^= UINT64_C(1) << age;
+        }
     }
     return length;
 }
@@ -70,8 +79,8 @@ static size_t pass_far(struct sample_filter *filter, uint64_t *kept, size_t coun
     return length;
 }
 
-void sample_filter_take(struct sample_filter *filter, const uint64_t *words, const uint64_t *end,
-                        bool is_coarse)
+TUNED_FOR_HOST void sample_filter_take(struct sample_filter *filter, const uint64_t *words,
+                                       const uint64_t *end, bool is_coarse)
 {
     while (words < end) {
         uint64_t kept[BATCH + 1];

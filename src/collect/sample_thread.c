@@ -6,11 +6,8 @@
 
 /* In instructions. */
 static const int64_t stage_lengths[] = {
-    [STAGE_EXACT] = 10000000,
-    [STAGE_WINDOW] = 100000,
-    [STAGE_SKIP] = 2400000, /* on average */
-    [STAGE_APPROACH] = 700000,
-    [STAGE_WARM] = 500000,
+    [STAGE_EXACT] = 10000000,  [STAGE_WINDOW] = 100000, [STAGE_SKIP] = 2400000, /* on average */
+    [STAGE_APPROACH] = 700000, [STAGE_WARM] = 500000,
 };
 
 enum {
@@ -40,7 +37,7 @@ struct sample_thread {
     enum action action;
     enum form form;
     bool is_inside;
-    bool ends_in_mark; /* its events do */
+    bool ends_in_mark;          /* its events do */
     const uint64_t *unfiltered; /* the first of the words in hand that the filter is still to get */
     struct sampled_block *string; /* the latest block that ends in a string instruction */
     struct lookup *lookup;
@@ -54,7 +51,7 @@ struct sample_thread {
     struct sample_clock *clock; /* NULL unless it samples */
     struct block *parked;
     struct sample_filter *filter; /* NULL until it is needed */
-    struct miss_counts misses; /* before the stage */
+    struct miss_counts misses;    /* before the stage */
 };
 
 static const uint64_t no_accesses[] = {~TRACE_PAYLOAD_MASK};
@@ -197,7 +194,8 @@ static enum action action_outside(struct sample_thread *thread)
     return skips ? ACTION_IGNORE : untimed_action(thread);
 }
 
-OUT_OF_LINE static void decide(struct sample_thread *thread, struct sampled_block *block, const uint64_t *words)
+OUT_OF_LINE static void decide(struct sample_thread *thread, struct sampled_block *block,
+                               const uint64_t *words)
 {
     sample_thread_pause(thread, words);
     enum action former = thread->action;
@@ -238,7 +236,8 @@ static bool is_in_window(const struct sample_thread *thread)
     return thread->action == ACTION_TIME && thread->form == FORM_SAMPLED;
 }
 
-static void count_string(struct sample_thread *thread, struct sampled_block *block, const uint64_t *words)
+static void count_string(struct sample_thread *thread, struct sampled_block *block,
+                         const uint64_t *words)
 {
     uint64_t accesses = (uint64_t)(end_of_accesses(words) - words);
     block->string_accesses[thread->form] += accesses;
@@ -256,9 +255,8 @@ ALWAYS_INLINE void count_run(struct sample_thread *thread, struct sampled_block 
     block->runs[thread->form]++;
 }
 
-OUT_OF_LINE static const uint64_t *execute_slowly(struct sample_thread *thread,
-                                                  struct sampled_block *block,
-                                                  const uint64_t *words)
+OUT_OF_LINE static const uint64_t *
+execute_slowly(struct sample_thread *thread, struct sampled_block *block, const uint64_t *words)
 {
     if (block->is_counted != thread->is_inside || thread->left[block->is_counted] <= 0)
         decide(thread, block, words);

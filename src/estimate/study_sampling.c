@@ -60,9 +60,10 @@ static void finish(void *state, const struct ledger *ledger, GPtrArray *warnings
     double unseen = 100 * (double)study->result.unseen_instructions /
                     (double)MAX(1, ledger->totals.metrics[METRIC_INSTRUCTIONS]);
     if (unseen >= 2)
-        g_ptr_array_add(warnings, g_strdup_printf("%.0f%% of the instructions are in code that no "
-                                                  "window saw; their cost is a guess from other rare code",
-                                                  unseen));
+        g_ptr_array_add(warnings,
+                        g_strdup_printf("%.0f%% of the instructions are in code that no "
+                                        "window saw; their cost is a guess from other rare code",
+                                        unseen));
 }
 
 static void write_table(void *state, const struct ledger *ledger, struct draft *draft)

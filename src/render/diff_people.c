@@ -119,7 +119,8 @@ char *describe_verdict(const struct verdict *verdict)
     };
     return g_strdup_printf("the limit %s is %s: from %s to %s%s%s", limit->text,
                            verdict->outcome == OUTCOME_PASSED ? "kept" : "exceeded",
-                           units_exact(base).text, units_exact(next).text, change, doubts[verdict->doubt]);
+                           units_exact(base).text, units_exact(next).text, change,
+                           doubts[verdict->doubt]);
 }
 
 /* `prefix` says which comparison is meant, where there are several. */
