@@ -1,3 +1,82 @@
+/* Makes the run hermetic, and records that with what the program still took from outside. */
 #include "estimate/study.h"
 
-const struct study study_hermetic = {0};
+#include "record/hermetic.h"
+#include "wire/hermetic.h"
+
+#include <sys/resource.h>
+
+struct hermetic_study {
+    char **environment;
+    uint32_t leaks;
+};
+
+static const char *const leak_causes[LEAK_KINDS] = {
+    [LEAK_COUNTER] = "ran rdtsc, which reads the host's counter",
+    [LEAK_PROCESS_ID] = "asked for a process ID",
+    [LEAK_TIMER] = "set a timer, which runs in real time",
+    [LEAK_MACHINE_FILE] = "opened a file in /proc or /sys",
+    [LEAK_NETWORK] = "connected a socket",
+    [LEAK_REAL_PATH] = "resolved the real path of its directory",
+    [LEAK_ALIAS_PARENT] = "cut the last part off the alias of its directory, and so missed a file",
+};
+
+static bool check(const struct arch *arch, struct error *error)
+{
+    if (strcmp(arch->qemu, "qemu-x86_64") != 0 && strcmp(arch->qemu, "qemu-aarch64") != 0)
+        return error_set_kind(error, ERROR_USAGE,
+                              "--hermetic works for x86-64 and AArch64 programs, not for %s",
+                              arch->name);
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) != 0 || files.rlim_cur > HERMETIC_PROGRAM_DESCRIPTOR)
+        return true;
+    error_set(error, "--hermetic needs descriptor %d, which is past the limit on open files",
+              HERMETIC_PROGRAM_DESCRIPTOR);
+    return error_advise(error, "raise it with: ulimit -n 1024");
+}
+
+static bool start(struct study_run *run, void **state, struct error *error)
+{
+    if (!run->options->is_hermetic)
+        return true;
+    if (!check(run->tracing.program->arch, error))
+        return false;
+    struct hermetic_study *study = *state = g_new0(struct hermetic_study, 1);
+    run->tracing.environment = study->environment = hermetic_environment();
+    run->tracing.hermetic_leaks = &study->leaks;
+    return true;
+}
+
+static void finish(void *state, const struct ledger *ledger, GPtrArray *warnings)
+{
+    (void)ledger;
+    const struct hermetic_study *study = state;
+    for (unsigned leak = 0; leak < LEAK_KINDS; leak++)
+        if (study->leaks >> leak & 1)
+            g_ptr_array_add(warnings, g_strdup_printf("despite --hermetic, the totals may vary: "
+                                                      "the program %s",
+                                                      leak_causes[leak]));
+}
+
+static void write_table(void *state, const struct ledger *ledger, struct draft *draft)
+{
+    (void)ledger;
+    static const struct table_shape shape = {"hermetic", "variable TEXT NOT NULL", false};
+    const struct hermetic_study *study = state;
+    struct table_writer *table = draft_add_table(draft, &shape);
+    for (char **variable = study->environment; *variable; variable++) {
+        /* Profiles are passed around, and a value may be a secret. */
+        g_autofree char *name = g_strndup(*variable, strcspn(*variable, "="));
+        put_text(table, name);
+    }
+}
+
+static void free_study(void *state)
+{
+    struct hermetic_study *study = state;
+    g_strfreev(study->environment);
+    g_free(study);
+}
+
+const struct study study_hermetic = {
+    .start = start, .finish = finish, .write = write_table, .free = free_study};

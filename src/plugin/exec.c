@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "plugin/exec.h"
 
+#include "plugin/hermetic.h"
 #include "plugin/host.h"
 
 #include <errno.h>
@@ -139,6 +140,7 @@ void exec_follow(const struct exec_call *call)
     struct command_text *text = &host.control->command;
     struct control *successor = describe(text, call) ? host_request_successor() : NULL;
     if (successor) {
+        successor->settings.hermetic = hermetic_state();
         start_successor(text, successor);
         atomic_store(&successor->plugin_loaded, 1); /* so that the host awaits it no longer */
         shmdt(successor);

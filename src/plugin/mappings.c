@@ -22,6 +22,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct range ranges[CACHED_RANGES];
 static size_t range_count;
 static uint32_t mapping_count;
+static uint32_t loader_mapping = CODE_NO_MAPPING;
 
 static uint32_t send_mapping(const char *path, uint64_t inode)
 {
@@ -35,7 +36,14 @@ static uint32_t send_mapping(const char *path, uint64_t inode)
     memcpy(record.mapping.path, path, length);
     record.mapping.path[length] = '\0';
     host_send_code(&record);
+    if (strstr(record.mapping.path, "/ld-linux"))
+        loader_mapping = mapping_count;
     return mapping_count++;
+}
+
+bool mappings_is_loader(uint32_t mapping)
+{
+    return mapping != CODE_NO_MAPPING && mapping == loader_mapping;
 }
 
 static char *skip_field(char *text)

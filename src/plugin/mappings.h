@@ -16,4 +16,7 @@ void mappings_invalidate(uint64_t address, uint64_t length);
 void mappings_lock(void);
 void mappings_unlock(void);
 
+/* Whether a block's mapping is of glibc's dynamic loader. Only while translating. */
+bool mappings_is_loader(uint32_t mapping);
+
 #endif

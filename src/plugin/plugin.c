@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The hooks that QEMU calls. */
 #include "plugin/api.h"
+#include "plugin/hermetic.h"
 #include "plugin/host.h"
 #include "plugin/process.h"
 #include "plugin/results.h"
@@ -121,6 +122,8 @@ static void on_translation(struct qemu_plugin_tb *translated)
     uintptr_t host_address =
         (uintptr_t)qemu_plugin_insn_haddr(qemu_plugin_tb_get_insn(translated, 0));
     uint64_t number = process_announce_block(&record, host_address);
+    if (host.settings.is_hermetic)
+        hermetic_watch_block(translated, block);
 
     if (host.settings.wants_results) {
         hook_step(translated, results_prepare(block, number, host_address));
@@ -135,8 +138,10 @@ static void on_translation(struct qemu_plugin_tb *translated)
 int qemu_plugin_install(uint64_t plugin, const struct qemu_info *info, int argc, char **argv)
 {
     size_t prefix = strlen(CONTROL_ARGUMENT);
-    if (argc != 2 || strncmp(argv[0], CONTROL_ARGUMENT, prefix) != 0 ||
+    if (argc < 2 || strncmp(argv[0], CONTROL_ARGUMENT, prefix) != 0 ||
         !process_prepare((int)strtol(argv[0] + prefix, NULL, 10)))
+        return 1;
+    if (host.settings.is_hermetic && !hermetic_prepare(info->target, argc, argv))
         return 1;
     api_connect(plugin, info,
                 (struct api_hooks){on_translation, process_enter_syscall, process_leave_syscall});

@@ -3,6 +3,7 @@
 
 #include "plugin/exec.h"
 #include "plugin/faults.h"
+#include "plugin/hermetic.h"
 #include "plugin/host.h"
 #include "plugin/mappings.h"
 #include "plugin/stream.h"
@@ -28,6 +29,8 @@ static void before_fork(void)
 
 static void after_fork_in_parent(void)
 {
+    if (host.settings.is_hermetic)
+        hermetic_after_fork(false);
     host_release_child();
     host_unlock_requests();
     mappings_unlock();
@@ -35,6 +38,8 @@ static void after_fork_in_parent(void)
 
 static void after_fork_in_child(void)
 {
+    if (host.settings.is_hermetic)
+        hermetic_after_fork(true);
     host_become_child();
     stream_restart();
     host_unlock_requests();
@@ -91,10 +96,12 @@ static bool is_exec(int64_t number)
     return number == host.settings.execve || number == host.settings.execveat;
 }
 
-void process_enter_syscall(int64_t number, const uint64_t arguments[5])
+void process_enter_syscall(int64_t number, const uint64_t arguments[6])
 {
     if (!host.control)
         return;
+    if (host.settings.is_hermetic)
+        hermetic_enter_syscall(number, arguments, guest_base);
     call.address = arguments[0];
     call.length = arguments[1];
     call.new_length = arguments[2];
@@ -114,6 +121,8 @@ void process_leave_syscall(int64_t number, int64_t result)
 {
     if (!host.control)
         return;
+    if (host.settings.is_hermetic)
+        hermetic_leave_syscall(result);
     if (is_exec(number)) {
         atomic_fetch_sub(&host.control->unreturned_execs, 1);
     } else if (result < 0) {

@@ -14,7 +14,7 @@ bool process_prepare(int control_segment);
  * its number. */
 uint64_t process_announce_block(union code_record *record, uintptr_t host_address);
 
-void process_enter_syscall(int64_t number, const uint64_t arguments[5]);
+void process_enter_syscall(int64_t number, const uint64_t arguments[6]);
 void process_leave_syscall(int64_t number, int64_t result);
 
 #endif

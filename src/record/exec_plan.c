@@ -88,6 +88,7 @@ struct exec_plan exec_plan_make(const struct qemu *qemu, const struct tracer_opt
             program = program_find(request.launch.path, &error);
     }
     struct tracer_options options = *first;
+    options.follows_exec = true;
     options.program = program;
     options.arguments = request.launch.arguments;
     options.environment = request.environment;

@@ -1,5 +1,6 @@
 #include "record/qemu.h"
 
+#include "record/hermetic.h"
 #include "wire/api_argument.h"
 #include "wire/control.h"
 
@@ -206,6 +207,15 @@ static int api_to_claim(const struct qemu *qemu)
     return qemu->release >= QEMU_RELEASE(9, 0) ? 2 : 1;
 }
 
+static void add_plugin_argument(GString *plugin, const char *key, const char *value)
+{
+    if (!value)
+        return;
+    g_autoptr(GString) escaped = g_string_new(value);
+    g_string_replace(escaped, ",", ",,", 0);
+    g_string_append_printf(plugin, ",%s%s", key, escaped->str);
+}
+
 char **qemu_arguments(const struct qemu *qemu, const struct tracer_options *options,
                       const char *sysroot, int control_segment)
 {
@@ -213,6 +223,13 @@ char **qemu_arguments(const struct qemu *qemu, const struct tracer_options *opti
     g_string_replace(plugin, ",", ",,", 0);
     g_string_prepend(plugin, "file=");
     g_string_append_printf(plugin, "," CONTROL_ARGUMENT "%d", control_segment);
+    struct hermetic_names names = {0};
+    if (options->hermetic_leaks) {
+        char directory[PATH_MAX];
+        names = hermetic_names_of(options->program, options->arguments[0], !options->follows_exec);
+        add_plugin_argument(plugin, HERMETIC_START_ARGUMENT, getcwd(directory, sizeof directory));
+        add_plugin_argument(plugin, HERMETIC_PROGRAM_ARGUMENT, names.directory);
+    }
     g_string_append_printf(plugin, "," API_ARGUMENT "%d", api_to_claim(qemu));
 
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
@@ -228,10 +245,15 @@ char **qemu_arguments(const struct qemu *qemu, const struct tracer_options *opti
         g_strv_builder_add_many(words, "-cpu", options->guest_cpu, NULL);
     g_strv_builder_add_many(words, "-U", ARENAS, NULL);
     char *const *environment = options->environment ? options->environment : environ;
+    /* A shell script that wraps QEMU would add it. */
+    if (options->hermetic_leaks && !g_environ_getenv((char **)environment, "PWD"))
+        g_strv_builder_add_many(words, "-U", "PWD", NULL);
     for (char *const *variable = environment; *variable; variable++)
         if (is_hidden_from_qemu(*variable) && fits_option(*variable))
             g_strv_builder_add_many(words, "-E", *variable, NULL);
-    g_strv_builder_add_many(words, "-0", options->arguments[0], options->program->path, NULL);
+    g_strv_builder_add_many(words, "-0", names.name ? names.name : options->arguments[0],
+ names.path ? names.path : options->program->path, NULL);
+    hermetic_names_clear(&names);
     for (char *const *argument = options->arguments + 1; *argument; argument++)
         g_strv_builder_add(words, *argument);
     return g_strv_builder_end(words);
@@ -259,7 +281,7 @@ bool qemu_explain_failure(const struct qemu *qemu, const struct tracer_options *
                   reason);
         return error_advise(error, SETUP_ADVICE, options->program->arch->name);
     }
-    if (strstr(reason, options->program->path))
+    if (strstr(reason, options->program->path) || strstr(reason, HERMETIC_PROGRAM_ALIAS))
         return error_set_kind(error, ERROR_PROGRAM_CANNOT_RUN, "QEMU cannot load the program: %s",
                               reason);
     error_set(error, "QEMU could not start %s on the guest CPU '%s': %s", options->program->path,

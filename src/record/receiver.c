@@ -15,6 +15,7 @@ struct receiver {
     struct image *first; /* outlives its end, as it tells whether QEMU started */
     GPtrArray *images;   /* those that have not ended, oldest first */
     struct family *family;
+    uint32_t leaks;
     bool damaged;
 };
 
@@ -176,6 +177,7 @@ static void end_image(struct receiver *receiver, unsigned index)
     struct image *image = g_ptr_array_steal_index(receiver->images, index);
     image_drain(image, true);
     receiver->damaged |= image->damaged;
+    receiver->leaks |= image->control->leaks;
     if (image->control->unreturned_execs && !image->has_successor)
         family_lose(receiver->family,
                     image->refusal ? image->refusal : "its file has no path that QEMU could open");
@@ -221,6 +223,11 @@ void receiver_finish(struct receiver *receiver)
 {
     while (receiver->images->len)
         end_image(receiver, 0);
+}
+
+uint32_t receiver_leaks(const struct receiver *receiver)
+{
+    return receiver->leaks;
 }
 
 bool receiver_is_damaged(const struct receiver *receiver)

@@ -48,4 +48,7 @@ void receiver_finish(struct receiver *receiver);
 
 bool receiver_is_damaged(const struct receiver *receiver);
 
+/* A bit for each hermetic_leak of the processes that have ended. */
+uint32_t receiver_leaks(const struct receiver *receiver);
+
 #endif

@@ -28,6 +28,7 @@ static struct control_settings settings_for(const struct run *run)
     return (struct control_settings){
         .wants_accesses = run->options->wants_accesses,
         .wants_results = run->options->results.locate != NULL,
+        .is_hermetic = run->options->hermetic_leaks != NULL,
         .program_stderr = run->program_stderr,
         .word_bytes = run->options->program->arch->word_bytes,
         .is_big_endian = run->options->program->arch->is_big_endian,
@@ -43,9 +44,11 @@ static struct child *start_qemu(const struct run *run, struct error *error)
 {
     g_auto(GStrv) arguments = qemu_arguments(run->qemu, run->options, run->result->sysroot,
                                              receiver_control_segment(run->receiver));
+    char *const *given = run->options->environment;
+    g_auto(GStrv) environment = qemu_environment(given ? given : environ);
     struct child_command command = {
         .arguments = arguments,
-        .environment = run->qemu->environment,
+        .environment = environment,
         .streams = {run->options->input, run->options->output, run->log},
         .inherited = run->program_stderr,
     };
@@ -87,6 +90,8 @@ static bool conclude(const struct run *run, struct error *error)
     result->had_enough = has_enough(run);
     if (result->had_enough)
         result->signal = result->exit_status = 0;
+    if (run->options->hermetic_leaks)
+        *run->options->hermetic_leaks = receiver_leaks(run->receiver);
     result->damaged = receiver_is_damaged(run->receiver);
     if (result->damaged)
         return true;

@@ -22,6 +22,9 @@ struct tracer_options {
     struct result_locator results;
     struct family *family;  /* may be NULL; else it is told of each process */
     const bool *has_enough; /* may be NULL; else the run is ended once the sink sets it */
+    /* If it is set, the run is hermetic, and this gets a bit for each hermetic_leak. */
+    uint32_t *hermetic_leaks;
+    bool follows_exec; /* for the tracer's own use */
 };
 
 struct tracer_result {

@@ -7,13 +7,14 @@
 
 #include "wire/command_text.h"
 #include "wire/doorbell.h"
+#include "wire/hermetic.h"
 #include "wire/result.h"
 #include "wire/trace.h"
 
 #define CONTROL_ARGUMENT "control="
 
 enum {
-    CONTROL_VERSION = 3
+    CONTROL_VERSION = 4
 }; /* of everything in wire/ */
 
 /* Written by the host before QEMU starts. */
@@ -22,7 +23,8 @@ struct control_settings {
     int32_t doorbell;  /* the segment for wire/doorbell.h */
     int32_t pulse;     /* one that only the host attaches, and so vanishes with it */
     int32_t code_ring; /* the segment for wire/code.h's records */
-    uint32_t wants_accesses, wants_results;
+    uint32_t wants_accesses, wants_results, is_hermetic;
+    struct hermetic_state hermetic; /* at the program's start */
 
     /* QEMU starts with a log as its stderr. The program's waits in this descriptor, or is -1. */
     int32_t program_stderr;
@@ -61,6 +63,7 @@ struct control {
         plugin_loaded; /* from then on, the segment is attached until the program ends */
     _Atomic uint32_t program_started;
     _Atomic uint32_t unreturned_execs;
+    _Atomic uint32_t leaks; /* a bit for each hermetic_leak */
 
     struct command_text command;
 };

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Gives a guest the same answers about time, chance and its machine in every run. It corrects the
+ * buffers that system calls fill; where the result itself must change, it replaces the function of
+ * libc that QEMU calls. Guests are 64-bit and little-endian. Only for settings.is_hermetic. */
+#ifndef TAKT_PLUGIN_HERMETIC_H
+#define TAKT_PLUGIN_HERMETIC_H
+
+#include "plugin/qemu_api.h"
+#include "wire/code.h"
+#include "wire/hermetic.h"
+
+/* Before QEMU opens the program. `target` is QEMU's name for the architecture. */
+bool hermetic_prepare(const char *target, int argc, char **argv);
+
+void hermetic_watch_block(struct qemu_plugin_tb *translated, const struct code_block *block);
+void hermetic_enter_syscall(int64_t number, const uint64_t arguments[6], uintptr_t guest_base);
+void hermetic_leave_syscall(int64_t result);
+
+/* In both processes. */
+void hermetic_after_fork(bool is_child);
+
+struct hermetic_state hermetic_state(void);
+
+/* Tells the host. */
+void hermetic_leak(enum hermetic_leak leak);
+
+#endif

@@ -1,0 +1,25 @@
+/* The environment and the paths that the programs of a hermetic run are given. */
+#ifndef TAKT_RECORD_HERMETIC_H
+#define TAKT_RECORD_HERMETIC_H
+
+#include "record/program.h"
+
+/* Names the variables of takt's own environment that are passed on, with commas between. */
+#define HERMETIC_KEEP "TAKT_KEEP_ENV"
+
+/* To be freed by g_strfreev. */
+char **hermetic_environment(void);
+
+/* How QEMU is to start a program. */
+struct hermetic_names {
+    char *directory; /* that HERMETIC_PROGRAM_ALIAS is to stand for; NULL for none */
+    char *path;
+    char *name; /* argv[0] */
+};
+
+/* `name` is its argv[0] as given. `is_first` if takt found it, and not a traced program. */
+struct hermetic_names hermetic_names_of(const struct program *program, const char *name,
+                                        bool is_first);
+void hermetic_names_clear(struct hermetic_names *names);
+
+#endif
