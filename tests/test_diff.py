@@ -194,7 +194,7 @@ def test_growth_from_zero_exceeds_any_limit(takt, record, tmp_path):
         ("cycles@comes=2%", 1, "ran only in the new profile"),
         ("cylces=2%", 2, "did you mean cycles?"),
         *[
-            (text, 2, "METRIC[@FUNCTION]=N%")
+            (text, 2, "METRIC[@NAME]=N%")
             for text in ("cycles", "cycles=2", "cycles=%", "cycles=nan%", "cycles@=2%", "")
         ],
     ],

@@ -1,5 +1,6 @@
 #include "analysis/diff.h"
 
+#include "analysis/diff_causes.h"
 #include "analysis/report.h"
 
 #include <math.h>
@@ -7,8 +8,8 @@
 
 struct owned_diff {
     struct diff diff;
-    struct profile_rows *rows[SIDE_COUNT];
-    GArray *matches;
+    struct profile_rows *rows[SIDE_COUNT], *region_rows[SIDE_COUNT];
+    GArray *matches, *regions;
     GPtrArray *warnings;
 };
 
@@ -57,6 +58,14 @@ static void rank_functions(struct owned_diff *owned)
         diff->moved_count += movement(&diff->functions[i], diff->lead) > 0;
 }
 
+static void rank_regions(struct owned_diff *owned)
+{
+    owned->regions = match_regions(owned->region_rows);
+    g_array_sort_with_data(owned->regions, largest_change_first, &owned->diff.lead);
+    owned->diff.regions = (const struct match *)owned->regions->data;
+    owned->diff.region_count = owned->regions->len;
+}
+
 /* Takes `warning` over. */
 static void add_obstacle(struct owned_diff *owned, char *warning)
 {
@@ -85,6 +94,36 @@ static void compare_selections(struct owned_diff *owned, const struct profile_ru
     add_obstacle(owned, g_strdup_printf("the selections differ (base: %s; new: %s)",
                                         of_base ? of_base : "the whole program",
                                         of_new ? of_new : "the whole program"));
+}
+
+static int by_text(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+/* A range without a description is named by its addresses, which a rebuild changes. */
+static char *describe_selected_regions(const struct profile_rows *regions)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (size_t i = 0; i < regions->count; i++) {
+        const char *name = regions->rows[i].name;
+        if (regions->rows[i].is_selected)
+            g_ptr_array_add(names, (void *)(g_str_has_prefix(name, "0x") ? "a range" : name));
+    }
+    if (names->len == 0)
+        return g_strdup("none");
+    g_ptr_array_sort(names, by_text);
+    g_ptr_array_add(names, NULL);
+    return g_strjoinv(", ", (char **)names->pdata);
+}
+
+static void compare_selected_regions(struct owned_diff *owned)
+{
+    g_autofree char *base = describe_selected_regions(owned->region_rows[SIDE_BASE]);
+    g_autofree char *next = describe_selected_regions(owned->region_rows[SIDE_NEW]);
+    if (strcmp(base, next) != 0)
+        add_obstacle(owned,
+                     g_strdup_printf("the selected regions differ (base: %s; new: %s)", base, next));
 }
 
 static void compare_cpus(struct owned_diff *owned)
@@ -118,6 +157,27 @@ static void compare_sampling(struct owned_diff *owned)
                                         base->windows ? "base" : "new"));
 }
 
+static void compare_version(struct owned_diff *owned, const char *tool, const char *base,
+                            const char *next)
+{
+    if (base && next && strcmp(base, next) != 0)
+        g_ptr_array_add(owned->warnings,
+                        g_strdup_printf("the %s versions differ (%s and %s)", tool, base, next));
+}
+
+static void compare_systems(struct owned_diff *owned)
+{
+    const struct profile_run *base = owned->diff.sides[SIDE_BASE].run;
+    const struct profile_run *next = owned->diff.sides[SIDE_NEW].run;
+    g_autofree char *libraries = match_changed_libraries(base, next);
+    if (libraries)
+        g_ptr_array_add(owned->warnings,
+                        g_strdup_printf("the libraries differ (%s), so the change may be theirs",
+                                        libraries));
+    compare_version(owned, "QEMU", base->qemu_version, next->qemu_version);
+    compare_version(owned, "LLVM", base->llvm_version, next->llvm_version);
+}
+
 static void compare_conditions(struct owned_diff *owned)
 {
     const struct profile_run *base = owned->diff.sides[SIDE_BASE].run;
@@ -130,6 +190,7 @@ static void compare_conditions(struct owned_diff *owned)
         add_obstacle(owned, g_strdup_printf("the model versions differ (%u and %u)",
                                             base->model_version, next->model_version));
     compare_selections(owned, base, next);
+    compare_selected_regions(owned);
     compare_sampling(owned);
     if (base->exit_status != next->exit_status)
         add_obstacle(owned,
@@ -159,10 +220,14 @@ static void check_side(struct owned_diff *owned, enum side side)
     }
 }
 
-static struct diff_side side_of(const struct profile *profile, const char *label)
+static bool read_side(struct owned_diff *owned, enum side side, struct profile *profile,
+                      const char *label, struct error *error)
 {
     const struct profile_run *run = profile_run(profile);
-    return (struct diff_side){.label = label, .run = run, .cpu = &run->cpus[0]};
+    owned->diff.sides[side] = (struct diff_side){.label = label, .run = run, .cpu = &run->cpus[0]};
+    return (owned->rows[side] = profile_read_rows(profile, 0, PROFILE_BY_FUNCTION, error)) &&
+           (owned->region_rows[side] = profile_read_rows(profile, 0, PROFILE_BY_REGION, error)) &&
+           sampling_read(profile, &owned->diff.sides[side].sampling, error);
 }
 
 static struct diff *compare(struct profile *base, const char *base_label, struct profile *next,
@@ -170,31 +235,29 @@ static struct diff *compare(struct profile *base, const char *base_label, struct
 {
     struct owned_diff *owned = g_new0(struct owned_diff, 1);
     struct diff *diff = &owned->diff;
-    if (!(owned->rows[SIDE_BASE] = profile_read_rows(base, 0, PROFILE_BY_FUNCTION, error)) ||
-        !(owned->rows[SIDE_NEW] = profile_read_rows(next, 0, PROFILE_BY_FUNCTION, error))) {
-        diff_free(diff);
-        return NULL;
-    }
-    diff->sides[SIDE_BASE] = side_of(base, base_label);
-    diff->sides[SIDE_NEW] = side_of(next, new_label);
-    if (!sampling_read(base, &diff->sides[SIDE_BASE].sampling, error) ||
-        !sampling_read(next, &diff->sides[SIDE_NEW].sampling, error)) {
+    if (!read_side(owned, SIDE_BASE, base, base_label, error) ||
+        !read_side(owned, SIDE_NEW, next, new_label, error)) {
         diff_free(diff);
         return NULL;
     }
     diff->modelled = profile_run(base)->modelled & profile_run(next)->modelled;
     diff->lead = lead_metric(diff->modelled);
     rank_functions(owned);
+    rank_regions(owned);
 
     owned->warnings = g_ptr_array_new_with_free_func(g_free);
     if (!is_what_if)
         compare_cpus(owned);
     compare_conditions(owned);
+    compare_systems(owned);
     check_side(owned, SIDE_BASE);
     check_side(owned, SIDE_NEW);
     g_ptr_array_add(owned->warnings, NULL);
     diff->warnings = (const char *const *)owned->warnings->pdata;
-    return diff;
+    if (diff_find_causes(diff, owned->matches, (struct profile *const[]){base, next}, error))
+        return diff;
+    diff_free(diff);
+    return NULL;
 }
 
 struct diff *diff_new(struct profile *base, const char *base_label, struct profile *next,
@@ -216,7 +279,10 @@ void diff_free(struct diff *diff)
         return;
     g_clear_pointer(&owned->warnings, g_ptr_array_unref);
     g_clear_pointer(&owned->matches, g_array_unref);
-    for (enum side side = SIDE_BASE; side < SIDE_COUNT; side++)
+    g_clear_pointer(&owned->regions, g_array_unref);
+    for (enum side side = SIDE_BASE; side < SIDE_COUNT; side++) {
         g_clear_pointer(&owned->rows[side], profile_rows_free);
+        g_clear_pointer(&owned->region_rows[side], profile_rows_free);
+    }
     g_free(owned);
 }

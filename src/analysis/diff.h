@@ -19,6 +19,9 @@ struct diff {
     const struct match *functions; /* the largest change first */
     size_t function_count;
     size_t moved_count; /* of the functions whose lead metric changed */
+    int64_t growth_by_cause[CAUSE_COUNT]; /* of the lead metric; adds up to the total's */
+    const struct match *regions;          /* the largest change first */
+    size_t region_count;
     /* Reasons for doubt, then NULL. */
     const char *const *warnings;
     /* The first of them that leaves the sides unfit to be held to a limit; NULL if none does. */

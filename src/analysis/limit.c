@@ -31,7 +31,7 @@ static bool parse_percent(const char *text, double *percent)
 
 static bool refuse_form(const char *text, struct error *error)
 {
-    error_set_kind(error, ERROR_USAGE, "--limit takes METRIC[@FUNCTION]=N%%, not '%s'", text);
+    error_set_kind(error, ERROR_USAGE, "--limit takes METRIC[@NAME]=N%%, not '%s'", text);
     return error_advise(error, "for example cycles=2%% or instructions@main=0.5%%");
 }
 
@@ -79,10 +79,34 @@ static bool refuse_unknown_function(const char *name, const struct diff *diff, s
         g_ptr_array_add(names, brief);
         nearest_offer(&nearest, brief);
     }
-    error_set(error, "no function named '%s' ran on either side", name);
+    for (size_t i = 0; i < diff->region_count; i++)
+        nearest_offer(&nearest, diff->regions[i].name);
+    error_set(error, "no region or function named '%s' ran on either side", name);
     if (nearest.best)
         return error_advise(error, "did you mean %s?", nearest.best);
     return error_advise(error, "`takt report` lists the functions that ran");
+}
+
+static const struct match *region_named(const struct diff *diff, const char *name)
+{
+    for (size_t i = 0; name && i < diff->region_count; i++)
+        if (strcmp(diff->regions[i].name, name) == 0)
+            return &diff->regions[i];
+    return NULL;
+}
+
+static bool measure_region(const struct limit *limit, const struct match *region,
+                           uint64_t values[SIDE_COUNT], struct error *error)
+{
+    for (enum side side = SIDE_BASE; side < SIDE_COUNT; side++) {
+        if (!region->rows[side]) {
+            error_set(error, "the region '%s' ran only in the %s profile", region->name,
+                      side == SIDE_BASE ? "new" : "base");
+            return error_advise(error, "mark it on both sides, or limit the total");
+        }
+        values[side] = region->costs[side].metrics[limit->metric];
+    }
+    return true;
 }
 
 static bool sum_function(const struct limit *limit, const struct diff *diff,
@@ -119,6 +143,9 @@ static bool measure(const struct limit *limit, const struct diff *diff, uint64_t
                   metric_name(limit->metric));
         return error_advise(error, "run both sides with --engine fast, or limit instructions");
     }
+    const struct match *region = region_named(diff, limit->function);
+    if (region)
+        return measure_region(limit, region, values, error);
     if (limit->function)
         return sum_function(limit, diff, values, error);
     for (enum side side = SIDE_BASE; side < SIDE_COUNT; side++) {
@@ -144,19 +171,24 @@ static enum doubt doubt_of(const struct limit *limit, const struct diff *diff)
         return DOUBT_NO_INTERVAL;
     struct interval interval = diff_cycles_interval(diff);
     double allowed = 1 + limit->percent / 100;
+    if (limit->percent >= 0)
+        allowed = fmax(allowed, 1 + ratio(diff->sides[SIDE_BASE].cpu->totals.metrics[METRIC_CYCLES],
+                                          limit->floor));
     return interval.low <= allowed && allowed < interval.high ? DOUBT_STRADDLED : DOUBT_NONE;
 }
 
 struct verdict limit_judge(const struct limit *limit, const struct diff *diff)
 {
     struct verdict verdict = {.limit = limit, .outcome = OUTCOME_UNJUDGED};
+    verdict.is_region = region_named(diff, limit->function) != NULL;
     if (!measure(limit, diff, verdict.values, &verdict.reason))
         return verdict;
     uint64_t base = verdict.values[SIDE_BASE];
     double growth = (double)difference(base, verdict.values[SIDE_NEW]);
     /* One rounded division, so that growth of exactly the limit gives the number that was typed. */
     bool is_exceeded = base ? 100 * growth / (double)base > limit->percent : growth > 0;
-    verdict.outcome = is_exceeded ? OUTCOME_EXCEEDED : OUTCOME_PASSED;
+    verdict.is_within_floor = is_exceeded && limit->percent >= 0 && growth <= (double)limit->floor;
+    verdict.outcome = is_exceeded && !verdict.is_within_floor ? OUTCOME_EXCEEDED : OUTCOME_PASSED;
     verdict.doubt = doubt_of(limit, diff);
     return verdict;
 }

@@ -7,8 +7,9 @@
 struct limit {
     const char *text; /* as typed */
     enum metric metric;
-    char *function; /* NULL for the total */
+    char *function; /* or region; NULL for the total */
     double percent;
+    uint64_t floor; /* growth up to this is allowed, unless `percent` is negative */
 };
 
 /* From best to worst. */
@@ -29,6 +30,8 @@ struct verdict {
     const struct limit *limit;
     enum outcome outcome;
     enum doubt doubt;
+    bool is_region;
+    bool is_within_floor; /* and passed only for that */
     uint64_t values[SIDE_COUNT]; /* unless unjudged */
     struct error reason;         /* if unjudged */
 };
@@ -40,7 +43,7 @@ struct comparison {
     size_t verdict_count;
 };
 
-/* Reads METRIC[@FUNCTION]=N%. `text` must outlive the limit. */
+/* Reads METRIC[@NAME]=N%. `text` must outlive the limit. */
 bool limit_parse(struct limit *limit, const char *text, struct error *error);
 void limit_clear(struct limit *limit);
 

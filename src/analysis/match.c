@@ -16,6 +16,7 @@ struct candidate {
     bool is_pool; /* of an object's unnamed code */
     bool is_taken;
     struct costs costs;
+    GPtrArray *parts;
 };
 
 static char *object_key(const struct profile_object *object)
@@ -52,6 +53,8 @@ static void add_candidates(GArray *candidates, GStringChunk *strings, enum side 
         }
         struct candidate candidate = {
             .row = row, .side = side, .object = key_of_object, .costs = row->costs};
+        candidate.parts = g_ptr_array_new();
+        g_ptr_array_add(candidate.parts, (void *)row->function);
         const char *symbol = row->function->symbol;
         /* A key of unnamed code starts with a newline, to keep clear of real names. */
         if (symbol) {
@@ -111,6 +114,7 @@ static void merge_parts(struct candidate *first, struct candidate *end)
         struct candidate *owner = owner_of(first, part);
         if (owner) {
             costs_add(&owner->costs, &part->costs);
+            g_ptr_array_extend(owner->parts, part->parts, NULL, NULL);
             part->is_taken = true;
         }
     }
@@ -156,6 +160,7 @@ static void add_match(GArray *matches, struct candidate *one, struct candidate *
     for (size_t i = 0; i < SIDE_COUNT && both[i]; i++) {
         match.rows[both[i]->side] = both[i]->row;
         match.costs[both[i]->side] = both[i]->costs;
+        match.parts[both[i]->side] = g_ptr_array_ref(both[i]->parts);
         both[i]->is_taken = true;
     }
     g_array_append_val(matches, match);
@@ -215,11 +220,15 @@ static void match_namesakes(GArray *matches, struct candidate *first, struct can
 static void clear_candidate(void *candidate)
 {
     g_free(((struct candidate *)candidate)->key);
+    g_ptr_array_unref(((struct candidate *)candidate)->parts);
 }
 
-static void clear_match(void *match)
+static void clear_match(void *pointer)
 {
-    g_free(((struct match *)match)->name);
+    struct match *match = pointer;
+    g_free(match->name);
+    for (enum side side = SIDE_BASE; side < SIDE_COUNT; side++)
+        g_clear_pointer(&match->parts[side], g_ptr_array_unref);
 }
 
 GArray *match_functions(const struct profile_run *const runs[SIDE_COUNT],
@@ -241,4 +250,53 @@ GArray *match_functions(const struct profile_run *const runs[SIDE_COUNT],
         match_namesakes(matches, &all[start], &all[stop]);
     }
     return matches;
+}
+
+GArray *match_regions(struct profile_rows *const regions[SIDE_COUNT])
+{
+    GArray *matches = g_array_new(false, false, sizeof(struct match));
+    g_array_set_clear_func(matches, clear_match);
+    g_autoptr(GHashTable) numbers = g_hash_table_new(g_str_hash, g_str_equal);
+    for (enum side side = SIDE_BASE; side < SIDE_COUNT; side++) {
+        for (size_t i = 0; i < regions[side]->count; i++) {
+            const struct profile_row *row = &regions[side]->rows[i];
+            if (row->costs.metrics[METRIC_INSTRUCTIONS] == 0)
+                continue;
+            if (!g_hash_table_contains(numbers, row->name)) {
+                struct match match = {.name = g_strdup(row->name)};
+                g_hash_table_insert(numbers, match.name, GSIZE_TO_POINTER(matches->len));
+                g_array_append_val(matches, match);
+            }
+            size_t number = GPOINTER_TO_SIZE(g_hash_table_lookup(numbers, row->name));
+            struct match *match = &g_array_index(matches, struct match, number);
+            match->rows[side] = row;
+            costs_add(&match->costs[side], &row->costs);
+        }
+    }
+    return matches;
+}
+
+static bool is_library(const struct profile_object *object)
+{
+    return !object->is_main &&
+           (g_str_has_suffix(object->name, ".so") || strstr(object->name, ".so."));
+}
+
+char *match_changed_libraries(const struct profile_run *base, const struct profile_run *next)
+{
+    g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (size_t i = 0; i < base->object_count; i++)
+        if (is_library(&base->objects[i]))
+            g_hash_table_insert(known, object_key(&base->objects[i]), (void *)&base->objects[i]);
+    GString *names = g_string_new(NULL);
+    for (size_t i = 0; i < next->object_count; i++) {
+        const struct profile_object *object = &next->objects[i];
+        g_autofree char *key = object_key(object);
+        const struct profile_object *old = g_hash_table_lookup(known, key);
+        if (!old || !is_library(object) || has_build(base, object->build_id))
+            continue;
+        if (old->build_id || object->build_id || strcmp(old->name, object->name) != 0)
+            g_string_append_printf(names, "%s%s", names->len ? ", " : "", object->name);
+    }
+    return g_string_free(names, names->len == 0);
 }

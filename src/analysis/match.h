@@ -12,18 +12,37 @@ enum side {
     SIDE_COUNT
 };
 
-/* A function of the source, with its clones and cold parts. */
+/* Why a function's cost changed. */
+enum change_cause {
+    CAUSE_NONE,
+    CAUSE_WORK, /* other instructions, or other counts of them */
+    CAUSE_CODE_ALIGNMENT,
+    CAUSE_DATA_ALIGNMENT,
+    CAUSE_CONTEXT, /* the same work, and no sign that alignment is the reason */
+    CAUSE_COUNT
+};
+
+/* A function of the source, with its clones and cold parts; or a region. */
 struct match {
     char *name;
     /* Tells its symbol, object and source on each side; NULL where it did not run. */
     const struct profile_row *rows[SIDE_COUNT];
     struct costs costs[SIDE_COUNT];
+    GPtrArray *parts[SIDE_COUNT]; /* a function's, each a struct profile_function; may be NULL */
+    enum change_cause cause;      /* a function's, in a diff */
 };
 
 /* Returns an array of struct match, in which each of the functions is counted once. It points into
  * `functions`. */
 GArray *match_functions(const struct profile_run *const runs[SIDE_COUNT],
                         struct profile_rows *const functions[SIDE_COUNT]);
+
+/* Likewise for regions, by their names. Those of one name are added up. */
+GArray *match_regions(struct profile_rows *const regions[SIDE_COUNT]);
+
+/* The names of the shared libraries that ran on both sides, but in other builds: "a, b". NULL if
+ * there are none. Free it with g_free. */
+char *match_changed_libraries(const struct profile_run *base, const struct profile_run *next);
 
 /* The row that best describes a match: the new one, if it has one. */
 static inline const struct profile_row *match_row(const struct match *match)

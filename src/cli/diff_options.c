@@ -19,15 +19,37 @@ void diff_options_clear(struct diff_options *options)
     g_clear_pointer(&options->limits, g_array_unref);
 }
 
-bool diff_options_apply(struct diff_options *options, int option, const char *value,
-                        struct error *error)
+static bool parse_floor(struct diff_options *options, const char *value, struct error *error)
 {
-    if (option != OPTION_LIMIT)
-        return cli_output_option(&options->output, option, value, error);
+    guint64 cycles = 0;
+    if (!g_ascii_string_to_unsigned(value, 10, 0, G_MAXINT64, &cycles, NULL)) {
+        error_set_kind(error, ERROR_USAGE, "--floor takes a whole number of cycles, not '%s'", value);
+        return error_advise(error, "for example --floor 10000");
+    }
+    options->floor = cycles;
+    return true;
+}
+
+static bool add_limit(struct diff_options *options, const char *value, struct error *error)
+{
     struct limit limit;
     if (!limit_parse(&limit, value, error))
         return false;
     g_array_append_val(options->limits, limit);
+    return true;
+}
+
+bool diff_options_apply(struct diff_options *options, int option, const char *value,
+                        struct error *error)
+{
+    if (option != OPTION_LIMIT && option != OPTION_FLOOR)
+        return cli_output_option(&options->output, option, value, error);
+    if (!(option == OPTION_LIMIT ? add_limit : parse_floor)(options, value, error))
+        return false;
+    for (size_t i = 0; i < options->limits->len; i++) {
+        struct limit *limit = &g_array_index(options->limits, struct limit, i);
+        limit->floor = limit->metric == METRIC_CYCLES ? options->floor : 0;
+    }
     return true;
 }
 

@@ -9,25 +9,30 @@
 struct diff_options {
     struct output output;
     GArray *limits;  /* of struct limit */
+    uint64_t floor;  /* for every limit on cycles */
     bool is_what_if; /* the CPUs are meant to differ */
 };
 
 enum {
     OPTION_LIMIT = OPTION_FIRST_OF_DIFF,
+    OPTION_FLOOR,
 };
 
 /* Entries for an array of `struct option`; --format and --top are among them. */
 /* clang-format off */
 #define DIFF_OPTIONS \
     OUTPUT_OPTIONS, \
-    {"limit", required_argument, NULL, OPTION_LIMIT}
+    {"limit", required_argument, NULL, OPTION_LIMIT}, \
+    {"floor", required_argument, NULL, OPTION_FLOOR}
 /* clang-format on */
 
 #define DIFF_OPTIONS_HELP                                                                          \
-    "  --limit METRIC[@FUNCTION]=N%\n"                                                             \
+    "  --limit METRIC[@NAME]=N%\n"                                                             \
     "                     exit with 3 if the metric grew by more than N%, as in cycles=2%,\n"      \
-    "                     or with 1 if that cannot be judged; may be "                             \
-    "repeated\n" OUTPUT_OPTIONS_HELP
+    "                     or with 1 if that cannot be judged; may be repeated.\n" \
+    "                     NAME is a region, or else a function without its callees\n" \
+    "  --floor CYCLES     let growth of up to so many cycles pass any limit on cycles\n" \
+    OUTPUT_OPTIONS_HELP
 
 void diff_options_init(struct diff_options *options);
 void diff_options_clear(struct diff_options *options);

@@ -1,5 +1,6 @@
 #include "render/diff.h"
 
+#include "analysis/diff_causes.h"
 #include "render/costs.h"
 
 enum {
@@ -45,6 +46,7 @@ static void lay_out(struct layout *layout, const struct view *view, const struct
                    cell_number(metric_ratio(diff, &match->costs[SIDE_BASE], &match->costs[SIDE_NEW],
                                             metric)));
     }
+    layout_field(layout, "cause", COLUMN_TEXT, cell_text(change_cause_name(match->cause)));
 }
 
 static void fill(void *context, size_t row, struct cell *cells)
@@ -69,6 +71,10 @@ static json_t *json_verdict(const struct verdict *verdict)
                                json_text(is_judged ? NULL : verdict->reason.message));
     for (enum side side = SIDE_BASE; side < SIDE_COUNT; side++)
         json_object_set_new(object, side_names[side], json_count(values[side], is_judged));
+    const char *named = verdict->is_region ? "region" : "function";
+    json_object_set_new(object, "scope", json_text(limit->function ? named : "total"));
+    json_object_set_new(object, "floor", json_count(limit->floor, true));
+    json_object_set_new(object, "within_floor", json_boolean(verdict->is_within_floor));
     static const char *const doubts[] = {
         [DOUBT_STRADDLED] = "straddled",
         [DOUBT_NO_INTERVAL] = "no_interval",
@@ -86,6 +92,44 @@ static json_t *json_interval(const struct diff *diff)
     struct interval interval = diff_cycles_interval(diff);
     return json_pack("{so so}", "low", json_finite(interval.low), "high",
                      json_finite(interval.high));
+}
+
+static json_t *json_ratios(const struct diff *diff, const struct costs *base,
+                           const struct costs *next)
+{
+    json_t *ratios = json_object();
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+        json_object_set_new(ratios, metric_name(metric),
+                            json_finite(metric_ratio(diff, base, next, metric)));
+    return ratios;
+}
+
+static json_t *json_regions(const struct diff *diff)
+{
+    json_t *regions = json_array();
+    for (size_t i = 0; i < diff->region_count; i++) {
+        const struct match *match = &diff->regions[i];
+        json_t *region = json_pack("{so so}", "name", json_text(match->name), "only_in",
+                                   json_text(only_side(match)));
+        for (enum side side = SIDE_BASE; side < SIDE_COUNT; side++)
+            json_object_set_new(region, side_names[side],
+                                json_metrics(&match->costs[side], diff->sides[side].run->modelled));
+        json_object_set_new(region, "ratio",
+                            json_ratios(diff, &match->costs[SIDE_BASE], &match->costs[SIDE_NEW]));
+        json_array_append_new(regions, region);
+    }
+    return regions;
+}
+
+static json_t *json_causes(const struct diff *diff)
+{
+    if (diff->lead != METRIC_CYCLES)
+        return json_null();
+    json_t *causes = json_object();
+    for (enum change_cause cause = CAUSE_WORK; cause < CAUSE_COUNT; cause++)
+        json_object_set_new(causes, change_cause_name(cause),
+                            json_integer(diff->growth_by_cause[cause]));
+    return causes;
 }
 
 static json_t *document_head(const struct comparison *comparisons, size_t count)
@@ -108,17 +152,16 @@ static json_t *document_of(const struct comparison *comparison)
         json_object_set_new(run, "sampling", json_sampling(&of->sampling, of->cpu));
         json_object_set_new(runs, side_names[side], run);
     }
-    json_t *ratios = json_object();
-    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
-        json_object_set_new(ratios, metric_name(metric),
-                            json_finite(metric_ratio(diff, &diff->sides[SIDE_BASE].cpu->totals,
-                                                     &diff->sides[SIDE_NEW].cpu->totals, metric)));
+    json_t *ratios =
+        json_ratios(diff, &diff->sides[SIDE_BASE].cpu->totals, &diff->sides[SIDE_NEW].cpu->totals);
     json_t *limits = json_array();
     for (size_t i = 0; i < comparison->verdict_count; i++)
         json_array_append_new(limits, json_verdict(&comparison->verdicts[i]));
 
     json_object_set_new(document, "ratio", ratios);
     json_object_set_new(document, "cycles_ratio_interval", json_interval(diff));
+    json_object_set_new(document, "cycles_by_cause", json_causes(diff));
+    json_object_set_new(document, "regions", json_regions(diff));
     json_object_set_new(document, "limits", limits);
     json_object_set_new(document, "warnings", json_texts(diff->warnings));
     json_object_set_new(document, "runs", runs);

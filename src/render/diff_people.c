@@ -2,6 +2,7 @@
 
 #include "analysis/report.h"
 #include "render/costs.h"
+#include "render/diff_gate.h"
 #include "render/diff_totals.h"
 #include "render/units.h"
 
@@ -71,8 +72,9 @@ static void fill_function(void *context, size_t row, struct cell *cells)
     cells[0] = cell_count(difference(base, next));
     cells[1] = cell_if(match->rows[SIDE_BASE] != NULL, cell_count(base));
     cells[2] = cell_if(match->rows[SIDE_NEW] != NULL, cell_count(next));
-    cells[3] = cell_text(match->name);
-    cells[4] = cell_text(brief_origin(match_row(match), view->origin));
+    cells[3] = cell_text(change_cause_phrase(match->cause));
+    cells[4] = cell_text(match->name);
+    cells[5] = cell_text(brief_origin(match_row(match), view->origin));
 }
 
 static void print_functions(const struct output *output, const struct diff *diff, const char *name,
@@ -82,6 +84,7 @@ static void print_functions(const struct output *output, const struct diff *diff
         {.title = metric_name(diff->lead), .kind = COLUMN_DIFFERENCE},
         {.title = "base", .kind = COLUMN_COUNT},
         {.title = name, .kind = COLUMN_COUNT},
+        {.title = "cause", .kind = COLUMN_TEXT},
         {.title = "function", .kind = COLUMN_NAME},
         {.title = "where", .kind = COLUMN_NAME},
     };
@@ -117,9 +120,13 @@ char *describe_verdict(const struct verdict *verdict)
         [DOUBT_STRADDLED] = ", but it lies within the confidence interval; run without --sample",
         [DOUBT_NO_INTERVAL] = ", by sampled figures that have no interval",
     };
-    return g_strdup_printf("the limit %s is %s: from %s to %s%s%s", limit->text,
+    g_autofree char *excuse =
+        verdict->is_within_floor
+            ? g_strdup_printf(", within the floor of %s", units_exact(limit->floor).text)
+            : g_strdup("");
+    return g_strdup_printf("the limit %s is %s: from %s to %s%s%s%s", limit->text,
                            verdict->outcome == OUTCOME_PASSED ? "kept" : "exceeded",
-                           units_exact(base).text, units_exact(next).text, change, doubts[verdict->doubt]);
+                           units_exact(base).text, units_exact(next).text, change, excuse, doubts[verdict->doubt]);
 }
 
 /* `prefix` says which comparison is meant, where there are several. */
@@ -128,14 +135,20 @@ static void print_doubts(const struct output *output, const struct comparison *c
 {
     const struct diff *diff = comparison->diff;
     g_autofree char *selection = describe_selection(diff->sides[SIDE_NEW].run);
-    if (selection || diff->warnings[0] || comparison->verdict_count > 0)
+    g_autofree char *causes = describe_causes(diff);
+    if (causes || selection || diff->warnings[0] || comparison->verdict_count > 0)
         output_gap(output);
+    if (causes)
+        output_line(output, STYLE_PLAIN, "%s%s", prefix, causes);
     if (selection)
         output_line(output, STYLE_PLAIN, "note: %sthe totals cover only %s", prefix, selection);
     for (const char *const *warning = diff->warnings; *warning; warning++)
         output_line(output, STYLE_WARNING, "warning: %s%s", prefix, *warning);
     for (size_t i = 0; i < comparison->verdict_count; i++) {
         const struct verdict *verdict = &comparison->verdicts[i];
+        bool is_in_summary = verdict->outcome == OUTCOME_PASSED && verdict->doubt == DOUBT_NONE;
+        if (output->format == FORMAT_MARKDOWN && is_in_summary)
+            continue;
         g_autofree char *sentence = describe_verdict(verdict);
         output_line(output, verdict->outcome == OUTCOME_PASSED ? STYLE_GOOD : STYLE_BAD, "%s%s",
                     prefix, sentence);
@@ -156,6 +169,8 @@ void render_diff_for_people(const struct output *output, const struct comparison
                             size_t count)
 {
     g_auto(GStrv) names = name_sides(count);
+    if (output->format == FORMAT_MARKDOWN)
+        render_gate_summary(output, comparisons, count, (const char *const *)names + 1);
     for (size_t i = 0; i < count; i++)
         print_answer(output, comparisons[i].diff, names[i + 1]);
 
@@ -166,6 +181,8 @@ void render_diff_for_people(const struct output *output, const struct comparison
 
     output_gap(output);
     render_diff_totals(output, comparisons, count, (const char *const *)names);
+    for (size_t i = 0; i < count; i++)
+        render_diff_regions(output, comparisons[i].diff, names[i + 1]);
     for (size_t i = 0; i < count; i++)
         print_functions(output, comparisons[i].diff, names[i + 1],
                         count == 1 ? TOP_FUNCTIONS : TOP_FUNCTIONS_OF_SEVERAL);

@@ -1,0 +1,18 @@
+/* Whether a function executed the same instructions in two builds, each as often, once addresses
+ * and padding are set aside. An address that is not recognised as one counts as other work. */
+#ifndef TAKT_ANALYSIS_SAME_WORK_H
+#define TAKT_ANALYSIS_SAME_WORK_H
+
+#include "analysis/match.h"
+#include "llvm/disassembler.h"
+
+struct sameness {
+    bool is_same_work;
+    /* If so, whether these lie elsewhere in their pages: its code, and static data that it names. */
+    bool has_code_moved, has_data_moved;
+};
+
+/* Each side's code is an array of struct indexed_instruction. */
+struct sameness compare_work(struct disassembler *disassembler, GArray *const code[SIDE_COUNT]);
+
+#endif
