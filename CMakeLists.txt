@@ -27,7 +27,7 @@ include(cmake/llvm.cmake)
 include(cmake/architectures.cmake)
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.c src/*.cpp)
-list(FILTER core_sources EXCLUDE REGEX "/src/(cli|plugin)/[^/]*$")
+list(FILTER core_sources EXCLUDE REGEX "/src/(cli|library|plugin)/[^/]*$")
 add_library(takt_core STATIC ${core_sources})
 set_source_files_properties(src/doctor/setup.c PROPERTIES OBJECT_DEPENDS
                             ${PROJECT_SOURCE_DIR}/src/doctor/build-qemu)
@@ -57,6 +57,8 @@ if(plugin_sources)
   add_library(takt-plugin MODULE ${plugin_sources})
   set_target_properties(takt-plugin PROPERTIES PREFIX "" C_VISIBILITY_PRESET hidden)
 endif()
+
+include(cmake/library.cmake)
 
 enable_testing()
 file(GLOB unit_tests CONFIGURE_DEPENDS tests/unit/test_*.c)

@@ -108,7 +108,8 @@ install: built
 
 uninstall:
 	cd "$(DESTDIR)$(PREFIX)" && rm -rf bin/takt lib/takt share/doc/takt share/man/man1/takt.1.gz \
-	    share/man/man1/takt-*.1.gz share/bash-completion/completions/takt share/zsh/site-functions/_takt
+	    share/man/man1/takt-*.1.gz share/bash-completion/completions/takt share/zsh/site-functions/_takt \
+	    lib/libtakt.so lib/libtakt.so.* lib/pkgconfig/takt.pc lib/cmake/takt include/takt
 
 package: built
 	@scripts/install-packages deb

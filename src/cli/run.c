@@ -1,27 +1,123 @@
 #include "base/atomic_file.h"
 #include "cli/native_cpu.h"
 #include "cli/run_options.h"
+#include "estimate/outcome.h"
+#include "estimate/replay.h"
 #include "record/script.h"
 #include "render/side_by_side.h"
 #include "render/summary.h"
 
+#include <fcntl.h>
+#include <signal.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-static bool parse(int argc, char **argv, struct run_options *options, const char **profile,
-                  struct error *error)
+enum {
+    OPTION_TRACE = OPTION_FIRST_OF_COMMAND,
+    OPTION_SAVE_TRACE,
+    OPTION_OUTCOME,
+};
+
+/* What is estimated: one or the other. */
+struct subject {
+    char *const *command;
+    const char *trace;
+};
+
+struct destination {
+    const char *profile;
+    int outcome; /* the descriptor on which libtakt waits, or -1 */
+};
+
+static bool take_outcome(const char *text, int *descriptor, struct error *error)
+{
+    guint64 number;
+    if (!g_ascii_string_to_unsigned(text, 10, STDERR_FILENO + 1, INT_MAX, &number, NULL) ||
+        fcntl((int)number, F_SETFD, FD_CLOEXEC) != 0)
+        return cli_usage_error(&command_run, error, "--" RUN_OUTCOME_OPTION " is for libtakt");
+    *descriptor = (int)number;
+    return true;
+}
+
+static int tell_outcome(int descriptor, bool is_saved, const struct error *error)
+{
+    struct run_outcome outcome = {.takt_version = TAKT_VERSION, .is_saved = is_saved};
+    if (!is_saved)
+        outcome.error = *error;
+    return write(descriptor, &outcome, sizeof outcome) == sizeof outcome ? STATUS_OK
+                                                                         : STATUS_RUN_FAILED;
+}
+
+static void do_nothing(int number)
+{
+    (void)number;
+}
+
+/* A trace whose reader has gone is then an error like any other. The program would inherit an
+ * ignored signal, but does not inherit a handler. */
+static void survive_closed_pipe(void)
+{
+    if (signal(SIGPIPE, do_nothing) == SIG_IGN)
+        signal(SIGPIPE, SIG_IGN);
+}
+
+static bool check_subject(const struct subject *subject, const char *saved_trace,
+                          struct error *error)
+{
+    if (saved_trace && (!saved_trace[0] || g_str_equal(saved_trace, "-")))
+        return cli_usage_error(&command_run, error,
+                               "--save-trace needs a file or a pipe; stdout is the program's");
+    if (subject->trace && subject->command[0])
+        return cli_usage_error(&command_run, error, "give --trace or a program, not both");
+    return subject->trace || subject->command[0] ||
+           cli_usage_error(&command_run, error, "no program to run");
+}
+
+static bool parse(int argc, char **argv, struct run_options *options, struct subject *subject,
+                  struct destination *destination, struct error *error)
 {
     static const struct option known[] = {
-        RUN_OPTIONS, {"output", required_argument, NULL, 'o'}, {0}};
+        RUN_OPTIONS,
+        {"output", required_argument, NULL, 'o'},
+        {"trace", required_argument, NULL, OPTION_TRACE},
+        {"save-trace", required_argument, NULL, OPTION_SAVE_TRACE},
+        {RUN_OUTCOME_OPTION, required_argument, NULL, OPTION_OUTCOME},
+        {0}};
     int option;
     while ((option = cli_next_option(&command_run, argc, argv, "+o:", known, error)) !=
            OPTION_END) {
         if (option == 'o')
-            *profile = optarg;
-        else if (!run_options_apply(options, option, optarg, error))
+            destination->profile = optarg;
+        else if (option == OPTION_TRACE)
+            subject->trace = optarg;
+        else if (option == OPTION_SAVE_TRACE)
+            options->estimate.saved_trace = optarg;
+        else if (option == OPTION_OUTCOME ? !take_outcome(optarg, &destination->outcome, error)
+                                          : !run_options_apply(options, option, optarg, error))
             return false;
     }
-    return optind < argc || cli_usage_error(&command_run, error, "no program to run");
+    subject->command = argv + optind;
+    if (destination->outcome >= 0 && optind < argc && !g_str_equal(argv[optind - 1], "--"))
+        return cli_usage_error(&command_run, error, "the flag '%s' is no option", argv[optind]);
+    return check_subject(subject, options->estimate.saved_trace, error);
+}
+
+static bool check_program(const struct subject *subject, const char *cpus, struct error *error)
+{
+    struct launch launch = {0};
+    bool is_sound = subject->trace || (script_follow_command(&launch, subject->command, error) &&
+                                       native_cpu_check_program(cpus, launch.path, error));
+    launch_clear(&launch);
+    return is_sound;
+}
+
+static bool estimate(const struct estimate_options *options, const struct subject *subject,
+                     const char *path, struct estimate_result *result, struct error *error)
+{
+    if (options->saved_trace)
+        survive_closed_pipe();
+    return subject->trace ? estimate_trace(options, subject->trace, path, result, error)
+                          : estimate_program(options, subject->command, path, result, error);
 }
 
 static bool summarise(const struct estimate_options *options, const char *path, bool is_kept,
@@ -50,7 +146,7 @@ static bool copy_file(const char *from, const char *to, struct error *error)
 }
 
 /* The summary is read from the profile, which a device or a pipe would not give back. */
-static bool run_into_stream(const struct estimate_options *options, char *const *command,
+static bool run_into_stream(const struct estimate_options *options, const struct subject *subject,
                             const char *stream, struct estimate_result *result, struct error *error)
 {
     if (!atomic_file_can_write(stream, error))
@@ -61,37 +157,37 @@ static bool run_into_stream(const struct estimate_options *options, char *const 
     if (descriptor < 0)
         return error_set(error, "%s", failure->message);
     close(descriptor);
-    bool is_done = estimate_program(options, command, path, result, error) &&
+    bool is_done = estimate(options, subject, path, result, error) &&
                    summarise(options, path, false, error) && copy_file(path, stream, error);
     unlink(path);
     return is_done;
 }
 
-static bool run_into(const struct estimate_options *options, char *const *command, const char *path,
-                     struct estimate_result *result, struct error *error)
+static bool run_into(const struct estimate_options *options, const struct subject *subject,
+                     const char *path, struct estimate_result *result, struct error *error)
 {
     struct stat status;
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
-        return run_into_stream(options, command, path, result, error);
-    return estimate_program(options, command, path, result, error) &&
-           summarise(options, path, true, error);
+        return run_into_stream(options, subject, path, result, error);
+    return estimate(options, subject, path, result, error) && summarise(options, path, true, error);
 }
 
 static int run(int argc, char **argv)
 {
     struct run_options options;
     run_options_init(&options);
-    const char *profile = DEFAULT_PROFILE;
+    struct destination destination = {DEFAULT_PROFILE, -1};
     struct estimate_result result = {0};
-    struct launch launch = {0};
+    struct subject subject = {0};
     struct error error;
-    bool is_done = parse(argc, argv, &options, &profile, &error) &&
-                   script_follow_command(&launch, argv + optind, &error) &&
-                   native_cpu_check_program(options.estimate.cpu, launch.path, &error) &&
+    bool is_done = parse(argc, argv, &options, &subject, &destination, &error) &&
+                   check_program(&subject, options.estimate.cpu, &error) &&
                    native_cpu_resolve_list(&options.estimate.cpu, &error) &&
-                   run_into(&options.estimate, argv + optind, profile, &result, &error);
-    launch_clear(&launch);
+                   (destination.outcome < 0 ? run_into : estimate)(
+                       &options.estimate, &subject, destination.profile, &result, &error);
     run_options_clear(&options);
+    if (destination.outcome >= 0)
+        return tell_outcome(destination.outcome, is_done, &error);
     return is_done ? result.exit_status : cli_fail_run(&error);
 }
 
@@ -100,6 +196,7 @@ const struct command command_run = {
     .summary = "run a program, and estimate its cycles",
     .help =
         "usage: takt run [OPTION]... [--] PROGRAM [ARGUMENT]...\n"
+        "       takt run [OPTION]... --trace FILE\n"
         "\n"
         "Runs a Linux program under QEMU, times it on a model of a CPU, saves a profile, and\n"
         "prints a summary on stderr. The program may be for x86-64, i386, AArch64, Arm, MIPS,\n"
@@ -107,6 +204,8 @@ const struct command command_run = {
         "means that takt failed, 126 that the program cannot run, and 127 that it was not found.\n"
         "With --cpu A,B,C the program runs once, and is timed on each CPU.\n"
         "\n"
-        "  -o, --output FILE  the profile; " DEFAULT_PROFILE " by default\n" RUN_OPTIONS_HELP,
+        "  -o, --output FILE  the profile; " DEFAULT_PROFILE " by default\n"
+        "  --save-trace FILE  also write all that ran to a file or a pipe\n"
+        "  --trace FILE       replay a trace, and run no program; - is stdin\n" RUN_OPTIONS_HELP,
     .run = run,
 };

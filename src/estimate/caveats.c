@@ -163,6 +163,8 @@ void caveats_of_model(GPtrArray *warnings, const struct ledger *ledger, const st
         g_ptr_array_add(warnings, g_strdup(cpu->caveat));
     warn_of(warnings, ledger, cpu, is_unmodelled,
             "have no model, and get a default of 1 cycle, or 30 if microcoded");
+    if (!qemu_version[0]) /* the trace is another tracer's */
+        return;
     bool is_new = qemu_release_of(qemu_version) >= FIRST_NEW_QEMU;
     warn_of(warnings, ledger, cpu, is_new ? is_hidden_by_new : is_hidden_by_old,
             "touch memory that QEMU does not report, so the caches do not see them");

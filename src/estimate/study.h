@@ -34,4 +34,11 @@ struct study {
 #define STUDY_DECLARE(name) extern const struct study study_##name;
 STUDIES(STUDY_DECLARE)
 
+#define STUDY_PLACE(name) STUDY_PLACE_##name,
+enum {
+    STUDIES(STUDY_PLACE) STUDY_COUNT
+};
+
+extern const struct study *const studies[STUDY_COUNT];
+
 #endif

@@ -1,0 +1,127 @@
+/* The end of a job: its ledgers, its warnings and its profile. */
+#include "cpu/names.h"
+#include "estimate/caveats.h"
+#include "estimate/functions.h"
+#include "estimate/illegal.h"
+#include "estimate/job.h"
+#include "profile/why_tables.h"
+#include "llvm/version.h"
+
+#include <signal.h>
+
+static const metric_set counted_metrics = 1U << METRIC_INSTRUCTIONS | 1U << METRIC_BRANCHES |
+                                          1U << METRIC_LOADS | 1U << METRIC_STORES |
+                                          1U << METRIC_SYSCALLS;
+
+static void write_cpu_choice(const struct job *job, const char *name, struct draft *draft)
+{
+    bool is_file = !names_arch(name, job->program->arch);
+    g_autofree char *cpu = is_file ? g_canonicalize_filename(name, NULL) : g_strdup(name);
+    if (is_file || job->options->changes || job->cpus->len > 1)
+        cpu_choice_write(draft, cpu, job->options->changes);
+}
+
+static void write_studies(void *context, struct draft *draft)
+{
+    const struct job *job = context;
+    for (unsigned cpu = 0; cpu < job->cpus->len; cpu++) {
+        write_cpu_choice(job, job->cpu_names[cpu], draft);
+        for (size_t i = 0; i < STUDY_COUNT; i++)
+            if (job->studies[cpu][i])
+                studies[i]->write(job->studies[cpu][i], &job->lanes[cpu].ledger, draft);
+    }
+}
+
+static struct recorded_process *list_processes(const struct family *family)
+{
+    struct recorded_process *processes = g_new(struct recorded_process, family->processes->len);
+    for (unsigned i = 0; i < family->processes->len; i++) {
+        const struct family_member *member =
+            &g_array_index(family->processes, struct family_member, i);
+        processes[i] = (struct recorded_process){member->parent, member->command};
+    }
+    return processes;
+}
+
+/* Makes the ledgers, and lists the warnings. Returns whether the run is complete. */
+static bool finish(struct job *job, GPtrArray *warnings)
+{
+    struct collector *collector = job->lanes->collector;
+    bool is_complete = caveats_of_trace(warnings, &job->traced, job->family);
+    if (job->source_warnings)
+        g_ptr_array_extend_and_steal(warnings, g_steal_pointer(&job->source_warnings));
+    char *illegal = illegal_explain(collector, job->lanes->cpu->arch, job->traced.signal == SIGILL);
+    if (illegal)
+        g_ptr_array_add(warnings, illegal);
+    caveats_of_selection(warnings, &collector->code);
+    lanes_finish(job->lanes, job->cpus->len, job->options->engine, job->traced.qemu_version,
+                 warnings);
+    g_autoptr(GPtrArray) repeated = g_ptr_array_new_with_free_func(g_free);
+    for (unsigned cpu = 0; cpu < job->cpus->len; cpu++)
+        for (size_t i = 0; i < STUDY_COUNT; i++)
+            if (job->studies[cpu][i] && studies[i]->finish)
+                studies[i]->finish(job->studies[cpu][i], &job->lanes[cpu].ledger,
+                                   cpu ? repeated : warnings);
+    g_ptr_array_add(warnings, NULL);
+    for (unsigned i = 0; i < job->cpus->len; i++)
+        collector_drop_engine(job->lanes[i].collector); /* symbols and the profile need the room */
+    lanes_merge(job->lanes, job->cpus->len);
+    return is_complete;
+}
+
+static struct recorded_cpu record_cpu(const struct lane *lane, double clock_ghz)
+{
+    return (struct recorded_cpu){
+        .name = lane->cpu->name,
+        .digest = lane->cpu->digest,
+        .clock_ghz = clock_ghz ? clock_ghz : lane->cpu->parameters.clock_ghz,
+        .details = (struct stall_detail *)lane->ledger.details->data,
+        .detail_count = lane->ledger.details->len,
+    };
+}
+
+bool job_save(struct job *job, const char *path, struct error *error)
+{
+    static const char *const unknown[] = {NULL};
+    if (!functions_check_ran(job->lanes->collector, job->program, job->traced.exit_status, error))
+        return false;
+    const struct estimate_options *options = job->options;
+    const struct engine *engine = job->lanes->collector->engine;
+    metric_set modelled = engine ? engine->modelled : counted_metrics;
+    g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
+    bool is_complete = finish(job, warnings);
+
+    const struct ledger *ledger = &job->lanes->ledger;
+    struct recorded_cpu cpus[MOST_CPUS];
+    for (unsigned i = 0; i < job->cpus->len; i++)
+        cpus[i] = record_cpu(&job->lanes[i], options->clock_ghz);
+    g_autofree struct recorded_process *processes = list_processes(job->family);
+    struct recording recording = {
+        .command = (const char *const *)job->command,
+        .arch = job->program->arch->name,
+        .engine = engine_names[options->engine],
+        .model_version = MODEL_VERSION,
+        .modelled = modelled,
+        .qemu_version = job->traced.qemu_version[0] ? job->traced.qemu_version : NULL,
+        .llvm_version = llvm_version(),
+        .guest_cpu = job->guest.option,
+        .guest_features = job->guest.features ? (const char *const *)job->guest.features : unknown,
+        .selected_functions = job->selection.functions,
+        .only_main = options->selection.only_main,
+        .exit_status = job->traced.exit_status,
+        .complete = is_complete,
+        .deterministic = job->family->processes->len == 1 && !job->family->added_threads,
+        .warnings = (const char *const *)warnings->pdata,
+        .cpus = cpus,
+        .cpu_count = job->cpus->len,
+        .objects = (struct recorded_object *)ledger->objects->data,
+        .object_count = ledger->objects->len,
+        .threads = (struct recorded_thread *)ledger->threads->data,
+        .thread_count = ledger->threads->len,
+        .processes = processes,
+        .process_count = job->family->processes->len,
+        .write_more = write_studies,
+        .context = job,
+    };
+    return recording_save(&recording, path, error);
+}
