@@ -71,6 +71,8 @@ foreach(source ${unit_tests})
   add_test(NAME ${name} COMMAND ${name})
   list(APPEND unit_targets ${name})
 endforeach()
+target_link_libraries(test_library PRIVATE libtakt)
+add_dependencies(test_library takt)
 add_custom_target(unit_tests DEPENDS ${unit_targets})
 
 include(cmake/install.cmake)

@@ -1,9 +1,10 @@
-"""`make install`, the .deb, the man pages and completion."""
+"""`make install`, the .deb, the installed library, the man pages and completion."""
 
 import gzip
 import os
 import re
 import shlex
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -50,6 +51,51 @@ def test_a_moved_installation_runs_a_program(prefix, build, tmp_path):
     takt.symlink_to(prefix / "bin" / "takt")
     subprocess.run([takt, "run", "--", build("hello.c")], cwd=tmp_path, check=True)
     assert "main" in output(takt, "report", "--top", "all", cwd=tmp_path).split()
+
+
+@pytest.fixture
+def caller(tmp_path):
+    return shutil.copytree(ROOT / "examples" / "library", tmp_path / "caller")
+
+
+def pkg_config(prefix):
+    environment = os.environ | {"PKG_CONFIG_PATH": str(prefix / "lib" / "pkgconfig")}
+    return shlex.split(output("pkg-config", "--cflags", "--libs", "takt", env=environment))
+
+
+def run_caller(prefix, program):
+    return output(program, env=os.environ | {"LD_LIBRARY_PATH": str(prefix / "lib")})
+
+
+def test_the_example_builds_by_pkg_config(prefix, caller):
+    assert len((caller / "chain.c").read_text().splitlines()) <= 30
+    output("cc", "-std=c99", "-pedantic", "-Wall", "chain.c", *pkg_config(prefix), cwd=caller)
+    assert float(run_caller(prefix, caller / "a.out").split()[0]) == pytest.approx(3, abs=0.02)
+
+
+def test_the_example_builds_by_cmake(prefix, caller):
+    # CMake would pass this prefix, which has a comma, to the linker in -Wl,-rpath.
+    flags = [f"-DCMAKE_PREFIX_PATH={prefix}", "-DCMAKE_SKIP_RPATH=ON"]
+    output("cmake", "-G", "Ninja", "-B", "out", *flags, cwd=caller)
+    output("cmake", "--build", "out", cwd=caller)
+    assert float(run_caller(prefix, caller / "out/chain").split()[0]) == pytest.approx(3, abs=0.02)
+
+
+def test_the_library_exports_its_header_and_no_more(prefix):
+    header = (prefix / "include/takt/takt.h").read_text()
+    declared = {f"{name}@@TAKT_0.1" for name in re.findall(r"\b(takt_\w+)\(", header)}
+    symbols = output("nm", "--dynamic", "--defined-only", "-j", prefix / "lib/libtakt.so")
+    assert set(symbols.split()) == declared | {"TAKT_0.1"}
+    assert "llvm" not in output("nm", "--dynamic", prefix / "lib/libtakt.so").lower()
+
+
+def test_a_moved_library_runs_a_program_beside_its_callers_llvm(prefix, tmp_path):
+    cache = (BUILD / "CMakeCache.txt").read_text()
+    llvm_config = re.search(r"^LLVM_CONFIG:\w+=(.*)", cache, re.MULTILINE)[1]
+    llvm = output(llvm_config, "--link-shared", "--libfiles").split()
+    source = ROOT / "tests" / "programs" / "own_llvm.cpp"
+    output("c++", source, *llvm, *pkg_config(prefix), cwd=tmp_path)
+    assert run_caller(prefix, tmp_path / "a.out") == "1 instruction, status 1, 0 targets, then 2\n"
 
 
 def test_uninstall_removes_only_what_was_installed(tmp_path):
@@ -131,6 +177,10 @@ def test_the_deb_has_its_files_and_dependencies(tmp_path):
     assert "llvm" not in depends
     assert {
         "./usr/bin/takt",
+        "./usr/include/takt/takt.h",
+        "./usr/lib/cmake/takt/takt-config.cmake",
+        "./usr/lib/libtakt.so.0",
+        "./usr/lib/pkgconfig/takt.pc",
         "./usr/lib/takt/takt-plugin.so",
         "./usr/share/doc/takt/copyright",
         "./usr/share/man/man1/takt.1.gz",

@@ -1,0 +1,202 @@
+"""`run --save-trace` and `run --trace`."""
+
+import random
+import shutil
+import struct
+import subprocess
+
+import pytest
+
+from conftest import ROOT
+from traces import (
+    access,
+    block,
+    enter,
+    every_kind,
+    instruction,
+    prop,
+    record,
+    start,
+    thread,
+    trace,
+    words,
+)
+
+FIXTURE = ROOT / "tests" / "fixtures" / "v1.trace"
+
+
+@pytest.fixture
+def family(build):
+    return build("family.c", "-static", "-w", "-Wl,--no-warnings", arch="x86_64")
+
+
+def replay(takt, data, *flags, status=0):
+    profile = takt.directory / "replayed.profile"
+    takt("run", "-o", profile, *flags, "--trace", "-", input=data, text=False, status=status)
+    return profile
+
+
+def refusal(takt, data, *flags):
+    result = takt("run", *flags, "--trace", "-", input=data, text=False, status=125)
+    assert not (takt.directory / "takt.profile").exists()
+    return result.stderr.decode()
+
+
+def assert_replays(takt, *command, flags=(), status=0, groupings=("function",)):
+    saved = takt.directory / "saved.trace"
+    live = takt.record(*command, flags=[*flags, "--save-trace", saved], status=status)
+    again = replay(takt, saved.read_bytes(), *flags, status=status)
+    for by in groupings:
+        report = takt.report(live, by)
+        assert report["totals"]["instructions"] > 0
+        assert takt.report(again, by) == report
+
+
+def test_a_replay_gives_the_live_report(takt, build, arch):
+    assert_replays(takt, build("hello.c", "-static", arch=arch), groupings=["line"])
+
+
+@pytest.mark.parametrize(
+    ("how", "status"), [("fork", 0), ("threads", 0), ("spawn", 0), ("recover", 0), ("die", 139)]
+)
+def test_threads_processes_and_faults_replay(takt, family, how, status):
+    groupings = ["function", "thread", "process"]
+    assert_replays(takt, family, how, family, status=status, groupings=groupings)
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [["--function", "work"], ["--cpu", "skylake,znver3"]],
+    ids=" ".join,
+)
+def test_options_replay(takt, family, flags):
+    assert_replays(takt, family, "recover", flags=flags)
+
+
+def test_a_replay_can_stop_early(takt):
+    endless = start() + thread() + block(0, "ebfe") + words(*[enter(0)] * 5000)
+    report = takt.report(replay(takt, endless + record(99), "--max-instructions", "3000"))
+    assert 3000 <= report["totals"]["instructions"] <= 5000
+    assert not report["complete"]
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("flags", [[], ["--sample"]], ids=str)
+def test_a_pipeline_with_libraries_replays(takt, flags):
+    command = ["sh", "-c", "seq 20000 | gzip | wc -c"]
+    assert_replays(takt, *command, flags=flags, groupings=["function", "process"])
+
+
+def test_a_counted_run_saves_all_that_another_cpu_needs(takt, assemble, tmp_path):
+    program = assemble("lea buffer, %rdi; mov $999, %ecx; 1: incq (%rdi); add $64, %rdi; loop 1b")
+    takt.record(program, flags=["--engine", "count", "--save-trace", tmp_path / "t"])
+    replayed = takt.report(replay(takt, (tmp_path / "t").read_bytes(), "--cpu", "haswell"))
+    assert replayed["totals"] == takt.estimate(program, cpu="haswell")["totals"]
+
+
+def test_a_trace_goes_through_a_pipe(takt, family, tmp_path):
+    script = '"$0" run -o a --save-trace /dev/fd/3 "$1" 3>&1 >/dev/null | "$0" run -o b --trace -'
+    subprocess.run(["sh", "-c", script, takt.path, family], cwd=tmp_path, check=True)
+    assert takt.report(tmp_path / "a") == takt.report(tmp_path / "b")
+
+
+def test_a_closed_pipe_or_a_full_disk_is_an_error(takt, family, tmp_path):
+    script = '{ "$0" run --save-trace /dev/fd/3 "$1" 3>&1; echo status $? >&2; } | true'
+    result = subprocess.run(
+        ["sh", "-c", script, takt.path, family], cwd=tmp_path, capture_output=True, check=True
+    )
+    assert result.stderr.endswith(b"Broken pipe\nstatus 125\n")
+    assert "No space" in takt("run", "--save-trace", "/dev/full", family, status=125).stderr
+
+
+def test_a_changed_program_is_named(takt, family, tmp_path):
+    program = shutil.copy(family, tmp_path / "program")
+    takt.record(program, flags=["--save-trace", tmp_path / "t"])
+    with program.open("ab") as file:
+        file.write(b"more")
+    [warning] = takt.report(replay(takt, (tmp_path / "t").read_bytes()))["warnings"]
+    assert warning.startswith(f"{program} is missing or has changed")
+
+
+def test_no_input_is_replaced(takt, family, tmp_path):
+    kept = shutil.copy(FIXTURE, tmp_path / "kept")
+    for arguments in (
+        ["-o", kept, "--trace", kept],
+        ["--save-trace", kept, family, kept],
+        ["--save-trace", kept, "-o", kept, family],
+        ["--save-trace", kept, "--values", family],
+        ["--save-trace", kept, "--qemu", "/bin/false", family],
+        ["--trace", kept, family],
+        ["--trace", kept, "--hermetic"],
+    ):
+        takt("run", *arguments, status=125)
+    assert list(tmp_path.iterdir()) == [kept]
+    assert kept.read_bytes() == FIXTURE.read_bytes()
+
+
+def test_version_1_is_read(takt):
+    assert FIXTURE.read_bytes() == every_kind()
+    report = takt.report(replay(takt, FIXTURE.read_bytes(), status=7), "process")
+    assert [report["totals"][name] for name in ("instructions", "loads", "stores")] == [8, 2, 1]
+    assert {row["command"]: row["instructions"] for row in report["rows"]} == {
+        "fixture": 6,
+        "child": 2,
+    }
+
+
+@pytest.mark.parametrize(
+    ("arch", "cpu", "multiply", "branch"),
+    [
+        ("x86_64", "skylake", "480fafc0", "75fa"),
+        ("aarch64", "neoverse-n1", "0008611e", "e1ffff54"),
+    ],
+)
+def test_a_chain_of_multiplies_takes_3_cycles_each(takt, arch, cpu, multiply, branch):
+    data = trace((instruction(0x1000, multiply) + instruction(0x1004, branch)) * 20000, arch=arch)
+    totals = takt.report(replay(takt, data, "--cpu", cpu))["totals"]
+    assert (totals["instructions"], totals["branches"]) == (40000, 20000)
+    assert totals["cycles"] == pytest.approx(60000, rel=0.02)
+
+
+def test_instructions_and_blocks_agree(takt):
+    """A random walk over blocks of a load, a store and an indirect jump."""
+    choose = random.Random(1).randrange
+    codes = ["488b07", "488906", "ffe0"]
+    singly, whole = [], [block(0x1000 * (n + 1), *codes) for n in range(8)]
+    for _ in range(5000):
+        number, load, store = choose(8), choose(1 << 22), choose(1 << 22)
+        address = 0x1000 * (number + 1)
+        singly += [
+            instruction(address, codes[0], (load, 8, 0)),
+            instruction(address + 3, codes[1], (store, 8, 1)),
+            instruction(address + 6, codes[2]),
+        ]
+        whole.append(words(enter(number), access(0, 0, 3, load), access(1, 1, 3, store)))
+    first, second = (takt.report(replay(takt, trace(*form)))["totals"] for form in (singly, whole))
+    assert first == second
+    assert first["mispredicts"] == pytest.approx(5000 * 7 / 8, rel=0.05)
+
+
+BAD = {
+    "is empty": b"",
+    "not a takt trace": b"\x1f\x8b" + bytes(40),
+    "version 2, newer": start(version=2),
+    "is truncated": every_kind()[:-8],
+    "more follows the end": every_kind() * 2,
+    "'vax' is none of": trace(arch="vax"),
+    "no instruction runs": trace(),
+    "at byte 51, there is no record of kind 99": trace(record(99)),
+    "the limit is 1048576": trace(struct.pack("<II", 6, 1 << 30)),
+    "thread 2 is not running": trace(instruction(0, "90", number=2)),
+    "has 0 bytes": trace(instruction(0, "")),
+    "accesses 0 bytes": trace(instruction(0, "90", (0, 0, 0))),
+    "block 1 is not defined": trace(block(0, "90"), words(enter(1))),
+    "object 1 is not defined": trace(block(0, "90", file=1)),
+    "process 5 starts before": trace(thread(process=5)),
+    "'exit_status' is not a number": trace(instruction(0, "90"), prop("exit_status=256")),
+}
+
+
+@pytest.mark.parametrize("cause", BAD)
+def test_a_bad_trace_is_refused_by_its_cause(takt, cause):
+    assert cause in refusal(takt, BAD[cause])

@@ -1,0 +1,72 @@
+"""Writes traces as docs/trace-format.md describes them, without takt's code."""
+
+import struct
+
+
+def record(kind, body=b""):
+    return struct.pack("<II", kind, len(body)) + body
+
+
+def prop(text):
+    return record(1, text.encode())
+
+
+def thread(process=0, executable=0, forked_from=0):
+    return record(3, struct.pack("<III", process, executable, forked_from))
+
+
+def instruction(address, code, *accesses, number=1):
+    body = struct.pack("<QII", address, number, len(accesses))
+    body += b"".join(struct.pack("<QII", *access) for access in accesses)
+    return record(4, body + bytes.fromhex(code))
+
+
+def block(address, *codes, file=0):
+    parts = [bytes.fromhex(code) for code in codes]
+    body = struct.pack("<QQII", address, 0, file, len(parts))
+    return record(5, body + bytes(map(len, parts)) + b"".join(parts))
+
+
+def words(*values, number=1):
+    return record(6, struct.pack(f"<{len(values) + 1}Q", number, *values))
+
+
+def enter(number):
+    return 0xFFFF << 48 | number
+
+
+def access(index, is_store, size_log2, address):
+    return index << 53 | is_store << 52 | size_log2 << 48 | address
+
+
+def start(arch="x86_64", version=1):
+    return b"TAKTRACE" + struct.pack("<I", version) + prop(f"arch={arch}")
+
+
+def trace(*records, arch="x86_64"):
+    return start(arch) + thread() + b"".join(records) + record(10)
+
+
+def every_kind():
+    """The contents of fixtures/v1.trace: 2 processes, 8 instructions, 2 loads and a store."""
+    return b"".join(
+        [
+            start(),
+            prop("argument=fixture"),
+            record(2, struct.pack("<I", 0) + b"/no/such/fixture"),
+            thread(executable=1),
+            block(0x1000, "488b07", "488906", "0f05", file=1),  # load, store, syscall
+            block(0x2000, "90", "90", "488b07", "90"),
+            words(enter(0), access(0, 0, 3, 0x8000), access(1, 1, 3, 0x9000)),
+            thread(process=1, executable=1, forked_from=1),
+            words(enter(1), number=2),
+            record(7, struct.pack("<QQ", 2, 0x2002)),  # so only its first two ran
+            record(8, struct.pack("<I", 2)),
+            instruction(0x3000, "488b07", (0x8000, 8, 0)),
+            instruction(0x3003, "90"),
+            instruction(0x3004, "90"),
+            record(9, struct.pack("<II", 1, 0) + b"child"),
+            prop("exit_status=7"),
+            record(10),
+        ]
+    )
