@@ -1,10 +1,207 @@
-#include "cli/cli.h"
+#include "cli/diff_options.h"
+#include "cli/suite_prepare.h"
+#include "export/suite_page.h"
+#include "render/suite.h"
+#include "suite/backend.h"
+#include "suite/worker.h"
+
+#include <unistd.h>
+
+#define DEFAULT_DIRECTORY "takt-suite"
+#define PAGE "index.html"
+
+enum {
+    OPTION_BASELINE = OPTION_FIRST_OF_COMMAND,
+    OPTION_SSH,
+    OPTION_SLURM,
+    OPTION_BACKEND,
+    OPTION_RUN_JOB,
+};
+
+struct options {
+    struct diff_options diff;
+    struct backend backend;
+    const char *file, *directory, *baseline, *job;
+};
+
+static bool choose_backend(struct backend *backend, enum backend_kind kind, struct error *error)
+{
+    if (backend->kind != BACKEND_LOCAL)
+        return cli_usage_error(&command_suite, error, "give one --ssh or one --slurm");
+    backend->kind = kind;
+    return true;
+}
+
+static bool apply(struct options *options, int option, struct error *error)
+{
+    guint64 jobs;
+    switch (option) {
+    case 'o':
+        options->directory = optarg;
+        return true;
+    case 'j':
+        if (!g_ascii_string_to_unsigned(optarg, 10, 1, INT32_MAX, &jobs, NULL))
+            return error_set_kind(error, ERROR_USAGE, "--jobs '%s' is not a whole number above 0",
+                                  optarg);
+        options->backend.jobs = (unsigned)jobs;
+        return true;
+    case OPTION_BASELINE:
+        options->baseline = optarg;
+        return true;
+    case OPTION_SSH:
+        options->backend.hosts = optarg;
+        return choose_backend(&options->backend, BACKEND_SSH, error);
+    case OPTION_SLURM:
+        return choose_backend(&options->backend, BACKEND_SLURM, error);
+    case OPTION_BACKEND:
+        g_ptr_array_add(options->backend.options, optarg);
+        return true;
+    case OPTION_RUN_JOB:
+        options->job = optarg;
+        return true;
+    default:
+        return diff_options_apply(&options->diff, option, optarg, error);
+    }
+}
+
+static bool parse(int argc, char **argv, struct options *options, struct error *error)
+{
+    static const struct option known[] = {
+        DIFF_OPTIONS,
+        {"output", required_argument, NULL, 'o'},
+        {"jobs", required_argument, NULL, 'j'},
+        {"baseline", required_argument, NULL, OPTION_BASELINE},
+        {"ssh", required_argument, NULL, OPTION_SSH},
+        {"slurm", no_argument, NULL, OPTION_SLURM},
+        {"backend-option", required_argument, NULL, OPTION_BACKEND},
+        {RUN_JOB_OPTION, required_argument, NULL, OPTION_RUN_JOB},
+        {0},
+    };
+    const struct command *command = &command_suite;
+    int option;
+    while ((option = cli_next_option(command, argc, argv, "o:j:", known, error)) != OPTION_END)
+        if (!apply(options, option, error))
+            return false;
+    options->file = argv[optind];
+    if (!options->job && argc - optind != 1)
+        return cli_usage_error(command, error, "suite needs one suite file");
+    if (options->diff.limits->len && !options->baseline)
+        return cli_usage_error(command, error, "--limit needs a --baseline");
+    if (options->backend.options->len && options->backend.kind == BACKEND_LOCAL)
+        return cli_usage_error(command, error, "--backend-option needs --ssh or --slurm");
+    return true;
+}
+
+static void show_progress(size_t finished, size_t count)
+{
+    (void)fputs("\r\033[K", stderr);
+    if (finished < count)
+        fprintf(stderr, "takt: %zu of %zu jobs", finished, count);
+}
+
+/* Says why on stderr too, as a CI job often sends stdout to a file. */
+static int conclude(const struct suite_results *results)
+{
+    if (!results->failed && !results->unjudged && !results->exceeded)
+        return STATUS_OK;
+    g_autofree char *answer = describe_suite(results);
+    struct error error;
+    error_set(&error, "%s", answer);
+    cli_fail(&error);
+    return results->failed || results->unjudged ? STATUS_ERROR : STATUS_LIMIT_EXCEEDED;
+}
+
+static int carry_out(const struct options *options, const struct suite *suite,
+                     const struct suite_plan *plan)
+{
+    size_t reused = suite->job_count - plan->pending->len;
+    if (reused)
+        fprintf(stderr, "takt: %zu of %zu jobs are up to date\n", reused, suite->job_count);
+    struct error error;
+    if (!backend_run(&options->backend, plan, &error))
+        cli_fail(&error); /* the results tell which jobs that cost */
+    struct suite_results *results =
+        suite_results_new(suite, options->directory, options->baseline, options->diff.limits);
+    render_suite(&options->diff.output, results, plan->pending->len);
+    g_autofree char *page = g_build_filename(options->directory, PAGE, NULL);
+    bool is_saved = suite_page_save(page, results, &error);
+    if (is_saved && options->diff.output.format == FORMAT_TEXT) {
+        output_gap(&options->diff.output);
+        output_line(&options->diff.output, STYLE_FAINT, "page: %s", page);
+    }
+    (void)fflush(stdout);
+    int status = is_saved ? conclude(results) : cli_fail(&error);
+    suite_results_free(results);
+    return status;
+}
+
+static int run_file(const struct options *options)
+{
+    struct error error;
+    struct suite *suite = suite_read(options->file, &error);
+    bool is_ready = suite &&
+                    (!options->baseline ||
+                     suite_check_baseline(options->baseline, options->directory, &error)) &&
+                    suite_prepare(suite, options->file, &error);
+    struct suite_plan *plan = is_ready ? suite_plan_new(suite, options->directory, &error) : NULL;
+    int status = plan ? carry_out(options, suite, plan) : cli_fail(&error);
+    suite_plan_free(plan);
+    suite_free(suite);
+    return status;
+}
+
+static int run_job(const char *takt, const char *folder)
+{
+    g_autofree char *absolute =
+        g_path_is_absolute(folder) ? g_strdup(folder) : g_canonicalize_filename(folder, NULL);
+    struct error error;
+    return suite_work(takt, absolute, &error) ? STATUS_OK : cli_fail(&error);
+}
 
 static int run(int argc, char **argv)
 {
-    (void)argc, (void)argv;
-    cli_warn("suite is not written yet");
-    return STATUS_ERROR;
+    g_autofree char *takt = g_file_read_link("/proc/self/exe", NULL);
+    g_autoptr(GPtrArray) backend_options = g_ptr_array_new();
+    struct options options = {
+        .backend = {.takt = takt,
+                    .options = backend_options,
+                    .progress = isatty(STDERR_FILENO) ? show_progress : NULL},
+        .directory = DEFAULT_DIRECTORY,
+    };
+    diff_options_init(&options.diff);
+    struct error error;
+    int status;
+    if (!parse(argc, argv, &options, &error) ||
+        !(takt || error_set(&error, "cannot find takt itself: /proc is not mounted")))
+        status = cli_fail(&error);
+    else
+        status = options.job ? run_job(takt, options.job) : run_file(&options);
+    diff_options_clear(&options.diff);
+    return status;
 }
 
-const struct command command_suite = {.name = "suite", .summary = "not written yet", .help = "usage: takt suite\n", .run = run};
+const struct command command_suite = {
+    .name = "suite",
+    .summary = "run many commands, inputs and CPUs, and compare with a baseline",
+    .help = "usage: takt suite [OPTION]... SUITE_FILE\n"
+            "\n"
+            "Runs each command of the file on each of its inputs and CPUs, prints one table, and\n"
+            "writes DIR/" PAGE ". Jobs that are up to date in DIR do not run again.\n"
+            "\n"
+            "  {\"schema_version\": 1, \"cpus\": [\"skylake\", \"znver3\"], \"commands\": [\n"
+            "    {\"name\": \"sort\", \"command\": [\"sort\", \"{input}\"], \"inputs\": [\"a\", "
+            "\"b\"]}]}\n"
+            "\n"
+            "The suite and each command may have cpus, options (of `takt run`) and hermetic (true\n"
+            "by default). A command may also have stdin, files (that it reads) and exit_status.\n"
+            "\n"
+            "  -o, --output DIR   for the results; " DEFAULT_DIRECTORY " by default\n"
+            "  -j, --jobs N       how many run at once, on each SSH host; one a core by default\n"
+            "  --baseline DIR     an earlier run's results, to compare with\n"
+            "  --ssh HOST,...     run through GNU parallel, on hosts that share these files\n"
+            "  --slurm            run as a Slurm job array, on nodes that share these files\n"
+            "  --backend-option WORD\n"
+            "                     pass WORD to parallel or sbatch; may be repeated\n"
+            "  --run-job FOLDER   run one prepared job, as each backend does\n" DIFF_OPTIONS_HELP,
+    .run = run,
+};

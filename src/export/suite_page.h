@@ -1,0 +1,9 @@
+/* A suite's results as one web page. */
+#ifndef TAKT_EXPORT_SUITE_PAGE_H
+#define TAKT_EXPORT_SUITE_PAGE_H
+
+#include "suite/results.h"
+
+bool suite_page_save(const char *path, const struct suite_results *results, struct error *error);
+
+#endif

@@ -1,0 +1,31 @@
+/* Has a plan's jobs run: here, through GNU parallel and SSH, or as a Slurm job array.
+ *
+ * Each backend only starts `takt suite --run-job FOLDER`. Commands travel in the folders, and so
+ * never pass through a shell. */
+#ifndef TAKT_SUITE_BACKEND_H
+#define TAKT_SUITE_BACKEND_H
+
+#include "suite/plan.h"
+
+#define RUN_JOB_OPTION "run-job"
+
+enum backend_kind {
+    BACKEND_LOCAL,
+    BACKEND_SSH,
+    BACKEND_SLURM,
+};
+
+struct backend {
+    enum backend_kind kind;
+    const char *takt;   /* absolute */
+    unsigned jobs;      /* at once; 0 leaves that to the backend */
+    const char *hosts;  /* as for parallel's --sshlogin */
+    GPtrArray *options; /* more words for parallel or sbatch */
+    /* May be NULL. Only the local backend calls it. */
+    void (*progress)(size_t finished, size_t count);
+};
+
+/* Returns when no job is running. Even after a failure, some may have results. */
+bool backend_run(const struct backend *backend, const struct suite_plan *plan, struct error *error);
+
+#endif

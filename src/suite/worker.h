@@ -1,0 +1,12 @@
+/* Runs one job, on whichever machine a backend chose. */
+#ifndef TAKT_SUITE_WORKER_H
+#define TAKT_SUITE_WORKER_H
+
+#include "base/error.h"
+
+/* Carries out the order in `folder` with the program `takt`, unless another worker has; both paths
+ * are absolute. A job's own failure goes in its result, and is none of this function's. Changes the
+ * process's directory and environment. */
+bool suite_work(const char *takt, const char *folder, struct error *error);
+
+#endif
