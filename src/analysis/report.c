@@ -6,17 +6,22 @@
 #include <glib.h>
 
 const char *const report_grouping_names[] = {
-    [REPORT_BY_FUNCTION] = "function", [REPORT_BY_LINE] = "line",
-    [REPORT_BY_OBJECT] = "object",     [REPORT_BY_THREAD] = "thread",
-    [REPORT_BY_PROCESS] = "process",   [REPORT_BY_INSTRUCTION] = "instruction",
-    [REPORT_BY_INLINE] = "inline",     NULL,
+    [REPORT_BY_FUNCTION] = "function",
+    [REPORT_BY_LINE] = "line",
+    [REPORT_BY_OBJECT] = "object",
+    [REPORT_BY_THREAD] = "thread",
+    [REPORT_BY_PROCESS] = "process",
+    [REPORT_BY_INSTRUCTION] = "instruction",
+    [REPORT_BY_INLINE] = "inline",
+    [REPORT_BY_REGION] = "region",
+    NULL,
 };
 
 static const enum profile_grouping stored_groupings[] = {
     [REPORT_BY_FUNCTION] = PROFILE_BY_FUNCTION, [REPORT_BY_LINE] = PROFILE_BY_LINE,
     [REPORT_BY_OBJECT] = PROFILE_BY_OBJECT,     [REPORT_BY_THREAD] = PROFILE_BY_THREAD,
     [REPORT_BY_PROCESS] = PROFILE_BY_THREAD,    [REPORT_BY_INSTRUCTION] = PROFILE_BY_INSTRUCTION,
-    [REPORT_BY_INLINE] = PROFILE_BY_FUNCTION,
+    [REPORT_BY_INLINE] = PROFILE_BY_FUNCTION,   [REPORT_BY_REGION] = PROFILE_BY_REGION,
 };
 
 struct owned_report {
@@ -120,6 +125,11 @@ static bool load(struct owned_report *owned, struct profile *profile, struct err
     owned->stored = profile_read_rows(profile, 0, stored_groupings[report->grouping], error);
     if (!owned->stored)
         return false;
+    if (report->grouping == REPORT_BY_REGION && !owned->stored->count) {
+        error_set(error, "no region ran in this profile");
+        return error_advise(error, "run with --range or --regions, or mark the source with "
+                                   "TAKT_BEGIN and TAKT_END from <takt/regions.h>");
+    }
     if (!find_longest_thread(report, profile, error))
         return false;
     if (report->grouping == REPORT_BY_PROCESS)
@@ -178,8 +188,19 @@ enum metric lead_metric(metric_set modelled)
     return metric_set_has(modelled, METRIC_CYCLES) ? METRIC_CYCLES : METRIC_INSTRUCTIONS;
 }
 
+static char *describe_regions(const struct profile_run *run)
+{
+    g_autofree char *regions = g_strjoinv("', '", (char **)run->selected_regions);
+    g_autofree char *functions = g_strjoinv(", ", (char **)run->selected_functions);
+    return g_strdup_printf("the region%s '%s'%s%s%s", run->selected_regions[1] ? "s" : "", regions,
+                           *functions ? ", and calls of " : "", functions,
+                           run->only_main ? ", without libraries" : "");
+}
+
 char *describe_selection(const struct profile_run *run)
 {
+    if (run->selected_regions[0])
+        return describe_regions(run);
     if (!run->selected_functions[0])
         return run->only_main ? g_strdup("the main program's own code, without libraries") : NULL;
     g_autofree char *names = g_strjoinv(", ", (char **)run->selected_functions);

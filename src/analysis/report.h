@@ -13,6 +13,7 @@ enum report_grouping {
     REPORT_BY_PROCESS,
     REPORT_BY_INSTRUCTION,
     REPORT_BY_INLINE,
+    REPORT_BY_REGION,
 };
 
 /* Indexed by grouping, then NULL. */

@@ -82,7 +82,7 @@ const struct command command_report = {
             "what `takt run` wrote, by default " DEFAULT_PROFILE ".\n"
             "\n"
             "  --by GROUPING      function (the default), inline (inlined functions apart),\n"
-            "                     line, object, thread, process or instruction\n" CHOOSE_CPU_HELP
-                OUTPUT_OPTIONS_HELP,
+            "                     line, object, thread, process, instruction, or region\n"
+            "                     (with all that it calls)\n" CHOOSE_CPU_HELP OUTPUT_OPTIONS_HELP,
     .run = report,
 };

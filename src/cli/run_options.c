@@ -2,6 +2,7 @@
 
 #include "cli/progress.h"
 #include "cpu/changes.h"
+#include "estimate/region_manifest.h"
 #include "profile/why_tables.h"
 
 #include <unistd.h>
@@ -21,13 +22,15 @@ void run_options_init(struct run_options *options)
     *options = (struct run_options){.estimate = {.input = STDIN_FILENO,
                                                  .output = STDOUT_FILENO,
                                                  .progress = &terminal_progress},
-                                    .functions = g_ptr_array_new()};
+                                    .functions = g_ptr_array_new(),
+                                    .regions = region_requests_new()};
     publish_functions(options);
 }
 
 void run_options_clear(struct run_options *options)
 {
     g_ptr_array_unref(options->functions);
+    g_array_unref(options->regions);
     g_free(options->changes);
 }
 
@@ -37,6 +40,25 @@ static void add_function(struct run_options *options, const char *name)
         return;
     options->functions->pdata[options->functions->len - 1] = (char *)name;
     publish_functions(options);
+}
+
+static bool add_regions(struct run_options *options, int option, const char *value,
+                        struct error *error)
+{
+    GArray *regions = options->regions;
+    unsigned known = regions->len;
+    if (option == OPTION_RUN_REGION)
+        region_requests_add_marked(regions, value);
+    else if (!(option == OPTION_RANGE ? region_requests_add_range
+                                      : region_requests_add_manifest)(regions, value, error))
+        return false;
+    const struct region_request *requests = (struct region_request *)regions->data;
+    for (unsigned i = known; i < regions->len; i++)
+        if (requests[i].kind == REGION_FUNCTION)
+            add_function(options, requests[i].symbol);
+    options->estimate.selection.regions = requests;
+    options->estimate.selection.region_count = regions->len;
+    return true;
 }
 
 bool run_options_parse_clock(const char *text, double *ghz, struct error *error)
@@ -113,6 +135,10 @@ bool run_options_apply(struct run_options *options, int option, const char *valu
     case OPTION_FUNCTION:
         add_function(options, value);
         return true;
+    case OPTION_RANGE:
+    case OPTION_REGIONS:
+    case OPTION_RUN_REGION:
+        return add_regions(options, option, value, error);
     case OPTION_ONLY_MAIN:
         estimate->selection.only_main = true;
         return true;

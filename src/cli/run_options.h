@@ -8,6 +8,7 @@
 struct run_options {
     struct estimate_options estimate;
     GPtrArray *functions; /* what the selection points into */
+    GArray *regions;      /* likewise */
     char *changes;        /* and what the estimate's do */
 };
 
@@ -16,6 +17,9 @@ enum {
     OPTION_SET,
     OPTION_ENGINE,
     OPTION_FUNCTION,
+    OPTION_RANGE,
+    OPTION_REGIONS,
+    OPTION_RUN_REGION,
     OPTION_ONLY_MAIN,
     OPTION_SAMPLE,
     OPTION_NO_WARMING,
@@ -40,6 +44,9 @@ enum {
     {"set", required_argument, NULL, OPTION_SET}, \
     {"engine", required_argument, NULL, OPTION_ENGINE}, \
     {"function", required_argument, NULL, OPTION_FUNCTION}, \
+    {"range", required_argument, NULL, OPTION_RANGE}, \
+    {"regions", required_argument, NULL, OPTION_REGIONS}, \
+    {"region", required_argument, NULL, OPTION_RUN_REGION}, \
     {"only-main", no_argument, NULL, OPTION_ONLY_MAIN}, \
     {"sample", no_argument, NULL, OPTION_SAMPLE}, \
     {"no-warming", no_argument, NULL, OPTION_NO_WARMING}, \
@@ -65,6 +72,9 @@ enum {
     "  --engine ENGINE    fast (the default) estimates cycles; count only counts;\n" \
     "                     mca is LLVM's own model, a slow baseline\n" \
     "  --function NAME    count only this function and what it calls; may be repeated\n" \
+    "  --range A-B        likewise, from the instruction at address A to the one at B\n" \
+    "  --regions FILE     likewise, the regions of a manifest in either of MCAD's forms\n" \
+    "  --region NAME      likewise, the code between TAKT_BEGIN(\"NAME\") and TAKT_END()\n" \
     "  --only-main        count only the executable's own code, not its libraries'\n" \
     "  --no-warming       with a selection, skip the rest, which is faster but starts cold\n" \
     "  --sample           time only windows of a long run, and give a confidence interval\n" \

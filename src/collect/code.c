@@ -1,6 +1,7 @@
 #include "collect/code.h"
 
 #include "collect/call_shapes.h"
+#include "collect/region_map.h"
 
 enum {
     SMALLEST_PAGE = 4096
@@ -13,6 +14,7 @@ static void free_object(void *pointer)
         object_close(object->symbols);
     g_hash_table_destroy(object->entries);
     g_hash_table_destroy(object->stubs);
+    g_array_unref(object->bounds);
     g_free(object->path);
     g_free(object);
 }
@@ -26,7 +28,8 @@ void code_init(struct code *code, struct decode_cache *decoder, const struct sel
                           .sysroot = sysroot,
                           .objects = g_ptr_array_new_with_free_func(free_object),
                           .blocks = g_ptr_array_new(),
-                          .follows_calls = selection->functions[0] != NULL,
+                          .follows_calls = selection->functions[0] || selection->region_count,
+                          .regions = region_map_new(selection),
                           .routines = g_array_new(false, false, sizeof(struct code_routine)),
                           .routine_numbers = g_hash_table_new(NULL, NULL)};
     code->is_indirect = g_new0(bool, g_strv_length((char **)selection->functions) + 1);
@@ -39,6 +42,7 @@ void code_clear(struct code *code)
     g_array_unref(code->routines);
     g_hash_table_destroy(code->routine_numbers);
     g_free(code->is_indirect);
+    region_map_free(code->regions);
     arena_free(&code->arena);
 }
 
@@ -95,8 +99,11 @@ static struct code_object *add_object(struct code *code, const char *path)
     object->is_main = g_strcmp0(path, code->main_path) == 0;
     object->entries = g_hash_table_new(g_int64_hash, g_int64_equal);
     object->stubs = g_hash_table_new(g_int64_hash, g_int64_equal);
-    if (object->symbols)
+    object->bounds = g_array_new(false, false, sizeof(struct bound));
+    if (object->symbols) {
         find_entries(code, object);
+        region_map_add_object(code, object);
+    }
     /* Without a selection, every object will be in the profile. */
     if (object->symbols && selection_is_all(code->selection))
         object_read_ahead(object->symbols);
@@ -164,11 +171,34 @@ static void join_delay_slot(struct code *code, struct code_block *slot)
     }
 }
 
-struct code_block *code_define(struct code *code, const struct trace_block *traced)
+static struct code_block *new_block(struct code *code, unsigned room)
 {
     struct code_block *block =
-        arena_take(&code->arena, sizeof *block + traced->count * (sizeof(struct decoded *) + 1));
-    block->uops = (uint8_t *)&block->instructions[traced->count];
+        arena_take(&code->arena, sizeof *block + room * (sizeof(struct decoded *) + 1));
+    block->uops = (uint8_t *)&block->instructions[room];
+    return block;
+}
+
+struct code_block *code_slice(struct code *code, const struct code_block *block, unsigned first,
+                              unsigned count)
+{
+    uint64_t skipped = 0;
+    for (unsigned i = 0; i < first; i++)
+        skipped += block->instructions[i]->encoding.size;
+    struct code_block *slice = new_block(code, count);
+    slice->address = slice->end = block->address + skipped;
+    slice->object = block->object;
+    slice->object_address = block->object_address + skipped;
+    for (; slice->count < count; slice->count++) {
+        slice->instructions[slice->count] = block->instructions[first + slice->count];
+        slice->end += slice->instructions[slice->count]->encoding.size;
+    }
+    return slice;
+}
+
+struct code_block *code_define(struct code *code, const struct trace_block *traced)
+{
+    struct code_block *block = new_block(code, traced->count);
     block->address = block->end = traced->address;
     const uint8_t *bytes = traced->bytes;
     const struct arch *arch = decode_cache_tables(code->decoder)->cpu->arch;
@@ -187,6 +217,7 @@ struct code_block *code_define(struct code *code, const struct trace_block *trac
     locate(code, traced, block);
     if (code->follows_calls)
         call_shape_block(code, block);
+    region_map_cut(code, block);
     g_ptr_array_add(code->blocks, block);
     return block;
 }

@@ -10,15 +10,31 @@
 
 #include <glib.h>
 
-/* What a user asked to count. With neither, it is everything. */
+enum region_kind {
+    REGION_ADDRESSES, /* `first` and `last` are the executable's own */
+    REGION_OFFSETS,   /* they are added to the symbol's start and end, modulo 2^64 */
+    REGION_FUNCTION,  /* the symbol is also among the selected functions */
+    REGION_MARKED,
+};
+
+struct region_request {
+    enum region_kind kind;
+    char *name;
+    char *symbol, *file; /* each may be NULL */
+    uint64_t first, last;
+};
+
+/* What a user asked to count: the functions and the regions. With none, it is everything. */
 struct selection {
     const char *const *functions; /* ends in NULL */
     bool only_main;
+    const struct region_request *regions;
+    size_t region_count;
 };
 
 static inline bool selection_is_all(const struct selection *selection)
 {
-    return !selection->functions[0] && !selection->only_main;
+    return !selection->functions[0] && !selection->region_count && !selection->only_main;
 }
 
 struct code_object {
@@ -28,6 +44,7 @@ struct code_object {
     bool is_main;
     GHashTable *entries; /* a selected function's address, to its place in the selection plus 1 */
     GHashTable *stubs;   /* likewise, for the PLT stubs that lead to one */
+    GArray *bounds;      /* of struct bound, by address */
 };
 
 /* A function, or all of an object's code that lies in none. */
@@ -51,8 +68,10 @@ struct code_block {
     struct code_object *object;
     const struct function *function; /* known only when calls are followed */
     unsigned count;
-    uint64_t credited; /* its executions that are in a thread's counts */
-    uint8_t *uops;     /* of each instruction, once an engine has prepared it */
+    const struct block_cuts *cuts;  /* NULL unless a region begins or ends in it */
+    struct zoned_form *latest_form; /* NULL until it has run in a region */
+    uint64_t credited;              /* its executions that are in a thread's counts */
+    uint8_t *uops;                  /* of each instruction, once an engine has prepared it */
     const struct decoded *instructions[];
 };
 
@@ -65,6 +84,8 @@ struct code {
     GArray *routines; /* of struct code_routine, by number less 1 */
     GHashTable *routine_numbers;
     bool *is_indirect; /* for each selected function, whether it is a GNU indirect one */
+    struct region_map *regions;
+    bool has_cuts; /* in any block so far */
     struct code_object *latest_object;
     struct arena arena;
 };
@@ -78,6 +99,10 @@ void code_clear(struct code *code);
 void code_add_main(struct code *code, const char *path);
 
 struct code_block *code_define(struct code *code, const struct trace_block *traced);
+
+/* Some of a block's instructions, as a block that has no number. */
+struct code_block *code_slice(struct code *code, const struct code_block *block, unsigned first,
+                              unsigned count);
 
 static inline const struct instruction *code_block_last(const struct code_block *block)
 {

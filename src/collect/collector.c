@@ -30,6 +30,10 @@ struct collector *collector_new(struct decode_cache *decoder, struct engine *eng
     collector->watchers = g_array_new(false, false, sizeof(struct watcher));
     collector->cuts = g_hash_table_new(NULL, NULL);
     turns_init(&collector->turns);
+    zones_init(&collector->zones, collector->code.regions);
+    collector->forms = g_ptr_array_new();
+    collector->passages = g_array_new(false, false, sizeof(struct passage));
+    collector->uops = g_array_new(false, false, sizeof(struct uop));
     return collector;
 }
 
@@ -61,6 +65,11 @@ void collector_free(struct collector *collector)
     code_clear(&collector->code);
     g_hash_table_unref(collector->cuts);
     turns_clear(&collector->turns);
+    zones_clear(&collector->zones);
+    g_ptr_array_unref(collector->forms);
+    g_clear_pointer(&collector->known_forms, g_hash_table_unref);
+    g_array_unref(collector->passages);
+    g_array_unref(collector->uops);
     for (unsigned side = 0; side < 2; side++)
         g_array_unref(collector->visits[side]);
     g_ptr_array_unref(collector->threads);
@@ -86,15 +95,20 @@ void collector_count(struct engine *engine, const struct code_block *block, unsi
         metrics[METRIC_UNMODELLED_INSTRUCTIONS] += executions;
 }
 
+void collector_credit(struct collector *collector, const struct code_block *block, unsigned owner,
+                      uint64_t executions)
+{
+    struct collected_thread *thread = collector->threads->pdata[owner];
+    for (unsigned i = 0; owner && executions && i < block->count; i++)
+        collector_count(collector->engine, block, i, executions, &thread->counts);
+}
+
 void collector_credit_thread(struct collector *collector, size_t number)
 {
     struct code_block *block = block_numbered(collector, number);
     uint64_t executions = visits_of(collector, true)[number].executions - block->credited;
-    unsigned owner = *turns_owner(&collector->turns, true, number);
-    struct collected_thread *thread = collector->threads->pdata[owner];
     block->credited += executions;
-    for (unsigned i = 0; owner && executions && i < block->count; i++)
-        collector_count(collector->engine, block, i, executions, &thread->counts);
+    collector_credit(collector, block, *turns_owner(&collector->turns, true, number), executions);
 }
 
 static void define_block(void *context, const struct trace_block *traced)
@@ -126,6 +140,7 @@ static void *start_thread(void *context)
     walker->is_plain = !collector->watchers->len && selection_is_all(selection);
     walker->previous = SIZE_MAX;
     walker->was_counted = true;
+    whereabouts_init(&walker->where, &collector->zones, NULL);
     walker->unfinished = g_array_new(false, false, sizeof(uint64_t));
     if (collector->engine)
         walker->engine_thread =
@@ -210,9 +225,16 @@ static void end_thread(void *context, void *thread)
     struct collector *collector = context;
     struct walker *walker = thread;
     walker_finish_block(collector, walker);
-    if (!--collector->running && collector->threads->len > 1)
+    if (!--collector->running && collector->threads->len > 1) {
         for (size_t number = 0; number < collector->code.blocks->len; number++)
             collector_credit_thread(collector, number);
+        for (unsigned i = 0; i < collector->forms->len; i++)
+            collector_credit_form(collector, collector->forms->pdata[i]);
+    }
+    /* A forked child often ends inside its parent's regions. */
+    if (!walker->is_forked)
+        zones_end_thread(&collector->zones, &walker->where);
+    whereabouts_clear(&walker->where);
     turns_end_thread(&collector->turns, walker->number);
     if (collector->engine)
         collector->engine->resume(collector->engine, walker->engine_thread);

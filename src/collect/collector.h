@@ -4,6 +4,7 @@
 
 #include "collect/code.h"
 #include "collect/engine.h"
+#include "collect/region_zones.h"
 #include "collect/turns.h"
 #include "collect/watcher.h"
 
@@ -21,6 +22,16 @@ struct visited_block {
     bool leaves : 1;
     bool enters : 1;
     bool only_repeats : 1; /* it is a repeated string instruction alone */
+};
+
+/* A block inside a region, or a part of one that a region cuts. */
+struct zoned_form {
+    struct code_block *part;
+    unsigned zone; /* 0 if it is not counted */
+    bool is_counted;
+    unsigned owner;    /* the thread that ran it last */
+    uint64_t credited; /* its executions that are in a thread's counts */
+    struct visited_block visit;
 };
 
 struct collected_thread {
@@ -41,6 +52,10 @@ struct collector {
     GArray *watchers;   /* of struct watcher */
     struct call_log *calls; /* may be NULL */
     struct turns turns;
+    struct zones zones;
+    GPtrArray *forms;        /* of struct zoned_form */
+    GHashTable *known_forms; /* the same; NULL until there is one */
+    GArray *passages, *uops; /* of the parts of the block in hand, for watchers */
     GHashTable *cuts; /* a block's number and a count, to the number of so much of that block */
     uint64_t most_instructions, instructions; /* that are counted; the first is 0 for no limit */
     bool has_enough;                          /* it is reached, and the rest is dropped */
@@ -64,6 +79,12 @@ void collector_log_calls(struct collector *collector, struct call_log *log);
 void collector_drop_engine(struct collector *collector);
 
 struct trace_sink collector_sink(struct collector *collector);
+
+/* The metrics that need no engine. */
+enum {
+    COUNTED_METRICS = 1U << METRIC_INSTRUCTIONS | 1U << METRIC_BRANCHES | 1U << METRIC_LOADS |
+                      1U << METRIC_STORES | 1U << METRIC_SYSCALLS
+};
 
 /* Adds what follows from the number of times that a block's instruction ran. */
 void collector_count(struct engine *engine, const struct code_block *block, unsigned index,

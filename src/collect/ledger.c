@@ -6,8 +6,9 @@
 #include <string.h>
 
 struct sort_key {
-    unsigned object, number;
+    unsigned object, zone;
     uint64_t address;
+    const struct visited_block *visit;
 };
 
 static int compare_keys(const void *first, const void *second)
@@ -18,19 +19,22 @@ static int compare_keys(const void *first, const void *second)
     return (a->address > b->address) - (a->address < b->address);
 }
 
-static const struct visited_block *visit_of(const struct collector *collector, unsigned number)
+static void add_key(GArray *keys, const struct visited_block *visit, unsigned zone)
 {
-    return &g_array_index(collector->visits[true], struct visited_block, number);
+    struct sort_key key = {visit->block->object->number, zone, visit->block->object_address, visit};
+    if (visit->executions)
+        g_array_append_val(keys, key);
 }
 
 static GArray *sort_executed_blocks(const struct collector *collector)
 {
     GArray *keys = g_array_new(false, false, sizeof(struct sort_key));
-    for (unsigned number = 0; number < collector->code.blocks->len; number++) {
-        const struct code_block *block = collector->code.blocks->pdata[number];
-        struct sort_key key = {block->object->number, number, block->object_address};
-        if (visit_of(collector, number)->executions)
-            g_array_append_val(keys, key);
+    for (unsigned number = 0; number < collector->code.blocks->len; number++)
+        add_key(keys, &g_array_index(collector->visits[true], struct visited_block, number), 0);
+    for (unsigned i = 0; i < collector->forms->len; i++) {
+        const struct zoned_form *form = collector->forms->pdata[i];
+        if (form->is_counted)
+            add_key(keys, &form->visit, form->zone);
     }
     g_array_sort(keys, compare_keys);
     return keys;
@@ -48,6 +52,7 @@ struct summing {
     GArray *open;       /* of struct entry, by address */
     GByteArray *packed; /* the costs of the current object's closed entries */
     uint64_t carried[STALL_COUNT];
+    struct costs *zones; /* by number, with stalls in ticks */
 };
 
 /* Blocks overlap, so an instruction may have an entry already: at `cursor` or after it. */
@@ -125,10 +130,11 @@ static void add_tally(struct costs *costs, const struct instruction_tally *tally
     add_misses(costs, &tally->misses);
 }
 
-static void add_block(struct summing *summing, struct collector *collector, unsigned number)
+static void add_block(struct summing *summing, struct collector *collector,
+                      const struct sort_key *key)
 {
-    const struct code_block *block = collector->code.blocks->pdata[number];
-    const struct visited_block *visit = visit_of(collector, number);
+    const struct visited_block *visit = key->visit;
+    const struct code_block *block = visit->block;
     struct engine *engine = collector->engine;
     struct instruction_tally tallies[TRACE_MAX_INSTRUCTIONS];
     if (engine)
@@ -143,6 +149,36 @@ static void add_block(struct summing *summing, struct collector *collector, unsi
             add_tally(costs, &tallies[i]);
         address += block->instructions[i]->encoding.size;
     }
+    for (unsigned i = 0; key->zone && i < block->count; i++) {
+        collector_count(engine, block, i, visit->executions, &summing->zones[key->zone]);
+        if (engine)
+            add_tally(&summing->zones[key->zone], &tallies[i]);
+    }
+}
+
+static void start_rounding(uint64_t *carried)
+{
+    for (unsigned stall = 0; stall < STALL_COUNT; stall++)
+        carried[stall] = TICKS_PER_CYCLE / 2;
+}
+
+/* A region is rounded as the totals are, so one that is all of the selection equals them. */
+static void sum_regions(struct ledger *ledger, const struct zones *zones, const struct costs *costs)
+{
+    g_array_set_size(ledger->regions, zones->map->regions->len);
+    struct costs *regions = (struct costs *)ledger->regions->data;
+    for (unsigned number = 1; number < zones->all->len; number++) {
+        const struct zone *zone = zones->all->pdata[number];
+        size_t size;
+        const unsigned *members = g_bytes_get_data(zone->regions, &size);
+        for (size_t i = 0; i < size / sizeof *members; i++)
+            costs_add(&regions[members[i]], &costs[number]);
+    }
+    for (unsigned i = 0; i < ledger->regions->len; i++) {
+        uint64_t carried[STALL_COUNT];
+        start_rounding(carried);
+        round_costs(&regions[i], carried);
+    }
 }
 
 static void add_blocks(struct ledger *ledger, struct collector *collector)
@@ -150,15 +186,15 @@ static void add_blocks(struct ledger *ledger, struct collector *collector)
     GArray *keys = sort_executed_blocks(collector);
     const struct sort_key *key = (struct sort_key *)keys->data;
     struct summing summing = {.ledger = ledger,
-                              .open = g_array_new(false, false, sizeof(struct entry))};
-    for (unsigned stall = 0; stall < STALL_COUNT; stall++)
-        summing.carried[stall] = TICKS_PER_CYCLE / 2;
+                              .open = g_array_new(false, false, sizeof(struct entry)),
+                              .zones = g_new0(struct costs, collector->zones.all->len)};
+    start_rounding(summing.carried);
     for (unsigned i = 0; i < keys->len;) {
         const struct code_object *object = collector->code.objects->pdata[key[i].object];
         unsigned first = ledger->instructions->len;
         summing.packed = g_byte_array_new();
         for (; i < keys->len && key[i].object == object->number; i++)
-            add_block(&summing, collector, key[i].number);
+            add_block(&summing, collector, &key[i]);
         close_entries_below(&summing, UINT64_MAX);
         struct recorded_object recorded = {.path = object->path,
                                            .symbols = object->symbols,
@@ -168,6 +204,8 @@ static void add_blocks(struct ledger *ledger, struct collector *collector)
         g_array_append_val(ledger->objects, recorded);
         ledger->object_ids[object->number] = ledger->objects->len;
     }
+    sum_regions(ledger, &collector->zones, summing.zones);
+    g_free(summing.zones);
     g_array_unref(summing.open);
     g_array_unref(keys);
 }
@@ -283,6 +321,7 @@ void ledger_init(struct ledger *ledger, struct collector *collector)
         .objects = g_array_new(false, false, sizeof(struct recorded_object)),
         .threads = g_array_new(false, false, sizeof(struct recorded_thread)),
         .details = g_array_new(false, false, sizeof(struct stall_detail)),
+        .regions = g_array_new(false, true, sizeof(struct costs)),
         .object_ids = g_new0(unsigned, collector->code.objects->len),
     };
     if (collector->engine)
@@ -306,6 +345,7 @@ void ledger_clear(struct ledger *ledger)
     g_array_unref(ledger->objects);
     g_array_unref(ledger->threads);
     g_array_unref(ledger->details);
+    g_array_unref(ledger->regions);
     g_free(ledger->thread_costs);
     g_free(ledger->object_ids);
 }

@@ -17,7 +17,7 @@ enum {
 
 /* Each start is the index of a block word. VISIT_LEAD more follow `end`. */
 struct stretch {
-    const uint64_t *words;
+    uint64_t *words;
     const uint32_t *start, *end;
 };
 
@@ -46,16 +46,20 @@ ALWAYS_INLINE void take_turn(struct collector *collector, const struct walker *w
         hand_over(collector, walker, number, is_counted);
 }
 
-OUT_OF_LINE static void show(struct collector *collector, const struct walker *walker,
-                             size_t number, bool is_counted)
+OUT_OF_LINE void walker_show(struct collector *collector, const struct walker *walker,
+                             size_t number, bool is_counted, const GArray *passages)
 {
     struct sighting sighting = {.thread = walker->number,
                                 .number = number,
                                 .block = block_numbered(collector, number),
                                 .is_counted = is_counted};
     struct engine *engine = collector->engine;
-    if (engine && engine->passages)
+    if (passages) {
+        sighting.passages = (const struct passage *)passages->data;
+        sighting.passage_count = passages->len;
+    } else if (engine && engine->passages) {
         sighting.passages = engine->passages(engine, &sighting.passage_count);
+    }
     for (unsigned i = 0; i < collector->watchers->len; i++) {
         const struct watcher *watcher = &g_array_index(collector->watchers, struct watcher, i);
         watcher->see(watcher->context, &sighting);
@@ -92,13 +96,14 @@ ALWAYS_INLINE void fetch_ahead(const struct visited_block *visits, size_t known,
 }
 
 ALWAYS_INLINE void walk_as(struct collector *collector, struct walker *walker,
-                           struct stretch stretch, bool is_plain, bool is_timed, bool is_alone)
+                           struct stretch stretch, bool is_plain, bool is_timed, bool is_alone,
+                           bool has_regions)
 {
     struct engine *engine = is_timed ? collector->engine : NULL;
     void *context = is_timed ? engine->resume(engine, walker->engine_thread) : NULL;
     struct visited_block *inside = visits_of(collector, true);
     struct visited_block *outside = visits_of(collector, false);
-    const uint64_t *words = stretch.words;
+    uint64_t *words = stretch.words;
     size_t known = collector->visits[true]->len, previous = walker->previous;
     uint32_t staying = walker->staying;
     bool is_counted = walker->was_counted;
@@ -118,13 +123,19 @@ ALWAYS_INLINE void walk_as(struct collector *collector, struct walker *walker,
             continue;
         }
         /* Where calls are not followed, every routine is 0. */
-        if (visit->routine != staying || (!is_plain && visit->enters && !walker->stack.floor)) {
-            walker_follow_calls(collector, walker,
-                                previous == SIZE_MAX ? NULL : side[previous].block, visit->block);
+        bool steps =
+            visit->routine != staying || (!is_plain && visit->enters && !walker->stack.floor);
+        if (steps) {
+            (has_regions ? walker_step_calls : walker_follow_calls)(
+                collector, walker, previous == SIZE_MAX ? NULL : side[previous].block,
+                visit->block);
             visit->is_followed = true;
         }
         staying = visit->leaves ? 0 : visit->routine;
         previous = number;
+        if (has_regions &&
+            walker_step_in_regions(collector, walker, context, number, words + *start + 1, steps))
+            continue;
         is_counted = is_plain || walker_selects(collector, walker, visit->block);
         visit = is_counted ? &inside[number] : &outside[number];
         if (is_timed && unlikely(!visit->prepared))
@@ -136,7 +147,7 @@ ALWAYS_INLINE void walk_as(struct collector *collector, struct walker *walker,
         if (is_timed)
             engine->execute(context, visit->prepared, words + *start + 1);
         if (!is_plain && unlikely(collector->watchers->len))
-            show(collector, walker, number, is_counted);
+            walker_show(collector, walker, number, is_counted, NULL);
     }
     if (is_timed && engine->pause)
         engine->pause(context, words + *stretch.end);
@@ -145,20 +156,31 @@ ALWAYS_INLINE void walk_as(struct collector *collector, struct walker *walker,
     walker->was_counted = is_counted;
 }
 
+OUT_OF_LINE static void walk_regions(struct collector *collector, struct walker *walker,
+                                     struct stretch stretch, bool is_alone)
+{
+    walk_as(collector, walker, stretch, false, collector->engine != NULL, is_alone, true);
+}
+
 static void walk_all(struct collector *collector, struct walker *walker, struct stretch stretch)
 {
     bool is_alone = collector->threads->len == 1;
     /* The engine finishes with a block only when it learns the next. */
-    if (!is_alone && collector->engine && walker->previous != SIZE_MAX)
+    if (walker->previous_form)
+        walker_take_form(collector, walker, walker->previous_form);
+    else if (!is_alone && collector->engine && walker->previous != SIZE_MAX)
         take_turn(collector, walker, walker->previous, walker->was_counted);
-    if (walker->is_plain && collector->engine)
-        walk_as(collector, walker, stretch, true, true, is_alone);
+    /* Outside regions both walks do the same, so it does not matter when the first cut is known. */
+    if (unlikely(collector->code.has_cuts))
+        walk_regions(collector, walker, stretch, is_alone);
+    else if (walker->is_plain && collector->engine)
+        walk_as(collector, walker, stretch, true, true, is_alone, false);
     else if (walker->is_plain)
-        walk_as(collector, walker, stretch, true, false, is_alone);
+        walk_as(collector, walker, stretch, true, false, is_alone, false);
     else if (collector->engine)
-        walk_as(collector, walker, stretch, false, true, is_alone);
+        walk_as(collector, walker, stretch, false, true, is_alone, false);
     else
-        walk_as(collector, walker, stretch, false, false, is_alone);
+        walk_as(collector, walker, stretch, false, false, is_alone, false);
 }
 
 /* Near the limit it goes block by block, so that where it stops does not depend on timing. */

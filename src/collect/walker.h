@@ -23,6 +23,9 @@ struct walker {
     uint32_t staying;        /* the routine whose blocks would not change the stack, if any */
     uint32_t shown;          /* how many of its frames are counted, and so in the log */
     uint64_t instructions;   /* counted so far */
+    struct whereabouts where;
+    struct zoned_form *previous_form; /* NULL if the previous block ran outside all regions */
+    bool is_forked;
     struct mark_listener listener;
     GArray *unfinished; /* the last block word so far, and its accesses */
 };
@@ -42,7 +45,8 @@ static inline bool walker_selects(const struct collector *collector, const struc
 {
     const struct selection *selection = collector->code.selection;
     return (!selection->only_main || block->object->is_main) &&
-           (!selection->functions[0] || walker->stack.floor);
+           ((!selection->functions[0] && !selection->region_count) || walker->stack.floor ||
+            walker->where.zone->is_selected);
 }
 
 /* Walks the words, but for the last block and its accesses, of which more may come. */
@@ -53,6 +57,27 @@ void walker_finish_block(struct collector *collector, struct walker *walker);
 /* Follows a step that may change the stack, and with it the selection. `from` is NULL at first. */
 void walker_follow_calls(struct collector *collector, struct walker *walker,
                          const struct code_block *from, const struct code_block *to);
+
+/* The two halves of that, between which a thread may cross bounds. The second also follows each
+ * crossing, without `has_stepped`, and must be followed by an execution. */
+void walker_step_calls(struct collector *collector, struct walker *walker,
+                       const struct code_block *from, const struct code_block *to);
+void walker_log_place(const struct collector *collector, struct walker *walker,
+                      const struct code_block *block, bool has_stepped);
+
+/* Follows walker_step_calls, if `has_stepped`. Runs the block if regions hold it or cut it, and
+ * returns whether it did. It may change the accesses. */
+bool walker_step_in_regions(struct collector *collector, struct walker *walker, void *context,
+                            size_t number, uint64_t *accesses, bool has_stepped);
+
+/* Comes before a thread runs a form, and before it goes on from one. */
+void walker_take_form(struct collector *collector, const struct walker *walker,
+                      struct zoned_form *form);
+
+/* `passages` is NULL for those of the engine's last execution. */
+void walker_show(struct collector *collector, const struct walker *walker, size_t number,
+                 bool is_counted, const GArray *passages);
+
 void walker_send_mark(const struct collector *collector, struct walker *walker, uint64_t meaning);
 
 /* A forked child is inside the calls of its parent, and so inside the selection if that was. */
@@ -62,5 +87,8 @@ void walker_inherit_calls(struct collector *collector, struct walker *child,
 /* Adds a block's latest executions to the counts of the thread that ran it last. They are all that
  * thread's if this comes before another runs it. */
 void collector_credit_thread(struct collector *collector, size_t number);
+void collector_credit_form(struct collector *collector, struct zoned_form *form);
+void collector_credit(struct collector *collector, const struct code_block *block, unsigned owner,
+                      uint64_t executions);
 
 #endif

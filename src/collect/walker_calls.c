@@ -1,4 +1,5 @@
 /* Keeps a thread's stack and its selection, and tells the call log of each change. */
+#include "base/hot.h"
 #include "collect/call_log.h"
 #include "collect/walker.h"
 
@@ -11,8 +12,8 @@ void walker_send_mark(const struct collector *collector, struct walker *walker, 
         walker->listener.hear(walker->listener.context, mark, 0);
 }
 
-static void log_step(const struct collector *collector, struct walker *walker,
-                     const struct code_block *block)
+ALWAYS_INLINE void log_step(const struct collector *collector, struct walker *walker,
+                            const struct code_block *block)
 {
     struct call_stack *stack = &walker->stack;
     uint32_t kept = stack->kept ? stack->frames[stack->kept - 1].shown : 0;
@@ -25,11 +26,14 @@ static void log_step(const struct collector *collector, struct walker *walker,
                              (block->enters ? CALL_MARK_MEASURED : 0));
 }
 
-void walker_follow_calls(struct collector *collector, struct walker *walker,
-                         const struct code_block *from, const struct code_block *to)
+ALWAYS_INLINE void step(struct collector *collector, struct walker *walker,
+                        const struct code_block *from, const struct code_block *to,
+                        bool has_regions)
 {
     struct call_stack *stack = &walker->stack;
     call_stack_step(stack, from, to);
+    if (has_regions)
+        zones_unwind(&collector->zones, &walker->where, stack->kept);
     if (stack->kept < stack->floor)
         stack->floor = 0;
     if (unlikely(to->enters)) {
@@ -39,8 +43,35 @@ void walker_follow_calls(struct collector *collector, struct walker *walker,
             stack->kept = MIN(stack->kept, stack->depth - 1);
         }
     }
+}
+
+void walker_follow_calls(struct collector *collector, struct walker *walker,
+                         const struct code_block *from, const struct code_block *to)
+{
+    step(collector, walker, from, to, false);
     if (collector->calls)
         log_step(collector, walker, to);
+}
+
+void walker_step_calls(struct collector *collector, struct walker *walker,
+                       const struct code_block *from, const struct code_block *to)
+{
+    step(collector, walker, from, to, true);
+}
+
+void walker_log_place(const struct collector *collector, struct walker *walker,
+                      const struct code_block *block, bool has_stepped)
+{
+    struct call_stack *stack = &walker->stack;
+    if (!collector->calls)
+        return;
+    if (!has_stepped)
+        stack->kept = stack->depth;
+    /* A selected region may start in the middle of a call that the log has not been told of. */
+    const struct call_frame *top = &stack->frames[stack->depth - 1];
+    if (walker->where.zone->is_selected && top->shown == (stack->depth > 1 ? top[-1].shown : 0))
+        stack->kept = MIN(stack->kept, stack->depth - 1);
+    log_step(collector, walker, block);
 }
 
 void walker_inherit_calls(struct collector *collector, struct walker *child,
@@ -49,6 +80,10 @@ void walker_inherit_calls(struct collector *collector, struct walker *child,
     child->previous = parent->previous;
     child->was_counted = parent->was_counted;
     child->staying = parent->staying;
+    child->is_forked = true;
+    child->previous_form = parent->previous_form;
+    whereabouts_clear(&child->where);
+    whereabouts_init(&child->where, &collector->zones, &parent->where);
     child->stack = call_stack_copy(&parent->stack);
     if (!collector->calls)
         return;

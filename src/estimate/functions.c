@@ -1,5 +1,7 @@
 #include "estimate/functions.h"
 
+#include "estimate/region_checks.h"
+
 static void ignore_function(void *context, const struct function *function)
 {
     (void)context;
@@ -67,5 +69,5 @@ bool functions_check_ran(const struct collector *collector, const struct program
                   exit_status);
         return error_advise(error, "if the compiler inlined it, select its caller");
     }
-    return true;
+    return regions_check_ran(collector, exit_status, error);
 }

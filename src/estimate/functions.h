@@ -10,7 +10,7 @@
 char **functions_resolve(const char *const *names, const struct program *program,
                          const char *sysroot, struct error *error);
 
-/* After the run: refuses a name that does not exist, or whose function never ran. */
+/* After the run: refuses a name that does not exist, or whose function or region never ran. */
 bool functions_check_ran(const struct collector *collector, const struct program *program,
                          int exit_status, struct error *error);
 

@@ -94,6 +94,9 @@ void lanes_merge(struct lane *lanes, size_t count)
     for (unsigned i = 0; i < lanes->ledger.objects->len; i++)
         merge_object(lanes, count, i);
     merge_threads(lanes, count);
+    for (const struct lane *lane = lanes + 1; lane < lanes + count; lane++)
+        g_array_append_vals(lanes->ledger.regions, lane->ledger.regions->data,
+                            lane->ledger.regions->len);
 }
 
 void lane_clear(struct lane *lane)

@@ -22,8 +22,8 @@ bool lane_start(struct lane *lane, const struct cpu *cpu, const struct estimate_
 void lanes_finish(struct lane *lanes, size_t count, enum engine_kind engine,
                   const char *qemu_version, GPtrArray *warnings);
 
-/* Gives the objects and threads of the first lane's ledger the costs of all lanes, as a recording
- * has them. */
+/* Gives the objects, threads and regions of the first lane's ledger the costs of all lanes, as a
+ * recording has them. */
 void lanes_merge(struct lane *lanes, size_t count);
 
 void lane_clear(struct lane *lane);

@@ -1,3 +1,117 @@
+/* Saves the regions' costs, and says where their marks or manifests are doubtful. */
 #include "estimate/study.h"
 
-const struct study study_regions = {0};
+#include "estimate/region_checks.h"
+#include "profile/regions.h"
+
+#include <inttypes.h>
+
+enum {
+    MOST_NAMED = 5
+};
+
+struct regions_study {
+    const struct collector *collector;
+    metric_set modelled;
+};
+
+static bool start(struct study_run *run, void **state, struct error *error)
+{
+    const struct code *code = &run->collector->code;
+    if (!regions_check_places(code->selection, code->main_path, code->sysroot, error))
+        return false;
+    struct regions_study *study = *state = g_new(struct regions_study, 1);
+    const struct engine *engine = run->collector->engine;
+    *study = (struct regions_study){run->collector, engine ? engine->modelled : COUNTED_METRICS};
+    return true;
+}
+
+static bool is_unclosed(const struct region *region)
+{
+    return region->unclosed > 0;
+}
+
+static bool is_unused(const struct region *region)
+{
+    return !region->entries;
+}
+
+static void warn_of(GPtrArray *warnings, const struct region_map *map,
+                    bool (*applies)(const struct region *region), const char *what)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+    unsigned count = 0;
+    for (unsigned i = 0; i < map->regions->len; i++)
+        if (applies(region_numbered(map, i)) && count++ < MOST_NAMED)
+            g_string_append_printf(names, "%s'%s'", count > 1 ? ", " : "",
+                                   region_numbered(map, i)->name);
+    if (count > MOST_NAMED)
+        g_string_append_printf(names, " and %u more", count - MOST_NAMED);
+    if (count)
+        g_ptr_array_add(warnings, g_strdup_printf("the marked region%s %s %s", count > 1 ? "s" : "",
+                                                  names->str, what));
+}
+
+static bool has_run(const struct code *code, const char *file)
+{
+    g_autofree char *resolved = realpath(file, NULL);
+    g_autofree char *name = g_path_get_basename(resolved ? resolved : file);
+    g_autofree char *ending = g_strconcat("/", name, NULL);
+    for (unsigned i = 0; i < code->objects->len; i++) {
+        const struct code_object *object = code->objects->pdata[i];
+        if (object->path && g_str_has_suffix(object->path, ending))
+            return true;
+    }
+    return false;
+}
+
+static void warn_of_files(GPtrArray *warnings, const struct code *code)
+{
+    const char *latest = NULL;
+    for (size_t i = 0; i < code->selection->region_count; i++) {
+        const char *file = code->selection->regions[i].file;
+        if (file && g_strcmp0(file, latest) != 0 && !has_run(code, file))
+            g_ptr_array_add(warnings, g_strdup_printf("the manifest is for %s, which did not run; "
+                                                      "its symbols were found in what did",
+                                                      file));
+        latest = file;
+    }
+}
+
+static void finish(void *state, const struct ledger *ledger G_GNUC_UNUSED, GPtrArray *warnings)
+{
+    const struct collector *collector = ((const struct regions_study *)state)->collector;
+    const struct region_map *map = collector->code.regions;
+    warn_of_files(warnings, &collector->code);
+    warn_of(warnings, map, is_unclosed, "met no TAKT_END(), and lasted until the thread ended");
+    if (selection_is_all(collector->code.selection))
+        warn_of(warnings, map, is_unused, "never ran");
+    if (collector->zones.stray_ends)
+        g_ptr_array_add(warnings,
+                        g_strdup_printf("TAKT_END() ran with no region open (%" PRIu64 " in all)",
+                                        collector->zones.stray_ends));
+}
+
+static void write_tables(void *state, const struct ledger *ledger, struct draft *draft)
+{
+    const struct regions_study *study = state;
+    const struct code *code = &study->collector->code;
+    unsigned count = code->regions->regions->len;
+    for (unsigned i = 0, number = 0; i < count; i++) {
+        const struct region *region = region_numbered(code->regions, i);
+        const struct costs *costs = &g_array_index(ledger->regions, struct costs, i);
+        bool is_outside = !selection_is_all(code->selection) && !region->is_selected &&
+                          !costs->metrics[METRIC_INSTRUCTIONS];
+        if (!region->entries || is_outside)
+            continue;
+        regions_write(draft,
+                      &(struct recorded_region){region->name, region->entries, region->is_selected},
+                      number);
+        for (size_t cpu = 0; cpu < ledger->regions->len / count; cpu++)
+            regions_write_costs(draft, number, cpu, &costs[cpu * count], study->modelled);
+        number++;
+    }
+}
+
+const struct study study_regions = {
+    .start = start, .finish = finish, .write = write_tables, .free = g_free};

@@ -10,7 +10,7 @@ struct sampling_study {
 
 static bool has_selection(const struct estimate_options *options)
 {
-    return options->selection.functions[0] || options->selection.only_main;
+    return !selection_is_all(&options->selection);
 }
 
 static bool times_everything(const struct estimate_options *options)
@@ -32,7 +32,7 @@ static bool check_options(const struct estimate_options *options, struct error *
         return error_set_kind(error, ERROR_USAGE, "%s cannot go with %s, which times everything",
                               option, options->keeps_values ? "--values" : "--timeline");
     if (options->fast.skips_outside && !has_selection(options))
-        return error_set_kind(error, ERROR_USAGE, "--no-warming needs --function or --only-main");
+        return error_set_kind(error, ERROR_USAGE, "--no-warming needs --function, a region or --only-main");
     return true;
 }
 

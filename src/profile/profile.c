@@ -1,4 +1,5 @@
 #include "profile/contents.h"
+#include "profile/regions.h"
 #include "profile/table_reader.h"
 #include "symbols/names.h"
 
@@ -259,7 +260,8 @@ struct profile *profile_open(const char *path, struct error *error)
     profile->objects = g_array_new(FALSE, FALSE, sizeof(struct profile_object));
     profile->files = g_ptr_array_new();
     profile->functions = g_array_new(FALSE, FALSE, sizeof(struct stored_function));
-    if (read_contents(profile, error))
+    profile->selected_regions = g_ptr_array_new();
+    if (read_contents(profile, error) && read_selected_regions(profile, error))
         return profile;
     profile_close(profile);
     return NULL;
@@ -269,6 +271,7 @@ void profile_close(struct profile *profile)
 {
     if (!profile)
         return;
+    g_ptr_array_unref(profile->selected_regions);
     g_array_unref(profile->functions);
     g_ptr_array_unref(profile->files);
     g_array_unref(profile->objects);

@@ -37,7 +37,7 @@ struct profile_run {
     const char *takt_version;
     const char *qemu_version, *llvm_version, *guest_cpu; /* each may be NULL */
     const char *const *guest_features;
-    const char *const *selected_functions;
+    const char *const *selected_functions, *const *selected_regions;
     bool only_main;
     int exit_status;
     bool complete, deterministic;
@@ -46,7 +46,7 @@ struct profile_run {
     const struct profile_cpu *cpus; /* at least one; the chosen one is first */
     size_t cpu_count;
     const struct profile_object *objects;
-    size_t object_count;
+    size_t object_count, region_count;
 };
 
 enum profile_grouping {

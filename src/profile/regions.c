@@ -34,6 +34,28 @@ void regions_write_costs(struct draft *draft, size_t number, size_t cpu, const s
     put_costs(table, costs, modelled, metric_set_has(modelled, METRIC_CYCLES));
 }
 
+static bool read_selected(void *context, struct table_reader *row)
+{
+    struct profile *profile = context;
+    take_integer(row);
+    const char *name = take_text(row);
+    take_integer(row);
+    profile->run.region_count++;
+    if (take_integer(row) && name)
+        g_ptr_array_add(profile->selected_regions, g_string_chunk_insert(profile->text, name));
+    return name != NULL;
+}
+
+bool read_selected_regions(struct profile *profile, struct error *error)
+{
+    if (table_exists(profile->archive, &regions_shape) &&
+        !table_read_shape(profile->archive, &regions_shape, read_selected, profile, error))
+        return false;
+    g_ptr_array_add(profile->selected_regions, NULL);
+    profile->run.selected_regions = (const char *const *)profile->selected_regions->pdata;
+    return true;
+}
+
 static bool read_region(void *context, struct table_reader *stored)
 {
     struct row_builder *builder = context;

@@ -8,6 +8,7 @@
 #include <stddef.h>
 
 struct draft;
+struct profile;
 struct row_builder;
 
 struct recorded_region {
@@ -21,6 +22,8 @@ void regions_write(struct draft *draft, const struct recorded_region *region, si
 void regions_write_costs(struct draft *draft, size_t number, size_t cpu, const struct costs *costs,
                          metric_set modelled);
 
+/* For the reader. */
+bool read_selected_regions(struct profile *profile, struct error *error);
 bool read_region_rows(struct row_builder *builder, struct error *error);
 
 #endif

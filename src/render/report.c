@@ -98,6 +98,11 @@ static void lay_out_grouping(struct layout *layout, struct view *view,
                    (struct column){.key = "command", .title = "command", .kind = COLUMN_NAME},
                    cell_text(row->owner.command));
         break;
+    case REPORT_BY_REGION:
+        layout_put(layout,
+                   (struct column){.key = "entries", .title = "entries", .kind = COLUMN_COUNT},
+                   cell_count(row->entries));
+        break;
     case REPORT_BY_INSTRUCTION:
         lay_out_instruction(layout, view, row);
         break;
@@ -189,6 +194,13 @@ void render_caveats(const struct output *output, const struct report *report)
     g_autofree char *selection = describe_selection(run);
     if (selection)
         output_line(output, STYLE_PLAIN, "note: the totals cover only %s", selection);
+    if (report->grouping == REPORT_BY_REGION)
+        output_line(output, STYLE_FAINT,
+                    "note: a region includes what it calls, and the regions inside it");
+    else if (run->region_count)
+        output_line(output, STYLE_FAINT,
+                    "note: `takt report --by region` shows the %zu region%s that ran",
+                    run->region_count, run->region_count == 1 ? "" : "s");
     if (report->lead != METRIC_CYCLES)
         output_line(output, STYLE_FAINT, "note: the %s engine estimates no cycles", run->engine);
     else if (!metric_set_has(run->modelled, METRIC_MISPREDICTS))
@@ -220,6 +232,9 @@ static json_t *document_of(const struct report *report)
     json_object_set_new(document, "longest_thread",
                         json_metrics(&report->longest_thread, report->run->modelled));
     json_object_update_new(document, json_run(report->run, report->cpu));
+    if (report->run->selected_regions[0])
+        json_object_set_new(json_object_get(document, "selection"), "regions",
+                            json_texts(report->run->selected_regions));
     json_object_set_new(document, "cpus", json_cpus(report->run));
     json_object_set_new(document, "sampling", json_sampling(&report->sampling, report->cpu));
     return document;

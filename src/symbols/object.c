@@ -62,6 +62,21 @@ const char *object_build_id(struct object *object)
     return object->build_id;
 }
 
+const struct elf_file *object_file(const struct object *object)
+{
+    return object->file;
+}
+
+bool object_holds_code(const struct object *object, uint64_t address)
+{
+    for (guint i = 0; i < object->segments->len; i++) {
+        const GElf_Phdr *segment = &g_array_index(object->segments, GElf_Phdr, i);
+        if ((segment->p_flags & PF_X) && address - segment->p_vaddr < segment->p_memsz)
+            return true;
+    }
+    return false;
+}
+
 uint64_t object_address(struct object *object, uint64_t file_offset)
 {
     /* Mappings are whole pages, so the offset may lie just outside every segment. */

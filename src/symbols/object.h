@@ -10,6 +10,7 @@
 #include <stdint.h>
 #include <time.h>
 
+struct elf_file;
 struct object;
 
 /* A range of code. Stripped code has functions too, from its unwind tables. */
@@ -27,6 +28,11 @@ void object_close(struct object *object);
 
 /* In hex; NULL if it has none. */
 const char *object_build_id(struct object *object);
+
+const struct elf_file *object_file(const struct object *object);
+
+/* Whether an ELF address lies in an executable segment. */
+bool object_holds_code(const struct object *object, uint64_t address);
 
 /* The ELF address of the byte at `file_offset`. */
 uint64_t object_address(struct object *object, uint64_t file_offset);

@@ -1,0 +1,167 @@
+/* The walker's step in a program that has regions. It runs a block part by part, from one bound to
+ * the next, each in its form for the thread's zone. */
+#include "collect/walker.h"
+
+#include "base/hot.h"
+#include "wire/trace.h"
+
+enum {
+    MOST_FORMS = 1 << 21
+};
+
+static guint hash_form(const void *pointer)
+{
+    const struct zoned_form *form = pointer;
+    return g_direct_hash(form->part) * 31 + form->zone * 2 + form->is_counted;
+}
+
+static gboolean forms_equal(const void *first, const void *second)
+{
+    const struct zoned_form *a = first, *b = second;
+    return a->part == b->part && a->zone == b->zone && a->is_counted == b->is_counted;
+}
+
+OUT_OF_LINE static struct zoned_form *find_form(struct collector *collector, struct zoned_form key)
+{
+    if (!collector->known_forms)
+        collector->known_forms = g_hash_table_new(hash_form, forms_equal);
+    struct zoned_form *form = g_hash_table_lookup(collector->known_forms, &key);
+    if (form)
+        return form;
+    collector->zones.is_overrun |= collector->forms->len >= MOST_FORMS;
+    if (collector->zones.is_overrun && key.part->latest_form)
+        return key.part->latest_form;
+    form = arena_take(&collector->code.arena, sizeof *form);
+    *form = key;
+    form->visit.block = key.part;
+    g_hash_table_add(collector->known_forms, form);
+    g_ptr_array_add(collector->forms, form);
+    return form;
+}
+
+void collector_credit_form(struct collector *collector, struct zoned_form *form)
+{
+    if (form->is_counted)
+        collector_credit(collector, form->part, form->owner,
+                         form->visit.executions - form->credited);
+    form->credited = form->visit.executions;
+}
+
+void walker_take_form(struct collector *collector, const struct walker *walker,
+                      struct zoned_form *form)
+{
+    if (form->owner == walker->number)
+        return;
+    collector_credit_form(collector, form);
+    turns_hand_over(&collector->turns, collector->engine, form->visit.prepared, &form->owner,
+                    walker->number);
+}
+
+static void run_part(struct collector *collector, struct walker *walker, void *context,
+                     struct code_block *part, const uint64_t *accesses)
+{
+    bool is_counted = walker_selects(collector, walker, part);
+    unsigned zone = is_counted ? walker->where.zone->number : 0;
+    struct zoned_form *form = part->latest_form;
+    if (unlikely(!form || form->zone != zone || form->is_counted != is_counted))
+        form = part->latest_form = find_form(
+            collector, (struct zoned_form){.part = part, .zone = zone, .is_counted = is_counted});
+    struct engine *engine = collector->engine;
+    if (engine && unlikely(!form->visit.prepared))
+        form->visit.prepared = engine->prepare(engine, part->address, part->instructions,
+                                               part->count, form->is_counted, part->uops);
+    walker_take_form(collector, walker, form);
+    walker->instructions += is_counted ? part->count : 0;
+    walker->previous_form = form;
+    form->visit.executions++;
+    if (engine)
+        engine->execute(context, form->visit.prepared, accesses);
+}
+
+static const struct bound *cross(struct collector *collector, struct walker *walker,
+                                 const struct block_cuts *cuts, const struct bound *bound,
+                                 unsigned position)
+{
+    for (; bound < cuts->bounds + cuts->bound_count && bound->position == position; bound++)
+        zones_cross(&collector->zones, &walker->where, bound, walker->stack.depth);
+    return bound;
+}
+
+/* Numbers the sites of a part's accesses from its own start. Returns the word after them. */
+static uint64_t *rebase_accesses(uint64_t *word, unsigned first, unsigned count)
+{
+    for (; !trace_is_block(*word) && trace_access_site(*word) < trace_site(first + count, false);
+         word++)
+        *word -= (uint64_t)MIN(trace_site(first, false), trace_access_site(*word))
+                 << TRACE_SITE_SHIFT;
+    return word;
+}
+
+/* Watchers see whole blocks, so the parts' passages are joined again. */
+static void keep_passages(struct collector *collector, unsigned first)
+{
+    size_t count = 0;
+    struct engine *engine = collector->engine;
+    const struct passage *passages =
+        engine && engine->passages ? engine->passages(engine, &count) : NULL;
+    for (size_t i = 0; i < count; i++) {
+        struct uop uop = *passages[i].uop;
+        uop.instruction += first;
+        g_array_append_val(collector->uops, uop);
+        g_array_append_vals(collector->passages, &passages[i], 1);
+    }
+}
+
+static void show_joined(struct collector *collector, const struct walker *walker, size_t number,
+                        bool is_counted)
+{
+    for (unsigned i = 0; i < collector->passages->len; i++)
+        g_array_index(collector->passages, struct passage, i).uop =
+            &g_array_index(collector->uops, struct uop, i);
+    walker_show(collector, walker, number, is_counted, collector->passages);
+    g_array_set_size(collector->passages, 0);
+    g_array_set_size(collector->uops, 0);
+}
+
+static void run_parts(struct collector *collector, struct walker *walker, void *context,
+                      size_t number, uint64_t *accesses, bool has_stepped)
+{
+    const struct code_block *block = block_numbered(collector, number);
+    const struct block_cuts *cuts = block->cuts;
+    const struct bound *bound = cross(collector, walker, cuts, cuts->bounds, 0);
+    uint64_t before = walker->instructions;
+    for (unsigned i = 0, first = 0; i < cuts->part_count; i++) {
+        struct code_block *part = cuts->parts[i];
+        walker_log_place(collector, walker, block, has_stepped && !i);
+        uint64_t *end = rebase_accesses(accesses, first, part->count), next = *end;
+        *end = trace_block_word(number);
+        run_part(collector, walker, context, part, accesses);
+        *end = next;
+        if (collector->watchers->len)
+            keep_passages(collector, first);
+        accesses = end;
+        first += part->count;
+        bound = cross(collector, walker, cuts, bound, first);
+    }
+    if (collector->watchers->len)
+        show_joined(collector, walker, number, walker->instructions > before);
+}
+
+bool walker_step_in_regions(struct collector *collector, struct walker *walker, void *context,
+                            size_t number, uint64_t *accesses, bool has_stepped)
+{
+    struct code_block *block = block_numbered(collector, number);
+    if (block->cuts) {
+        run_parts(collector, walker, context, number, accesses, has_stepped);
+        return true;
+    }
+    if (has_stepped || collector->code.selection->region_count)
+        walker_log_place(collector, walker, block, has_stepped);
+    walker->previous_form = NULL;
+    if (!walker->where.zone->number)
+        return false;
+    run_part(collector, walker, context, block, accesses);
+    if (unlikely(collector->watchers->len))
+        walker_show(collector, walker, number, walker->previous_form->is_counted, NULL);
+    return true;
+}

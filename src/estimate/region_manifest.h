@@ -1,0 +1,15 @@
+/* The regions that a user asks for, from options and from both forms of MCAD's manifests. */
+#ifndef TAKT_ESTIMATE_REGION_MANIFEST_H
+#define TAKT_ESTIMATE_REGION_MANIFEST_H
+
+#include "collect/code.h"
+
+/* An array of struct region_request, which owns their text. */
+GArray *region_requests_new(void);
+
+/* Each appends to such an array. `range` is "FIRST-LAST". */
+bool region_requests_add_range(GArray *requests, const char *range, struct error *error);
+bool region_requests_add_manifest(GArray *requests, const char *path, struct error *error);
+void region_requests_add_marked(GArray *requests, const char *name);
+
+#endif
