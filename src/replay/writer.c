@@ -205,7 +205,7 @@ bool trace_writer_finish(struct trace_writer *writer, const struct tracer_result
             &g_array_index(family->processes, struct family_member, i);
         struct process_record record = {i, member->parent};
         put_record(writer, RECORD_PROCESS, &record, sizeof record, member->command,
-                   strlen(member->command));
+                   strnlen(member->command, TRACE_FILE_LARGEST_RECORD - sizeof record));
     }
     ending_write(result, family, put_property, writer);
     put_record(writer, RECORD_END, NULL, 0, NULL, 0);
