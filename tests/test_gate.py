@@ -129,6 +129,20 @@ def test_moved_code_is_told_apart_and_still_counts(takt, record):
         assert re.search(r"code alignment[ |]+f\b", text)
 
 
+def summer(code_offset, data_offset):
+    """A loop that is as fast as its dependences allow only if it lies within a line of code."""
+    body = "mov (%rsi), %edx\nxor %edi, %edx\nmovslq %edx, %rdx\nadd %rdx, %rax\nadd $0, %rsi"
+    code = function("f", loop(body, 50000, before="lea data(%rip), %rsi"))
+    data = f".data\n.balign 4096\n.skip {data_offset}\ndata: .quad 0\n"
+    return start(["f"]) + f".balign 4096\n.skip {code_offset}\n" + code + data
+
+
+@pytest.mark.parametrize("data_offset", [0, 32])
+def test_moved_code_is_not_put_down_to_data_that_moved_too(takt, record, data_offset):
+    sides = [record(summer(*each), cpu="sapphirerapids") for each in ((0, 0), (40, data_offset))]
+    assert cause(gate(takt, *LIMIT, *sides, status=3)) == "code_alignment"
+
+
 def reader(offset, arch):
     """Loads 8 bytes, which lie within a cache line or across two."""
     body = {
@@ -143,6 +157,11 @@ def reader(offset, arch):
 
 def test_moved_data_is_told_apart_and_still_counts(takt, record, arch, cpu):
     sides = [record(reader(offset, arch), arch=arch, cpu=cpu) for offset in (8, 60)]
+    assert cause(gate(takt, *LIMIT, *sides, status=3)) == "data_alignment"
+
+
+def test_moved_data_is_not_put_down_to_code_that_moved_too(takt, record):
+    sides = record(reader(8, "x86_64")), record(".skip 64\n" + reader(60, "x86_64"))
     assert cause(gate(takt, *LIMIT, *sides, status=3)) == "data_alignment"
 
 
@@ -188,6 +207,17 @@ def test_other_libraries_are_warned_of(takt, tmp_path):
     assert gate(takt, *LIMIT, first, again, status=0)["warnings"] == []
     (warning,) = gate(takt, *LIMIT, first, other, status=0)["warnings"]
     assert warning.startswith("the libraries differ (libw.so.1)")
+
+
+def test_other_surroundings_are_warned_of(takt, tmp_path):
+    program = link(tmp_path / "program", {"f.s": loops({"f": 10}) + start(["f"])}, "-static")
+    keeping = os.environ | {"TAKT_KEEP_ENV": "KEPT", "KEPT": "secret"}
+    hermetic, kept = (takt.record(program, flags=["--hermetic"], env=e) for e in (None, keeping))
+    (warning,) = gate(takt, *LIMIT, hermetic, takt.record(program), status=0)["warnings"]
+    assert warning.startswith("only the base profile was made with --hermetic")
+    (warning,) = gate(takt, *LIMIT, hermetic, kept, status=0)["warnings"]
+    assert "new: HOME, KEPT, LC_ALL" in warning
+    assert b"secret" not in kept.read_bytes()
 
 
 def test_another_model_version_never_passes(takt, base, tmp_path):

@@ -1,7 +1,10 @@
 """`run --hermetic` scores a program the same from any directory, environment, user or core."""
 
 import os
+import pty
+import resource
 import shutil
+import signal
 import sqlite3
 import subprocess
 import tempfile
@@ -14,9 +17,11 @@ import pytest
 from conftest import CPUS
 
 HERMETIC = ["--hermetic"]
+COUNT = [*HERMETIC, "--engine", "count"]
 OTHER_QEMUS = [path for path in os.environ.get("TAKT_OTHER_QEMUS", "").split(":") if path]
 NOBODY = 65534
 PYTHON = "import os, time; print(hash('a'), {str(n) for n in range(50)}, time.time(), os.getcwd())"
+NAMES = ["b", "d", "a", "c", "module.py"]
 
 
 @pytest.fixture(scope="module")
@@ -31,15 +36,26 @@ def commons(takt):
 
 
 def run_in(takt, commons, is_far, program, *arguments, flags):
-    """The far run differs in directory, path, environment, cores and, if we may, user."""
-    directory = Path(tempfile.mkdtemp(prefix="far, " * 20 if is_far else "", dir=commons))
+    """The far run differs in paths, environment, cores, stack and, if we may, user and file system."""
+    is_elsewhere = is_far and os.access("/dev/shm", os.W_OK)
+    with tempfile.TemporaryDirectory(dir="/dev/shm" if is_elsewhere else commons) as name:
+        return run_from(Path(name), takt, commons, is_far, program, *arguments, flags=flags)
+
+
+def run_from(directory, takt, commons, is_far, program, *arguments, flags):
+    for name in reversed(NAMES) if is_far else NAMES:
+        (directory / name).write_text(PYTHON)
     if not str(program).startswith("/usr/"):
-        program = shutil.copy(program, directory)
+        folder = Path(tempfile.mkdtemp(prefix="far, " * 20 if is_far else "", dir=commons))
+        folder.chmod(0o755)
+        program = shutil.copy(program, folder)
     options = {"env": dict(os.environ)}
     command = [commons / "takt", "run", "-o", "p", *flags, "--", program, *arguments]
     if is_far:
         options["env"] |= {"PADDING": "x" * 3001, "LC_ALL": "C", "TZ": "Asia/Tokyo"}
+        stack = resource.getrlimit(resource.RLIMIT_STACK)[1]
         command = ["taskset", "-c", str(max(os.sched_getaffinity(0))), *command]
+        command = ["prlimit", f"--stack={stack}:", *command]
         if os.geteuid() == 0:
             os.chown(directory, NOBODY, NOBODY)
             options |= {"user": NOBODY, "group": NOBODY, "extra_groups": []}
@@ -73,6 +89,8 @@ def test_totals_are_the_same_anywhere(takt, commons, build, arch, cpu, linking):
     assert not leaks(warnings)
     told = answers(output)
     assert told["cores"] == ["1", "1", "1", "0"]
+    assert told["entries"] == [".", "..", *sorted(NAMES)]
+    assert told["directory"] == ["4096", "1", "4096", "1"]
     assert told["user"] == ["0"] * 4
     assert told["time"][0] == "1735689600"
     assert len(set(told["random"])) == 4
@@ -82,7 +100,9 @@ def test_totals_are_the_same_anywhere(takt, commons, build, arch, cpu, linking):
 def test_other_qemus_are_hermetic_too(takt, commons, build, qemu):
     arch = qemu.rsplit("-", 1)[1]
     flags = [*HERMETIC, "--cpu", CPUS[arch], "--qemu", qemu]
-    near, far = run_twice(takt, commons, build("hermetic.c", "-pie", arch=arch), "all", flags=flags)
+    near, far = run_twice(
+        takt, commons, build("hermetic.c", "-pie", arch=arch), "family", flags=flags
+    )
     assert near == far
 
 
@@ -96,12 +116,12 @@ def test_without_the_flag_the_program_sees_the_truth(takt, commons, build):
 
 @pytest.mark.long
 def test_python_scores_the_same_anywhere(takt, commons):
-    near, far = run_twice(takt, commons, "/usr/bin/python3", "-c", PYTHON, flags=HERMETIC)
+    near, far = run_twice(takt, commons, "/usr/bin/python3", "-c", "import module", flags=HERMETIC)
     assert near == far
 
 
-def test_children_have_their_own_repeatable_random_bytes(takt, commons, build):
-    program = build("hermetic.c", "-static")
+def test_children_have_their_own_repeatable_random_bytes(takt, commons, build, arch):
+    program = build("hermetic.c", "-static", arch=arch)
     near, far = run_twice(takt, commons, program, "family", flags=HERMETIC)
     assert near == far
     told = answers(far[0])
@@ -140,3 +160,76 @@ def test_a_path_above_the_alias_is_warned_of(takt):
     script = 'cd -P .; test -e "${PWD%/*}/input"; true'
     found = leaks(takt.estimate("/bin/sh", "-c", script, flags=HERMETIC)["warnings"])
     assert any("missed a file" in warning for warning in found)
+
+
+def test_keeping_pwd_shows_the_real_paths(takt, build):
+    program = build("hermetic.c", "-static")
+    environment = os.environ | {"TAKT_KEEP_ENV": "PWD"}
+    output = takt("run", *COUNT, "--", program, "all", env=environment).stdout
+    assert answers(output)["paths"] == [str(program)] * 3 + [str(takt.directory)]
+
+
+def test_listings_that_cannot_be_sorted_are_warned_of(takt, build, tmp_path):
+    program = build("hermetic.c", "-static")
+    (warning,) = leaks(takt.estimate(program, "seek", flags=COUNT, cwd=tmp_path)["warnings"])
+    assert "seekdir" in warning
+    for number in range(200):
+        (tmp_path / f"{number:0200}").touch()
+    profile = takt.directory / "listing.profile"
+    output = takt("run", *COUNT, "-o", profile, "--", program, "all", cwd=tmp_path).stdout
+    assert sorted(answers(output)["entries"]) == sorted([".", "..", *os.listdir(tmp_path)])
+    (warning,) = leaks(takt.report(profile)["warnings"])
+    assert "too long to be sorted" in warning
+
+
+def test_the_length_of_a_name_does_not_move_the_stack(takt, build, tmp_path):
+    names = [shutil.copy(build("hermetic.c", "-static"), tmp_path / ("x" * n)) for n in (1, 77)]
+    short, long = (answers(takt("run", *COUNT, "--", name, "all").stdout) for name in names)
+    assert short["addresses"][0] == long["addresses"][0]
+
+
+def start_with(takt, *command, **streams):
+    command = [takt.path, "run", *COUNT, "-o", "streams.profile", "--", *command]
+    return subprocess.Popen(command, cwd=takt.directory, **{"stdin": subprocess.DEVNULL} | streams)
+
+
+def test_terminals_files_and_ignored_signals_do_not_count(takt, build, tmp_path):
+    def totals(**streams):
+        with start_with(takt, build("hermetic.c", "-static"), "all", **streams) as process:
+            assert process.wait(timeout=60) == 0
+        return takt.report(takt.directory / "streams.profile")["totals"]
+
+    totals(stdout=subprocess.DEVNULL)  # from now on the directory holds a profile
+    master, terminal = pty.openpty()
+    at_terminal = totals(stdin=terminal, stdout=terminal)
+    os.close(terminal)
+    os.close(master)
+    former = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        with (tmp_path / "log").open("w") as log:
+            assert totals(stdout=log) == at_terminal
+    finally:
+        signal.signal(signal.SIGINT, former)
+    assert answers((tmp_path / "log").read_text())["inherited"] == ["0", "0", "0"]
+
+
+def test_streams_arrive_whole_and_in_order(takt):
+    text = "".join(f"{number}\n" for number in range(100000))
+    assert takt("run", *COUNT, "--", "cat", input=text).stdout == text
+    script = "echo 1; echo 2 >&2; echo 3; echo 4 >&2"
+    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    with start_with(takt, "sh", "-c", script, **streams) as process:
+        assert process.stdout.read().startswith(b"1\n2\n3\n4\n")
+
+
+def test_output_that_cannot_be_written_ends_the_program(takt):
+    with start_with(takt, "yes", stdout=subprocess.PIPE) as process:
+        assert process.stdout.readline() == b"y\n"
+        process.stdout.close()
+        assert process.wait(timeout=60) == 128 + signal.SIGPIPE
+    with (
+        Path("/dev/full").open("w") as full,
+        start_with(takt, "echo", stdout=full, stderr=subprocess.PIPE) as process,
+    ):
+        assert b"No space left" in process.stderr.read()
+        assert process.wait() == 125

@@ -2,6 +2,7 @@
 
 #include "analysis/diff_causes.h"
 #include "analysis/report.h"
+#include "profile/hermetic.h"
 
 #include <math.h>
 #include <string.h>
@@ -11,6 +12,7 @@ struct owned_diff {
     struct profile_rows *rows[SIDE_COUNT], *region_rows[SIDE_COUNT];
     GArray *matches, *regions;
     GPtrArray *warnings;
+    char *hermetic_variables[SIDE_COUNT]; /* NULL for a run that was not hermetic */
 };
 
 double ratio(uint64_t base, uint64_t next)
@@ -122,8 +124,8 @@ static void compare_selected_regions(struct owned_diff *owned)
     g_autofree char *base = describe_selected_regions(owned->region_rows[SIDE_BASE]);
     g_autofree char *next = describe_selected_regions(owned->region_rows[SIDE_NEW]);
     if (strcmp(base, next) != 0)
-        add_obstacle(owned,
-                     g_strdup_printf("the selected regions differ (base: %s; new: %s)", base, next));
+        add_obstacle(
+            owned, g_strdup_printf("the selected regions differ (base: %s; new: %s)", base, next));
 }
 
 static void compare_cpus(struct owned_diff *owned)
@@ -172,11 +174,27 @@ static void compare_systems(struct owned_diff *owned)
     const struct profile_run *next = owned->diff.sides[SIDE_NEW].run;
     g_autofree char *libraries = match_changed_libraries(base, next);
     if (libraries)
-        g_ptr_array_add(owned->warnings,
-                        g_strdup_printf("the libraries differ (%s), so the change may be theirs",
-                                        libraries));
+        g_ptr_array_add(
+            owned->warnings,
+            g_strdup_printf("the libraries differ (%s), so the change may be theirs", libraries));
     compare_version(owned, "QEMU", base->qemu_version, next->qemu_version);
     compare_version(owned, "LLVM", base->llvm_version, next->llvm_version);
+}
+
+static void compare_surroundings(struct owned_diff *owned)
+{
+    const char *base = owned->hermetic_variables[SIDE_BASE];
+    const char *next = owned->hermetic_variables[SIDE_NEW];
+    if (!base != !next)
+        g_ptr_array_add(owned->warnings,
+                        g_strdup_printf("only the %s profile was made with --hermetic, so the "
+                                        "programs ran in different surroundings",
+                                        base ? "base" : "new"));
+    else if (g_strcmp0(base, next) != 0)
+        g_ptr_array_add(owned->warnings,
+                        g_strdup_printf("the programs were given different variables "
+                                        "(base: %s; new: %s)",
+                                        base, next));
 }
 
 static void compare_conditions(struct owned_diff *owned)
@@ -228,6 +246,7 @@ static bool read_side(struct owned_diff *owned, enum side side, struct profile *
     owned->diff.sides[side] = (struct diff_side){.label = label, .run = run, .cpu = &run->cpus[0]};
     return (owned->rows[side] = profile_read_rows(profile, 0, PROFILE_BY_FUNCTION, error)) &&
            (owned->region_rows[side] = profile_read_rows(profile, 0, PROFILE_BY_REGION, error)) &&
+           hermetic_read(profile, &owned->hermetic_variables[side], error) &&
            sampling_read(profile, &owned->diff.sides[side].sampling, error);
 }
 
@@ -251,6 +270,7 @@ static struct diff *compare(struct profile *base, const char *base_label, struct
         compare_cpus(owned);
     compare_conditions(owned);
     compare_systems(owned);
+    compare_surroundings(owned);
     check_side(owned, SIDE_BASE);
     check_side(owned, SIDE_NEW);
     g_ptr_array_add(owned->warnings, NULL);
@@ -284,6 +304,7 @@ void diff_free(struct diff *diff)
     for (enum side side = SIDE_BASE; side < SIDE_COUNT; side++) {
         g_clear_pointer(&owned->rows[side], profile_rows_free);
         g_clear_pointer(&owned->region_rows[side], profile_rows_free);
+        g_free(owned->hermetic_variables[side]);
     }
     g_free(owned);
 }

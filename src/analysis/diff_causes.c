@@ -4,6 +4,7 @@
 #include "analysis/same_work.h"
 #include "profile/annotated_code.h"
 
+#include <math.h>
 #include <string.h>
 
 /* Generous prices in cycles, so that an event which could account for a change is taken to. */
@@ -67,11 +68,21 @@ static double share_of_events(const struct match *match)
            growth(match, METRIC_CYCLES);
 }
 
-static double share_of_frontend(const struct match *match)
+static double share_of(const struct match *match, enum stall stall)
 {
-    return (double)difference(match->costs[SIDE_BASE].stalls[STALL_FRONTEND],
-                              match->costs[SIDE_NEW].stalls[STALL_FRONTEND]) /
+    return (double)difference(match->costs[SIDE_BASE].stalls[stall],
+                              match->costs[SIDE_NEW].stalls[stall]) /
            growth(match, METRIC_CYCLES);
+}
+
+/* A loop that is fetched in one more piece loses up to a cycle a round. Its instructions then come
+ * just in time, so that cycle may be charged to their dependences and not to the frontend. */
+static bool could_be_fetching(const struct match *match)
+{
+    return share_of(match, STALL_FRONTEND) >= 0.5 ||
+           (share_of(match, STALL_MEMORY) + share_of(match, STALL_PORTS) < 0.5 &&
+            fabs(growth(match, METRIC_CYCLES)) <=
+                (double)match->costs[SIDE_NEW].metrics[METRIC_BRANCHES]);
 }
 
 /* Whether cycles can be put down to placement at all. */
@@ -93,9 +104,10 @@ static enum change_cause cause_of(const struct diff *diff, const struct match *m
         return CAUSE_CODE_ALIGNMENT; /* only padding can differ */
     if (!are_alike(diff) || share_of_events(match) >= 0.5)
         return CAUSE_CONTEXT;
-    if (share_of_frontend(match) >= 0.5)
-        return found.has_code_moved ? CAUSE_CODE_ALIGNMENT : CAUSE_CONTEXT;
-    return found.has_data_moved ? CAUSE_DATA_ALIGNMENT : CAUSE_CONTEXT;
+    if (found.has_code_moved && could_be_fetching(match))
+        return CAUSE_CODE_ALIGNMENT;
+    return found.has_data_moved && share_of(match, STALL_FRONTEND) < 0.5 ? CAUSE_DATA_ALIGNMENT
+                                                                         : CAUSE_CONTEXT;
 }
 
 /* Then moved data may reach a function that does not name it, through a pointer. */

@@ -31,7 +31,7 @@ struct verdict {
     enum outcome outcome;
     enum doubt doubt;
     bool is_region;
-    bool is_within_floor; /* and passed only for that */
+    bool is_within_floor;        /* and passed only for that */
     uint64_t values[SIDE_COUNT]; /* unless unjudged */
     struct error reason;         /* if unjudged */
 };

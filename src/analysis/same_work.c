@@ -7,6 +7,7 @@
 
 enum {
     PAGE_BYTES = 4096,
+    LINE_BYTES = 64,
     MOST_NUMBERS = 8,
     ARM_REGISTERS = 32,
     /* Code that is not position-independent starts here or above, and holds plain addresses. */
@@ -146,7 +147,7 @@ static bool is_same_number(struct cursor *base, struct cursor *next, size_t inde
         return true;
     if (role == ROLE_CONSTANT_OR_DATA && distance(from, to) >= LARGEST_SHIFT)
         return false;
-    found->has_data_moved |= from % PAGE_BYTES != to % PAGE_BYTES;
+    found->has_data_moved |= from % LINE_BYTES != to % LINE_BYTES;
     /* Two variables that became one have not merely moved. */
     return keeps_partner(base, from, to) && keeps_partner(next, to, from);
 }

@@ -8,7 +8,8 @@
 
 struct sameness {
     bool is_same_work;
-    /* If so, whether these lie elsewhere in their pages: its code, and static data that it names. */
+    /* If so, whether its code lies elsewhere in its page, and static data that it names elsewhere
+     * in a cache line. */
     bool has_code_moved, has_data_moved;
 };
 

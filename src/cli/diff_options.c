@@ -23,7 +23,8 @@ static bool parse_floor(struct diff_options *options, const char *value, struct 
 {
     guint64 cycles = 0;
     if (!g_ascii_string_to_unsigned(value, 10, 0, G_MAXINT64, &cycles, NULL)) {
-        error_set_kind(error, ERROR_USAGE, "--floor takes a whole number of cycles, not '%s'", value);
+        error_set_kind(error, ERROR_USAGE, "--floor takes a whole number of cycles, not '%s'",
+                       value);
         return error_advise(error, "for example --floor 10000");
     }
     options->floor = cycles;

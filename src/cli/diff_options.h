@@ -27,12 +27,12 @@ enum {
 /* clang-format on */
 
 #define DIFF_OPTIONS_HELP                                                                          \
-    "  --limit METRIC[@NAME]=N%\n"                                                             \
+    "  --limit METRIC[@NAME]=N%\n"                                                                 \
     "                     exit with 3 if the metric grew by more than N%, as in cycles=2%,\n"      \
-    "                     or with 1 if that cannot be judged; may be repeated.\n" \
-    "                     NAME is a region, or else a function without its callees\n" \
-    "  --floor CYCLES     let growth of up to so many cycles pass any limit on cycles\n" \
-    OUTPUT_OPTIONS_HELP
+    "                     or with 1 if that cannot be judged; may be repeated.\n"                  \
+    "                     NAME is a region, or else a function without its callees\n"              \
+    "  --floor CYCLES     let growth of up to so many cycles pass any limit on "                   \
+    "cycles\n" OUTPUT_OPTIONS_HELP
 
 void diff_options_init(struct diff_options *options);
 void diff_options_clear(struct diff_options *options);

@@ -1,6 +1,7 @@
 /* Makes the run hermetic, and records that with what the program still took from outside. */
 #include "estimate/study.h"
 
+#include "profile/hermetic.h"
 #include "record/hermetic.h"
 #include "wire/hermetic.h"
 
@@ -18,7 +19,11 @@ static const char *const leak_causes[LEAK_KINDS] = {
     [LEAK_MACHINE_FILE] = "opened a file in /proc or /sys",
     [LEAK_NETWORK] = "connected a socket",
     [LEAK_REAL_PATH] = "resolved the real path of its directory",
-    [LEAK_ALIAS_PARENT] = "cut the last part off the alias of its directory, and so missed a file",
+    [LEAK_ALIAS_PARENT] =
+        "cut the last part off the alias of its directory, and so missed a file; " HERMETIC_KEEP
+        "=PWD shows it the real paths",
+    [LEAK_LONG_LISTING] = "listed a directory that is too long to be sorted",
+    [LEAK_LISTING_SEEK] = "called seekdir, which goes to the wrong entry in a sorted directory",
 };
 
 static bool check(const struct arch *arch, struct error *error)
@@ -61,14 +66,8 @@ static void finish(void *state, const struct ledger *ledger, GPtrArray *warnings
 static void write_table(void *state, const struct ledger *ledger, struct draft *draft)
 {
     (void)ledger;
-    static const struct table_shape shape = {"hermetic", "variable TEXT NOT NULL", false};
     const struct hermetic_study *study = state;
-    struct table_writer *table = draft_add_table(draft, &shape);
-    for (char **variable = study->environment; *variable; variable++) {
-        /* Profiles are passed around, and a value may be a secret. */
-        g_autofree char *name = g_strndup(*variable, strcspn(*variable, "="));
-        put_text(table, name);
-    }
+    hermetic_write(draft, study->environment);
 }
 
 static void free_study(void *state)

@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "plugin/hermetic.h"
 
+#include "plugin/hermetic_addresses.h"
 #include "plugin/hermetic_clock.h"
+#include "plugin/hermetic_listing.h"
 #include "plugin/hermetic_machine.h"
 #include "plugin/hermetic_paths.h"
 #include "plugin/host.h"
@@ -22,7 +24,7 @@ bool hermetic_prepare(const char *target, int argc, char **argv)
     is_x86 = strcmp(target, "x86_64") == 0;
     random_state = host.settings.hermetic.random;
     return clock_prepare(host.settings.hermetic.nanoseconds) && machine_prepare(is_x86) &&
-           paths_prepare(argc, argv);
+           addresses_prepare() && paths_prepare(argc, argv);
 }
 
 struct hermetic_state hermetic_state(void)
@@ -135,6 +137,12 @@ void hermetic_leave_syscall(int64_t result)
     case CALL_PREAD:
     case CALL_READV:
         correct_read((size_t)result);
+        break;
+    case CALL_GETDENTS:
+        listing_sort(&call, (size_t)result);
+        break;
+    case CALL_LSEEK:
+        listing_check_seek(&call);
         break;
     case CALL_GETPID:
     case CALL_GETPPID:

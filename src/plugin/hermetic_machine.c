@@ -3,11 +3,10 @@
 
 #include "plugin/hermetic_imports.h"
 #include "plugin/hermetic_paths.h"
+#include "plugin/hermetic_status.h"
 
-#include <stddef.h>
 #include <string.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/sysinfo.h>
 #include <sys/utsname.h>
@@ -15,9 +14,6 @@
 
 #define MEMORY_BYTES (16UL << 30)
 #define STACK_BYTES (8UL << 20)
-
-static uint32_t user, group;
-static size_t owner_offset; /* of st_uid in the guest's struct stat; st_gid follows */
 
 static uid_t fixed_id(void)
 {
@@ -64,26 +60,20 @@ static char *fixed_getcwd(char *buffer, size_t size)
 bool machine_prepare(bool is_x86)
 {
     static const struct import imports[] = {
-        IMPORT("getuid", fixed_id),           IMPORT("geteuid", fixed_id),
-        IMPORT("getgid", fixed_id),           IMPORT("getegid", fixed_id),
-        IMPORT("getresuid", fixed_ids),       IMPORT("getresgid", fixed_ids),
-        IMPORT("getgroups", fixed_getgroups), IMPORT("sysinfo", fixed_sysinfo),
-        IMPORT("syscall", fixed_syscall),     IMPORT("getcwd", fixed_getcwd),
+        IMPORT("getuid", fixed_id),
+        IMPORT("geteuid", fixed_id),
+        IMPORT("getgid", fixed_id),
+        IMPORT("getegid", fixed_id),
+        IMPORT("getresuid", fixed_ids),
+        IMPORT("getresgid", fixed_ids),
+        IMPORT("getgroups", fixed_getgroups),
+        IMPORT("sysinfo", fixed_sysinfo),
+        IMPORT("syscall", fixed_syscall),
+        IMPORT("getcwd", fixed_getcwd),
         {0},
     };
-    user = geteuid();
-    group = getegid();
-    owner_offset = is_x86 ? 28 : 24;
+    status_prepare(is_x86);
     return imports_replace(imports);
-}
-
-static void correct_owner(char *status, size_t offset)
-{
-    uint32_t ids[2];
-    memcpy(ids, status + offset, sizeof ids);
-    ids[0] = ids[0] == user ? 0 : ids[0];
-    ids[1] = ids[1] == group ? 0 : ids[1];
-    memcpy(status + offset, ids, sizeof ids);
 }
 
 static void correct_names(struct utsname *names)
@@ -100,10 +90,10 @@ void machine_correct(const struct guest_call *call)
     case CALL_FSTAT:
     case CALL_LSTAT:
     case CALL_FSTATAT:
-        correct_owner(guest_argument(call, call->kind == CALL_FSTATAT ? 2 : 1), owner_offset);
+        status_correct(guest_argument(call, call->kind == CALL_FSTATAT ? 2 : 1));
         break;
     case CALL_STATX:
-        correct_owner(guest_argument(call, 4), offsetof(struct statx, stx_uid));
+        status_correct_extended(guest_argument(call, 4));
         break;
     case CALL_UNAME:
         correct_names(guest_argument(call, 0));

@@ -81,12 +81,24 @@ static void connect_streams(const struct child_command *command)
         fcntl(command->inherited, F_SETFD, 0);
 }
 
+static void reset_signals(void)
+{
+    for (int number = 1; number < NSIG; number++)
+        if (number != SIGHUP)
+            sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    sigset_t none;
+    sigemptyset(&none);
+    pthread_sigmask(SIG_SETMASK, &none, NULL);
+}
+
 static _Noreturn void become(const struct child_command *command, pid_t parent)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() == parent) {
         connect_streams(command);
         signals_restore();
+        if (command->resets_signals)
+            reset_signals();
         execve(command->arguments[0], command->arguments, command->environment);
         const char *cause = strerrordesc_np(errno);
         if (write(STDERR_FILENO, cause, strlen(cause)) < 0)

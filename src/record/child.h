@@ -10,8 +10,9 @@
 struct child_command {
     char *const *arguments; /* the first is the path of what to run */
     char *const *environment;
-    int streams[3]; /* to be its stdin, stdout and stderr */
-    int inherited;  /* a descriptor that it keeps under the same number, or -1 */
+    int streams[3];      /* to be its stdin, stdout and stderr */
+    int inherited;       /* a descriptor that it keeps under the same number, or -1 */
+    bool resets_signals; /* so that it inherits none blocked, nor ignored but for nohup's */
 };
 
 /* Between signals_catch and signals_restore; the child gets the signals as they were before. */

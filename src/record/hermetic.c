@@ -5,9 +5,27 @@
 #include <glib.h>
 #include <stdlib.h>
 
+#define PADDING "TAKT_PADDING="
+
+enum {
+    PADDED_BYTES = 1024
+};
+
 static int by_text(const void *a, const void *b)
 {
     return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+static char **kept_names(void)
+{
+    const char *list = g_getenv(HERMETIC_KEEP);
+    return g_strsplit_set(list ? list : "", ", \t\r\n", -1);
+}
+
+bool hermetic_hides_paths(void)
+{
+    g_auto(GStrv) kept = kept_names();
+    return !g_strv_contains((const char *const *)kept, "PWD");
 }
 
 char **hermetic_environment(void)
@@ -16,8 +34,7 @@ char **hermetic_environment(void)
     char *fixed[] = {"HOME=/nonexistent",         "LC_ALL=C.UTF-8", "PATH=/usr/bin:/bin",
                      "PYTHONDONTWRITEBYTECODE=1", "TZ=UTC0",        NULL};
     char **environment = g_strdupv(fixed);
-    const char *list = g_getenv(HERMETIC_KEEP);
-    g_auto(GStrv) kept = g_strsplit_set(list ? list : "", ", ", -1);
+    g_auto(GStrv) kept = kept_names();
     for (char **name = kept; *name; name++)
         if (**name && !strchr(*name, '=') && g_getenv(*name))
             environment = g_environ_setenv(environment, *name, g_getenv(*name), true);
@@ -50,7 +67,7 @@ struct hermetic_names hermetic_names_of(const struct program *program, const cha
                                         bool is_first)
 {
     struct hermetic_names names = {.name = is_first ? name_without_path(name) : g_strdup(name)};
-    if (is_installed(program->path)) {
+    if (is_installed(program->path) || !hermetic_hides_paths()) {
         names.path = g_strdup(program->path);
         return names;
     }
@@ -70,4 +87,21 @@ void hermetic_names_clear(struct hermetic_names *names)
     g_free(names->directory);
     g_free(names->path);
     g_free(names->name);
+}
+
+static size_t bytes_of(char *const *strings)
+{
+    size_t bytes = 0;
+    for (; *strings; strings++)
+        bytes += strlen(*strings) + 1;
+    return bytes;
+}
+
+char *hermetic_padding(const struct hermetic_names *names, char *const *arguments,
+                       char *const *environment)
+{
+    char *own[] = {names->path, names->name, PADDING, NULL};
+    size_t bytes = bytes_of(own) + bytes_of(arguments) + bytes_of(environment);
+    g_autofree char *filling = g_strnfill(PADDED_BYTES - bytes % PADDED_BYTES, '.');
+    return g_strconcat(PADDING, filling, NULL);
 }

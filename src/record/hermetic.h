@@ -7,6 +7,9 @@
 /* Names the variables of takt's own environment that are passed on, with commas between. */
 #define HERMETIC_KEEP "TAKT_KEEP_ENV"
 
+/* False if PWD is among those. Then programs see their directories' own paths. */
+bool hermetic_hides_paths(void);
+
 /* To be freed by g_strfreev. */
 char **hermetic_environment(void);
 
@@ -21,5 +24,10 @@ struct hermetic_names {
 struct hermetic_names hermetic_names_of(const struct program *program, const char *name,
                                         bool is_first);
 void hermetic_names_clear(struct hermetic_names *names);
+
+/* A variable, for g_free, that fills the strings above the stack up to a round size. So builds
+ * whose names differ in length get the same stack. `arguments` are those after the name. */
+char *hermetic_padding(const struct hermetic_names *names, char *const *arguments,
+                       char *const *environment);
 
 #endif

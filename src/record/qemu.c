@@ -227,7 +227,9 @@ char **qemu_arguments(const struct qemu *qemu, const struct tracer_options *opti
     if (options->hermetic_leaks) {
         char directory[PATH_MAX];
         names = hermetic_names_of(options->program, options->arguments[0], !options->follows_exec);
-        add_plugin_argument(plugin, HERMETIC_START_ARGUMENT, getcwd(directory, sizeof directory));
+        if (hermetic_hides_paths())
+            add_plugin_argument(plugin, HERMETIC_START_ARGUMENT,
+                                getcwd(directory, sizeof directory));
         add_plugin_argument(plugin, HERMETIC_PROGRAM_ARGUMENT, names.directory);
     }
     g_string_append_printf(plugin, "," API_ARGUMENT "%d", api_to_claim(qemu));
@@ -251,8 +253,12 @@ char **qemu_arguments(const struct qemu *qemu, const struct tracer_options *opti
     for (char *const *variable = environment; *variable; variable++)
         if (is_hidden_from_qemu(*variable) && fits_option(*variable))
             g_strv_builder_add_many(words, "-E", *variable, NULL);
+    if (options->hermetic_leaks && !options->follows_exec) {
+        g_autofree char *padding = hermetic_padding(&names, options->arguments + 1, environment);
+        g_strv_builder_add_many(words, "-E", padding, NULL);
+    }
     g_strv_builder_add_many(words, "-0", names.name ? names.name : options->arguments[0],
- names.path ? names.path : options->program->path, NULL);
+                            names.path ? names.path : options->program->path, NULL);
     hermetic_names_clear(&names);
     for (char *const *argument = options->arguments + 1; *argument; argument++)
         g_strv_builder_add(words, *argument);

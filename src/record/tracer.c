@@ -3,6 +3,7 @@
 #include "record/child.h"
 #include "record/qemu.h"
 #include "record/receiver.h"
+#include "record/relay.h"
 #include "record/signals.h"
 #include "record/sysroot.h"
 
@@ -18,8 +19,8 @@ struct run {
     struct receiver *receiver;
     struct qemu *qemu;
     struct family *family;
-    int program_stderr; /* -1 if takt's own is closed */
-    int log;            /* QEMU's stderr until the program starts */
+    int streams[3]; /* the program's; stderr is -1 if takt's own is closed */
+    int log;        /* QEMU's stderr until the program starts */
 };
 
 static struct control_settings settings_for(const struct run *run)
@@ -29,7 +30,7 @@ static struct control_settings settings_for(const struct run *run)
         .wants_accesses = run->options->wants_accesses,
         .wants_results = run->options->results.locate != NULL,
         .is_hermetic = run->options->hermetic_leaks != NULL,
-        .program_stderr = run->program_stderr,
+        .program_stderr = run->streams[STDERR_FILENO],
         .word_bytes = run->options->program->arch->word_bytes,
         .is_big_endian = run->options->program->arch->is_big_endian,
         .mmap = syscalls->mmap,
@@ -49,8 +50,9 @@ static struct child *start_qemu(const struct run *run, struct error *error)
     struct child_command command = {
         .arguments = arguments,
         .environment = environment,
-        .streams = {run->options->input, run->options->output, run->log},
-        .inherited = run->program_stderr,
+        .streams = {run->streams[STDIN_FILENO], run->streams[STDOUT_FILENO], run->log},
+        .inherited = run->streams[STDERR_FILENO],
+        .resets_signals = run->options->hermetic_leaks != NULL,
     };
     return child_start(&command, error);
 }
@@ -142,6 +144,20 @@ static bool find_qemu_and_trace(struct run *run, const struct trace_sink *sink, 
     return traced;
 }
 
+static bool relay_and_trace(struct run *run, const struct trace_sink *sink, struct error *error)
+{
+    if (!run->options->hermetic_leaks)
+        return find_qemu_and_trace(run, sink, error);
+    struct relay *relay = relay_start(run->streams, error);
+    if (!relay)
+        return false;
+    bool traced = find_qemu_and_trace(run, sink, error);
+    int failure = relay_finish(relay);
+    if (traced && failure)
+        return error_set(error, "cannot write the program's output: %s", strerror(failure));
+    return traced;
+}
+
 bool tracer_run(const struct tracer_options *options, const struct trace_sink *sink,
                 struct tracer_result *result, struct error *error)
 {
@@ -150,16 +166,18 @@ bool tracer_run(const struct tracer_options *options, const struct trace_sink *s
         return false;
 
     struct family *own_family = options->family ? NULL : family_new(options->arguments);
-    struct run run = {
-        .options = options, .result = result, .family = own_family ? own_family : options->family};
-    run.program_stderr = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    int own_stderr = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    struct run run = {.options = options,
+                      .result = result,
+                      .family = own_family ? own_family : options->family,
+                      .streams = {options->input, options->output, own_stderr}};
     run.log = memfd_create("qemu-log", MFD_CLOEXEC);
-    bool traced = run.log >= 0 ? find_qemu_and_trace(&run, sink, error)
+    bool traced = run.log >= 0 ? relay_and_trace(&run, sink, error)
                                : error_set(error, "cannot start QEMU: %s", strerror(errno));
     if (run.log >= 0)
         close(run.log);
-    if (run.program_stderr >= 0)
-        close(run.program_stderr);
+    if (own_stderr >= 0)
+        close(own_stderr);
     family_free(own_family);
     return traced;
 }

@@ -1,4 +1,5 @@
-/* The parts of a diff that a reviewer reads first: verdicts, regions, and work against alignment. */
+/* The parts of a diff that a reviewer reads first: verdicts, regions, and work against alignment.
+ */
 #ifndef TAKT_RENDER_DIFF_GATE_H
 #define TAKT_RENDER_DIFF_GATE_H
 

@@ -27,6 +27,8 @@ enum hermetic_leak {
     LEAK_NETWORK,
     LEAK_REAL_PATH,
     LEAK_ALIAS_PARENT,
+    LEAK_LONG_LISTING,
+    LEAK_LISTING_SEEK,
     LEAK_KINDS
 };
 

@@ -1,15 +1,18 @@
 /* Asks about its surroundings in the way that its argument names, and prints the answers. */
 #define _GNU_SOURCE
+#include <dirent.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <sched.h>
 #include <semaphore.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/random.h>
 #include <sys/stat.h>
+#include <sys/sysmacros.h>
 #include <sys/time.h>
 #include <sys/uio.h>
 #include <sys/utsname.h>
@@ -36,6 +39,26 @@ static void print_random(const char *label)
     fflush(stdout);
 }
 
+static void print_files(void)
+{
+    struct stat status;
+    struct statx extended;
+    DIR *directory = opendir(".");
+    if (!directory || stat(".", &status) || statx(AT_FDCWD, ".", 0, STATX_BASIC_STATS, &extended) ||
+        status.st_ino != extended.stx_ino ||
+        status.st_dev != makedev(extended.stx_dev_major, extended.stx_dev_minor))
+        abort();
+    printf("directory %ld %ld %ld %d\nentries", status.st_size, (long)status.st_nlink,
+           (long)status.st_blksize, status.st_ino > 1UL << 60);
+    for (const struct dirent *entry; (entry = readdir(directory));)
+        printf(" %s", entry->d_name);
+    closedir(directory);
+    struct sigaction action;
+    sigaction(SIGINT, NULL, &action);
+    printf("\ninherited %d %d %d\n", isatty(0), lseek(1, 0, SEEK_CUR) >= 0,
+           action.sa_handler == SIG_IGN);
+}
+
 static void print_all(char **argv)
 {
     char directory[4096], self[4096] = "";
@@ -48,6 +71,7 @@ static void print_all(char **argv)
         sched_getaffinity(0, sizeof cores, &cores) || gettimeofday(&day, NULL))
         abort();
     print_random("random");
+    print_files();
     printf("auxiliary %lu %lu\n", *(unsigned long *)getauxval(AT_RANDOM), getauxval(AT_UID));
     printf("paths %s %s %s %s\n", argv[0], (char *)getauxval(AT_EXECFN), self, directory);
     printf("addresses %p %p %p\n", (void *)&status, sbrk(0), (void *)stdout);
@@ -89,6 +113,15 @@ static void print_waits(void)
     printf("milliseconds %ld\n", (now(CLOCK_MONOTONIC) - start) / 1000000);
 }
 
+static int seek_in_directory(void)
+{
+    DIR *directory = opendir(".");
+    if (!directory || !readdir(directory))
+        abort();
+    seekdir(directory, telldir(directory));
+    return closedir(directory);
+}
+
 static void print_family(char *self)
 {
     for (int i = 0; i < 2; i++) {
@@ -114,5 +147,7 @@ int main(int argc, char **argv)
         print_family(argv[0]);
     else if (!strcmp(mode, "leaks"))
         return getpid() < 0 || alarm(100) || open("/proc/uptime", O_RDONLY) < 0;
+    else if (!strcmp(mode, "seek"))
+        return seek_in_directory();
     return 0;
 }
