@@ -8,6 +8,7 @@
 enum {
     OPTION_SECONDS = OPTION_FIRST_OF_COMMAND,
     OPTION_NO_ESTIMATE,
+    OPTION_REGION,
     MOST_SECONDS = 3600,
     MANY_SNIPPETS = 100,
 };
@@ -20,7 +21,8 @@ struct measure_options {
     struct output output;
     double seconds; /* 0 unless given */
     bool skips_estimate;
-    char **command; /* NULL without one */
+    const char *region; /* NULL without one */
+    char **command;     /* NULL without one */
 };
 
 static bool apply(struct measure_options *options, int option, const char *value,
@@ -36,6 +38,11 @@ static bool apply(struct measure_options *options, int option, const char *value
                                MOST_SECONDS, value);
     case OPTION_NO_ESTIMATE:
         options->skips_estimate = true;
+        return true;
+    case OPTION_REGION:
+        if (options->region)
+            return cli_usage_error(&command_measure, error, "measure times one --region at a time");
+        options->region = value;
         return true;
     case OPTION_NOISE:
     case OPTION_SAMPLES:
@@ -55,6 +62,8 @@ static const char *find_conflict(const struct measure_options *options)
     if (jobs != 1)
         return jobs ? "measure takes only one of snippets, `-- PROGRAM` and --noise"
                     : "measure needs a snippet, `-- PROGRAM` or --noise";
+    if (options->region && !options->command)
+        return "--region needs `-- PROGRAM`";
     if (!noise->is_wanted && (noise->samples || noise->ensembles))
         return "--samples and --ensembles need --noise";
     if (noise->is_wanted && (options->seconds || options->skips_estimate || snippets->cpu))
@@ -73,6 +82,7 @@ static bool parse(int argc, char **argv, struct measure_options *options, struct
                                           OUTPUT_OPTIONS,
                                           {"seconds", required_argument, NULL, OPTION_SECONDS},
                                           {"no-estimate", no_argument, NULL, OPTION_NO_ESTIMATE},
+                                          {"region", required_argument, NULL, OPTION_REGION},
                                           {0}};
     int option;
     while ((option = cli_next_option(&command_measure, argc, argv, SNIPPET_LETTERS, known,
@@ -160,6 +170,7 @@ static int dispatch(struct measure_options *options)
     if (options->command) {
         struct program_request program = {
             .command = options->command,
+            .region = options->region,
             .cpu = cpu,
             .core_width = host.core_width,
             .most_seconds = options->seconds ? options->seconds : SECONDS_FOR_PROGRAM,
@@ -194,7 +205,8 @@ const struct command command_measure = {
             "A snippet gets an interval, and the estimate for this CPU (or --cpu) beside it.\n"
             "A program is run again and again, with the same stdin and no output, and gets a\n"
             "MIPS rating. It needs neither root nor performance counters.\n"
-            "\n" SNIPPET_OPTIONS_HELP
+            "\n" SNIPPET_OPTIONS_HELP "  --region NAME      time only the program's code from "
+                                      "TAKT_BEGIN(\"NAME\") to TAKT_END()\n"
             "  --seconds N        how long to wait for a stable result (3; 10 for a program)\n"
             "  --no-estimate      skip the estimate, or a program's instruction "
             "count\n" NOISE_OPTIONS_HELP OUTPUT_OPTIONS_HELP,

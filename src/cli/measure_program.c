@@ -1,12 +1,14 @@
 #include "cli/measure_program.h"
 
 #include "estimate/estimate.h"
+#include "measure/timer.h"
 #include "profile/profile.h"
 #include "record/program.h"
 #include "render/measure.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <poll.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -80,9 +82,12 @@ static bool run_counted(const struct program_request *request, const struct time
     int nothing = open("/dev/null", O_WRONLY | O_CLOEXEC);
     if (nothing < 0)
         return error_set(error, "cannot open /dev/null: %s", g_strerror(errno));
+    struct region_request region = {.kind = REGION_MARKED, .name = (char *)request->region};
     struct estimate_options options = {.cpu = request->cpu,
                                        .engine = ENGINE_COUNT,
-                                       .selection.functions = everything,
+                                       .selection = {.functions = everything,
+                                                     .regions = &region,
+                                                     .region_count = request->region != NULL},
                                        .input = program->input,
                                        .output = nothing};
     lseek(program->input, program->input_start, SEEK_SET);
@@ -129,6 +134,18 @@ static bool count(const struct program_request *request, const struct timed_prog
     return result.interrupted ? error_set(error, "the count was interrupted") : is_done;
 }
 
+static void warn_of_entries(const struct program_times *times, GPtrArray *warnings)
+{
+    if (times->unclosed)
+        g_ptr_array_add(warnings,
+                        g_strdup_printf("entries that met no TAKT_END() are left out (%" PRIu64
+                                        " in all)",
+                                        times->unclosed));
+    if (times->entries_vary)
+        g_ptr_array_add(warnings,
+                        g_strdup("the runs entered the region different numbers of times"));
+}
+
 static bool time_runs(const struct program_request *request, const struct timed_program *program,
                       struct measured_program *measured, struct error *error)
 {
@@ -138,9 +155,10 @@ static bool time_runs(const struct program_request *request, const struct timed_
     struct campaign_limits limits = {MIN(LEAST_SECONDS, request->most_seconds),
                                      request->most_seconds, TOLERANCE};
     bool is_done = program_measure(&watch, program, limits, &measured->times, error);
-    measured->clock = stopwatch_name(&watch);
+    measured->clock = request->region ? timer_name : stopwatch_name(&watch);
+    warn_of_entries(&measured->times, measured->warnings);
     const struct measurement *user = &measured->times.user;
-    if (is_done && watch.counter < 0 &&
+    if (is_done && !request->region && watch.counter < 0 &&
         user->cycles * user->cycle_nanoseconds < SHORT_RUN_NANOSECONDS)
         g_ptr_array_add(measured->warnings,
                         g_strdup("so short a run's user time includes the kernel's work to start "
@@ -156,8 +174,10 @@ int measure_program(const struct program_request *request, const struct output *
     if (!path)
         return cli_fail(&error);
     g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
-    struct timed_program program = {.path = path, .arguments = request->command};
+    struct timed_program program = {
+        .path = path, .arguments = request->command, .region = request->region};
     struct measured_program measured = {.command = (const char *const *)request->command,
+                                        .region = request->region,
                                         .warnings = warnings};
     bool is_done =
         open_input(&program, warnings, &error) && time_runs(request, &program, &measured, &error);

@@ -6,7 +6,8 @@
 
 struct program_request {
     char *const *command;
-    const char *cpu; /* whose features the program sees while it is counted; may be NULL */
+    const char *region; /* NULL for all of it */
+    const char *cpu;    /* whose features the program sees while it is counted; may be NULL */
     unsigned core_width;
     double most_seconds;
     bool counts; /* its instructions, under QEMU */

@@ -1,6 +1,7 @@
 /* Saves the regions' costs, and says where their marks or manifests are doubtful. */
 #include "estimate/study.h"
 
+#include "collect/sampling_engine.h"
 #include "estimate/region_checks.h"
 #include "profile/regions.h"
 
@@ -13,6 +14,7 @@ enum {
 struct regions_study {
     const struct collector *collector;
     metric_set modelled;
+    bool samples;
 };
 
 static bool start(struct study_run *run, void **state, struct error *error)
@@ -22,7 +24,7 @@ static bool start(struct study_run *run, void **state, struct error *error)
         return false;
     struct regions_study *study = *state = g_new(struct regions_study, 1);
     const struct engine *engine = run->collector->engine;
-    *study = (struct regions_study){run->collector, engine ? engine->modelled : COUNTED_METRICS};
+    *study = (struct regions_study){run->collector, engine ? engine->modelled : COUNTED_METRICS, run->options->fast.samples};
     return true;
 }
 
@@ -80,12 +82,15 @@ static void warn_of_files(GPtrArray *warnings, const struct code *code)
 
 static void finish(void *state, const struct ledger *ledger G_GNUC_UNUSED, GPtrArray *warnings)
 {
-    const struct collector *collector = ((const struct regions_study *)state)->collector;
+    const struct regions_study *study = state;
+    const struct collector *collector = study->collector;
     const struct region_map *map = collector->code.regions;
     warn_of_files(warnings, &collector->code);
     warn_of(warnings, map, is_unclosed, "met no TAKT_END(), and lasted until the thread ended");
     if (selection_is_all(collector->code.selection))
         warn_of(warnings, map, is_unused, "never ran");
+    if (study->samples && collector->zones.all->len > 1 && sampling_engine_result(collector->engine).windows)
+        g_ptr_array_add(warnings, g_strdup("the sample's interval is for the total: a region that is a small part of it may be far off, so select that region"));
     if (collector->zones.stray_ends)
         g_ptr_array_add(warnings,
                         g_strdup_printf("TAKT_END() ran with no region open (%" PRIu64 " in all)",

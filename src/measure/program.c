@@ -1,14 +1,18 @@
 #include "measure/program.h"
 
 #include "measure/counter.h"
+#include "measure/region_timer.h"
 #include "measure/timer.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <glib.h>
 #include <math.h>
+#include <signal.h>
 #include <spawn.h>
+#include <stdio.h>
 #include <sys/mman.h>
+#include <sys/ptrace.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -18,10 +22,14 @@ enum {
     LEAST_QUIET_RUNS = 5,
     MICROSECONDS_BETWEEN_READINGS = 2000,
     QUOTED_BYTES = 300,
+    STATUS_CANNOT_RUN = 126,
 };
 
 /* A run counts as quiet if the probes during it were, at the mean, within this of quiet. */
 static const double QUIET_RUN_MARGIN = 1.08;
+
+/* A stop's cost is known only roughly, so they may take this share of a stable region's time. */
+static const double MOST_STOPPED = 0.05;
 
 struct runner {
     struct stopwatch *watch;
@@ -31,6 +39,11 @@ struct runner {
     int messages; /* the latest run's stderr */
     GArray *samples;
     double user_seconds, system_seconds; /* of all runs */
+    struct region_timer *timer;          /* NULL without a region, to which the rest belongs */
+    struct region_run survey;
+    double least_stop_seconds; /* of a run */
+    bool entries_vary;
+    sigset_t usual_mask;
 };
 
 /* QEMU has no AVX-512, so the instructions that takt counts are those of glibc's other routines. */
@@ -47,12 +60,40 @@ static char **environment_without_avx512(void)
     return environment;
 }
 
+static _Noreturn void become_traced(const struct runner *runner)
+{
+    const struct timed_program *program = runner->program;
+    dup2(program->input, STDIN_FILENO);
+    dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDOUT_FILENO);
+    dup2(runner->messages, STDERR_FILENO);
+    sigprocmask(SIG_SETMASK, &runner->usual_mask, NULL);
+    bool is_traced = ptrace(PTRACE_TRACEME, 0, NULL, NULL) == 0 && raise(SIGSTOP) == 0;
+    if (is_traced)
+        execve(program->path, program->arguments, runner->environment);
+    dprintf(STDERR_FILENO, "%s: %s\n",
+            is_traced ? "cannot run" : "--region needs ptrace, which was refused", strerror(errno));
+    _exit(STATUS_CANNOT_RUN);
+}
+
+static bool start_traced(const struct runner *runner, pid_t *child, struct error *error)
+{
+    *child = fork();
+    if (*child < 0)
+        return error_set(error, "cannot start a process: %s", g_strerror(errno));
+    if (*child == 0)
+        become_traced(runner);
+    region_timer_start(runner->timer, *child);
+    return true;
+}
+
 static bool start(const struct runner *runner, pid_t *child, struct error *error)
 {
     const struct timed_program *program = runner->program;
     lseek(program->input, program->input_start, SEEK_SET);
     if (ftruncate(runner->messages, 0) != 0 || lseek(runner->messages, 0, SEEK_SET) != 0)
         return error_set(error, "cannot keep the program's messages: %s", g_strerror(errno));
+    if (runner->timer)
+        return start_traced(runner, child, error);
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, program->input, STDIN_FILENO);
@@ -104,6 +145,52 @@ static double seconds_of(struct timeval time)
     return (double)time.tv_sec + (double)time.tv_usec / G_USEC_PER_SEC;
 }
 
+static double hertz_of(const struct readings *readings)
+{
+    return readings->cycles_per_tick / readings->count * timer_ticks_per_second();
+}
+
+static void add_sample(struct runner *runner, const struct readings *readings, double cycles)
+{
+    struct sample sample = {
+        .cycles = cycles,
+        .cycle_nanoseconds = 1e9 / hertz_of(readings),
+        .cycles_per_nop = readings->cycles_per_nop / readings->count,
+    };
+    g_array_append_val(runner->samples, sample);
+}
+
+static bool run_traced(struct runner *runner, struct readings *readings, struct region_run *run,
+                       struct error *error)
+{
+    pid_t child = 0;
+    int status = 0;
+    if (!start(runner, &child, error))
+        return false;
+    do
+        add_reading(runner->watch, readings);
+    while (!region_timer_serve(runner->timer, MICROSECONDS_BETWEEN_READINGS, &status));
+    bool is_timed = region_timer_finish(runner->timer, run, error);
+    if (status != 0 && !region_timer_is_overrun(runner->timer))
+        return explain_failure(runner, status, error);
+    return is_timed;
+}
+
+static bool run_region_once(struct runner *runner, struct error *error)
+{
+    struct readings readings = {0};
+    struct region_run run = {0};
+    if (!runner->survey.entries &&
+        !run_traced(runner, &(struct readings){0}, &runner->survey, error))
+        return false;
+    if (!run_traced(runner, &readings, &run, error))
+        return false;
+    add_sample(runner, &readings, run.seconds * hertz_of(&readings));
+    runner->least_stop_seconds = fmin(runner->least_stop_seconds, run.stop_seconds);
+    runner->entries_vary |= run.entries != runner->survey.entries;
+    return true;
+}
+
 static bool run_once(struct runner *runner, struct error *error)
 {
     struct readings readings = {0};
@@ -124,14 +211,9 @@ static bool run_once(struct runner *runner, struct error *error)
         return explain_failure(runner, status, error);
 
     double user = seconds_of(usage.ru_utime), system = seconds_of(usage.ru_stime);
-    double hertz = readings.cycles_per_tick / readings.count * timer_ticks_per_second();
-    struct sample sample = {
-        .cycles = runner->counter < 0 ? (user + system) * hertz
-                                      : (double)(counter_read(runner->counter) - counted),
-        .cycle_nanoseconds = 1e9 / hertz,
-        .cycles_per_nop = readings.cycles_per_nop / readings.count,
-    };
-    g_array_append_val(runner->samples, sample);
+    add_sample(runner, &readings,
+               runner->counter < 0 ? (user + system) * hertz_of(&readings)
+                                   : (double)(counter_read(runner->counter) - counted));
     runner->user_seconds += user;
     runner->system_seconds += system;
     return true;
@@ -151,22 +233,50 @@ static struct program_times summarise(const struct runner *runner, double tolera
     all.low *= share;
     all.high *= share;
     all.median *= share;
-    return (struct program_times){all, runner->system_seconds / samples->len};
+    double stop_cycles =
+        runner->timer ? runner->least_stop_seconds * 1e9 / all.cycle_nanoseconds : 0;
+    if (stop_cycles > all.cycles * MOST_STOPPED) {
+        all.doubt = DOUBT_STOPS;
+        all.low = fmax(0, all.low - stop_cycles);
+        all.high += stop_cycles;
+    }
+    return (struct program_times){.user = all,
+                                  .system_seconds =
+                                      runner->timer ? NAN : runner->system_seconds / samples->len,
+                                  .entries = runner->survey.entries,
+                                  .unclosed = runner->survey.unclosed,
+                                  .entries_vary = runner->entries_vary};
 }
 
 static bool run_until_stable(struct runner *runner, struct campaign_limits limits,
                              struct program_times *times, struct error *error)
 {
     int64_t start_time = g_get_monotonic_time();
-    while (run_once(runner, error)) {
+    while (runner->timer ? run_region_once(runner, error) : run_once(runner, error)) {
         double elapsed = (double)(g_get_monotonic_time() - start_time) / G_USEC_PER_SEC;
         *times = summarise(runner, limits.tolerance);
+        bool may_settle = times->user.doubt && times->user.doubt != DOUBT_STOPS;
         if (runner->samples->len >= LEAST_RUNS &&
-            elapsed >= (times->user.doubt ? limits.most_seconds : limits.least_seconds))
+            elapsed >= (may_settle ? limits.most_seconds : limits.least_seconds))
             return true;
         pin_next(&runner->watch->pin);
     }
     return false;
+}
+
+static bool run_region_until_stable(struct runner *runner, struct campaign_limits limits,
+                                    struct program_times *times, struct error *error)
+{
+    sigset_t children;
+    sigemptyset(&children);
+    sigaddset(&children, SIGCHLD);
+    sigprocmask(SIG_BLOCK, &children, &runner->usual_mask);
+    runner->timer = region_timer_new(runner->program->region);
+    runner->least_stop_seconds = INFINITY;
+    bool is_done = run_until_stable(runner, limits, times, error);
+    region_timer_free(runner->timer);
+    sigprocmask(SIG_SETMASK, &runner->usual_mask, NULL);
+    return is_done;
 }
 
 bool program_measure(struct stopwatch *watch, const struct timed_program *program,
@@ -178,9 +288,10 @@ bool program_measure(struct stopwatch *watch, const struct timed_program *progra
     if (runner.messages < 0)
         return error_set(error, "cannot keep the program's messages: %s", g_strerror(errno));
     runner.environment = environment_without_avx512();
-    runner.counter = watch->counter < 0 ? -1 : counter_open(COUNTER_PROGRAMS);
+    runner.counter = watch->counter < 0 || program->region ? -1 : counter_open(COUNTER_PROGRAMS);
     runner.samples = g_array_new(false, false, sizeof(struct sample));
-    bool is_done = run_until_stable(&runner, limits, times, error);
+    bool is_done = program->region ? run_region_until_stable(&runner, limits, times, error)
+                                   : run_until_stable(&runner, limits, times, error);
     g_array_unref(runner.samples);
     g_strfreev(runner.environment);
     if (runner.counter >= 0)

@@ -9,11 +9,15 @@ struct timed_program {
     char *const *arguments;
     int input; /* a file that each run reads from `input_start`; their output is dropped */
     int64_t input_start;
+    const char *region; /* the marked one to time; NULL for all of the program */
 };
 
 struct program_times {
     struct measurement user; /* cycles in user mode, with all threads and children waited for */
     double system_seconds;   /* the mean of a run */
+    /* With a region, `user` is its own, and includes its time in the kernel. */
+    uint64_t entries, unclosed; /* in the first run */
+    bool entries_vary;
 };
 
 /* Runs it three times at least. Fails if a run does, with the last line of its stderr. */

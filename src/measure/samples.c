@@ -113,6 +113,7 @@ const char *doubt_reason(enum doubt doubt)
         [DOUBT_TOO_FEW] = "there was time for too few samples",
         [DOUBT_SHARED] = "another thread kept the same core busy, so it may be too high",
         [DOUBT_SCATTERED] = "its cost varies, even while the core seems quiet",
+        [DOUBT_STOPS] = "the region is too short for the stops at its marks; mark more work",
     };
     return reasons[doubt];
 }

@@ -17,6 +17,7 @@ enum doubt {
     DOUBT_TOO_FEW,   /* the time ran out */
     DOUBT_SHARED,    /* too few samples had the core to themselves */
     DOUBT_SCATTERED, /* the quiet samples disagree */
+    DOUBT_STOPS,     /* at a region's marks, they cost too much of its time */
 };
 
 struct measurement {

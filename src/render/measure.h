@@ -11,6 +11,7 @@ void measure_print_snippets(const struct snippet_set *set, const struct native_r
 
 struct measured_program {
     const char *const *command;
+    const char *region; /* NULL for all of it */
     const char *clock;
     struct program_times times;
     uint64_t instructions; /* 0 if unknown */

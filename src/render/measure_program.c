@@ -21,6 +21,8 @@ static void print_json(const struct figures *figures, const struct output *outpu
                           "system_seconds", json_finite(program->times.system_seconds),
                           "instructions", json_count(program->instructions, program->instructions),
                           "mips", json_finite(figures->mips)));
+    if (program->region)
+        json_object_set_new(result, "entries", json_count(program->times.entries, true));
     json_print(output->file, measure_document(program->clock, json_pack("[o]", result)));
 }
 
@@ -36,7 +38,8 @@ static void fill(void *context, size_t row, struct cell *cells)
     *cells++ = cell_number(figures->seconds * 1e9);
     *cells++ = cell_count(figures->user->doubt == DOUBT_NONE);
     *cells++ = cell_number(figures->seconds);
-    *cells++ = cell_number(figures->program->times.system_seconds);
+    *cells++ =
+        cell_if(!figures->program->region, cell_number(figures->program->times.system_seconds));
     *cells++ = cell_if(instructions, cell_count((int64_t)instructions));
     *cells = cell_number(figures->mips);
 }
@@ -71,10 +74,14 @@ static void print_for_people(const struct figures *figures, const struct output 
                 units_count(llround(user->cycles)).text, units_count(llround(user->low)).text,
                 units_count(llround(user->high)).text, user->samples);
     const char *indent = output->format == FORMAT_TEXT ? "  " : "";
-    output_line(output, STYLE_PLAIN, "%suser time     %s", indent,
-                units_seconds(figures->seconds).text);
-    output_line(output, STYLE_PLAIN, "%ssystem time   %s", indent,
-                units_seconds(program->times.system_seconds).text);
+    output_line(output, STYLE_PLAIN, "%s%-14s%s", indent,
+                program->region ? "CPU time" : "user time", units_seconds(figures->seconds).text);
+    if (program->region)
+        output_line(output, STYLE_PLAIN, "%sentries       %s in a run", indent,
+                    units_count(program->times.entries).text);
+    else
+        output_line(output, STYLE_PLAIN, "%ssystem time   %s", indent,
+                    units_seconds(program->times.system_seconds).text);
     if (isfinite(figures->mips)) {
         output_line(output, STYLE_PLAIN, "%sinstructions  %s, %.2f in a cycle", indent,
                     units_count(program->instructions).text, figures->instructions / user->cycles);
@@ -86,9 +93,14 @@ static void print_for_people(const struct figures *figures, const struct output 
     measure_print_clock(program->clock, user, output);
 }
 
+static char *name_of(const struct measured_program *program)
+{
+    return program->region ? g_strdup(program->region) : text_command(program->command);
+}
+
 void measure_print_program(const struct measured_program *program, const struct output *output)
 {
-    g_autofree char *name = text_command(program->command);
+    g_autofree char *name = name_of(program);
     const struct measurement *user = &program->times.user;
     struct figures figures = {
         .program = program,
@@ -111,7 +123,7 @@ void measure_print_failed_program(const struct measured_program *program, const 
 {
     if (output->format != FORMAT_JSON || !program->clock)
         return;
-    g_autofree char *name = text_command(program->command);
+    g_autofree char *name = name_of(program);
     json_t *results =
         json_pack("[{s:o, s:o}]", "name", json_text(name), "error", json_text(error->message));
     json_print(output->file, measure_document(program->clock, results));
