@@ -1,6 +1,7 @@
 """Regions: `--range`, `--regions`, and the marks of <takt/regions.h>."""
 
 import json
+import platform
 import random
 import subprocess
 
@@ -242,3 +243,99 @@ def test_misused_marks(takt, build):
         assert words in warnings
     assert "never ran" in takt("run", "--region", "dropped", program, status=125).stderr
     assert "did you mean 'work'" in takt("run", "--region", "wrok", program, status=125).stderr
+
+
+def test_values_and_the_timeline_keep_to_a_range(takt, assemble):
+    program = assemble("inc %rax; first: inc %rbx; last: inc %rcx; inc %rdx")
+    at = symbols(program)
+    inside = [hex(at["first"]), hex(at["last"])]
+    flags = [*span(at, "first", "last"), "--values", "--timeline", "0+10"]
+    profile = takt.record(program, flags=flags)
+    assert sorted(row["address"] for row in takt.json("values", profile)["rows"]) == inside
+    steps = takt.json("why", "--timeline", profile)["rows"]
+    assert [step["address"] for step in steps] == inside
+
+
+@pytest.mark.long
+def test_marks_in_inline_functions_of_cpp(takt, tmp_path):
+    shared = """#include <takt/regions.h>
+        inline __attribute__((noinline)) void twice() { TAKT_BEGIN("twi" "ce"); TAKT_END(); }
+        inline __attribute__((always_inline)) void copied() { TAKT_BEGIN("copied"); TAKT_END(); }
+    """
+    (tmp_path / "a.cpp").write_text(shared + "void other() { twice(); copied(); }")
+    (tmp_path / "b.cpp").write_text(
+        shared + "void other(); int main() { other(); twice(); copied(); }"
+    )
+    command = ["x86_64-linux-gnu-g++", "-O2", "-Wall", "-pedantic", "-Werror", f"-I{ROOT}/include"]
+    subprocess.run([*command, "a.cpp", "b.cpp"], cwd=tmp_path, check=True)
+    found = takt.estimate(tmp_path / "a.out", by="region", flags=["--engine", "count"])["rows"]
+    assert {row["name"]: row["entries"] for row in found} == {"twice": 2, "copied": 2}
+
+
+def chain(build, rounds):
+    flag = f"-DROUNDS={rounds}"
+    library = build("marked_chain.c", flag, "-DLIBRARY", "-shared", "-fPIC")
+    return build("marked_chain.c", flag), library
+
+
+def test_the_gate_on_marked_regions(takt, build):
+    base, slower = (takt.record(*chain(build, rounds)) for rounds in (10000, 10300))
+    assert rows(takt.report(base, "region"))["library"]["cycles"] == pytest.approx(30000, rel=0.01)
+    takt("diff", "--limit", "cycles@chain=2%", base, slower, status=3)
+    takt("diff", "--limit", "cycles@library=2%", base, slower, status=3)
+    takt("diff", "--limit", "cycles@chain=4%", "--limit", "cycles@nap=2%", base, slower)
+    unloaded = takt.record(chain(build, 10000)[0])
+    takt("diff", "--limit", "cycles@library=2%", base, unloaded, status=1)
+
+
+@pytest.mark.long
+def test_sampled_regions(takt, build):
+    report = takt.estimate(*chain(build, 5000000), by="region", flags=["--sample"])
+    assert rows(report)["chain"]["cycles"] == pytest.approx(30e6, rel=0.02)
+    assert any("interval is for the total" in warning for warning in report["warnings"])
+
+
+native = pytest.mark.skipif(platform.machine() != "x86_64", reason="the code is x86-64's")
+
+
+def measure(takt, region, *command, flags=("--no-estimate",), status=0):
+    options = ["--seconds", "0.05", *flags, "--region", region]
+    document = takt.json("measure", *options, "--", *command, status=status)
+    jsonschema.validate(document, schema("measure"))
+    return document["results"][0]
+
+
+@native
+@pytest.mark.long
+@pytest.mark.parametrize(("region", "entries"), [("chain", 2), ("library", 1)])
+def test_measure_times_the_region_alone(takt, build, region, entries):
+    """The rest of the program is several times as long, and so is the sleep inside `chain`."""
+    result = measure(takt, region, "sh", "-c", '"$@"; true', "sh", *chain(build, 2000000))
+    assert (result["name"], result["entries"]) == (region, entries)
+    assert 0.6 < result["cycles"] / (entries * 3 * 2000000) < 2
+
+
+@native
+def test_measure_follows_threads_children_and_recursion(takt, build):
+    program = build("marked.c", "-static", "-s")
+    work = measure(takt, "work", program, "parallel", flags=())
+    assert work["entries"] == 4
+    assert work["instructions"] == pytest.approx(4 * 2 * 5000, rel=0.01)
+    recursive = measure(takt, "recursive", program)
+    assert (recursive["entries"], recursive["stable"]) == (1, False)
+    assert "too short" in recursive["why_unstable"]
+
+
+@native
+@pytest.mark.parametrize(
+    ("region", "message"),
+    [("dropped", "never ran"), ("wrok", "no TAKT_BEGIN"), ("open", "met no TAKT_END()")],
+)
+def test_measure_gives_no_zero(takt, build, region, message):
+    assert message in measure(takt, region, build("marked.c"), "unbalanced", status=1)["error"]
+
+
+@native
+@pytest.mark.long
+def test_measure_refuses_a_hot_mark(takt, build):
+    assert "too many" in measure(takt, "hot", chain(build, 2000000)[0], status=1)["error"]

@@ -198,7 +198,7 @@ const struct command command_measure = {
     .name = "measure",
     .summary = "time snippets or a program on this processor, in core cycles",
     .help = "usage: takt measure [OPTION]... SNIPPET...\n"
-            "       takt measure [OPTION]... -- PROGRAM [ARGUMENT]...\n"
+            "       takt measure [OPTION]... [--region NAME] -- PROGRAM [ARGUMENT]...\n"
             "       takt measure --noise\n"
             "\n"
             "Runs code on this processor until its cycles are stable, or says why they are not.\n"
@@ -206,7 +206,7 @@ const struct command command_measure = {
             "A program is run again and again, with the same stdin and no output, and gets a\n"
             "MIPS rating. It needs neither root nor performance counters.\n"
             "\n" SNIPPET_OPTIONS_HELP "  --region NAME      time only the program's code from "
-                                      "TAKT_BEGIN(\"NAME\") to TAKT_END()\n"
+            "TAKT_BEGIN(\"NAME\") to TAKT_END()\n"
             "  --seconds N        how long to wait for a stable result (3; 10 for a program)\n"
             "  --no-estimate      skip the estimate, or a program's instruction "
             "count\n" NOISE_OPTIONS_HELP OUTPUT_OPTIONS_HELP,

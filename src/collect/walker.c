@@ -47,16 +47,17 @@ ALWAYS_INLINE void take_turn(struct collector *collector, const struct walker *w
 }
 
 OUT_OF_LINE void walker_show(struct collector *collector, const struct walker *walker,
-                             size_t number, bool is_counted, const GArray *passages)
+                             size_t number, bool is_counted, const bool *counted_each)
 {
     struct sighting sighting = {.thread = walker->number,
                                 .number = number,
                                 .block = block_numbered(collector, number),
-                                .is_counted = is_counted};
+                                .is_counted = is_counted,
+                                .counted_each = counted_each};
     struct engine *engine = collector->engine;
-    if (passages) {
-        sighting.passages = (const struct passage *)passages->data;
-        sighting.passage_count = passages->len;
+    if (counted_each) {
+        sighting.passages = (const struct passage *)collector->passages->data;
+        sighting.passage_count = collector->passages->len;
     } else if (engine && engine->passages) {
         sighting.passages = engine->passages(engine, &sighting.passage_count);
     }

@@ -74,9 +74,9 @@ bool walker_step_in_regions(struct collector *collector, struct walker *walker, 
 void walker_take_form(struct collector *collector, const struct walker *walker,
                       struct zoned_form *form);
 
-/* `passages` is NULL for those of the engine's last execution. */
+/* `counted_each` is NULL but for a block that ran in parts, whose passages the collector holds. */
 void walker_show(struct collector *collector, const struct walker *walker, size_t number,
-                 bool is_counted, const GArray *passages);
+                 bool is_counted, const bool *counted_each);
 
 void walker_send_mark(const struct collector *collector, struct walker *walker, uint64_t meaning);
 

@@ -5,6 +5,8 @@
 #include "base/hot.h"
 #include "wire/trace.h"
 
+#include <string.h>
+
 enum {
     MOST_FORMS = 1 << 21
 };
@@ -113,12 +115,12 @@ static void keep_passages(struct collector *collector, unsigned first)
 }
 
 static void show_joined(struct collector *collector, const struct walker *walker, size_t number,
-                        bool is_counted)
+                        bool is_counted, const bool *counted_each)
 {
     for (unsigned i = 0; i < collector->passages->len; i++)
         g_array_index(collector->passages, struct passage, i).uop =
             &g_array_index(collector->uops, struct uop, i);
-    walker_show(collector, walker, number, is_counted, collector->passages);
+    walker_show(collector, walker, number, is_counted, counted_each);
     g_array_set_size(collector->passages, 0);
     g_array_set_size(collector->uops, 0);
 }
@@ -129,6 +131,7 @@ static void run_parts(struct collector *collector, struct walker *walker, void *
     const struct code_block *block = block_numbered(collector, number);
     const struct block_cuts *cuts = block->cuts;
     const struct bound *bound = cross(collector, walker, cuts, cuts->bounds, 0);
+    bool counted_each[TRACE_MAX_INSTRUCTIONS];
     uint64_t before = walker->instructions;
     for (unsigned i = 0, first = 0; i < cuts->part_count; i++) {
         struct code_block *part = cuts->parts[i];
@@ -137,14 +140,16 @@ static void run_parts(struct collector *collector, struct walker *walker, void *
         *end = trace_block_word(number);
         run_part(collector, walker, context, part, accesses);
         *end = next;
-        if (collector->watchers->len)
+        if (collector->watchers->len) {
             keep_passages(collector, first);
+            memset(counted_each + first, walker->previous_form->is_counted, part->count);
+        }
         accesses = end;
         first += part->count;
         bound = cross(collector, walker, cuts, bound, first);
     }
     if (collector->watchers->len)
-        show_joined(collector, walker, number, walker->instructions > before);
+        show_joined(collector, walker, number, walker->instructions > before, counted_each);
 }
 
 bool walker_step_in_regions(struct collector *collector, struct walker *walker, void *context,

@@ -48,15 +48,17 @@ static void see(void *context, const struct sighting *sighting)
     const struct code_block *block = sighting->block;
     struct timeline_step step = {
         .number = window->seen, .object = block->object->number, .address = block->object_address};
-    window->seen += block->count;
+    for (unsigned i = 0; i < block->count; i++)
+        window->seen += sighting_counts(sighting, i);
     if (window->seen <= window->start)
         return;
     window->thread = sighting->thread;
     size_t next = 0;
-    for (unsigned i = 0; i < block->count && steps->len < window->count; i++, step.number++) {
+    for (unsigned i = 0; i < block->count && steps->len < window->count; i++) {
         take_times(sighting, i, &next, &step);
-        if (step.number >= window->start)
+        if (sighting_counts(sighting, i) && step.number >= window->start)
             g_array_append_val(steps, step);
+        step.number += sighting_counts(sighting, i);
         step.address += block->instructions[i]->encoding.size;
     }
 }

@@ -60,11 +60,11 @@ static char **environment_without_avx512(void)
     return environment;
 }
 
-static _Noreturn void become_traced(const struct runner *runner)
+static _Noreturn void become_traced(const struct runner *runner, int nothing)
 {
     const struct timed_program *program = runner->program;
     dup2(program->input, STDIN_FILENO);
-    dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDOUT_FILENO);
+    dup2(nothing, STDOUT_FILENO);
     dup2(runner->messages, STDERR_FILENO);
     sigprocmask(SIG_SETMASK, &runner->usual_mask, NULL);
     bool is_traced = ptrace(PTRACE_TRACEME, 0, NULL, NULL) == 0 && raise(SIGSTOP) == 0;
@@ -77,11 +77,15 @@ static _Noreturn void become_traced(const struct runner *runner)
 
 static bool start_traced(const struct runner *runner, pid_t *child, struct error *error)
 {
+    int nothing = open("/dev/null", O_WRONLY | O_CLOEXEC);
+    if (nothing < 0)
+        return error_set(error, "cannot open /dev/null: %s", g_strerror(errno));
     *child = fork();
+    if (*child == 0)
+        become_traced(runner, nothing);
+    close(nothing);
     if (*child < 0)
         return error_set(error, "cannot start a process: %s", g_strerror(errno));
-    if (*child == 0)
-        become_traced(runner);
     region_timer_start(runner->timer, *child);
     return true;
 }

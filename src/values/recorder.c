@@ -116,7 +116,7 @@ static void see(void *context, const struct sighting *sighting)
     recorder->unreadable += block->missed;
     for (unsigned i = 0; i < block->producer_count; i++) {
         struct producer *producer = &block->producers[i];
-        if (unlikely(producer->is_misread))
+        if (unlikely(producer->is_misread) || !sighting_counts(sighting, producer->index))
             continue;
         if (unlikely(!produced[i].is_known)) {
             bool is_unreadable = producer->result.home == RESULT_UNREADABLE;
