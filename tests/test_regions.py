@@ -193,6 +193,14 @@ def test_a_bad_manifest(takt, program, manifest, document, message):
     assert message in takt("run", *manifest(document), program, status=125).stderr
 
 
+def test_stored_regions_of_version_1(takt):
+    """It is of a loop of 1000 rounds of two instructions, with a range around the second."""
+    report = takt.report(ROOT / "tests" / "fixtures" / "v1-regions.profile", "region")
+    (row,) = report["rows"]
+    assert (row["name"], row["entries"], row["instructions"]) == ("branch", 1000, 1000)
+    assert report["selection"]["regions"] == ["branch"]
+
+
 def test_a_region_that_never_ran(takt, assemble):
     program = assemble("jmp 1f; unused: nop; 1:")
     flags = span(symbols(program), "unused", "unused")

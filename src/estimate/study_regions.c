@@ -24,7 +24,8 @@ static bool start(struct study_run *run, void **state, struct error *error)
         return false;
     struct regions_study *study = *state = g_new(struct regions_study, 1);
     const struct engine *engine = run->collector->engine;
-    *study = (struct regions_study){run->collector, engine ? engine->modelled : COUNTED_METRICS, run->options->fast.samples};
+    *study = (struct regions_study){run->collector, engine ? engine->modelled : COUNTED_METRICS,
+                                    run->options->fast.samples};
     return true;
 }
 
@@ -89,8 +90,11 @@ static void finish(void *state, const struct ledger *ledger G_GNUC_UNUSED, GPtrA
     warn_of(warnings, map, is_unclosed, "met no TAKT_END(), and lasted until the thread ended");
     if (selection_is_all(collector->code.selection))
         warn_of(warnings, map, is_unused, "never ran");
-    if (study->samples && collector->zones.all->len > 1 && sampling_engine_result(collector->engine).windows)
-        g_ptr_array_add(warnings, g_strdup("the sample's interval is for the total: a region that is a small part of it may be far off, so select that region"));
+    if (study->samples && collector->zones.all->len > 1 &&
+        sampling_engine_result(collector->engine).windows)
+        g_ptr_array_add(warnings,
+                        g_strdup("the sample's interval is for the total: a region that is a small "
+                                 "part of it may be far off, so select that region"));
     if (collector->zones.stray_ends)
         g_ptr_array_add(warnings,
                         g_strdup_printf("TAKT_END() ran with no region open (%" PRIu64 " in all)",

@@ -33,7 +33,8 @@ uint64_t mark_trap_address(pid_t thread);
 /* Makes a thread go on with the trap, or with what follows it. */
 void mark_trap_resume_at(pid_t thread, uint64_t address, bool is_past);
 
-/* Whether the system call at which a thread has stopped may map code, or, with `minds_unmapping`, unmap it. */
+/* Whether the system call at which a thread has stopped may map code, or, with `minds_unmapping`,
+ * unmap it. */
 bool mark_traps_may_be_stale(pid_t thread, bool minds_unmapping);
 
 #endif

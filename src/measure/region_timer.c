@@ -145,7 +145,8 @@ static int serve_stop(struct region_timer *timer, struct traced_thread *thread, 
     bool is_event = status >> 16;
     thread->stops++;
     if (!thread->process->traps ||
-        (signal == SYSCALL_STOP && mark_traps_may_be_stale(thread->id, thread->process->lifted->len)))
+        (signal == SYSCALL_STOP &&
+         mark_traps_may_be_stale(thread->id, thread->process->lifted->len)))
         set_traps(timer, thread);
     if (signal == SIGSTOP && !thread->has_started) {
         thread->has_started = true;

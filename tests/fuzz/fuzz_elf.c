@@ -1,8 +1,8 @@
-/* An ELF file's headers, symbols, stubs, unwind tables, lines and inlined calls.
+/* An ELF file's headers, symbols, stubs, unwind tables, lines, inlined calls and marks.
  * Instruments: symbols/[a-z]*.c record/executable.c */
 #include "fuzz.h"
 #include "record/executable.h"
-#include "symbols/object.h"
+#include "symbols/region_marks.h"
 
 enum {
     PLACES = 64,
@@ -14,10 +14,15 @@ static void prepare(void)
     fuzz_shell("flags='-O2 -g -nostdlib -Wl,-z,noseparate-code,-z,norelro,-z,max-page-size=16'\n"
                "gcc $flags -shared -fPIC \"$TAKT_SOURCE/tests/fuzz/guest/tiny.c\" -o shared\n"
                "clang $flags -gdwarf-5 -pie \"$TAKT_SOURCE/tests/fuzz/guest/tiny.c\" -o program\n"
+               "clang $flags -shared -x c - -I\"$TAKT_SOURCE/include\" -o marked <<EOF\n"
+               "#include <takt/regions.h>\n"
+               "void work(void) { TAKT_BEGIN(\"all\"); TAKT_END(); }\n"
+               "EOF\n"
                "strip shared -o stripped");
     fuzz_seed_file("shared");
     fuzz_seed_file("program");
     fuzz_seed_file("stripped");
+    fuzz_seed_file("marked");
 }
 
 static void touch_function(void *context, const struct function *function)
@@ -50,6 +55,9 @@ static void run(const char *input, size_t size)
     const struct inlined_call *innermost[PLACES];
     g_ptr_array_unref(object_inlined_calls(object, addresses, PLACES, innermost));
     object_find_functions(object, "work", touch_function, object);
+    g_autoptr(GArray) marks = region_marks_read(object);
+    for (unsigned i = 0; i < marks->len; i++)
+        fuzz_touch(g_array_index(marks, struct region_mark, i).name);
     object_close(object);
 }
 
