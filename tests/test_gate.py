@@ -77,6 +77,7 @@ def test_an_unchanged_rebuild_passes_twenty_times(takt, tmp_path):
         profiles.append(takt.record("./hash", flags=["--hermetic"], cwd=folder))
     diff = gate(takt, *LIMIT, *profiles, status=0)
     assert [each["passed"] for each in diff["comparisons"]] == [True] * 20
+    assert all(each["new"] == each["base"] for each in diff["comparisons"])
 
 
 def test_the_floor_forgives_up_to_so_many_cycles(takt, base, slower):

@@ -79,7 +79,8 @@ enum {
     "  --no-warming       with a selection, skip the rest, which is faster but starts cold\n" \
     "  --sample           time only windows of a long run, and give a confidence interval\n" \
     "  --hermetic         fix the environment, stack, random bytes and clock, so that the\n" \
-    "                     result is the same for any folder, user or machine\n" \
+    "                     result is the same for any folder, user or machine;\n" \
+    "                     TAKT_KEEP_ENV=A,B passes those variables on\n" \
     "  --values           record each instruction's results, for `takt values`\n" \
     "  --max-distinct N   of them, the different ones to count for each instruction\n" \
     "  --max-sequence N   and how many to keep in order\n" \
