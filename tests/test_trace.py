@@ -1,9 +1,11 @@
 """`run --save-trace` and `run --trace`."""
 
+import os
 import random
 import shutil
 import struct
 import subprocess
+import sys
 
 import pytest
 
@@ -71,6 +73,17 @@ def test_threads_processes_and_faults_replay(takt, family, how, status):
 )
 def test_options_replay(takt, family, flags):
     assert_replays(takt, family, "recover", flags=flags)
+
+
+def test_marked_regions_replay(takt, build):
+    assert_replays(takt, build("marked.c", "-static"), groupings=["region"])
+
+
+def test_an_object_that_is_no_file_is_not_waited_for(takt, tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    path = record(2, struct.pack("<I", 1) + bytes(tmp_path / "pipe"))
+    report = takt.report(replay(takt, trace(path, block(0, "90", file=1), words(enter(0)))))
+    assert "is missing or has changed" in report["warnings"][0]
 
 
 def test_a_replay_can_stop_early(takt):
@@ -156,6 +169,12 @@ def test_a_chain_of_multiplies_takes_3_cycles_each(takt, arch, cpu, multiply, br
     totals = takt.report(replay(takt, data, "--cpu", cpu))["totals"]
     assert (totals["instructions"], totals["branches"]) == (40000, 20000)
     assert totals["cycles"] == pytest.approx(60000, rel=0.02)
+
+
+def test_the_manuals_example_is_a_trace(takt):
+    code = (ROOT / "docs" / "trace-format.md").read_text().split("```python")[1].split("```")[0]
+    data = subprocess.check_output([sys.executable, "-c", code])
+    assert takt.report(replay(takt, data))["totals"]["instructions"] == 2000
 
 
 def test_instructions_and_blocks_agree(takt):

@@ -178,8 +178,10 @@ static void load(void *object, void *unused)
 
 void object_load_all(struct object *const *objects, size_t count)
 {
+    if (!count) /* a pool would leave a thread of GLib's in libtakt's caller */
+        return;
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    int threads = (int)MIN(g_get_num_processors(), MAX(count, 1));
+    int threads = (int)MIN(g_get_num_processors(), count);
     GThreadPool *pool = g_thread_pool_new(load, NULL, threads, TRUE, NULL);
     if (!pool)
         return;

@@ -175,6 +175,24 @@ static void threads_have_cpus_of_their_own(void **state G_GNUC_UNUSED)
     takt_profile_close(own);
 }
 
+static unsigned count_threads(void)
+{
+    g_autoptr(GDir) tasks = g_dir_open("/proc/self/task", 0, NULL);
+    unsigned count = 0;
+    while (g_dir_read_name(tasks))
+        count++;
+    return count;
+}
+
+static void no_thread_is_left_behind(void **state G_GNUC_UNUSED)
+{
+    takt_profile_close(time_multiplies(NULL));
+    /* One that was joined is still listed for a moment. */
+    for (int tries = 0; tries < 1000 && count_threads() > 1; tries++)
+        g_usleep(10000);
+    assert_int_equal(count_threads(), 1);
+}
+
 static void a_run_prints_only_what_its_program_does(void **state G_GNUC_UNUSED)
 {
     int log = memfd_create("log", MFD_CLOEXEC);
@@ -232,6 +250,7 @@ int main(void)
         cmocka_unit_test(a_diff_keeps_to_its_limits),
         cmocka_unit_test(misuse_is_an_error_and_loses_nothing),
         cmocka_unit_test(options_may_be_older_or_newer),
+        cmocka_unit_test(no_thread_is_left_behind),
         cmocka_unit_test(a_run_prints_only_what_its_program_does),
         cmocka_unit_test(a_run_leaves_the_caller_its_signals_and_children),
     };
