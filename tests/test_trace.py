@@ -75,6 +75,14 @@ def test_options_replay(takt, family, flags):
     assert_replays(takt, family, "recover", flags=flags)
 
 
+def test_a_replay_stays_hermetic_and_keeps_its_doubts(takt, assemble, tmp_path):
+    live = takt.record(assemble("rdtsc"), flags=["--hermetic", "--save-trace", tmp_path / "t"])
+    again = replay(takt, (tmp_path / "t").read_bytes())
+    assert "rdtsc" in " ".join(takt.report(again)["warnings"])
+    assert takt.report(again) == takt.report(live)
+    assert "only the base" not in takt("diff", live, again).stdout
+
+
 def test_marked_regions_replay(takt, build):
     assert_replays(takt, build("marked.c", "-static"), groupings=["region"])
 
@@ -207,6 +215,8 @@ BAD = {
     "at byte 51, there is no record of kind 99": trace(record(99)),
     "the limit is 1048576": trace(struct.pack("<II", 6, 1 << 30)),
     "thread 2 is not running": trace(instruction(0, "90", number=2)),
+    "0xfffffffffffffff8 is in the last 64 KiB": trace(instruction(2**64 - 8, "90")),
+    "0xffffffffffffffff is in the last 64 KiB": trace(block(2**64 - 1, "90"), words(enter(0))),
     "has 0 bytes": trace(instruction(0, "")),
     "accesses 0 bytes": trace(instruction(0, "90", (0, 0, 0))),
     "block 1 is not defined": trace(block(0, "90"), words(enter(1))),

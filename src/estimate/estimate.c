@@ -69,6 +69,17 @@ static bool follow_program(struct job *job, const struct study_run *run, struct 
     return is_traced;
 }
 
+static bool finish_trace(const struct job *job, const struct study_run *run,
+                         struct trace_writer *writer, struct error *error)
+{
+    g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
+    if (run->tracing.hermetic_leaks)
+        study_hermetic_warn(warnings, *run->tracing.hermetic_leaks);
+    for (unsigned i = 0; i < warnings->len; i++)
+        trace_writer_warn(writer, warnings->pdata[i]);
+    return trace_writer_finish(writer, &job->traced, job->family, error);
+}
+
 static bool follow_and_save_trace(struct job *job, struct study_run *run, struct error *error)
 {
     struct trace_setting setting = {.arch = job->program->arch,
@@ -77,10 +88,12 @@ static bool follow_and_save_trace(struct job *job, struct study_run *run, struct
                                     .program = job->program->path,
                                     .sysroot = (char *)job_sysroot(job),
                                     .guest_cpu = job->guest.option};
+    if (job->options->is_hermetic)
+        setting.hermetic_variables = (char **)run->tracing.environment;
     struct trace_writer *writer =
         trace_writer_new(job->options->saved_trace, &setting, &run->sink, error);
-    bool is_saved = writer && follow_program(job, run, error) &&
-                    trace_writer_finish(writer, &job->traced, job->family, error);
+    bool is_saved =
+        writer && follow_program(job, run, error) && finish_trace(job, run, writer, error);
     trace_writer_free(writer);
     return is_saved;
 }

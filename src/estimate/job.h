@@ -22,7 +22,8 @@ struct job {
     struct lane lanes[MOST_CPUS];
     struct fan_out *fan_out;
     struct tracer_result traced;
-    GPtrArray *source_warnings; /* about where the trace came from; may be NULL */
+    GPtrArray *source_warnings;      /* about where the trace came from; may be NULL */
+    char *const *hermetic_variables; /* of a replayed run that was hermetic; else NULL */
     void *studies[MOST_CPUS][STUDY_COUNT];
 };
 

@@ -4,6 +4,7 @@
 #include "estimate/functions.h"
 #include "estimate/illegal.h"
 #include "estimate/job.h"
+#include "profile/hermetic.h"
 #include "profile/why_tables.h"
 #include "llvm/version.h"
 
@@ -24,6 +25,8 @@ static void write_cpu_choice(const struct job *job, const char *name, struct dra
 static void write_studies(void *context, struct draft *draft)
 {
     const struct job *job = context;
+    if (job->hermetic_variables)
+        hermetic_write(draft, job->hermetic_variables);
     for (unsigned cpu = 0; cpu < job->cpus->len; cpu++) {
         write_cpu_choice(job, job->cpu_names[cpu], draft);
         for (size_t i = 0; i < STUDY_COUNT; i++)

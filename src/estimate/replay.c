@@ -38,6 +38,8 @@ static bool start(struct fed_estimate *estimate, const struct trace_setting *set
                               .interpreter = g_strdup("")};
     job->program = g_memdup2(&program, sizeof program);
     job->guest = (struct guest){g_strdup(setting->guest_cpu), g_strdupv(setting->guest_features)};
+    if (setting->hermetic_variables && setting->hermetic_variables[0])
+        job->hermetic_variables = setting->hermetic_variables;
     const char *sysroot = job->options->sysroot ? job->options->sysroot : setting->sysroot;
     g_strlcpy(job->sysroot, sysroot ? sysroot : "", sizeof job->sysroot);
     if (!job_check_engine(job, error) || !job_load_cpus(job, error) || !job_select(job, error) ||

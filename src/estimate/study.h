@@ -41,4 +41,7 @@ enum {
 
 extern const struct study *const studies[STUDY_COUNT];
 
+/* Adds a warning for each bit of `leaks`. */
+void study_hermetic_warn(GPtrArray *warnings, uint32_t leaks);
+
 #endif

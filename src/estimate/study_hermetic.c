@@ -52,15 +52,19 @@ static bool start(struct study_run *run, void **state, struct error *error)
     return true;
 }
 
-static void finish(void *state, const struct ledger *ledger, GPtrArray *warnings)
+void study_hermetic_warn(GPtrArray *warnings, uint32_t leaks)
 {
-    (void)ledger;
-    const struct hermetic_study *study = state;
     for (unsigned leak = 0; leak < LEAK_KINDS; leak++)
-        if (study->leaks >> leak & 1)
+        if (leaks >> leak & 1)
             g_ptr_array_add(warnings, g_strdup_printf("despite --hermetic, the totals may vary: "
                                                       "the program %s",
                                                       leak_causes[leak]));
+}
+
+static void finish(void *state, const struct ledger *ledger, GPtrArray *warnings)
+{
+    (void)ledger;
+    study_hermetic_warn(warnings, ((const struct hermetic_study *)state)->leaks);
 }
 
 static void write_table(void *state, const struct ledger *ledger, struct draft *draft)

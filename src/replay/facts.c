@@ -18,6 +18,10 @@ void setting_write(const struct trace_setting *setting, property_writer *write, 
     if (setting->guest_cpu)
         write(context, "guest_cpu", setting->guest_cpu);
     write_list("guest_feature", setting->guest_features, write, context);
+    for (char **variable = setting->hermetic_variables; variable && *variable; variable++) {
+        g_autofree char *name = g_strndup(*variable, strcspn(*variable, "="));
+        write(context, "hermetic_variable", name);
+    }
 }
 
 void ending_write(const struct tracer_result *result, const struct family *family,
@@ -85,12 +89,14 @@ bool setting_read(struct trace_setting *setting, const GPtrArray *properties, st
     const char *arch = last_value(properties, "arch");
     if (!arch)
         return error_set(error, "no property 'arch' comes before the other records");
-    *setting = (struct trace_setting){.arch = setting_find_arch(arch, error),
-                                      .command = all_values(properties, "argument"),
-                                      .guest_features = all_values(properties, "guest_feature"),
-                                      .program = g_strdup(last_value(properties, "program")),
-                                      .sysroot = g_strdup(last_value(properties, "sysroot")),
-                                      .guest_cpu = g_strdup(last_value(properties, "guest_cpu"))};
+    *setting =
+        (struct trace_setting){.arch = setting_find_arch(arch, error),
+                               .command = all_values(properties, "argument"),
+                               .guest_features = all_values(properties, "guest_feature"),
+                               .hermetic_variables = all_values(properties, "hermetic_variable"),
+                               .program = g_strdup(last_value(properties, "program")),
+                               .sysroot = g_strdup(last_value(properties, "sysroot")),
+                               .guest_cpu = g_strdup(last_value(properties, "guest_cpu"))};
     return setting->arch != NULL;
 }
 
@@ -98,6 +104,7 @@ void setting_clear(struct trace_setting *setting)
 {
     g_strfreev(setting->command);
     g_strfreev(setting->guest_features);
+    g_strfreev(setting->hermetic_variables);
     g_free(setting->program);
     g_free(setting->sysroot);
     g_free(setting->guest_cpu);
@@ -140,6 +147,13 @@ bool ending_read(struct tracer_result *result, struct family *family, const GPtr
     const char *loss = last_value(properties, "first_loss");
     family->first_loss = g_strdup(loss ? loss : "the trace gives no reason");
     return true;
+}
+
+void warnings_read(GPtrArray *warnings, const GPtrArray *properties)
+{
+    g_autofree char **values = all_values(properties, "warning");
+    for (char **value = values; *value; value++)
+        g_ptr_array_add(warnings, *value);
 }
 
 uint32_t object_checksum(const char *path)

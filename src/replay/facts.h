@@ -8,6 +8,7 @@
 struct trace_setting {
     const struct arch *arch;
     char **command, **guest_features;
+    char **hermetic_variables; /* NAME or NAME=VALUE, if the run is hermetic. Names are saved */
     char *program, *sysroot, *guest_cpu;
 };
 
@@ -21,6 +22,7 @@ void ending_write(const struct tracer_result *result, const struct family *famil
 bool setting_read(struct trace_setting *setting, const GPtrArray *properties, struct error *error);
 bool ending_read(struct tracer_result *result, struct family *family, const GPtrArray *properties,
                  struct error *error);
+void warnings_read(GPtrArray *warnings, const GPtrArray *properties);
 
 /* For one that was read. */
 void setting_clear(struct trace_setting *setting);

@@ -130,6 +130,12 @@ void feed_fault(struct feed_thread *thread, uint64_t address)
         thread->feed->block_count++;
 }
 
+bool feed_check_address(uint64_t address, struct error *error)
+{
+    return address <= UINT64_MAX - (1U << 16) ||
+           error_set(error, "the code at 0x%" PRIx64 " is in the last 64 KiB of memory", address);
+}
+
 static bool check(const struct fed_instruction *instruction, struct error *error)
 {
     uint64_t address = instruction->address;
@@ -191,7 +197,7 @@ static bool ends_block(struct feed_thread *thread)
 bool feed_instruction(struct feed_thread *thread, const struct fed_instruction *instruction,
                       struct error *error)
 {
-    if (!check(instruction, error))
+    if (!feed_check_address(instruction->address, error) || !check(instruction, error))
         return false;
     if (instruction->address != thread->address + thread->byte_count)
         close_block(thread);

@@ -31,6 +31,9 @@ void feed_free(struct feed *feed);
 struct feed_thread *feed_start_thread(struct feed *feed, struct trace_origin origin);
 void feed_end_thread(struct feed_thread *thread);
 
+/* Refuses code so near the end of memory that the addresses in its block could wrap around. */
+bool feed_check_address(uint64_t address, struct error *error);
+
 /* One that is refused changes nothing. */
 bool feed_instruction(struct feed_thread *thread, const struct fed_instruction *instruction,
                       struct error *error);

@@ -146,6 +146,7 @@ static bool read_end(struct trace_reader *reader, const struct replay *replay, s
 {
     if (reader->record.size || getc(reader->file) != EOF)
         return error_set(error, "more follows the end record");
+    warnings_read(replay->warnings, reader->properties);
     return ending_read(replay->result, replay->family, reader->properties, error);
 }
 

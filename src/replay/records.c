@@ -125,7 +125,7 @@ static bool play_block(struct player *player, void *data, size_t rest, struct er
     }
     if (expected != rest)
         return error_set(error, "a block's length is not that of its instructions");
-    if (!check_object(player, record->object, error))
+    if (!check_object(player, record->object, error) || !feed_check_address(record->address, error))
         return false;
     struct trace_block block = {record->address,
                                 player->objects->pdata[record->object],

@@ -197,6 +197,11 @@ struct trace_writer *trace_writer_new(const char *path, const struct trace_setti
     return writer;
 }
 
+void trace_writer_warn(struct trace_writer *writer, const char *warning)
+{
+    put_property(writer, "warning", warning);
+}
+
 bool trace_writer_finish(struct trace_writer *writer, const struct tracer_result *result,
                          const struct family *family, struct error *error)
 {

@@ -10,6 +10,9 @@ struct trace_writer;
 struct trace_writer *trace_writer_new(const char *path, const struct trace_setting *setting,
                                       struct trace_sink *sink, struct error *error);
 
+/* For a doubt about the run that a replay could not find again. */
+void trace_writer_warn(struct trace_writer *writer, const char *warning);
+
 /* Ends the file, and only now replaces one that was there. Reports any write that has failed. */
 bool trace_writer_finish(struct trace_writer *writer, const struct tracer_result *result,
                          const struct family *family, struct error *error);
