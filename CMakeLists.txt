@@ -27,7 +27,7 @@ include(cmake/llvm.cmake)
 include(cmake/architectures.cmake)
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.c src/*.cpp)
-list(FILTER core_sources EXCLUDE REGEX "/src/(cli|plugin)/[^/]*$")
+list(FILTER core_sources EXCLUDE REGEX "/src/(cli|library|plugin)/[^/]*$")
 add_library(takt_core STATIC ${core_sources})
 set_source_files_properties(src/doctor/setup.c PROPERTIES OBJECT_DEPENDS
                             ${PROJECT_SOURCE_DIR}/src/doctor/build-qemu)
@@ -58,6 +58,8 @@ if(plugin_sources)
   set_target_properties(takt-plugin PROPERTIES PREFIX "" C_VISIBILITY_PRESET hidden)
 endif()
 
+include(cmake/library.cmake)
+
 enable_testing()
 file(GLOB unit_tests CONFIGURE_DEPENDS tests/unit/test_*.c)
 foreach(source ${unit_tests})
@@ -69,6 +71,8 @@ foreach(source ${unit_tests})
   add_test(NAME ${name} COMMAND ${name})
   list(APPEND unit_targets ${name})
 endforeach()
+target_link_libraries(test_library PRIVATE libtakt)
+add_dependencies(test_library takt)
 add_custom_target(unit_tests DEPENDS ${unit_targets})
 
 include(cmake/install.cmake)
