@@ -4,6 +4,7 @@
 #   make demo      build, then compare two builds of an example
 #   make tuned     build a faster build/takt, guided by a profile of its own
 #   make test      run every test
+#   make test-backends  test `takt suite` over a real sshd and Slurm, as root
 #   make install   install under PREFIX (/usr/local), within DESTDIR; `make uninstall` undoes it
 #   make package   build a .deb in build/
 #   make fuzz      run every fuzz target, or only TARGETS="...", for SECONDS
@@ -70,6 +71,12 @@ test:
 .PHONY: test_qemus
 test_qemus:
 	@$(BUILD)/takt setup $(TEST_ARCHS) || echo "Going on with the QEMUs that there are." >&2
+
+.PHONY: test-backends
+test-backends: export PATH := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/takt/qemu:$(PATH)
+test-backends: qemu
+	@scripts/install-packages test backends
+	TAKT=$(BUILD)/takt PYTHON=$(PYTHON) scripts/test-backends $(PYTEST_FLAGS)
 
 # A sanitizer's default exit status, 1, would pass for one of takt's own errors.
 sanitize:

@@ -129,6 +129,10 @@ def test_words_arrive_unchanged(project, remote):
     suites.check_words_arrive_unchanged(project, *remote)
 
 
+def test_a_folder_may_have_a_backslash(takt, project, remote):
+    suites.check_words_arrive_unchanged(Project(takt, project / "a\\b", project / "job"), *remote)
+
+
 def test_failures_spare_the_rest(project, remote):
     suites.check_failures_spare_the_rest(project, *remote)
 

@@ -119,7 +119,7 @@ def test_the_other_formats_hold_the_same_table(compared):
 
     rows = list(csv.DictReader(printed("csv")))
     assert [row["name"] for row in rows] == ["same", "grows", HOSTILE, "absent"]
-    assert rows[1]["new_instructions"] == "4000"
+    assert rows[1]["new.instructions"] == "4000"
     text = printed("text")
     assert text[0].startswith("4 jobs, 1 failed: cycles +")
     assert text[4].split()[-2:] == ["+100.0%", "ok"]

@@ -1,5 +1,6 @@
 // The page of a suite: a table of jobs, and the functions of the chosen one.
-const labelOf = (job) => [job.name, job.input, job.cpu].filter(Boolean).join(" · ");
+const nameOf = (job) => [job.name, job.input].filter(Boolean).join(" · ");
+const labelOf = (job) => [nameOf(job), job.cpu].filter(Boolean).join(" · ");
 
 function countColumn(title, value) {
   return {
@@ -59,8 +60,7 @@ function drawJobs() {
       ? `ok${job.notes.length ? ", with warnings" : ""}`
       : make("span.worse", {}, job.status);
   const columns = [
-    text("name", "name"),
-    text("input", "text"),
+    { title: "job", kind: "name", value: nameOf, hint: nameOf },
     text("cpu", "text"),
     ...costColumns(metric, (job) => job.base[metric], (job) => job.new[metric]),
     { ...text("status", "text"), show: showStatus },

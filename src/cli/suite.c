@@ -1,7 +1,7 @@
+#include "render/suite.h"
 #include "cli/diff_options.h"
 #include "cli/suite_prepare.h"
 #include "export/suite_page.h"
-#include "render/suite.h"
 #include "suite/backend.h"
 #include "suite/worker.h"
 

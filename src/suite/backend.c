@@ -63,8 +63,8 @@ static bool hand_over(const char *tool, const char *package, GStrvBuilder *build
     if (status <= 0)
         return status == 0;
     error_set(error, "%s ended with status %d", tool, status);
-    return error_advise(error, "every machine must see takt, the suite and the output folder, at "
-                               "the same paths");
+    return error_advise(error, "check its options, and that every machine sees takt, the suite and "
+                               "the output folder at the same paths");
 }
 
 /* Paths go to parallel as arguments, which it quotes. In its command, braces would be replaced. */
@@ -105,6 +105,17 @@ static GString *batch_script(const struct backend *backend, const GPtrArray *fol
     return g_string_append(script, "esac\nexit $status\n");
 }
 
+/* Slurm reads the whole path as a pattern, and fails every task if it cannot open the result. */
+static char *log_option(const char *directory)
+{
+    if (strchr(directory, '\\'))
+        return g_strdup("--output=/dev/null");
+    GString *option = g_string_new(NULL);
+    g_string_printf(option, "--output=%s/slurm.log", directory);
+    g_string_replace(option, "%", "%%", 0);
+    return g_string_free(option, false);
+}
+
 static bool run_on_slurm(const struct backend *backend, const struct suite_plan *plan,
                          struct error *error)
 {
@@ -117,9 +128,10 @@ static bool run_on_slurm(const struct backend *backend, const struct suite_plan 
     g_autofree char *name = g_strdup_printf("takt-%08x%08x", g_random_int(), g_random_int());
     g_autofree char *array =
         g_strdup_printf("--array=0-%zu%%%zu", tasks - 1, backend->jobs ? backend->jobs : tasks);
+    g_autofree char *log = log_option(plan->directory);
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_add_many(words, "sh", "-c", guard, name, "--chdir", plan->directory,
-                            "--output=slurm.log", "--open-mode=append", NULL);
+    g_strv_builder_add_many(words, "sh", "-c", guard, name, "--chdir", plan->directory, log,
+                            "--open-mode=append", NULL);
     add_options(words, backend);
     g_strv_builder_add_many(words, "--wait", "--job-name", name, array, path, NULL);
     return write_file(plan, "slurm.sh", script, error) &&

@@ -39,11 +39,10 @@ static json_t *define(struct planner *planner, const struct suite_job *job)
     json_t *definition = suite_define(planner->suite, job);
     const char *name = json_string_value(json_array_get(json_object_get(definition, "command"), 0));
     g_autofree char *found = strchr(name, '/') ? NULL : g_find_program_in_path(name);
-    json_object_update_new(definition,
-                           json_pack("{ss? sO ss si}", "program_in_path",
-                                     found ? stamp_of(planner->stamps, found) : NULL, "environment",
-                                     planner->environment, "takt", TAKT_VERSION, "model_version",
-                                     MODEL_VERSION));
+    json_object_update_new(definition, json_pack("{ss? sO ss si}", "program_in_path",
+                                                 found ? stamp_of(planner->stamps, found) : NULL,
+                                                 "environment", planner->environment, "takt",
+                                                 TAKT_VERSION, "model_version", MODEL_VERSION));
     return definition;
 }
 

@@ -7,10 +7,10 @@
 #include <sys/types.h>
 
 struct spawn {
-    const char *const *words; /* to NULL; the first is sought in $PATH */
-    const char *directory;    /* NULL for this process's */
+    const char *const *words;  /* to NULL; the first is sought in $PATH */
+    const char *directory;     /* NULL for this process's */
     int input, output, errors; /* descriptors; -1 for /dev/null, stdout and stderr */
-    int parting_signal;       /* it gets this when its parent ends */
+    int parting_signal;        /* it gets this when its parent ends */
 };
 
 /* Returns -1 if it cannot start. */

@@ -203,7 +203,8 @@ void stamps_complete(struct stamps *stamps, json_t *files, const struct profile_
 
 static bool is_of_system(const char *path)
 {
-    static const char *const folders[] = {"/usr/bin/", "/usr/sbin/", "/usr/lib", "/bin/", "/sbin/", "/lib/", "/lib64/"};
+    static const char *const folders[] = {"/usr/bin/", "/usr/sbin/", "/usr/lib", "/bin/",
+                                          "/sbin/",    "/lib/",      "/lib64/"};
     for (size_t i = 0; i < G_N_ELEMENTS(folders); i++)
         if (g_str_has_prefix(path, folders[i]))
             return true;

@@ -174,9 +174,10 @@ json_t *suite_define(const struct suite *suite, const struct suite_job *job)
     g_auto(GStrv) given = suite_options(suite, job->command);
     for (char **word = given; *word; word++)
         json_array_append_new(options, json_string(*word));
-    return json_pack("{ss ss* so so so* so sI}", "directory", suite->directory, "input", job->input, "options", options,
-                     "command", fill_in_each(json_object_get(entry, "command"), job->input),
-                     "stdin", fill_in(json_object_get(entry, "stdin"), job->input), "files",
+    return json_pack("{ss ss* so so so* so sI}", "directory", suite->directory, "input", job->input,
+                     "options", options, "command",
+                     fill_in_each(json_object_get(entry, "command"), job->input), "stdin",
+                     fill_in(json_object_get(entry, "stdin"), job->input), "files",
                      fill_in_each(json_object_get(entry, "files"), job->input), "exit_status",
                      json_integer_value(json_object_get(entry, "exit_status")));
 }

@@ -8,7 +8,7 @@
 
 volatile unsigned sink;
 
-__attribute__((noipa)) void work(int rounds)
+__attribute__((noinline)) void work(int rounds)
 {
     for (int i = 0; i < rounds; i++)
         sink = sink * 3 + 1;
@@ -27,6 +27,6 @@ int main(int argc, char **argv)
 #ifdef SLOW
     work(10000);
 #endif
-    work(atoi(argv[1]));
+    work((int)strtol(argv[1], NULL, 10));
     return strcmp(argv[1], "fail") == 0 ? 7 : 0;
 }
