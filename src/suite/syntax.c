@@ -172,28 +172,33 @@ static bool check_document(json_t *document, struct error *error)
            check_object(document, "", fields, error);
 }
 
+static bool read_text(const char *path, GString *text, struct error *error)
+{
+    const size_t limit = (size_t)LARGEST_FILE_MIB << 20;
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return error_set(error, "%s", strerror(errno));
+    char buffer[4096];
+    while (text->len <= limit && !feof(file) && !ferror(file))
+        g_string_append_len(text, buffer, (gssize)fread(buffer, 1, sizeof buffer, file));
+    int failure = ferror(file) ? errno : 0;
+    (void)fclose(file);
+    if (failure)
+        return error_set(error, "%s", strerror(failure));
+    return text->len <= limit ||
+           error_set(error, "a suite file may hold at most %d MiB", LARGEST_FILE_MIB);
+}
+
 static json_t *load(const char *path, struct error *error)
 {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
-    const size_t limit = (size_t)LARGEST_FILE_MIB << 20;
-    g_autofree char *text = g_malloc0(limit + 2);
-    FILE *file = fopen(path, "re");
-    size_t length = file ? fread(text, 1, limit + 1, file) : 0;
-    int failure = !file || ferror(file) ? errno : 0;
-    if (file)
-        (void)fclose(file);
-    if (failure) {
-        error_set(error, "%s", strerror(failure));
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (!read_text(path, text, error))
         return NULL;
-    }
-    if (length > limit) {
-        error_set(error, "a suite file may hold at most %d MiB", LARGEST_FILE_MIB);
-        return NULL;
-    }
-    size_t skipped = g_str_has_prefix(text, byte_order_mark) ? strlen(byte_order_mark) : 0;
+    size_t skipped = g_str_has_prefix(text->str, byte_order_mark) ? strlen(byte_order_mark) : 0;
     json_error_t problem;
     json_t *document =
-        json_loadb(text + skipped, length - skipped, JSON_REJECT_DUPLICATES, &problem);
+        json_loadb(text->str + skipped, text->len - skipped, JSON_REJECT_DUPLICATES, &problem);
     if (!document) {
         error_set(error, "line %d, column %d: %s", problem.line, problem.column, problem.text);
         error_advise(error, "a suite is JSON, in UTF-8, with each key once");
