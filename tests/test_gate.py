@@ -12,7 +12,7 @@ import zlib
 import pytest
 
 from conftest import ROOT
-from loops import function, link, loop_program, loops, start, validated
+from loops import function, link, loops, start, validated
 
 EXAMPLES = ROOT / "examples"
 LIMIT = ["--limit", "cycles=2%"]

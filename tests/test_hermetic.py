@@ -36,7 +36,7 @@ def commons(takt):
 
 
 def run_in(takt, commons, is_far, program, *arguments, flags):
-    """The far run differs in paths, environment, cores, stack and, if we may, user and file system."""
+    """The far run has other paths, variables, cores, stack and, if we may, user and file system."""
     is_elsewhere = is_far and os.access("/dev/shm", os.W_OK)
     with tempfile.TemporaryDirectory(dir="/dev/shm" if is_elsewhere else commons) as name:
         return run_from(Path(name), takt, commons, is_far, program, *arguments, flags=flags)
@@ -177,7 +177,8 @@ def test_listings_that_cannot_be_sorted_are_warned_of(takt, build, tmp_path):
         (tmp_path / f"{number:0200}").touch()
     profile = takt.directory / "listing.profile"
     output = takt("run", *COUNT, "-o", profile, "--", program, "all", cwd=tmp_path).stdout
-    assert sorted(answers(output)["entries"]) == sorted([".", "..", *os.listdir(tmp_path)])
+    names = [".", "..", *(path.name for path in tmp_path.iterdir())]
+    assert sorted(answers(output)["entries"]) == sorted(names)
     (warning,) = leaks(takt.report(profile)["warnings"])
     assert "too long to be sorted" in warning
 

@@ -19,9 +19,7 @@ static const char *const leak_causes[LEAK_KINDS] = {
     [LEAK_MACHINE_FILE] = "opened a file in /proc or /sys",
     [LEAK_NETWORK] = "connected a socket",
     [LEAK_REAL_PATH] = "resolved the real path of its directory",
-    [LEAK_ALIAS_PARENT] =
-        "cut the last part off the alias of its directory, and so missed a file; " HERMETIC_KEEP
-        "=PWD shows it the real paths",
+    [LEAK_ALIAS_PARENT] = "missed a file above its directory's alias; try TAKT_KEEP_ENV=PWD",
     [LEAK_LONG_LISTING] = "listed a directory that is too long to be sorted",
     [LEAK_LISTING_SEEK] = "called seekdir, which goes to the wrong entry in a sorted directory",
 };
