@@ -18,9 +18,9 @@ struct diff {
     enum metric lead;              /* what ranks the functions */
     const struct match *functions; /* the largest change first */
     size_t function_count;
-    size_t moved_count;                   /* of the functions whose lead metric changed */
-    int64_t growth_by_cause[CAUSE_COUNT]; /* of the lead metric; adds up to the total's */
-    const struct match *regions;          /* the largest change first */
+    size_t moved_count;                     /* of the functions whose lead metric changed */
+    int64_t growth_by_cause[CHANGE_CAUSES]; /* of the lead metric; adds up to the total's */
+    const struct match *regions;            /* the largest change first */
     size_t region_count;
     /* Reasons for doubt, then NULL. */
     const char *const *warnings;

@@ -15,11 +15,11 @@ enum {
 
 const char *change_cause_name(enum change_cause cause)
 {
-    static const char *const names[CAUSE_COUNT] = {
-        [CAUSE_WORK] = "work",
-        [CAUSE_CODE_ALIGNMENT] = "code_alignment",
-        [CAUSE_DATA_ALIGNMENT] = "data_alignment",
-        [CAUSE_CONTEXT] = "context",
+    static const char *const names[CHANGE_CAUSES] = {
+        [CHANGED_BY_WORK] = "work",
+        [CHANGED_BY_CODE_ALIGNMENT] = "code_alignment",
+        [CHANGED_BY_DATA_ALIGNMENT] = "data_alignment",
+        [CHANGED_BY_CONTEXT] = "context",
     };
     return names[cause];
 }
@@ -97,17 +97,17 @@ static enum change_cause cause_of(const struct diff *diff, const struct match *m
                                   struct sameness found)
 {
     if (!found.is_same_work)
-        return CAUSE_WORK;
+        return CHANGED_BY_WORK;
     if (growth(match, diff->lead) == 0)
-        return CAUSE_NONE;
+        return CHANGED_BY_NOTHING;
     if (diff->lead == METRIC_INSTRUCTIONS)
-        return CAUSE_CODE_ALIGNMENT; /* only padding can differ */
+        return CHANGED_BY_CODE_ALIGNMENT; /* only padding can differ */
     if (!are_alike(diff) || share_of_events(match) >= 0.5)
-        return CAUSE_CONTEXT;
+        return CHANGED_BY_CONTEXT;
     if (found.has_code_moved && could_be_fetching(match))
-        return CAUSE_CODE_ALIGNMENT;
-    return found.has_data_moved && share_of(match, STALL_FRONTEND) < 0.5 ? CAUSE_DATA_ALIGNMENT
-                                                                         : CAUSE_CONTEXT;
+        return CHANGED_BY_CODE_ALIGNMENT;
+    return found.has_data_moved && share_of(match, STALL_FRONTEND) < 0.5 ? CHANGED_BY_DATA_ALIGNMENT
+                                                                         : CHANGED_BY_CONTEXT;
 }
 
 /* Then moved data may reach a function that does not name it, through a pointer. */

@@ -9,7 +9,7 @@
 bool diff_find_causes(struct diff *diff, GArray *matches,
                       struct profile *const profiles[SIDE_COUNT], struct error *error);
 
-/* As in JSON; NULL for CAUSE_NONE. */
+/* As in JSON; NULL for CHANGED_BY_NOTHING. */
 const char *change_cause_name(enum change_cause cause);
 
 #endif

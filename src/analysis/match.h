@@ -14,12 +14,12 @@ enum side {
 
 /* Why a function's cost changed. */
 enum change_cause {
-    CAUSE_NONE,
-    CAUSE_WORK, /* other instructions, or other counts of them */
-    CAUSE_CODE_ALIGNMENT,
-    CAUSE_DATA_ALIGNMENT,
-    CAUSE_CONTEXT, /* the same work, and no sign that alignment is the reason */
-    CAUSE_COUNT
+    CHANGED_BY_NOTHING,
+    CHANGED_BY_WORK, /* other instructions, or other counts of them */
+    CHANGED_BY_CODE_ALIGNMENT,
+    CHANGED_BY_DATA_ALIGNMENT,
+    CHANGED_BY_CONTEXT, /* the same work, and no sign that alignment is the reason */
+    CHANGE_CAUSES
 };
 
 /* A function of the source, with its clones and cold parts; or a region. */

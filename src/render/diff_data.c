@@ -126,7 +126,7 @@ static json_t *json_causes(const struct diff *diff)
     if (diff->lead != METRIC_CYCLES)
         return json_null();
     json_t *causes = json_object();
-    for (enum change_cause cause = CAUSE_WORK; cause < CAUSE_COUNT; cause++)
+    for (enum change_cause cause = CHANGED_BY_WORK; cause < CHANGE_CAUSES; cause++)
         json_object_set_new(causes, change_cause_name(cause),
                             json_integer(diff->growth_by_cause[cause]));
     return causes;

@@ -105,11 +105,11 @@ void render_diff_regions(const struct output *output, const struct diff *diff, c
 
 const char *change_cause_phrase(enum change_cause cause)
 {
-    static const char *const phrases[CAUSE_COUNT] = {
-        [CAUSE_WORK] = "work",
-        [CAUSE_CODE_ALIGNMENT] = "code alignment",
-        [CAUSE_DATA_ALIGNMENT] = "data alignment",
-        [CAUSE_CONTEXT] = "context",
+    static const char *const phrases[CHANGE_CAUSES] = {
+        [CHANGED_BY_WORK] = "work",
+        [CHANGED_BY_CODE_ALIGNMENT] = "code alignment",
+        [CHANGED_BY_DATA_ALIGNMENT] = "data alignment",
+        [CHANGED_BY_CONTEXT] = "context",
     };
     return phrases[cause];
 }
@@ -118,20 +118,20 @@ char *describe_causes(const struct diff *diff)
 {
     const int64_t *growth = diff->growth_by_cause;
     double moved = 0;
-    for (enum change_cause cause = CAUSE_WORK; cause < CAUSE_COUNT; cause++)
+    for (enum change_cause cause = CHANGED_BY_WORK; cause < CHANGE_CAUSES; cause++)
         moved += fabs((double)growth[cause]);
-    if (fabs((double)growth[CAUSE_WORK]) >= (1 - NOTABLE_SHARE) * moved)
+    if (fabs((double)growth[CHANGED_BY_WORK]) >= (1 - NOTABLE_SHARE) * moved)
         return NULL;
     GString *text = g_string_new(metric_name(diff->lead));
     const char *separator = " by cause: ";
-    for (enum change_cause cause = CAUSE_WORK; cause < CAUSE_COUNT; cause++) {
+    for (enum change_cause cause = CHANGED_BY_WORK; cause < CHANGE_CAUSES; cause++) {
         double size = fabs((double)growth[cause]);
-        if (cause != CAUSE_WORK && size < NOTABLE_SHARE * moved)
+        if (cause != CHANGED_BY_WORK && size < NOTABLE_SHARE * moved)
             continue;
         const char *sign = growth[cause] < 0 ? "-" : "+";
         g_string_append_printf(text, "%s%s %s%s", separator, change_cause_phrase(cause),
                                growth[cause] ? sign : "", units_exact((uint64_t)size).text);
-        if (cause == CAUSE_CONTEXT)
+        if (cause == CHANGED_BY_CONTEXT)
             g_string_append(text, " (the same instructions, on other data or hardware state)");
         separator = "; ";
     }
