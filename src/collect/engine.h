@@ -11,7 +11,10 @@ struct passage;
 
 /* What an engine keeps in a block for the thread that ran it last. All zeros before any has. */
 struct block_history {
-    uint64_t words[12];
+    struct history_part {
+        uint64_t words[3];
+        struct pairing *pairings; /* to be freed by g_free */
+    } parts[4];
 };
 
 struct engine {

@@ -87,25 +87,27 @@ static void flush_events(void *handle)
     writer->flush(writer);
 }
 
-static void swap_words(struct block *block, uint64_t *words)
+static void swap_part(struct block *block, struct history_part *part)
 {
+    uint64_t *words = part->words;
     const uint64_t former[] = {block->fetch_epoch, block->target_epoch, block->last_target};
     block->fetch_epoch = words[0];
     block->target_epoch = words[1];
     block->last_target = (uint32_t)words[2];
     memcpy(words, former, sizeof former);
+    lookup_block_swap_pairings(block, &part->pairings);
 }
 
-void fast_swap_history(struct block *block, uint64_t *words)
+void fast_swap_history(struct block *block, struct history_part *parts)
 {
-    swap_words(block, words);
+    swap_part(block, parts);
     if (block->notes->step)
-        swap_words(block->notes->step, words + HISTORY_WORDS / 2);
+        swap_part(block->notes->step, parts + 1);
 }
 
 static void swap_history(void *block, struct block_history *history)
 {
-    fast_swap_history(block, history->words);
+    fast_swap_history(block, history->parts);
 }
 
 static void *resume_in_lockstep(struct engine *engine, void *handle)

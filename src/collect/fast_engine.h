@@ -8,8 +8,8 @@
 #include "decode/planner.h"
 
 enum {
-    /* It leaves the second half of a block's history alone. */
-    HISTORY_WORDS = sizeof(struct block_history) / sizeof(uint64_t) / 2
+    /* A block's and its string step's. That leaves the second half of a history alone. */
+    HISTORY_PARTS = 2
 };
 
 struct fast_engine {
@@ -32,7 +32,7 @@ struct fast_thread {
     struct thread_tally *tally;
 };
 
-/* Exchanges a block's history with HISTORY_WORDS words. */
-void fast_swap_history(struct block *block, uint64_t *words);
+/* Exchanges a block's history with HISTORY_PARTS parts. */
+void fast_swap_history(struct block *block, struct history_part *parts);
 
 #endif

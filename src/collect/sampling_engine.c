@@ -65,7 +65,7 @@ static void swap_history(void *prepared, struct block_history *history)
     const struct sampled_block *block = prepared;
     for (size_t form = 0; form < FORM_COUNT; form++)
         if (block->forms[form])
-            fast_swap_history(block->forms[form], history->words + form * HISTORY_WORDS);
+            fast_swap_history(block->forms[form], history->parts + form * HISTORY_PARTS);
 }
 
 static void finish(struct engine *engine)

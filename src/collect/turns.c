@@ -1,5 +1,13 @@
 #include "collect/turns.h"
 
+static void free_history(void *freed)
+{
+    struct block_history *history = freed;
+    for (size_t i = 0; i < G_N_ELEMENTS(history->parts); i++)
+        g_free(history->parts[i].pairings);
+    g_free(history);
+}
+
 static void free_shelf(void *shelf)
 {
     if (shelf)
@@ -28,7 +36,7 @@ void turns_add_block(struct turns *turns)
 
 void turns_add_thread(struct turns *turns)
 {
-    g_ptr_array_add(turns->shelves, g_hash_table_new_full(NULL, NULL, NULL, g_free));
+    g_ptr_array_add(turns->shelves, g_hash_table_new_full(NULL, NULL, NULL, free_history));
 }
 
 void turns_end_thread(struct turns *turns, unsigned thread)
@@ -50,5 +58,5 @@ void turns_hand_over(struct turns *turns, struct engine *engine, void *prepared,
     if (former)
         g_hash_table_insert(former, prepared, history);
     else
-        g_free(history);
+        free_history(history);
 }

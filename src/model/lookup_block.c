@@ -3,6 +3,8 @@
 #include "model/predictor.h"
 #include "wire/trace.h"
 
+#include <glib.h>
+
 static bool is_access(const struct uop *uop)
 {
     return uop->kind == UOP_LOAD || uop->kind == UOP_STORE;
@@ -47,6 +49,29 @@ static struct access_site site_of(const struct cpu_parameters *cpu, const struct
     };
 }
 
+/* A store's never changes. A load starts by expecting its own instruction's store, if any. */
+static struct pairing first_pairing(const struct block *block, unsigned index)
+{
+    const struct access_site *site = &block->sites[index];
+    if (site->site & 1)
+        return site->pairing;
+    bool also_stores = index + 1 < block->site_count && site[1].site == site->site + 1;
+    return (struct pairing){.address_form = site->pairing.address_form,
+                            .source = also_stores ? site[1].pairing.source : 0};
+}
+
+void lookup_block_swap_pairings(struct block *block, struct pairing **kept)
+{
+    bool is_new = !*kept;
+    if (is_new)
+        *kept = g_new(struct pairing, block->site_count);
+    for (unsigned i = 0; i < block->site_count; i++) {
+        struct pairing next = is_new ? first_pairing(block, i) : (*kept)[i];
+        (*kept)[i] = block->sites[i].pairing;
+        block->sites[i].pairing = next;
+    }
+}
+
 static struct block *lay_out(struct arena *blocks, const struct cpu_parameters *cpu,
                              const struct plan *plan, const struct uop *uops, unsigned count)
 {
@@ -57,6 +82,8 @@ static struct block *lay_out(struct arena *blocks, const struct cpu_parameters *
     for (unsigned i = 0; i < count; i++)
         if (is_access(&uops[i]))
             block->sites[block->site_count++] = site_of(cpu, plan, &uops[i]);
+    for (unsigned i = 0; i < sites; i++)
+        block->sites[i].pairing = first_pairing(block, i);
     return block;
 }
 

@@ -39,4 +39,8 @@ struct block *lookup_block_new(struct arena *blocks, struct arena *tallies,
                                const struct cpu_parameters *cpu, const struct plan *plan,
                                bool is_counted);
 
+/* Exchanges what the block's loads have learnt of their stores with `*kept`. If that is NULL, the
+ * block gets what it started with, and `*kept` is allocated, for g_free. */
+void lookup_block_swap_pairings(struct block *block, struct pairing **kept);
+
 #endif
