@@ -1,6 +1,7 @@
 #include "symbols/line_table.h"
 
 #include "symbols/debug_file.h"
+#include "symbols/long_lines.h"
 #include "symbols/source_digests.h"
 
 #include <dwarf.h>
@@ -15,6 +16,7 @@ struct unit_range {
 struct line_table {
     const struct elf_file *file;
     Dwarf *dwarf;
+    void *mended_lines;
     struct elf_file *shared_file; /* from dwz */
     Dwarf *shared_dwarf;
     GArray *ranges;     /* of struct unit_range, by start */
@@ -94,6 +96,7 @@ struct line_table *line_table_new(const struct elf_file *file, const char *sysro
     struct line_table *table = g_new0(struct line_table, 1);
     table->file = file;
     table->dwarf = dwarf;
+    table->mended_lines = long_lines_mend(file);
     table->digests = g_hash_table_new(g_str_hash, g_str_equal);
     table->ranges = g_array_new(FALSE, FALSE, sizeof(struct unit_range));
     table->paths = g_hash_table_new(NULL, NULL);
@@ -113,6 +116,7 @@ void line_table_free(struct line_table *table)
         return;
     dwarf_end(table->dwarf);
     dwarf_end(table->shared_dwarf);
+    g_free(table->mended_lines);
     elf_file_close(table->shared_file);
     g_array_unref(table->ranges);
     g_hash_table_unref(table->paths);
