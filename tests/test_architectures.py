@@ -61,6 +61,22 @@ def test_a_call_whose_slot_is_on_the_next_page(takt, program_of):
     assert calls_of(takt, profile)["leaf"]["calls"] == ROUNDS
 
 
+@pytest.mark.parametrize(
+    ("flags", "named"),
+    [
+        ("-mips32r6", "release 6"),
+        ("-mabi=n32 -march=mips64r2", "n32"),
+        ("-mmicromips", "microMIPS"),
+        ("-mips16", "MIPS16"),
+    ],
+)
+def test_other_kinds_of_mips_are_refused_by_name(takt, build, tmp_path, flags, named):
+    source = tmp_path / "program.s"
+    source.write_text(".globl __start; __start: li $2, 1")
+    program = build(source, *flags.split(), "-mno-abicalls", "-fno-pic", arch="mips")
+    assert named in takt("run", "--", program, status=126).stderr
+
+
 @pytest.mark.parametrize("thumb", [False, True])
 def test_arm_counts_in_either_mode(takt, program_of, thumb):
     loop = f"movw r4, #{ROUNDS}; 1: ldr r1, [sp]; str r1, [sp, #-4]; subs r4, #1; bne 1b"

@@ -57,6 +57,10 @@ struct arch {
     const struct arch_linkage *linkage;
     const struct arch_harness *harness; /* for snippets */
 
+    /* The name of the unsupported variant that an ELF header's flags ask for, if any. May be NULL.
+     */
+    const char *(*foreign_variant)(uint32_t elf_flags);
+
     /* Which of its two instruction sets this code is in; NULL if it has one. */
     unsigned (*mode_of)(const struct code_run *run);
 

@@ -113,6 +113,19 @@ static void interpret(const struct raw_instruction *raw, struct instruction *ins
                                         .displacement = (int32_t)operands[2].immediate};
 }
 
+static const char *foreign_variant(uint32_t elf_flags)
+{
+    /* Debian 12's <elf.h> does not name these. */
+    const uint32_t micromips = 0x02000000, mips16 = 0x04000000, release_6 = 0x90000000;
+    if (elf_flags & EF_MIPS_ABI2)
+        return "MIPS with the n32 ABI";
+    if ((elf_flags & EF_MIPS_ARCH) >= release_6)
+        return "MIPS release 6";
+    if (elf_flags & micromips)
+        return "microMIPS";
+    return elf_flags & mips16 ? "MIPS16" : NULL;
+}
+
 static const struct arch_linkage big_linkage = {
     .signal_returns = {{4, {0x24, 0x02, 0x10, 0x17}}, {4, {0x24, 0x02, 0x10, 0x61}}}};
 static const struct arch_linkage little_linkage = {
@@ -167,7 +180,7 @@ extern const struct arch_results results_mips;
                 .vector_add = "FADD_D32",                                                          \
                 .branch = "BNE"},                                                                  \
     .results = &results_mips, .harness = &harness, .name_register = name_register,                 \
-    .interpret = interpret
+    .interpret = interpret, .foreign_variant = foreign_variant
 
 const struct arch arch_mips = {
     EITHER_ORDER(mips),

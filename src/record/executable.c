@@ -40,6 +40,17 @@ static const char *machine_name(uint16_t machine)
     return "an unknown architecture";
 }
 
+static bool check_variant(const struct arch *arch, const struct file *file, uint32_t flags,
+                          struct error *error)
+{
+    const char *variant = arch->foreign_variant ? arch->foreign_variant(flags) : NULL;
+    if (!variant)
+        return true;
+    g_autofree char *reason = g_strdup_printf("it is for %s, which takt does not support", variant);
+    refuse(file, reason, error);
+    return error_advise(error, "build it with the default flags of %s-gcc", arch->gnu_triple);
+}
+
 static bool find_arch(struct program *program, const struct file *file, const GElf_Ehdr *header,
                       struct error *error)
 {
@@ -47,7 +58,7 @@ static bool find_arch(struct program *program, const struct file *file, const GE
     bool is_big_endian = header->e_ident[EI_DATA] == ELFDATA2MSB;
     program->arch = arch_of_elf(header->e_machine, is_64_bit, is_big_endian);
     if (program->arch)
-        return true;
+        return check_variant(program->arch, file, header->e_flags, error);
     g_autofree char *reason = g_strdup_printf(
         "it is for %s (%d-bit, %s-endian, ELF machine %u), which takt does not support",
         machine_name(header->e_machine), is_64_bit ? 64 : 32, is_big_endian ? "big" : "little",
