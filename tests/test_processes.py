@@ -135,6 +135,21 @@ def test_totals_do_not_depend_on_scheduling(takt, native):
     assert children() == children()
 
 
+def test_a_child_learns_for_itself_which_store_a_load_reads(takt, assemble):
+    def child_cycles(parent_rounds):
+        program = assemble(f"""
+            mov ${parent_rounds}, %ebx; call 2f
+            mov $57, %eax; syscall; test %eax, %eax; jnz 3f
+            mov $100, %ebx; call 2f; jmp 3f
+            2: mov $buffer, %esi; mov $buffer, %edi
+            1: mov %rax, (%rsi); mov (%rdi), %rax; inc %rax; dec %ebx; jnz 1b; ret
+            3:""")
+        rows = takt.estimate(program, cpu="alderlake", by="process")["rows"]
+        return [row["cycles"] for row in rows if row["process"] == 1]
+
+    assert child_cycles(1) == child_cycles(1000) != []
+
+
 @pytest.mark.long
 def test_hundreds_of_threads(takt, native):
     profile = takt.record(native, "threads")
@@ -146,9 +161,11 @@ def test_hundreds_of_threads(takt, native):
     assert "longest of 301 threads" in takt("report", profile).stdout
 
 
-def allowed(report, exact, whole):
-    """A later QEMU than 7.2 may hide its unwinder, and then a broken-off block counts whole."""
-    return {exact} if report["tools"]["qemu"].startswith("7.2.") else {exact, whole}
+def expected(report, exact, whole):
+    """Under a QEMU that hides its unwinder, a broken-off block counts whole, and takt says so."""
+    is_said = any("counted whole" in warning for warning in report["warnings"])
+    assert not (is_said and report["tools"]["qemu"].startswith("7.2."))
+    return whole if is_said else exact
 
 
 @pytest.mark.parametrize(
@@ -157,7 +174,7 @@ def allowed(report, exact, whole):
 )
 def test_a_fault_ends_its_block(takt, family, engine, how, status, exact, whole):
     report = takt.estimate(family, how, status=status, flags=["--engine", engine])
-    assert executed(report, "touch") in allowed(report, exact, whole)
+    assert executed(report, "touch") == expected(report, exact, whole)
 
 
 def test_code_that_rewrites_its_own_block(takt, assemble):
@@ -166,7 +183,7 @@ def test_code_that_rewrites_its_own_block(takt, assemble):
         nop; movw $0x9090, 1f(%rip); 1: xchg %ax, %ax""")
     report = takt.estimate(program)
     # Counted whole, the block adds its store, the old `xchg` and the exit.
-    assert report["totals"]["instructions"] in allowed(report, 5 + 2 + 2 + 3, 12 + 1 + 1 + 3)
+    assert report["totals"]["instructions"] == expected(report, 5 + 2 + 2 + 3, 12 + 1 + 1 + 3)
 
 
 @pytest.mark.parametrize("byte", [0x60])

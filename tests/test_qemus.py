@@ -112,6 +112,16 @@ def test_doctor_notices_addresses_that_vary(takt, other, tmp_path):
         assert [row["status"] for row in rows if row["check"] == "repeats"] == [status]
 
 
+def test_addresses_do_not_depend_on_what_qemu_allocates(takt):
+    """It translates several times as many blocks under --values."""
+    plain, stepped = (
+        takt("run", "--engine", "count", *flags, "--", "cat", "/proc/self/maps").stdout
+        for flags in ([], ["--values"])
+    )
+    assert "libc" in plain
+    assert plain == stepped
+
+
 def fake_qemu(folder, version):
     """Gives its version, and otherwise notes its arguments and fails."""
     path = folder / "qemu-x86_64"

@@ -114,3 +114,13 @@ def test_a_ymm_result_is_whole_or_left_out_and_said(takt, assemble, qemu):
     shown = [row["top"][0]["value"] for row in document["rows"]]
     is_said = any("256-bit" in warning for warning in document["warnings"])
     assert (shown, is_said) in (([], True), (["0x" + "f" * 64], False))
+
+
+def test_reading_the_clock_is_timed_as_in_a_plain_run(takt, assemble):
+    """Newer QEMUs end a block there, which shows in where the misses of the L1I are charged."""
+    program = assemble("rdtsc; .fill 100, 1, 0x90; rdtscp; .fill 100, 1, 0x90")
+    stepped, plain = (
+        takt.estimate(program, cpu="skylake", flags=flags, by="instruction")["rows"]
+        for flags in (["--values"], [])
+    )
+    assert stepped == plain

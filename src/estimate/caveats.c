@@ -41,6 +41,12 @@ bool caveats_of_trace(GPtrArray *warnings, const struct tracer_result *traced,
         g_ptr_array_add(warnings, g_strdup_printf("takt is untested with QEMU %s; `takt doctor` "
                                                   "checks that it counts rightly",
                                                   traced->qemu_version));
+    if (family->unplaced_faults)
+        g_ptr_array_add(warnings,
+                        g_strdup_printf("this QEMU does not tell where a fault breaks off a block, "
+                                        "so %" G_GUINT64_FORMAT " counted whole; `takt setup "
+                                        "--force` builds one that does",
+                                        family->unplaced_faults));
     unsigned processes = family->processes->len, threads = processes + family->added_threads;
     if (processes > 1)
         g_ptr_array_add(warnings,

@@ -43,9 +43,11 @@ struct qemu_names {
 
 struct arch_results {
     struct result (*describe)(const struct raw_instruction *raw);
+    /* Whether later QEMUs than 7.2 end a block here, although control goes on. May be NULL. */
+    bool (*reads_clock)(const uint8_t *bytes, unsigned size);
     const char *unreadable; /* the kinds of instruction that are, in words */
     struct qemu_names integers, vectors;
-    unsigned state_bytes;   /* of QEMU's CPU state, that hold the first registers of each kind */
+    unsigned state_bytes;   /* of QEMU 7.2's CPU state, that hold each kind's first registers */
     bool has_zero_register; /* which the probe passes over */
     bool may_pair_floats;   /* in some modes, a double fills two registers of 32 bits */
 
@@ -57,6 +59,7 @@ struct arch_results {
 
 /* For both x86-64 and i386. */
 struct result results_describe_x86(const struct raw_instruction *raw);
+bool results_x86_reads_clock(const uint8_t *bytes, unsigned size);
 
 /* The hardware's number for an operand's register; 0 too if the model does not track it. */
 static inline unsigned result_index(const struct raw_operand *operand)

@@ -79,8 +79,9 @@ const struct arch_results results_aarch64 = {
     .integers = {{[31] = "sp"}, {"x"}},
     .vectors = {.prefixes = {"v", "z"}},
     .state_bytes = 6144,
+    /* QEMU 10 keeps the latest load in the CPU state too, so that must not be the mark. */
     .probe = "ldr x0, 1f; add x1, x0, 1; add x2, x0, 2; fmov d0, x2; add x2, x0, 3; fmov d1, x2;"
-             "mov x2, 0; nop;" EXIT "; 1: .quad " RESULT_MARK_TEXT,
+             "ldr x2, [sp]; nop;" EXIT "; 1: .quad " RESULT_MARK_TEXT,
     .self_test = "mov w0, 6; mov w1, 7; mul w30, w0, w1; add w30, w30, 1; dup v31.2d, x30;"
                  "mov w30, 0; add v31.2d, v31.2d, v31.2d; str x0, [sp, -16]!;"
                  ".inst 0xf82103ff;" /* stadd x1, [sp] */

@@ -4,7 +4,8 @@
 
 const struct arch_results results_i386 = {
     .describe = results_describe_x86,
-    .unreadable = "x87, MMX and (on QEMU 9 or later) 256-bit",
+    .reads_clock = results_x86_reads_clock,
+    .unreadable = "x87, MMX and (on a QEMU that hides its CPU state) 256-bit",
     .integers = {.listed = {"eax", "ecx", "edx", "ebx", "esp", "ebp", "esi", "edi"}},
     .vectors = {.prefixes = {"xmm"}},
     .state_bytes = 4096,

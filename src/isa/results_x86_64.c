@@ -103,11 +103,19 @@ struct result results_describe_x86(const struct raw_instruction *raw)
     return (struct result){0};
 }
 
+/* rdtsc and rdtscp. */
+bool results_x86_reads_clock(const uint8_t *bytes, unsigned size)
+{
+    return (size == 2 && memcmp(bytes, "\x0f\x31", 2) == 0) ||
+           (size == 3 && memcmp(bytes, "\x0f\x01\xf9", 3) == 0);
+}
+
 #define EXIT "mov $60, %eax; mov $0, %edi; syscall"
 
 const struct arch_results results_x86_64 = {
     .describe = results_describe_x86,
-    .unreadable = "x87, MMX and (on QEMU 9 or later) 256-bit",
+    .reads_clock = results_x86_reads_clock,
+    .unreadable = "x87, MMX and (on a QEMU that hides its CPU state) 256-bit",
     .integers = {{"rax", "rcx", "rdx", "rbx", "rsp", "rbp", "rsi", "rdi"}, {"r"}},
     .vectors = {.prefixes = {"xmm"}},
     .state_bytes = 6144,

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "plugin/faults.h"
 
+#include "plugin/host.h"
 #include "plugin/stream.h"
 #include "wire/trace.h"
 
@@ -47,13 +48,23 @@ static void on_fault(int number, siginfo_t *info, void *context)
         atomic_fetch_sub(&stream.ring->cursor, 1); /* the latest word is never yet published */
 }
 
+static void count_fault(int number, siginfo_t *info, void *context)
+{
+    /* With results, a block is one instruction. */
+    bool counts = info->si_code > 0 && stream.limit && host.control && !host.settings.wants_results;
+    if (counts)
+        atomic_fetch_add(&host.control->unplaced_faults, 1);
+    qemu_action.sa_sigaction(number, info, context);
+    if (counts)
+        atomic_fetch_sub(&host.control->unplaced_faults, 1);
+}
+
 void faults_watch(void)
 {
-    if (!cpu_unwind_state_data || sigaction(SIGSEGV, NULL, &qemu_action) != 0 ||
-        !(qemu_action.sa_flags & SA_SIGINFO))
+    if (sigaction(SIGSEGV, NULL, &qemu_action) != 0 || !(qemu_action.sa_flags & SA_SIGINFO))
         return;
     struct sigaction action = qemu_action;
-    action.sa_sigaction = on_fault;
+    action.sa_sigaction = cpu_unwind_state_data ? on_fault : count_fault;
     sigaction(SIGSEGV, &action, NULL);
     sigaction(SIGBUS, &action, NULL);
 }

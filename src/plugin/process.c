@@ -10,6 +10,7 @@
 #include "plugin/watchdog.h"
 
 #include <fcntl.h>
+#include <malloc.h>
 #include <pthread.h>
 
 static THREAD_LOCAL struct {
@@ -49,6 +50,9 @@ static void after_fork_in_child(void)
 
 bool process_prepare(int control_segment)
 {
+    /* From 8.0 the kernel places the program's mappings among QEMU's own. Those that malloc makes
+     * would depend on how much QEMU has translated, and on when it frees. */
+    mallopt(M_MMAP_MAX, 0);
     if (!host_connect(control_segment) || !stream_prepare() ||
         pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child) != 0)
         return false;

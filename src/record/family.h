@@ -10,10 +10,11 @@ struct family_member {
 };
 
 struct family {
-    GArray *processes;      /* of struct family_member, in order of starting */
-    unsigned added_threads; /* besides the first of each program in each process */
-    unsigned lost;          /* programs that were exec'd, and ran untraced */
-    char *first_loss;       /* the reason for the first of them */
+    GArray *processes;       /* of struct family_member, in order of starting */
+    unsigned added_threads;  /* besides the first of each program in each process */
+    unsigned lost;           /* programs that were exec'd, and ran untraced */
+    char *first_loss;        /* the reason for the first of them */
+    guint64 unplaced_faults; /* whose blocks count whole */
 };
 
 struct family *family_new(char *const *first_arguments);

@@ -178,6 +178,7 @@ static void end_image(struct receiver *receiver, unsigned index)
     image_drain(image, true);
     receiver->damaged |= image->damaged;
     receiver->leaks |= image->control->leaks;
+    receiver->family->unplaced_faults += image->control->unplaced_faults;
     if (image->control->unreturned_execs && !image->has_successor)
         family_lose(receiver->family,
                     image->refusal ? image->refusal : "its file has no path that QEMU could open");

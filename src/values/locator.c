@@ -1,6 +1,7 @@
 #include "values/locator.h"
 
 #include "profile/values.h"
+#include "record/qemu.h"
 #include "values/trial.h"
 
 #include <stdio.h>
@@ -9,6 +10,7 @@
 enum {
     MOST_NAMED_BYTES = 16, /* QEMU gives plugins no upper half of a ymm register */
     BANK_SIZE = REGISTER_VECTOR - REGISTER_INTEGER,
+    TLB_BYTES = 10240, /* that QEMU 10 has before the registers, and 7.2 has not */
 };
 
 struct result locator_describe(const struct locator *locator, const uint8_t *instruction,
@@ -22,6 +24,14 @@ struct result locator_describe(const struct locator *locator, const uint8_t *ins
     if (locator->pairs_floats && register_is_vector(result.registers[0]) && result.bytes == 8)
         result.registers[1] = result.registers[0] + 1;
     return result;
+}
+
+bool locator_stops_for_clock(const struct locator *locator, const uint8_t *instruction,
+                             unsigned size)
+{
+    const struct arch_results *results = locator->arch->results;
+    return locator->qemu_release >= QEMU_RELEASE(8, 2) && results->reads_clock &&
+           results->reads_clock(instruction, size);
 }
 
 static struct place_register place_register(const struct locator *locator, unsigned number,
@@ -70,9 +80,7 @@ static struct result_place locate_whole_state(void *context, const uint8_t *inst
                                               unsigned size)
 {
     (void)instruction, (void)size;
-    const struct locator *locator = context;
-    return (struct result_place){.bytes = (uint16_t)locator->arch->results->state_bytes,
-                                 .register_count = 1};
+    return (struct result_place){.bytes = *(const uint16_t *)context, .register_count = 1};
 }
 
 static const uint8_t *find_mark(const GByteArray *state, unsigned number, size_t bytes)
@@ -108,6 +116,25 @@ static bool find_banks(struct locator *locator, const GPtrArray *states)
     return false;
 }
 
+/* Looks further only if it must, as that may be past the end of a smaller state. */
+static bool probe(struct locator *locator, const struct tracer_options *tracing,
+                  struct error *error)
+{
+    const struct arch_results *results = locator->arch->results;
+    for (unsigned further = 0; further <= TLB_BYTES; further += TLB_BYTES) {
+        uint16_t bytes = (uint16_t)(results->state_bytes + further);
+        g_autoptr(GPtrArray) states =
+            trial_run(tracing, results->probe, (struct result_locator){locate_whole_state, &bytes},
+                      &locator->qemu_release, error);
+        if (!states)
+            return false;
+        locator->uses_names = !find_banks(locator, states);
+        if (!locator->uses_names || !states->len)
+            break;
+    }
+    return true;
+}
+
 static bool are_as_known(const struct locator *locator, const GPtrArray *results)
 {
     g_autoptr(GString) found = g_string_new(NULL), expected = g_string_new(NULL);
@@ -132,18 +159,17 @@ bool locator_init(struct locator *locator, struct decode_cache *decoder,
     if (!arch->results)
         return error_set(error, "--values does not work for %s programs", arch->name);
     *locator = (struct locator){.decoder = decoder, .arch = arch};
-    g_autoptr(GPtrArray) states = trial_run(
-        tracing, arch->results->probe, (struct result_locator){locate_whole_state, locator}, error);
-    if (!states)
+    if (!probe(locator, tracing, error))
         return false;
-    locator->uses_names = !find_banks(locator, states);
     g_autoptr(GPtrArray) results =
-        trial_run(tracing, arch->results->self_test, locator_for_tracer(locator), error);
+        trial_run(tracing, arch->results->self_test, locator_for_tracer(locator),
+                  &locator->qemu_release, error);
     if (!results)
         return false;
     if (are_as_known(locator, results))
         return true;
     error_set(error, "--values cannot trust this QEMU: a test program's results %s",
               results->len ? "came out wrong" : "could not be read");
-    return error_advise(error, "give --qemu another, such as Debian 12's");
+    return error_advise(error, "`takt setup --force %s` builds one that shows its registers",
+                        arch->name);
 }

@@ -20,6 +20,7 @@ enum {
 struct locator {
     struct decode_cache *decoder;
     const struct arch *arch;
+    int qemu_release;
     bool uses_names; /* QEMU hides its CPU state, so the plugin asks it for each register */
     bool pairs_floats;
     struct register_bank banks[BANK_COUNT];
@@ -33,6 +34,10 @@ bool locator_init(struct locator *locator, struct decode_cache *decoder,
 /* The instruction's result, as this QEMU holds and shows it. */
 struct result locator_describe(const struct locator *locator, const uint8_t *instruction,
                                unsigned size);
+
+/* Whether this QEMU ends a block after the instruction because it reads the clock. */
+bool locator_stops_for_clock(const struct locator *locator, const uint8_t *instruction,
+                             unsigned size);
 
 struct result_locator locator_for_tracer(struct locator *locator);
 

@@ -1,5 +1,6 @@
 #include "values/trial.h"
 
+#include "record/qemu.h"
 #include "values/trial_image.h"
 #include "wire/trace.h"
 #include "llvm/assembler.h"
@@ -11,6 +12,7 @@
 struct gathering {
     GPtrArray *results;
     GByteArray *current; /* NULL between results */
+    int qemu_release;
 };
 
 static void define_block(void *context, const struct trace_block *block)
@@ -76,12 +78,14 @@ static bool trace(int file, const struct tracer_options *like, struct result_loc
                               .consume = consume,
                               .end_thread = end_thread};
     struct tracer_result result;
-    return tracer_run(&options, &sink, &result, error) &&
-           (!result.interrupted || error_set(error, "stopped before the program began"));
+    if (!tracer_run(&options, &sink, &result, error))
+        return false;
+    gathering->qemu_release = qemu_release_of(result.qemu_version);
+    return !result.interrupted || error_set(error, "stopped before the program began");
 }
 
 GPtrArray *trial_run(const struct tracer_options *like, const char *assembly,
-                     struct result_locator locator, struct error *error)
+                     struct result_locator locator, int *qemu_release, struct error *error)
 {
     int file = memfd_create("values-trial", MFD_CLOEXEC);
     if (file < 0) {
@@ -90,8 +94,10 @@ GPtrArray *trial_run(const struct tracer_options *like, const char *assembly,
     }
     g_autoptr(GPtrArray) results =
         g_ptr_array_new_with_free_func((GDestroyNotify)g_byte_array_unref);
+    struct gathering gathering = {.results = results};
     bool has_run = build(file, like->program, assembly, error) &&
-                   trace(file, like, locator, &(struct gathering){.results = results}, error);
+                   trace(file, like, locator, &gathering, error);
+    *qemu_release = gathering.qemu_release;
     close(file);
     return has_run ? g_steal_pointer(&results) : NULL;
 }

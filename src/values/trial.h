@@ -6,8 +6,9 @@
 
 #include <glib.h>
 
-/* Uses the QEMU and the architecture of `like`. Returns a GByteArray for each result, in order. */
+/* Uses the QEMU and the architecture of `like`. Returns a GByteArray for each result, in order,
+ * and sets that QEMU's release. */
 GPtrArray *trial_run(const struct tracer_options *like, const char *assembly,
-                     struct result_locator locator, struct error *error);
+                     struct result_locator locator, int *qemu_release, struct error *error);
 
 #endif

@@ -14,7 +14,7 @@
 #define CONTROL_ARGUMENT "control="
 
 enum {
-    CONTROL_VERSION = 4
+    CONTROL_VERSION = 5
 }; /* of everything in wire/ */
 
 /* Written by the host before QEMU starts. */
@@ -63,7 +63,8 @@ struct control {
         plugin_loaded; /* from then on, the segment is attached until the program ends */
     _Atomic uint32_t program_started;
     _Atomic uint32_t unreturned_execs;
-    _Atomic uint32_t leaks; /* a bit for each hermetic_leak */
+    _Atomic uint32_t unplaced_faults; /* that broke off a block, QEMU would not say where */
+    _Atomic uint32_t leaks;           /* a bit for each hermetic_leak */
 
     struct command_text command;
 };
