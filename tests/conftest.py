@@ -36,6 +36,10 @@ TRIPLES = {
 # A shell's background jobs ignore SIGINT, and takt would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
+# Importing readline, as pytest does on Python 3.13, sets COLUMNS behind os.environ's back.
+os.environ.pop("COLUMNS", None)
+os.unsetenv("COLUMNS")
+
 hypothesis.settings.register_profile("takt", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("takt")
 

@@ -139,7 +139,10 @@ def test_variation_finds_the_slow_call(takt, program):
     assert int(line["variation.max"]) == spread["max"]
 
 
-def test_a_watched_run_times_calls_alike(takt, program):
+def test_a_watched_run_times_calls_alike(takt, build):
+    # Loading libraries takes so long that a plain run stops timing what is outside the selection.
+    program = build("calls.cpp", "-pthread", "-static")
+
     def rows(*flags):
         profile = takt.record(program, "branch", flags=["--function", "right", *flags])
         return takt.json("calls", profile)["rows"]

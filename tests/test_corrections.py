@@ -126,6 +126,11 @@ SAMPLES = {
         "stp x0, x1, [sp, -16]!; ldrb w0, [sp]; ldr x1, [x1]",
         "ldp q0, q1, [x0], 32; fmla v2.4s, v0.4s, v1.4s; str q2, [x1]",
     ],
+    "arm": ["mul r0, r0, r1", "ldr r0, [r0]; str r1, [r2]", "vadd.f64 d0, d0, d1"],
+    "mips": ["mul $2, $2, $3", "lw $2, 0($2); sw $3, 0($4)", "add.d $f0, $f0, $f2"],
+    "ppc64le": ["mulld 3, 3, 4", "ld 3, 0(3); std 4, 0(5)", "fadd 1, 1, 2"],
+    "riscv64": ["mul a0, a0, a1", "ld a0, 0(a0); sd a1, 0(a2)", "fadd.d fa0, fa0, fa1"],
+    "s390x": ["msgr %r2, %r3", "lg %r2, 0(%r2); stg %r3, 0(%r4)", "adbr %f0, %f2"],
 }
 
 

@@ -160,4 +160,6 @@ def test_setup_refuses_what_apt_cannot_verify(takt, distribution, cache, fault):
         tar.write_bytes(tar.read_bytes()[::-1])
     takt("setup", "x86_64", status=1)
     assert [path.name for path in (cache / "takt/qemu").iterdir()] == ["build.log"]
-    assert fault in (cache / "takt/qemu/build.log").read_text()
+    # For a local file, apt 3 does not say why.
+    words = "not signed" if fault == "not signed" else "Failed to fetch copy:"
+    assert words in (cache / "takt/qemu/build.log").read_text()

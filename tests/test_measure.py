@@ -6,7 +6,9 @@ bench/steadiness holds the tight figures.
 
 import csv
 import json
+import os
 import platform
+import shutil
 import subprocess
 
 import jsonschema
@@ -184,11 +186,18 @@ def test_each_run_gets_the_same_input_and_prints_nothing(takt, tmp_path):
     assert not finished.stderr
 
 
-def test_a_script_is_timed_without_a_rating(takt, tmp_path):
+def test_a_script_is_rated_by_its_interpreter(takt, tmp_path):
     script = tmp_path / "script"
     script.write_text("#!/bin/sh\n")
     script.chmod(0o755)
     (result,) = measure(takt, "--", script)
+    assert result["mips"] > 0
+    assert result["instructions"] > 10_000  # the shell's start
+
+
+def test_without_a_qemu_there_is_a_time_but_no_rating(takt, tmp_path):
+    true = shutil.which("true")
+    (result,) = measure(takt, "--", true, env=os.environ | {"PATH": str(tmp_path)})
     assert result["mips"] is None
     assert any("no MIPS rating" in warning for warning in result["warnings"])
 

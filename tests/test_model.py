@@ -137,9 +137,11 @@ def test_branch_prediction(functions):
 
 
 @pytest.mark.long
-def test_the_memory_hierarchy(functions):
+def test_the_memory_hierarchy(functions, arch):
     steps = 100_000
-    runs = {kib: functions("pointer_chase.c", kib, "random") for kib in (4, 128, 128 * 1024)}
+    # Twice the L1. Scattered pages can overfill some sets of an L2 that is half full.
+    sizes = 4, {"x86_64": 64, "aarch64": 128}[arch], 128 * 1024
+    runs = {kib: functions("pointer_chase.c", kib, "random") for kib in sizes}
     in_l1, in_l2, in_memory = (run["chase"] for run in runs.values())
     assert in_l1["instructions"] == in_l2["instructions"] == in_memory["instructions"]
     assert in_memory["cycles"] > 15 * in_l1["cycles"]

@@ -13,6 +13,7 @@ from conftest import CPUS, PROGRAMS, ROOT
 from loops import function, link, start, validated
 
 ROUNDS = 20000
+FLAGS = ["-static", "-fno-unroll-loops"]  # GCC 14 unrolls small loops at -O2
 
 
 def why(takt, *arguments):
@@ -30,7 +31,7 @@ def repeat(body, rounds=2000):
 
 @pytest.fixture(scope="module", params=CPUS)
 def known(request, takt, build):
-    return takt.record(build("why.c", "-static", arch=request.param), cpu=CPUS[request.param])
+    return takt.record(build("why.c", *FLAGS, arch=request.param), cpu=CPUS[request.param])
 
 
 @pytest.fixture(scope="module")
@@ -200,7 +201,7 @@ def test_a_timeline_shows_the_chain(takt, multiplies, tmp_path):
 
 
 def test_a_timeline_counts_within_the_selection(takt, build, arch):
-    program = build("why.c", "-static", arch=arch)
+    program = build("why.c", *FLAGS, arch=arch)
     profile = takt.record(program, flags=["--function", "chain", "--timeline", "0+20"])
     steps = why(takt, "--timeline", profile)["rows"]
     assert [step["function"] for step in steps] == ["chain"] * 20
@@ -215,7 +216,7 @@ def test_bad_windows(takt, multiplies):
 
 
 def test_perfection_removes_its_own_misses_only(takt, build, tmp_path):
-    program = build("why.c", "-static")
+    program = build("why.c", *FLAGS)
     result = takt("compare", "--cpu", "skylake", "-o", tmp_path, "--what-if", "perfect", program)
     assert "CPUs differ" not in result.stdout
     base, *others = (takt.report(tmp_path / f"{n}.profile") for n in range(1, 5))
