@@ -96,6 +96,30 @@ def test_totals_are_the_same_anywhere(takt, commons, build, arch, cpu, linking):
     assert len(set(told["random"])) == 4
 
 
+def test_risc_v_is_wholly_hermetic(takt, commons, build):
+    program = build("hermetic.c", "-static", arch="riscv64")
+    near, far = run_twice(takt, commons, program, "all", flags=HERMETIC)
+    assert near == far
+    assert not leaks(far[2])
+    assert answers(far[0])["time"][0] == "1735689600"
+    assert answers(far[0])["directory"] == ["4096", "1", "4096", "1"]
+
+
+def test_risc_v_counters_get_a_warning(takt, build, tmp_path):
+    source = tmp_path / "counter.s"
+    source.write_text(".globl _start\n_start: rdtime a1; li a0, 0; li a7, 93; ecall\n")
+    profile = takt.record(build(source, arch="riscv64"), cpu="sifive-u74", flags=COUNT)
+    assert "the host's counter" in leaks(takt.report(profile)["warnings"])[0]
+
+
+@pytest.mark.parametrize("target", ["arm", "i386", "mips", "ppc64le", "s390x"])
+def test_other_architectures_are_hermetic_in_part_and_say_so(takt, commons, build, target):
+    near, far = run_twice(takt, commons, build("surroundings.c", arch=target), flags=HERMETIC)
+    assert near == far
+    assert answers(far[0])["paths"] == ["/proc/self/fd/999/surroundings", "/proc/self/fd/998"]
+    assert "the real clock" in leaks(far[2])[0]
+
+
 @pytest.mark.parametrize("qemu", OTHER_QEMUS)
 def test_other_qemus_are_hermetic_too(takt, commons, build, qemu):
     arch = qemu.rsplit("-", 1)[1]

@@ -347,3 +347,13 @@ def test_measure_gives_no_zero(takt, build, region, message):
 @pytest.mark.long
 def test_measure_refuses_a_hot_mark(takt, build):
     assert "too many" in measure(takt, "hot", chain(build, 2000000)[0], status=1)["error"]
+
+
+@pytest.mark.parametrize("option", ["-o", "--save-trace"])
+def test_no_output_replaces_the_manifest(takt, build, tmp_path, option):
+    manifest = tmp_path / "regions.json"
+    manifest.write_text('{"regions": [{"symbol": "main"}]}')
+    flags = ["--regions", manifest, option, manifest]
+    result = takt("run", *flags, "--", build("hello.c", "-static"), status=125)
+    assert "would replace the manifest" in result.stderr
+    assert manifest.read_text() == '{"regions": [{"symbol": "main"}]}'

@@ -189,3 +189,9 @@ def test_progress_shows_on_a_terminal_only(takt, assemble):
     assert re.match(r"\x1b7\x1b\[40G +takt: [\d.]+ k instructions, [\d. k]+/s\x1b8", shown)
     assert "\x1b[K\x1b8" in shown.partition("@")[2]
     assert all(text.startswith("@") and "\x1b7" not in text for text in others)
+
+
+def test_a_gate_says_that_it_judges_one_cpu(takt, both, second_alone):
+    limit = ["diff", "--limit", "cycles=1%", "--cpu", "skylake"]
+    assert "only skylake is compared" in takt(*limit, both, both).stdout
+    assert "is compared" not in takt(*limit, second_alone, second_alone).stdout

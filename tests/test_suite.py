@@ -62,7 +62,7 @@ def test_new_options_or_kept_variables_outdate_a_job(project):
     assert [project.run()["reused"] for _ in range(2)] == [0, 1]
     project.write(job(1), options=["--engine=count"])
     for value, reused in [("a", 0), ("a", 1), ("b", 0)]:
-        environment = os.environ | {"TAKT_KEEP_ENV": "KEPT", "KEPT": value}
+        environment = os.environ | {"TAKT_KEEP_ENV": "OTHER\nKEPT", "KEPT": value}
         assert project.run(env=environment)["reused"] == reused
     project.write(job(1))
     assert project.run(env=environment)["reused"] == 0

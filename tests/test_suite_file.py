@@ -73,6 +73,7 @@ def test_each_input_has_a_folder_of_its_own(project, inputs):
         (job(2, options=["--bogus"]), "in the options for commands[1], "),
         (job(2, options=["--cpu=znver3"]), '--cpu belongs in "cpus"'),
         (job(2, options=["word"]), "'word' is not an option"),
+        (job(2, options=["--help"]), "--help runs no program"),
         (job(2, files=["absent"]), "commands[1].files[0]: cannot read 'absent'"),
         (job(*range(1000), cpus=[*map(str, range(100))]), "past 100000 jobs"),
     ],

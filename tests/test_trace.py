@@ -229,3 +229,8 @@ BAD = {
 @pytest.mark.parametrize("cause", BAD)
 def test_a_bad_trace_is_refused_by_its_cause(takt, cause):
     assert cause in refusal(takt, BAD[cause])
+
+
+@pytest.mark.parametrize("flag", ["--only-main", "--function=f", "--range=0x1000-0x1000"])
+def test_a_selection_needs_a_program(takt, flag):
+    assert "names no program" in refusal(takt, trace(instruction(0x1000, "90")), flag)

@@ -60,6 +60,10 @@ bool takt_cpu_feed(struct takt_cpu *cpu, uint64_t address, const void *bytes, si
                    const struct takt_access *accesses, size_t access_count,
                    struct takt_error *error);
 
+/* The cycles until all that was fed has retired, or TAKT_UNKNOWN after an error. The stream goes
+ * on. Asking after a branch leaves its costs as they are; elsewhere it may move them a little. */
+int64_t takt_cpu_cycles(struct takt_cpu *cpu, struct takt_error *error);
+
 /* Ends the stream and returns its costs, which are also saved at `path` unless that is NULL. The
  * profile may outlive the CPU. */
 struct takt_profile *takt_cpu_finish(struct takt_cpu *cpu, const char *path,

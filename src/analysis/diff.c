@@ -144,6 +144,11 @@ static void compare_cpus(struct owned_diff *owned)
     else if (g_strcmp0(base->guest_cpu, next->guest_cpu) != 0)
         g_ptr_array_add(owned->warnings,
                         g_strdup("the guest CPUs differ, so libraries may have chosen other code"));
+    if (base->cpu_count > 1 && next->cpu_count > 1)
+        g_ptr_array_add(
+            owned->warnings,
+            g_strdup_printf("of the profiles' CPUs, only %s is compared; --cpu picks one",
+                            base_cpu->name));
 }
 
 static void compare_sampling(struct owned_diff *owned)

@@ -3,10 +3,19 @@
 #include "cli/native_cpu.h"
 #include "cli/run_options.h"
 
+/* The parser would print the help, and end the suite with success. */
+static bool asks_for_help(const char *word)
+{
+    return g_str_has_prefix(word, "-h") || g_str_has_prefix(word, "--hel");
+}
+
 /* Their values are left to each job, which reads the files that they name from its own folder. */
 static bool check_run_options(char **given, struct error *error)
 {
     static const struct option known[] = {RUN_OPTIONS, {0}};
+    for (char **word = given; *word; word++)
+        if (asks_for_help(*word))
+            return error_set(error, "%s runs no program", *word);
     int count = (int)g_strv_length(given) + 1, option;
     g_autofree char **words = g_new0(char *, count + 1);
     words[0] = "run";

@@ -22,6 +22,7 @@ struct region_request {
     char *name;
     char *symbol, *file; /* each may be NULL */
     uint64_t first, last;
+    char *manifest; /* the file that asked for it; may be NULL */
 };
 
 /* What a user asked to count: the functions and the regions. With none, it is everything. */

@@ -249,6 +249,14 @@ static void end_thread(void *context, void *thread)
     g_free(walker);
 }
 
+uint64_t collector_cycles_so_far(struct collector *collector, void *thread)
+{
+    struct walker *walker = thread;
+    walker_finish_block(collector, walker);
+    uint64_t ticks = collector->engine->ticks_so_far(collector->engine, walker->engine_thread);
+    return (ticks + TICKS_PER_CYCLE / 2) / TICKS_PER_CYCLE;
+}
+
 struct trace_sink collector_sink(struct collector *collector)
 {
     return (struct trace_sink){.context = collector,

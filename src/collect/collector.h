@@ -80,6 +80,10 @@ void collector_drop_engine(struct collector *collector);
 
 struct trace_sink collector_sink(struct collector *collector);
 
+/* Of one of the sink's threads, whose latest block must be whole. The engine must have
+ * `ticks_so_far`. */
+uint64_t collector_cycles_so_far(struct collector *collector, void *thread);
+
 /* The metrics that need no engine. */
 enum {
     COUNTED_METRICS = 1U << METRIC_INSTRUCTIONS | 1U << METRIC_BRANCHES | 1U << METRIC_LOADS |

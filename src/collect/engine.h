@@ -57,6 +57,9 @@ struct engine {
     /* May be NULL. Exchanges a block's history with the one given. */
     void (*swap_history)(void *block, struct block_history *history);
 
+    /* May be NULL. The ticks of all that a running thread has executed. */
+    uint64_t (*ticks_so_far)(struct engine *engine, void *thread);
+
     /* Comes after every thread has ended, and before any tally is read. */
     void (*finish)(struct engine *engine);
     void (*read_tallies)(struct engine *engine, const void *block, uint64_t executions,

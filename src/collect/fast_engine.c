@@ -149,6 +149,15 @@ static const struct passage *passages(struct engine *engine, size_t *count)
     return fast(engine)->lockstep->passages;
 }
 
+static uint64_t ticks_so_far(struct engine *engine, void *handle)
+{
+    struct thread_tally tally;
+    struct core *core = ((struct fast_thread *)handle)->core;
+    handoff_wait(fast(engine)->handoff, core);
+    core_read_tally(core, &tally);
+    return tally.ticks;
+}
+
 static void finish(struct engine *engine)
 {
     g_clear_pointer(&fast(engine)->handoff, handoff_free);
@@ -187,6 +196,7 @@ struct engine *fast_engine_new(const struct timing_tables *tables, struct fast_o
         .mark = put_mark,
         .flush = flush_events,
         .swap_history = swap_history,
+        .ticks_so_far = ticks_so_far,
         .finish = finish,
         .read_tallies = read_tallies,
         .free = free_engine,

@@ -117,6 +117,18 @@ void handoff_select(struct handoff *handoff, struct recipient recipient)
     handoff->filling->recipient = recipient;
 }
 
+void handoff_wait(struct handoff *handoff, struct core *core)
+{
+    handoff_select(handoff, handoff_to_core(core));
+    flush(&handoff->writer);
+    struct batch *idle[BATCHES];
+    unsigned count = 0;
+    while (count < handoff->batch_count - 1)
+        idle[count++] = g_async_queue_pop(handoff->empty);
+    while (count)
+        g_async_queue_push(handoff->empty, idle[--count]);
+}
+
 void handoff_retire(struct handoff *handoff, struct core *core, struct thread_tally *tally)
 {
     handoff_select(handoff, handoff_to_core(core));

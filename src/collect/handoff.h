@@ -26,6 +26,9 @@ struct recipient handoff_to_core(struct core *core);
 /* The events written from now on are for this one. */
 void handoff_select(struct handoff *handoff, struct recipient recipient);
 
+/* Waits until the core has run all its events. */
+void handoff_wait(struct handoff *handoff, struct core *core);
+
 /* Once the core has run its events, its ticks go into `tally` and it is freed. */
 void handoff_retire(struct handoff *handoff, struct core *core, struct thread_tally *tally);
 

@@ -33,7 +33,7 @@ static bool check_spares_command(const struct job *job, const char *path, const 
             return error_advise(error, "choose another file with %s", option);
         }
     }
-    return true;
+    return check_spares_manifests(job->options, path, error);
 }
 
 static bool check_saved_trace(const struct job *job, const char *profile, struct error *error)

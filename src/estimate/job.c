@@ -123,3 +123,16 @@ bool is_same_file(const char *first, const char *second)
     g_autofree char *whole_second = g_canonicalize_filename(second, NULL);
     return g_str_equal(whole_first, whole_second);
 }
+
+bool check_spares_manifests(const struct estimate_options *options, const char *path,
+                            struct error *error)
+{
+    for (size_t i = 0; i < options->selection.region_count; i++) {
+        const char *manifest = options->selection.regions[i].manifest;
+        if (manifest && is_same_file(manifest, path)) {
+            error_set(error, "writing %s would replace the manifest of regions", path);
+            return error_advise(error, "choose another file for the output");
+        }
+    }
+    return true;
+}

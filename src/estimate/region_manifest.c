@@ -21,6 +21,7 @@ static void clear_request(void *element)
     g_free(request->name);
     g_free(request->symbol);
     g_free(request->file);
+    g_free(request->manifest);
 }
 
 GArray *region_requests_new(void)
@@ -182,6 +183,7 @@ static bool read_document(GArray *requests, json_t *document, const char *path, 
         if (!(has_symbols ? read_by_symbol(requests, &entry, file)
                           : read_by_addresses(requests, &entry)))
             return false;
+        g_array_index(requests, struct region_request, requests->len - 1).manifest = g_strdup(path);
     }
     return true;
 }

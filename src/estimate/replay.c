@@ -23,6 +23,16 @@ static bool check_options(const struct estimate_options *options, struct error *
                                      "%s needs a program to run, and --trace runs none", option);
 }
 
+static bool check_selection(const struct selection *selection, const struct trace_setting *setting,
+                            struct error *error)
+{
+    if (setting->program || selection_is_all(selection))
+        return true;
+    error_set(error, "the trace names no program, so none of its code can be selected");
+    return error_advise(error, "give it the property `program`, or leave out the selection and "
+                               "use `takt report --by instruction`");
+}
+
 /* The setting must outlive the estimate, which is to be freed even if this fails. */
 static bool start(struct fed_estimate *estimate, const struct trace_setting *setting,
                   struct error *error)
@@ -42,7 +52,8 @@ static bool start(struct fed_estimate *estimate, const struct trace_setting *set
         job->hermetic_variables = setting->hermetic_variables;
     const char *sysroot = job->options->sysroot ? job->options->sysroot : setting->sysroot;
     g_strlcpy(job->sysroot, sysroot ? sysroot : "", sizeof job->sysroot);
-    if (!job_check_engine(job, error) || !job_load_cpus(job, error) || !job_select(job, error) ||
+    if (!check_selection(&job->options->selection, setting, error) ||
+        !job_check_engine(job, error) || !job_load_cpus(job, error) || !job_select(job, error) ||
         !job_start(job, &estimate->run, error))
         return false;
     estimate->feed = feed_new(estimate->run.sink, job->lanes->decoder);
@@ -77,7 +88,8 @@ bool estimate_trace(const struct estimate_options *options, const char *trace, c
         error_set(error, "the profile would replace the trace %s", profile);
         return error_advise(error, "choose another file with -o");
     }
-    if (!check_options(options, error) || !recording_can_save(profile, error))
+    if (!check_options(options, error) || !check_spares_manifests(options, profile, error) ||
+        !recording_can_save(profile, error))
         return false;
     struct trace_reader *reader = trace_reader_open(trace, error);
     struct fed_estimate *estimate = g_new0(struct fed_estimate, 1);
@@ -124,6 +136,14 @@ bool fed_estimate_add(struct fed_estimate *estimate, const struct fed_instructio
     if (!check_open(estimate, error) || !feed_instruction(estimate->thread, instruction, error))
         return false;
     estimate->has_instruction = true;
+    return true;
+}
+
+bool fed_estimate_cycles(struct fed_estimate *estimate, uint64_t *cycles, struct error *error)
+{
+    if (!check_open(estimate, error))
+        return false;
+    *cycles = collector_cycles_so_far(estimate->job.lanes->collector, feed_flush(estimate->thread));
     return true;
 }
 

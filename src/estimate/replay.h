@@ -20,6 +20,9 @@ void fed_estimate_free(struct fed_estimate *estimate);
 bool fed_estimate_add(struct fed_estimate *estimate, const struct fed_instruction *instruction,
                       struct error *error);
 
+/* Of all that was added. Fails once it is saved. */
+bool fed_estimate_cycles(struct fed_estimate *estimate, uint64_t *cycles, struct error *error);
+
 /* Ends it, unless it has no instruction yet or `profile` cannot be created. */
 bool fed_estimate_save(struct fed_estimate *estimate, const char *profile, struct error *error);
 

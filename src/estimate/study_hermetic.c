@@ -13,7 +13,7 @@ struct hermetic_study {
 };
 
 static const char *const leak_causes[LEAK_KINDS] = {
-    [LEAK_COUNTER] = "ran rdtsc, which reads the host's counter",
+    [LEAK_COUNTER] = "ran rdtsc or its like, which reads the host's counter",
     [LEAK_PROCESS_ID] = "asked for a process ID",
     [LEAK_TIMER] = "set a timer, which runs in real time",
     [LEAK_MACHINE_FILE] = "opened a file in /proc or /sys",
@@ -22,14 +22,11 @@ static const char *const leak_causes[LEAK_KINDS] = {
     [LEAK_ALIAS_PARENT] = "missed a file above its directory's alias; try TAKT_KEEP_ENV=PWD",
     [LEAK_LONG_LISTING] = "listed a directory that is too long to be sorted",
     [LEAK_LISTING_SEEK] = "called seekdir, which goes to the wrong entry in a sorted directory",
+    [LEAK_ARCHITECTURE] = "has the real clock, random bytes and listings on this architecture",
 };
 
-static bool check(const struct arch *arch, struct error *error)
+static bool check_descriptors(struct error *error)
 {
-    if (strcmp(arch->qemu, "qemu-x86_64") != 0 && strcmp(arch->qemu, "qemu-aarch64") != 0)
-        return error_set_kind(error, ERROR_USAGE,
-                              "--hermetic works for x86-64 and AArch64 programs, not for %s",
-                              arch->name);
     struct rlimit files;
     if (getrlimit(RLIMIT_NOFILE, &files) != 0 || files.rlim_cur > HERMETIC_PROGRAM_DESCRIPTOR)
         return true;
@@ -42,7 +39,7 @@ static bool start(struct study_run *run, void **state, struct error *error)
 {
     if (!run->options->is_hermetic)
         return true;
-    if (!check(run->tracing.program->arch, error))
+    if (!check_descriptors(error))
         return false;
     struct hermetic_study *study = *state = g_new0(struct hermetic_study, 1);
     run->tracing.environment = study->environment = hermetic_environment();

@@ -79,6 +79,17 @@ bool takt_cpu_feed(struct takt_cpu *cpu, uint64_t address, const void *bytes, si
     return false;
 }
 
+int64_t takt_cpu_cycles(struct takt_cpu *cpu, struct takt_error *error)
+{
+    struct error failure;
+    uint64_t cycles;
+    if (boundary_need(cpu, "CPU", &failure) &&
+        fed_estimate_cycles(cpu->estimate, &cycles, &failure))
+        return (int64_t)cycles;
+    boundary_fail(error, &failure);
+    return TAKT_UNKNOWN;
+}
+
 static bool save(void *context, const char *path, struct error *error)
 {
     const struct takt_cpu *cpu = context;

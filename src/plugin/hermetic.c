@@ -15,7 +15,8 @@
 #include <sys/sysmacros.h>
 #include <sys/uio.h>
 
-static bool is_x86;
+static bool is_x86, is_riscv;
+static bool knows_calls; /* the guest's numbers and structures; else only libc's are replaced */
 static _Atomic uint64_t random_state;
 static THREAD_LOCAL struct guest_call call;
 
@@ -23,8 +24,11 @@ bool hermetic_prepare(const char *target, int argc, char **argv)
 {
     is_x86 = strcmp(target, "x86_64") == 0;
     random_state = host.settings.hermetic.random;
-    return clock_prepare(host.settings.hermetic.nanoseconds) && machine_prepare(is_x86) &&
-           addresses_prepare() && paths_prepare(argc, argv);
+    is_riscv = strcmp(target, "riscv64") == 0;
+    knows_calls = is_x86 || is_riscv || strcmp(target, "aarch64") == 0;
+    /* A wait for a deadline would end at once if the clock were fixed and the wait left alone. */
+    return (!knows_calls || clock_prepare(host.settings.hermetic.nanoseconds)) &&
+           machine_prepare(is_x86) && addresses_prepare() && paths_prepare(argc, argv);
 }
 
 struct hermetic_state hermetic_state(void)
@@ -85,24 +89,48 @@ static void correct_read(size_t size)
     }
 }
 
+static bool is_counter_read(const uint8_t *bytes, size_t size)
+{
+    if (is_x86)
+        return (size == 2 && memcmp(bytes, "\x0f\x31", 2) == 0) ||   /* rdtsc */
+               (size == 3 && memcmp(bytes, "\x0f\x01\xf9", 3) == 0); /* rdtscp */
+    uint32_t word = 0;
+    if (is_riscv && size == sizeof word)
+        memcpy(&word, bytes, sizeof word);
+    return (word & 0xffcff07f) == 0xc0002073; /* rdcycle, rdtime and rdinstret */
+}
+
 static bool reads_counter(const struct code_block *block)
 {
     const uint8_t *bytes = block->data + block->count;
     for (unsigned i = 0; i < block->count; bytes += block->data[i++])
-        if ((block->data[i] == 2 && memcmp(bytes, "\x0f\x31", 2) == 0) ||   /* rdtsc */
-            (block->data[i] == 3 && memcmp(bytes, "\x0f\x01\xf9", 3) == 0)) /* rdtscp */
+        if (is_counter_read(bytes, block->data[i]))
             return true;
     return false;
 }
 
 void hermetic_watch_block(struct qemu_plugin_tb *translated, const struct code_block *block)
 {
+    if (!knows_calls) {
+        hermetic_leak(LEAK_ARCHITECTURE);
+        return;
+    }
     /* NOLINTNEXTLINE(performance-no-int-to-ptr): a hook's data is a pointer. */
     void *count = (void *)(uintptr_t)block->count;
     qemu_plugin_register_vcpu_tb_exec_cb(translated, clock_count, QEMU_PLUGIN_CB_NO_REGS, count);
     /* glibc's loader times itself at every start, and decides nothing by that. */
-    if (is_x86 && reads_counter(block) && !mappings_is_loader(block->mapping))
+    if (reads_counter(block) && !mappings_is_loader(block->mapping))
         hermetic_leak(LEAK_COUNTER);
+}
+
+/* The other architectures agree on these numbers, but for MIPS's base. Closing matters, as it may
+ * take away a directory's alias. */
+static enum call_kind kind_of_closing(int64_t number)
+{
+    const int64_t mips_base = 4000, close = 6, close_range = 436;
+    if (number % mips_base == close_range)
+        return CALL_CLOSE_RANGE;
+    return number % mips_base == close ? CALL_CLOSE : CALL_OTHER;
 }
 
 static enum call_kind kind_of(int64_t number)
@@ -117,7 +145,7 @@ static enum call_kind kind_of(int64_t number)
 
 void hermetic_enter_syscall(int64_t number, const uint64_t arguments[6], uintptr_t guest_base)
 {
-    call.kind = kind_of(number);
+    call.kind = knows_calls ? kind_of(number) : kind_of_closing(number);
     call.guest_base = guest_base;
     memcpy(call.arguments, arguments, sizeof call.arguments);
     clock_enter_syscall(&call);

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Gives a guest the same answers about time, chance and its machine in every run. It corrects the
  * buffers that system calls fill; where the result itself must change, it replaces the function of
- * libc that QEMU calls. Guests are 64-bit and little-endian. Only for settings.is_hermetic. */
+ * libc that QEMU calls. It knows the calls of x86-64, AArch64 and RISC-V 64; other guests get only
+ * those functions. Only for settings.is_hermetic. */
 #ifndef TAKT_PLUGIN_HERMETIC_H
 #define TAKT_PLUGIN_HERMETIC_H
 

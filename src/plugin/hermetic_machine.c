@@ -38,11 +38,25 @@ static int fixed_sysinfo(struct sysinfo *info)
     return 0;
 }
 
+static long correct_limit(long result, int resource, struct rlimit *limit)
+{
+    if (result == 0 && resource == RLIMIT_STACK && limit)
+        *limit = (struct rlimit){STACK_BYTES, RLIM_INFINITY};
+    return result;
+}
+
+static int fixed_getrlimit(int resource, struct rlimit *limit)
+{
+    return (int)correct_limit(getrlimit(resource, limit), resource, limit);
+}
+
 /* x86-64 and AArch64 pass these as they would the variable arguments of syscall(). */
 static long fixed_syscall(long number, void *a, void *b, void *c, void *d, void *e, void *f)
 {
     if (number == SYS_getcwd)
         return paths_getcwd(a, (size_t)b);
+    if (number == SYS_prlimit64)
+        return correct_limit(syscall(number, a, b, c, d), (int)(intptr_t)b, d);
     const uint64_t first_core = 1;
     if (number != SYS_sched_getaffinity || (uint32_t)(size_t)b < sizeof first_core)
         return syscall(number, a, b, c, d, e, f);
@@ -67,6 +81,8 @@ bool machine_prepare(bool is_x86)
         IMPORT("getresuid", fixed_ids),
         IMPORT("getresgid", fixed_ids),
         IMPORT("getgroups", fixed_getgroups),
+        IMPORT("getrlimit", fixed_getrlimit),
+        IMPORT("getrlimit64", fixed_getrlimit),
         IMPORT("sysinfo", fixed_sysinfo),
         IMPORT("syscall", fixed_syscall),
         IMPORT("getcwd", fixed_getcwd),
@@ -102,11 +118,6 @@ void machine_correct(const struct guest_call *call)
         for (unsigned i = 0; i < 2; i++)
             if (call->arguments[i])
                 memset(guest_argument(call, i), 0, sizeof(uint32_t));
-        break;
-    case CALL_PRLIMIT:
-        if ((int)call->arguments[1] == RLIMIT_STACK && call->arguments[3])
-            memcpy(guest_argument(call, 3), &(struct rlimit){STACK_BYTES, RLIM_INFINITY},
-                   sizeof(struct rlimit));
         break;
     default:
         break;

@@ -16,7 +16,7 @@ static int by_text(const void *a, const void *b)
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-static char **kept_names(void)
+char **hermetic_kept_names(void)
 {
     const char *list = g_getenv(HERMETIC_KEEP);
     return g_strsplit_set(list ? list : "", ", \t\r\n", -1);
@@ -24,7 +24,7 @@ static char **kept_names(void)
 
 bool hermetic_hides_paths(void)
 {
-    g_auto(GStrv) kept = kept_names();
+    g_auto(GStrv) kept = hermetic_kept_names();
     return !g_strv_contains((const char *const *)kept, "PWD");
 }
 
@@ -34,7 +34,7 @@ char **hermetic_environment(void)
     char *fixed[] = {"HOME=/nonexistent",         "LC_ALL=C.UTF-8", "PATH=/usr/bin:/bin",
                      "PYTHONDONTWRITEBYTECODE=1", "TZ=UTC0",        NULL};
     char **environment = g_strdupv(fixed);
-    g_auto(GStrv) kept = kept_names();
+    g_auto(GStrv) kept = hermetic_kept_names();
     for (char **name = kept; *name; name++)
         if (**name && !strchr(*name, '=') && g_getenv(*name))
             environment = g_environ_setenv(environment, *name, g_getenv(*name), true);

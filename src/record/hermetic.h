@@ -7,6 +7,9 @@
 /* Names the variables of takt's own environment that are passed on, with commas between. */
 #define HERMETIC_KEEP "TAKT_KEEP_ENV"
 
+/* The names in it, some of which may be empty. To be freed by g_strfreev. */
+char **hermetic_kept_names(void);
+
 /* False if PWD is among those. Then programs see their directories' own paths. */
 bool hermetic_hides_paths(void);
 

@@ -91,13 +91,17 @@ static void deliver(struct feed_thread *thread)
     g_array_set_size(thread->words, 0);
 }
 
+void *feed_flush(struct feed_thread *thread)
+{
+    deliver(thread);
+    return thread->handle;
+}
+
 struct feed_thread *feed_start_thread(struct feed *feed, struct trace_origin origin)
 {
     struct feed_thread *parent = origin.forked_from;
-    if (parent) {
-        deliver(parent);
-        origin.forked_from = parent->handle;
-    }
+    if (parent)
+        origin.forked_from = feed_flush(parent);
     struct feed_thread *thread = g_new0(struct feed_thread, 1);
     thread->feed = feed;
     thread->words = g_array_new(false, false, sizeof(uint64_t));

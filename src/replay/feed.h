@@ -38,6 +38,9 @@ bool feed_check_address(uint64_t address, struct error *error);
 bool feed_instruction(struct feed_thread *thread, const struct fed_instruction *instruction,
                       struct error *error);
 
+/* Passes on all that was fed, and returns the sink's handle for the thread. */
+void *feed_flush(struct feed_thread *thread);
+
 /* Returns the number by which words are to name the block. */
 uint64_t feed_define_block(struct feed *feed, const struct trace_block *block);
 void feed_words(struct feed_thread *thread, const uint64_t *words, size_t count);

@@ -18,9 +18,11 @@ struct planner {
 /* The variables that a hermetic run passes on. SSH would lose them. Null for one that is unset. */
 static json_t *kept_environment(struct error *error)
 {
-    const char *list = g_getenv(HERMETIC_KEEP);
-    g_autofree char *all = g_strconcat(HERMETIC_KEEP ",", list, NULL);
-    g_auto(GStrv) names = g_strsplit_set(all, ", ", -1);
+    g_auto(GStrv) kept = hermetic_kept_names();
+    g_autoptr(GStrvBuilder) all = g_strv_builder_new();
+    g_strv_builder_add(all, HERMETIC_KEEP);
+    g_strv_builder_addv(all, (const char **)kept);
+    g_auto(GStrv) names = g_strv_builder_end(all);
     json_auto_t *environment = json_object();
     for (char **name = names; *name; name++) {
         if (!**name || strchr(*name, '='))

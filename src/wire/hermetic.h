@@ -29,6 +29,7 @@ enum hermetic_leak {
     LEAK_ALIAS_PARENT,
     LEAK_LONG_LISTING,
     LEAK_LISTING_SEEK,
+    LEAK_ARCHITECTURE,
     LEAK_KINDS
 };
 

@@ -46,6 +46,32 @@ static struct takt_profile *time_loop(const struct takt_cpu_options *options, co
     return profile;
 }
 
+static void cycles_can_be_read_on_the_way(void **state G_GNUC_UNUSED)
+{
+    struct takt_cpu *cpu = takt_cpu_open(&skylake, &error);
+    int64_t before = takt_cpu_cycles(cpu, &error);
+    assert_int_equal(before, 0);
+    for (unsigned round = 1; round <= ROUNDS; round++) {
+        takt_cpu_feed(cpu, 0x1000, IMUL, 4, NULL, 0, NULL);
+        takt_cpu_feed(cpu, 0x1004, "\xeb\xfa", 2, NULL, 0, NULL);
+        if (round % 1000)
+            continue;
+        int64_t now = takt_cpu_cycles(cpu, &error);
+        if (before)
+            assert_int_equal(now - before, 3000);
+        before = now;
+    }
+    struct takt_profile *read = takt_cpu_finish(cpu, NULL, &error);
+    struct takt_profile *unread = time_loop(&skylake, IMUL, 0);
+    assert_int_equal(takt_profile_total(read, "cycles"), takt_profile_total(unread, "cycles"));
+    assert_in_range(takt_profile_total(read, "cycles"), before - 3, before + 3); /* rounding */
+    assert_true(takt_cpu_cycles(cpu, &error) == TAKT_UNKNOWN);
+    assert_error(TAKT_ERROR_USAGE, "finished");
+    takt_profile_close(read);
+    takt_profile_close(unread);
+    takt_cpu_close(cpu);
+}
+
 static void a_chain_of_multiplies_takes_3_cycles_each(void **state G_GNUC_UNUSED)
 {
     struct takt_profile *profile = time_loop(&skylake, IMUL, 0);
@@ -246,6 +272,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(threads_have_cpus_of_their_own), /* first, to race for what is set once */
         cmocka_unit_test(a_chain_of_multiplies_takes_3_cycles_each),
+        cmocka_unit_test(cycles_can_be_read_on_the_way),
         cmocka_unit_test(accesses_reach_the_caches),
         cmocka_unit_test(a_diff_keeps_to_its_limits),
         cmocka_unit_test(misuse_is_an_error_and_loses_nothing),
