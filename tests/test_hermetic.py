@@ -26,12 +26,14 @@ NAMES = ["b", "d", "a", "c", "module.py"]
 
 @pytest.fixture(scope="module")
 def commons(takt):
-    """A directory that any user can enter, with a copy of takt."""
+    """A directory that any user can enter, with copies of takt and of QEMU."""
     with tempfile.TemporaryDirectory() as name:
         directory = Path(name)
         directory.chmod(0o755)
         shutil.copy(takt.path, directory / "takt")
         shutil.copy(takt.path.parent / "takt-plugin.so", directory)
+        for arch in CPUS:
+            shutil.copy(shutil.which(f"qemu-{arch}"), directory)
         yield directory
 
 
@@ -49,7 +51,7 @@ def run_from(directory, takt, commons, is_far, program, *arguments, flags):
         folder = Path(tempfile.mkdtemp(prefix="far, " * 20 if is_far else "", dir=commons))
         folder.chmod(0o755)
         program = shutil.copy(program, folder)
-    options = {"env": dict(os.environ)}
+    options = {"env": os.environ | {"PATH": f"{commons}:{os.environ['PATH']}"}}
     command = [commons / "takt", "run", "-o", "p", *flags, "--", program, *arguments]
     if is_far:
         options["env"] |= {"PADDING": "x" * 3001, "LC_ALL": "C", "TZ": "Asia/Tokyo"}
