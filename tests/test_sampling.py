@@ -119,13 +119,14 @@ def test_diff_carries_the_interval(takt, sampled, limit, doubt):
     assert ("within the confidence interval" in text) == (doubt == "straddled")
 
 
-@pytest.mark.parametrize(("gap", "tolerance"), [(100, 0.02), (2000, 0.002)])
-def test_a_selection_costs_what_it_does_in_the_whole(takt, program, gap, tolerance):
+@pytest.mark.parametrize("gap", [100, 2000])
+def test_a_selection_costs_what_it_does_in_the_whole(takt, program, gap):
     """Short visits with short gaps, and long ones with gaps that only warm."""
     whole = row(takt.estimate(program, "gaps", gap), "multiply")
     totals = takt.estimate(program, "gaps", gap, flags=["--function", "multiply"])["totals"]
     assert totals["instructions"] == whole["instructions"]
-    assert totals["cycles"] == pytest.approx(whole["cycles"], rel=tolerance)
+    # The first visit follows untimed code, which is worth some tens of cycles.
+    assert totals["cycles"] == pytest.approx(whole["cycles"], rel=0.002, abs=100)
 
 
 def test_without_warming_the_selection_starts_cold(takt, build):

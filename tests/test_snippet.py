@@ -163,6 +163,7 @@ def test_refusals(takt, arguments, status, cause):
     assert cause in takt("snippet", *arguments, status=status).stderr
 
 
+@pytest.mark.long
 def test_an_endless_snippet_is_stopped(takt):
     """It waits in pause(2), so that the test leaves the processor to others."""
     result = takt("snippet", "--asm", "1: mov eax, 34; syscall; jmp 1b", status=1)

@@ -1,7 +1,5 @@
 #include "collect/fast_engine.h"
 
-#include "collect/sampling_engine.h"
-
 #include <glib.h>
 
 static struct fast_engine *fast(struct engine *engine)
@@ -196,7 +194,5 @@ struct engine *fast_engine_new(const struct timing_tables *tables, struct fast_o
     engine->scheduled = tables->scheduled;
     engine->planner = planner_new(tables);
     engine->handoff = handoff_new();
-    if (options.samples || options.skips_outside)
-        return sampling_engine_new(&engine->engine);
     return &engine->engine;
 }

@@ -42,9 +42,7 @@ static bool start(struct study_run *run, void **state, struct error *error)
         return false;
     if (times_everything(run->options))
         return true;
-    /* Either option has brought that engine already. */
-    if (!run->options->fast.samples && !run->options->fast.skips_outside)
-        run->collector->engine = sampling_engine_new(run->collector->engine);
+    run->collector->engine = sampling_engine_new(run->collector->engine);
     struct sampling_study *study = *state = g_new0(struct sampling_study, 1);
     study->engine = run->collector->engine;
     return true;
