@@ -80,7 +80,8 @@ test-backends: qemu
 
 # A sanitizer's default exit status, 1, would pass for one of takt's own errors.
 sanitize:
-	@ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1 G_SLICE=always-malloc \
+	@ASAN_OPTIONS=exitcode=99:quarantine_size_mb=32 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1 \
+	    G_SLICE=always-malloc \
 	    $(MAKE) test BUILD=$(BUILD)/sanitize CMAKE_FLAGS="$(CMAKE_FLAGS) -DTAKT_SANITIZE=ON" \
 	    PYTEST_FLAGS="-m 'not long' $(PYTEST_FLAGS)"
 

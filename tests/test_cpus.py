@@ -248,6 +248,7 @@ def probe(takt, build, rows):
     return run
 
 
+@pytest.mark.long
 def test_programs_see_what_takt_says_on_every_cpu(rows, probe):
     for name in rows.keys() - {"generic"}:
         if rows[name]["arch"] in ("x86_64", "aarch64"):

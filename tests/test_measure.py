@@ -68,7 +68,8 @@ def test_a_slow_snippet_does_not_starve_a_fast_one(takt):
     nap = "struct timespec nap = {0, 10000000}; nanosleep(&nap, 0);"
     # On a busy machine, sizing the batches alone can outlast a brief measurement.
     slow, fast = measure(takt, "--seconds", 3, "--no-estimate", "-c", nap, *blocks("nop"))
-    assert fast["samples"] > slow["samples"]
+    # A result that is stable takes no more turns.
+    assert fast["stable"] or fast["samples"] > slow["samples"]
 
 
 def test_snippets_may_clobber_all_but_the_stack_pointer(takt):

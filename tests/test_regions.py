@@ -193,9 +193,9 @@ def test_a_bad_manifest(takt, program, manifest, document, message):
     assert message in takt("run", *manifest(document), program, status=125).stderr
 
 
-def test_stored_regions_of_version_1(takt):
+def test_a_stored_range(takt):
     """It is of a loop of 1000 rounds of two instructions, with a range around the second."""
-    report = takt.report(ROOT / "tests" / "fixtures" / "v1-regions.profile", "region")
+    report = takt.report(ROOT / "tests" / "fixtures" / "v2-range.profile", "region")
     (row,) = report["rows"]
     assert (row["name"], row["entries"], row["instructions"]) == ("branch", 1000, 1000)
     assert report["selection"]["regions"] == ["branch"]

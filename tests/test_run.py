@@ -46,6 +46,7 @@ def test_totals_repeat(takt, build, arch):
     assert (first["totals"], first["stalls"]) == (second["totals"], second["stalls"])
 
 
+@pytest.mark.long
 def test_totals_repeat_for_a_distribution_s_program(takt):
     first, second = (takt.estimate("gzip", "-c", "/bin/ls", text=False) for _ in range(2))
     assert first["totals"] == second["totals"]

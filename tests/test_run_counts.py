@@ -172,6 +172,7 @@ def test_random_programs(takt, assemble, arch, program, words_before_page_end):
     assert sum(report["stalls"].values()) == report["totals"]["cycles"]
 
 
+@pytest.mark.long
 def test_gzip_agrees_with_cachegrind(takt, tmp_path, monkeypatch):
     """Two things that Cachegrind overcounts, by about 0.5% each here, are turned off.
 

@@ -1,6 +1,10 @@
 /* Calls whose number and shape are known: `leaf` runs 100 rounds under `light`, 900 under `heavy`.
  */
+#if __has_attribute(noipa)
 #define KEEP __attribute__((noipa))
+#else
+#define KEEP __attribute__((noinline))
+#endif
 
 static volatile unsigned sink;
 
