@@ -30,7 +30,7 @@ struct estimate_options {
     struct fast_options fast;
     struct selection selection; /* its list of functions is never NULL */
     bool keeps_values, drops_calls, is_hermetic;
-    const char *saved_trace; /* a file to write the trace to */
+    const char *saved_trace;                 /* a file to write the trace to */
     uint64_t most_distinct, most_sequence;   /* of values */
     uint64_t timeline_start, timeline_count; /* in counted instructions */
     uint64_t most_instructions;              /* counted ones, after which the run is ended */

@@ -32,7 +32,8 @@ static bool check_options(const struct estimate_options *options, struct error *
         return error_set_kind(error, ERROR_USAGE, "%s cannot go with %s, which times everything",
                               option, options->keeps_values ? "--values" : "--timeline");
     if (options->fast.skips_outside && !has_selection(options))
-        return error_set_kind(error, ERROR_USAGE, "--no-warming needs --function, a region or --only-main");
+        return error_set_kind(error, ERROR_USAGE,
+                              "--no-warming needs --function, a region or --only-main");
     return true;
 }
 

@@ -1,7 +1,6 @@
 #include "model/lookup.h"
 
-#include "model/data_side.h"
-#include "model/predictor.h"
+#include "model/lookup_code.h"
 #include "wire/trace.h"
 
 #include <glib.h>
@@ -10,29 +9,8 @@
 enum {
     UOPS_PER_LINE = 16, /* what a line of code takes of a micro-op cache */
     WAYS = 8,
-    MOST_MISSES = 31,
     WIDEST_ACCESS = 64,
     EPOCH_BITS = 40,
-};
-
-struct lookup {
-    struct event_writer *writer;
-    struct block *previous;
-    uint64_t code_line;
-    uint64_t string_line, string_source;
-    unsigned always_decoded; /* ARRIVAL_DECODED if there is no micro-op cache */
-    unsigned entry_uops;     /* of that cache; 0 if it is counted by lines */
-    struct near_cache l1i, uop_cache, near_targets, far_targets;
-    bool has_far_targets;
-    bool predicts_perfectly, fetches_perfectly; /* asked only after a miss */
-    /* Each changes when its caches evict. A block that hit since then need not be looked up. */
-    uint64_t fetch_epoch, target_epoch;
-    struct tlb code_tlb;
-    struct miss_counts misses[2]; /* outside the selection, and inside it */
-    struct data_side data;
-    struct stores stores;
-    struct predictor predictor;
-    struct outer_caches outer;
 };
 
 struct lookup *lookup_new(const struct cpu_parameters *cpu, struct event_writer *writer,
@@ -90,152 +68,6 @@ void lookup_note_branch(struct lookup *lookup, uint64_t branch)
 struct miss_counts lookup_misses(const struct lookup *lookup)
 {
     return lookup->misses[true];
-}
-
-OUT_OF_LINE static unsigned find_target(struct lookup *lookup, struct block *from)
-{
-    /* One round would send evenly spaced branches to a few sets of a small table. */
-    uint64_t key = scatter(scatter(from->end) >> 32) >> 32;
-    unsigned arrival = 0;
-    if (!near_cache_touch_at(&lookup->near_targets, key, &from->near_place)) {
-        bool is_far = lookup->has_far_targets &&
-                      near_cache_touch_at(&lookup->far_targets, key, &from->far_place);
-        arrival = is_far                       ? ARRIVAL_FAR_TARGET
-                  : lookup->predicts_perfectly ? 0
-                                               : ARRIVAL_UNKNOWN_TARGET;
-        lookup->target_epoch++;
-    }
-    from->target_epoch = lookup->target_epoch;
-    return arrival;
-}
-
-OUT_OF_LINE static unsigned mispredict(struct lookup *lookup, bool charges)
-{
-    if (!charges || lookup->predicts_perfectly)
-        return 0;
-    struct block_notes *notes = lookup->previous->notes;
-    notes->misses[notes->branch].mispredicts++;
-    lookup->misses[notes->is_counted].mispredicts++;
-    stores_note_mispredict(&lookup->stores);
-    return ARRIVAL_MISPREDICTED;
-}
-
-ALWAYS_INLINE uint8_t *base_of(struct lookup *lookup, const struct block *from)
-{
-    return &lookup->predictor.base[from->base_place];
-}
-
-ALWAYS_INLINE unsigned resolve_conditional(struct lookup *lookup, const struct block *from,
-                                           bool taken, bool charges)
-{
-    uint8_t *base = base_of(lookup, from);
-    if (base_is_steady(*base, taken))
-        return taken * ARRIVAL_TAKEN;
-    unsigned arrival = taken * (ARRIVAL_TAKEN | ARRIVAL_VARYING) |
-                       (base_leans_to_taken(*base) != taken) * ARRIVAL_OVERRIDDEN;
-    if (likely(predictor_direction(&lookup->predictor, base, from->end, taken)))
-        return arrival;
-    return (arrival & ~ARRIVAL_OVERRIDDEN) | mispredict(lookup, charges);
-}
-
-/* For jumps, calls and returns, which may also have a condition. */
-ALWAYS_INLINE unsigned resolve_transfer(struct lookup *lookup, struct block *from, uint64_t target,
-                                        bool charges)
-{
-    struct predictor *predictor = &lookup->predictor;
-    uint64_t branch = from->end;
-    bool taken = likely(!from->is_predicated) || target != branch, right = true;
-    unsigned arrival = taken * ARRIVAL_TAKEN;
-    if (taken && from->flow >= FLOW_INDIRECT_JUMP) {
-        right = from->flow == FLOW_RETURN ? predictor_return(predictor, branch, target)
-                                          : predictor_target(predictor, branch, target);
-        unsigned change = from->flow == FLOW_RETURN ? ARRIVAL_VARYING : ARRIVAL_OVERRIDDEN;
-        arrival |= ARRIVAL_INDIRECT | (from->last_target != (uint32_t)target) * change;
-        from->last_target = (uint32_t)target;
-    }
-    if (unlikely(from->is_predicated))
-        right &= predictor_direction(predictor, base_of(lookup, from), branch, taken);
-    if (taken && flow_is_call(from->flow))
-        predictor_call(predictor, branch);
-    return likely(right) ? arrival : arrival | mispredict(lookup, charges);
-}
-
-/* Resolves the branch that ended the previous block, now that its target is known. */
-ALWAYS_INLINE unsigned arrive(struct lookup *lookup, const struct block *block, bool charges)
-{
-    struct block *from = lookup->previous;
-    unsigned arrival;
-    if (likely(from->flow == FLOW_CONDITIONAL))
-        arrival = resolve_conditional(lookup, from, block->address != from->end, charges);
-    else if (from->flow != FLOW_NEXT)
-        arrival = resolve_transfer(lookup, from, block->address, charges);
-    else
-        return 0;
-    bool taken = arrival & ARRIVAL_TAKEN;
-    predictor_follow(&lookup->predictor, from->end, block->address, taken);
-    if (from->target_epoch != lookup->target_epoch && taken)
-        arrival |= find_target(lookup, from);
-    return arrival;
-}
-
-OUT_OF_LINE static unsigned miss_code(struct lookup *lookup, struct block *block, uint64_t line,
-                                      unsigned arrival, bool charges)
-{
-    if (lookup->fetches_perfectly)
-        return arrival;
-    unsigned level = outer_caches_fetch(&lookup->outer, line, false);
-    if (charges) {
-        struct miss_counts *thread = &lookup->misses[block->notes->is_counted];
-        block->notes->misses->l1i++;
-        thread->l1i++;
-        block->notes->misses->llc += level == LEVEL_DRAM;
-        thread->llc += level == LEVEL_DRAM;
-    }
-
-    uint64_t page = line >> lookup->outer.page_line_bits;
-    if (!tlb_touch(&lookup->code_tlb, page)) {
-        data_side_miss_tlb(&lookup->data, page);
-        arrival |= ARRIVAL_TLB_MISS;
-    }
-    unsigned farthest = MAX(level, arrival >> ARRIVAL_LEVEL_SHIFT & ACCESS_LEVEL_MASK);
-    unsigned misses = MIN(MOST_MISSES, (arrival >> ARRIVAL_MISSES_SHIFT) + 1);
-    return (arrival & ((1U << ARRIVAL_LEVEL_SHIFT) - 1)) | ARRIVAL_DECODED |
-           farthest << ARRIVAL_LEVEL_SHIFT | misses << ARRIVAL_MISSES_SHIFT;
-}
-
-/* A branch's target starts an entry. Other code first fills up the one before it. */
-static bool has_entries(struct lookup *lookup, const struct block *block, unsigned arrival)
-{
-    unsigned size = lookup->entry_uops;
-    unsigned count = (block->decoded_uops + (arrival & ARRIVAL_TAKEN ? size - 1 : size / 2)) / size;
-    bool has_all = true;
-    for (unsigned entry = 0; entry < count; entry++)
-        has_all &= near_cache_touch(&lookup->uop_cache,
-                                    scatter(scatter(block->address + entry) >> 32) >> 32);
-    return has_all;
-}
-
-ALWAYS_INLINE unsigned fetch(struct lookup *lookup, struct block *block, unsigned arrival,
-                             bool charges)
-{
-    if (likely(block->fetch_epoch == lookup->fetch_epoch))
-        return arrival | lookup->always_decoded;
-    uint64_t line = block->address >> lookup->data.line_bits;
-    uint64_t last = (block->end - 1) >> lookup->data.line_bits;
-    /* The line that was looked up last is still the most recent. */
-    for (line += line == lookup->code_line; line <= last; line++) {
-        if (unlikely(!near_cache_touch(&lookup->l1i, line)))
-            arrival = miss_code(lookup, block, line, arrival, charges);
-        if (!lookup->always_decoded && !lookup->entry_uops &&
-            !near_cache_touch(&lookup->uop_cache, line))
-            arrival |= ARRIVAL_DECODED;
-    }
-    lookup->code_line = last;
-    if (lookup->entry_uops && !has_entries(lookup, block, arrival))
-        arrival |= ARRIVAL_DECODED;
-    block->fetch_epoch = lookup->fetch_epoch;
-    lookup->fetch_epoch += (arrival & ARRIVAL_DECODED) != 0;
-    return arrival | lookup->always_decoded;
 }
 
 /* The running block is `lookup->previous` in all that follows. */
