@@ -1,6 +1,7 @@
 #include "cpu/cpu.h"
 
 #include "cpu/guest.h"
+#include "cpu/idle_patterns.h"
 #include "cpu/layers.h"
 #include "llvm/version.h"
 
@@ -23,7 +24,7 @@ static enum cpu_quality quality_of(const struct lineage *lineage, bool is_change
     return cpu_quality_of_llvm(lineage->features->name, lineage->tables->name);
 }
 
-static char *caveat_of(const struct cpu *cpu, const struct lineage *lineage)
+static char *quality_caveat(const struct cpu *cpu, const struct lineage *lineage)
 {
     if (cpu->quality == QUALITY_BORROWED)
         return g_strdup_printf(
@@ -36,6 +37,13 @@ static char *caveat_of(const struct cpu *cpu, const struct lineage *lineage)
             lineage->count ? "defaults for what its description leaves out"
                            : "default caches, predictor and clock");
     return NULL;
+}
+
+static char *caveat_of(const struct cpu *cpu, const struct lineage *lineage)
+{
+    g_autofree char *rough = quality_caveat(cpu, lineage);
+    g_autofree char *idle = idle_patterns_warning(lineage);
+    return rough && idle ? g_strconcat(rough, "; ", idle, NULL) : g_strdup(rough ? rough : idle);
 }
 
 /* Names and sources are left out: they change no estimate. */

@@ -42,6 +42,11 @@ unsigned opcode_table_size(const opcode_table *table)
     return table->backend->instructions->getNumOpcodes();
 }
 
+const char *opcode_table_name(const opcode_table *table, unsigned opcode)
+{
+    return table->backend->instructions->getName(opcode).data();
+}
+
 bool opcode_table_shape(const opcode_table *table, unsigned opcode, opcode_shape *shape)
 {
     /* x86 marks its pseudo-instructions by a form of 0, in the low bits of the target's flags. */

@@ -33,6 +33,7 @@ struct opcode_table *opcode_table_new(const struct arch *arch, struct error *err
 void opcode_table_free(struct opcode_table *table);
 
 unsigned opcode_table_size(const struct opcode_table *table);
+const char *opcode_table_name(const struct opcode_table *table, unsigned opcode);
 
 /* False for an opcode that has no machine code, or too many operands. */
 bool opcode_table_shape(const struct opcode_table *table, unsigned opcode,
