@@ -1,5 +1,6 @@
 #include "analysis/call_graph.h"
 
+#include "analysis/inlined_code.h"
 #include "base/nearest.h"
 #include "symbols/names.h"
 
@@ -68,8 +69,15 @@ static void add_neighbours(const struct call_graph *graph, const struct profile_
     g_array_append_vals(rows, found->data, found->len);
 }
 
-static bool refuse_name(const struct call_graph *graph, struct error *error)
+static bool refuse_name(const struct call_graph *graph, struct profile *profile,
+                        struct error *error)
 {
+    g_autofree char *host = inlined_host(profile, graph->name);
+    if (host) {
+        error_set(error, "%s ran only inlined, so it has no calls", graph->name);
+        return error_advise(error, "name %s, which holds it, or see `takt report --by inline`",
+                            host);
+    }
     struct nearest nearest = {.typed = graph->name};
     for (size_t i = 0; i < graph->functions->count; i++)
         nearest_offer(&nearest, graph->functions->rows[i].name);
@@ -79,7 +87,7 @@ static bool refuse_name(const struct call_graph *graph, struct error *error)
     return error_advise(error, "it may have been inlined; `takt calls --top all` lists what ran");
 }
 
-static bool list_rows(struct call_graph *graph, struct error *error)
+static bool list_rows(struct call_graph *graph, struct profile *profile, struct error *error)
 {
     if (graph->tree->is_flat) {
         error_set(error, "the profile holds no calls");
@@ -93,7 +101,7 @@ static bool list_rows(struct call_graph *graph, struct error *error)
         }
     }
     if (graph->name && !subjects->len)
-        return refuse_name(graph, error);
+        return refuse_name(graph, profile, error);
     g_array_sort(subjects, compare_rows);
     g_autoptr(GArray) rows = g_array_new(false, false, sizeof(struct call_row));
     for (unsigned i = 0; i < subjects->len; i++) {
@@ -113,7 +121,7 @@ struct call_graph *call_graph_new(struct profile *profile, const char *name, str
     graph->name = name;
     graph->functions = profile_read_rows(profile, 0, PROFILE_BY_FUNCTION, error);
     graph->tree = graph->functions ? call_tree_read(profile, 0, error) : NULL;
-    if (!graph->tree || !list_rows(graph, error))
+    if (!graph->tree || !list_rows(graph, profile, error))
         g_clear_pointer(&graph, call_graph_free);
     return graph;
 }

@@ -69,6 +69,13 @@ static bool is_named(const struct match *match, const char *name)
 
 static bool refuse_unknown_function(const char *name, const struct diff *diff, struct error *error)
 {
+    g_autofree char *whole = name_match_key(name);
+    for (size_t i = 0; i < diff->function_count; i++) {
+        if (strcmp(whole, name) != 0 && is_named(&diff->functions[i], whole)) {
+            error_set(error, "a diff counts '%s' as part of '%s'", name, whole);
+            return error_advise(error, "limit %s, as another build may split it otherwise", whole);
+        }
+    }
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     struct nearest nearest = {.typed = name};
     for (size_t i = 0; i < diff->function_count; i++) {
@@ -83,8 +90,10 @@ static bool refuse_unknown_function(const char *name, const struct diff *diff, s
         nearest_offer(&nearest, diff->regions[i].name);
     error_set(error, "no region or function named '%s' ran on either side", name);
     if (nearest.best)
-        return error_advise(error, "did you mean %s?", nearest.best);
-    return error_advise(error, "`takt report` lists the functions that ran");
+        return error_advise(error, "did you mean %s? For inlined code, mark a region",
+                            nearest.best);
+    return error_advise(error, "`takt report` lists the functions that ran; for inlined code, mark "
+                               "a region");
 }
 
 static const struct match *region_named(const struct diff *diff, const char *name)
@@ -103,6 +112,12 @@ static bool measure_region(const struct limit *limit, const struct match *region
             error_set(error, "the region '%s' ran only in the %s profile", region->name,
                       side == SIDE_BASE ? "new" : "base");
             return error_advise(error, "mark it on both sides, or limit the total");
+        }
+        if (region->costs[side].metrics[METRIC_INSTRUCTIONS] == 0) {
+            error_set(error, "the region '%s' ran, but holds no instructions in the %s profile",
+                      region->name, side == SIDE_BASE ? "base" : "new");
+            return error_advise(error, "the compiler may have removed its work, or moved it past "
+                                       "the marks: store its result to memory before TAKT_END()");
         }
         values[side] = region->costs[side].metrics[limit->metric];
     }

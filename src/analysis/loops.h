@@ -3,7 +3,7 @@
 #define TAKT_ANALYSIS_LOOPS_H
 
 #include "decode/decoded.h"
-#include "profile/profile.h"
+#include "profile/inlines.h"
 #include "llvm/disassembler.h"
 
 #include <glib.h>
@@ -30,8 +30,9 @@ struct loop {
     GPtrArray *rows; /* of its instructions, in order of flow; at least one */
     uint64_t rounds;
     struct costs costs;
-    bool has_inner_loops; /* that run at least half as often as it does */
-    bool has_calls;       /* likewise */
+    const struct inline_frame *inlined; /* in which the source has the loop; set by why_loops */
+    bool has_inner_loops;               /* that run at least half as often as it does */
+    bool has_calls;                     /* likewise */
 };
 
 /* Appends a struct loop for each; the caller frees their `rows`. `rows` are one function's

@@ -260,8 +260,6 @@ GArray *match_regions(struct profile_rows *const regions[SIDE_COUNT])
     for (enum side side = SIDE_BASE; side < SIDE_COUNT; side++) {
         for (size_t i = 0; i < regions[side]->count; i++) {
             const struct profile_row *row = &regions[side]->rows[i];
-            if (row->costs.metrics[METRIC_INSTRUCTIONS] == 0)
-                continue;
             if (!g_hash_table_contains(numbers, row->name)) {
                 struct match match = {.name = g_strdup(row->name)};
                 g_hash_table_insert(numbers, match.name, GSIZE_TO_POINTER(matches->len));

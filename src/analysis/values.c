@@ -1,5 +1,6 @@
 #include "analysis/values.h"
 
+#include "analysis/inlined_code.h"
 #include "symbols/names.h"
 #include "llvm/decoder.h"
 
@@ -23,32 +24,43 @@ static bool is_named(const struct profile_function *function, const char *name)
            (function->symbol && name_means(name, function->symbol));
 }
 
-/* NULL if the query names none. */
-static GHashTable *find_functions(const struct values_report *values)
+/* The rows of the instructions of the function that the query names, its inlined copies included.
+ */
+static GHashTable *find_code(const struct values_report *values, struct profile *profile,
+                             struct error *error)
 {
-    if (!values->query.function)
+    struct inlines *inlines = inlines_read(profile, error);
+    if (!inlines)
         return NULL;
-    GHashTable *found = g_hash_table_new(NULL, NULL);
+    const char *name = values->query.function;
+    g_autoptr(GHashTable) found = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) named = g_hash_table_new(NULL, NULL);
     for (size_t i = 0; i < values->report->row_count; i++) {
-        const struct profile_function *function = values->report->rows[i]->function;
-        if (g_hash_table_add(seen, (void *)function) && is_named(function, values->query.function))
-            g_hash_table_add(found, (void *)function);
+        const struct profile_row *row = values->report->rows[i];
+        if (g_hash_table_add(seen, (void *)row->function) && is_named(row->function, name))
+            g_hash_table_add(named, (void *)row->function);
+        if (g_hash_table_contains(named, row->function) ||
+            frame_is_within(inlines_at(inlines, row->object, row->address), name))
+            g_hash_table_add(found, (void *)row);
     }
-    return found;
+    inlines_free(inlines);
+    if (g_hash_table_size(found))
+        return g_steal_pointer(&found);
+    error_set(error, "no function named '%s' ran in this profile", name);
+    error_advise(error, "`takt report --by inline --top all` lists those that did");
+    return NULL;
 }
 
-static bool choose(struct values_report *values, struct error *error)
+static bool choose(struct values_report *values, struct profile *profile, struct error *error)
 {
     const struct values_query *query = &values->query;
-    g_autoptr(GHashTable) functions = find_functions(values);
-    if (functions && !g_hash_table_size(functions)) {
-        error_set(error, "no function named '%s' ran in this profile", query->function);
-        return error_advise(error, "`takt report` lists those that did");
-    }
+    g_autoptr(GHashTable) code = query->function ? find_code(values, profile, error) : NULL;
+    if (query->function && !code)
+        return false;
     for (unsigned i = 0; i < values->all->len; i++) {
         struct instruction_values *one = &g_array_index(values->all, struct instruction_values, i);
-        if ((functions && !g_hash_table_contains(functions, one->row->function)) ||
+        if ((code && !g_hash_table_contains(code, one->row)) ||
             (query->id && strcmp(one->row->id, query->id) != 0) ||
             (query->only_constant && !values_are_constant(one)))
             continue;
@@ -60,7 +72,7 @@ static bool choose(struct values_report *values, struct error *error)
     if (!query->id || values->chosen->len)
         return true;
     error_set(error, "no instruction with results has the id '%s'%s", query->id,
-              functions || query->only_constant ? ", among those chosen" : "");
+              code || query->only_constant ? ", among those chosen" : "");
     return error_advise(error, "`takt values` lists the ids, such as i12");
 }
 
@@ -181,7 +193,7 @@ struct values_report *values_report_new(struct profile *profile, const struct va
     values->query = *query;
     values->chosen = g_ptr_array_new();
     values->lines = g_array_new(false, false, sizeof(struct redundant_line));
-    if (!load(values, profile, error) || !choose(values, error)) {
+    if (!load(values, profile, error) || !choose(values, profile, error)) {
         values_report_free(values);
         return NULL;
     }

@@ -1,5 +1,6 @@
 #include "analysis/why.h"
 
+#include "analysis/inlined_code.h"
 #include "base/nearest.h"
 #include "model/tally.h"
 #include "symbols/names.h"
@@ -81,6 +82,7 @@ struct why *why_new(struct profile *profile, struct error *error)
         g_ptr_array_add(why->warnings, g_strdup(*warning));
     g_ptr_array_add(why->warnings, NULL);
     if ((why->instructions = profile_read_rows(profile, 0, PROFILE_BY_INSTRUCTION, error)) &&
+        (why->inlines = inlines_read(profile, error)) &&
         (why->tools.disassembler = disassembler_new(arch, error)))
         return why;
     why_free(why);
@@ -94,6 +96,7 @@ void why_free(struct why *why)
     g_clear_pointer(&why->tools.disassembler, disassembler_free);
     decode_cache_free(why->tools.decoder);
     cpu_free(why->cpu);
+    inlines_free(why->inlines);
     g_clear_pointer(&why->instructions, profile_rows_free);
     g_ptr_array_unref(why->warnings);
     g_free(why);
@@ -130,27 +133,67 @@ static GArray *group_by_function(const struct profile_rows *instructions)
     return functions;
 }
 
-/* Sets the cycles of all others to 0. */
-static bool keep_named(GArray *functions, const char *name, struct error *error)
+static bool is_named(const struct profile_function *function, const char *name)
+{
+    return strcmp(function->name, name) == 0 ||
+           (function->symbol && name_means(name, function->symbol));
+}
+
+static const struct inline_frame *frame_of(const struct why *why, const struct profile_row *row)
+{
+    return inlines_at(why->inlines, row->object, row->address);
+}
+
+/* Whether any of a function's `rows` are the code of `name`, and if so their cycles. */
+static bool find_code(const struct why *why, const GPtrArray *rows, const char *name,
+                      uint64_t *cycles)
+{
+    bool is_whole = is_named(((const struct profile_row *)rows->pdata[0])->function, name);
+    bool is_found = false;
+    *cycles = 0;
+    for (unsigned i = 0; i < rows->len; i++) {
+        const struct profile_row *row = rows->pdata[i];
+        if (is_whole || frame_is_within(frame_of(why, row), name)) {
+            is_found = true;
+            *cycles += row->costs.metrics[METRIC_CYCLES];
+        }
+    }
+    return is_found;
+}
+
+/* Leaves each function only the cycles that it spent in the code of `name`. */
+static bool keep_named(const struct why *why, GArray *functions, const char *name,
+                       struct error *error)
 {
     struct nearest nearest = {.typed = name};
     bool is_found = false;
     for (unsigned i = 0; i < functions->len; i++) {
         struct function_code *code = &g_array_index(functions, struct function_code, i);
-        const char *symbol = code->function->symbol;
-        if (strcmp(code->function->name, name) == 0 || (symbol && name_means(name, symbol)))
-            is_found = true;
-        else
-            code->cycles = 0;
+        is_found |= find_code(why, code->rows, name, &code->cycles);
         nearest_offer(&nearest, code->function->name);
     }
     if (is_found)
         return true;
     error_set(error, "no function named '%s' is in the profile", name);
     if (nearest.best)
-        return error_advise(error, "did you mean '%s'? If it was inlined, name its caller",
-                            nearest.best);
-    return error_advise(error, "it may have been inlined; `takt report` lists those that ran");
+        return error_advise(error, "did you mean '%s'?", nearest.best);
+    return error_advise(error, "`takt report --by inline --top all` lists those that ran; inlined "
+                               "ones need a build with -g");
+}
+
+/* Compilers move a caller's arithmetic into an inlined loop, but seldom its branches. */
+static const struct inline_frame *frame_of_loop(const struct why *why, const struct loop *loop)
+{
+    const struct inline_frame *common = NULL;
+    bool is_first = true;
+    for (unsigned i = 0; i < loop->rows->len; i++) {
+        const struct profile_row *row = loop->rows->pdata[i];
+        if (!row->costs.metrics[METRIC_BRANCHES])
+            continue;
+        common = is_first ? frame_of(why, row) : frame_in_common(common, frame_of(why, row));
+        is_first = false;
+    }
+    return common;
 }
 
 static void clear_loop(void *loop)
@@ -171,7 +214,7 @@ static int costliest_first(const void *a, const void *b)
 GArray *why_loops(struct why *why, const char *function, struct error *error)
 {
     g_autoptr(GArray) functions = group_by_function(why->instructions);
-    if ((function && !keep_named(functions, function, error)) ||
+    if ((function && !keep_named(why, functions, function, error)) ||
         !load_cpu(why, arch_named(why->run->arch), error))
         return NULL;
     uint64_t total = 0;
@@ -188,8 +231,16 @@ GArray *why_loops(struct why *why, const char *function, struct error *error)
                        code->rows->len, loops);
     }
     g_array_sort(loops, costliest_first);
-    while (loops->len && cycles_of(&g_array_index(loops, struct loop, loops->len - 1)) < least)
-        g_array_remove_index(loops, loops->len - 1);
+    for (unsigned i = loops->len; i--;) {
+        struct loop *loop = &g_array_index(loops, struct loop, i);
+        uint64_t cycles = cycles_of(loop);
+        if (function)
+            find_code(why, loop->rows, function, &cycles);
+        if (cycles < least)
+            g_array_remove_index(loops, i);
+        else
+            loop->inlined = frame_of_loop(why, loop);
+    }
     return loops;
 }
 

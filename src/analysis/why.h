@@ -9,6 +9,7 @@ struct why {
     struct profile *profile;
     const struct profile_run *run;
     struct profile_rows *instructions;
+    struct inlines *inlines;
     struct cpu *cpu;
     struct code_tools tools;
     bool has_own_cpu;    /* else `cpu` serves only to decode */
@@ -20,7 +21,7 @@ struct why *why_new(struct profile *profile, struct error *error);
 void why_free(struct why *why);
 
 /* Of struct loop, the costliest first: those with 0.1% or more of the cycles of the functions that
- * `function` names, or if it is NULL, of all. It may add a warning. */
+ * `function` names, inlined copies included, or if it is NULL, of all. It may add a warning. */
 GArray *why_loops(struct why *why, const char *function, struct error *error);
 
 struct timed_instruction {

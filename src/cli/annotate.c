@@ -106,7 +106,7 @@ const struct command command_annotate = {
         "in the L1D, LLC and L1I caches, and its mispredicts. With two profiles, shows both\n"
         "versions of the functions that changed most. PROFILE is by default " DEFAULT_PROFILE ".\n"
         "\n"
-        "  --function NAME    this function, or those that it was inlined into\n"
+        "  --function NAME    this function, or its inlined copies if it has no other\n"
         "  --show WHAT        both (the default), source or assembly\n"
         "  --order ORDER      address (the default), or source: each line once, with all\n"
         "                     its instructions (the default for --show source)\n"

@@ -5,6 +5,9 @@
 #include "cli/snippet_options.h"
 #include "llvm/host.h"
 
+#include <elf.h>
+#include <string.h>
+
 enum {
     OPTION_SECONDS = OPTION_FIRST_OF_COMMAND,
     OPTION_NO_ESTIMATE,
@@ -54,11 +57,35 @@ static bool apply(struct measure_options *options, int option, const char *value
     }
 }
 
+static bool is_elf(const char *path)
+{
+    FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "re") : NULL;
+    if (!file)
+        return false;
+    char start[SELFMAG];
+    bool has_magic = fread(start, SELFMAG, 1, file) == 1 && memcmp(start, ELFMAG, SELFMAG) == 0;
+    fclose(file);
+    return has_magic;
+}
+
+static bool names_a_program(const struct snippet_request *snippets)
+{
+    for (unsigned i = 0; i < snippets->inputs->len; i++) {
+        const struct snippet_input *input =
+            &g_array_index(snippets->inputs, struct snippet_input, i);
+        if (input->kind == INPUT_FILE && is_elf(input->text))
+            return true;
+    }
+    return false;
+}
+
 static const char *find_conflict(const struct measure_options *options)
 {
     const struct snippet_request *snippets = &options->snippets;
     const struct noise_options *noise = &options->noise;
     int jobs = (snippets->inputs->len > 0) + (options->command != NULL) + noise->is_wanted;
+    if (names_a_program(snippets))
+        return "to measure a program, put `--` before it: takt measure -- PROGRAM";
     if (jobs != 1)
         return jobs ? "measure takes only one of snippets, `-- PROGRAM` and --noise"
                     : "measure needs a snippet, `-- PROGRAM` or --noise";

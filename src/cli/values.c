@@ -119,7 +119,7 @@ const struct command command_values = {
         "repeated a constant. PROFILE is what `takt run --values` wrote, by "
         "default\n" DEFAULT_PROFILE ".\n"
         "\n"
-        "  --function NAME    only this function's own instructions\n"
+        "  --function NAME    only this function's instructions, inlined or not\n"
         "  --constant         only instructions that always gave the same result\n"
         "  --each ID          one instruction's results in order, each with its cycle\n"
         "  --cycles A-B       the results produced in these cycles, both "

@@ -82,7 +82,7 @@ const struct command command_why = {
             "port, branch or load that limits it. PROFILE is " DEFAULT_PROFILE " by default.\n"
             "To see what a cause costs, try `takt compare --what-if perfect 'COMMAND'`.\n"
             "\n"
-            "  --function NAME    only the loops in this function\n"
+            "  --function NAME    only the loops that hold its code, inlined or not\n"
             "  --timeline         draw the window that `takt run --timeline` "
             "kept\n" CHOOSE_CPU_HELP OUTPUT_OPTIONS_HELP,
     .run = run,

@@ -1,6 +1,7 @@
 #include "estimate/functions.h"
 
 #include "estimate/region_checks.h"
+#include "symbols/names.h"
 
 static void ignore_function(void *context, const struct function *function)
 {
@@ -14,11 +15,16 @@ static bool find_function(const struct program *program, struct object *const *o
     for (size_t i = 0; i < count; i++)
         if (object_find_functions(objects[i], name, ignore_function, NULL))
             return true;
+    if (name_is_cold_part(name)) {
+        error_set(error, "'%s' is a part of a function, and is never called", name);
+        return error_advise(error, "name the function, which includes it");
+    }
     error_set(error, "there is no function '%s' in %s%s", name, program->path,
               program->interpreter ? " or its libraries" : "");
     g_autofree char *nearest = object_suggest_function(objects, count, name);
     if (nearest)
-        return error_advise(error, "did you mean '%s'?", nearest);
+        return error_advise(
+            error, "did you mean '%s'? Inlined or stripped code has no name to select", nearest);
     return error_advise(error, "it may have been inlined or stripped; without --function, `takt "
                                "report` lists the functions that ran");
 }

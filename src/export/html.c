@@ -67,7 +67,8 @@ static void write_page(FILE *out, const struct profile *profile, const json_t *d
     static const char *const scripts[] = {"table.js",   "costs.js",   "summary.js", "flame.js",
                                           "listing.js", "profile.js", NULL};
     g_autofree char *command = text_command(profile_run(profile)->command);
-    g_autofree char *title = g_strconcat("takt: ", command, NULL);
+    g_autofree char *label = text_label(command);
+    g_autofree char *title = g_strconcat("takt: ", label, NULL);
     struct html_page page = {
         .title = title, .body = "profile.html", .scripts = scripts, .data = data};
     html_page_write(out, &page);

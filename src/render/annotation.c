@@ -1,5 +1,6 @@
 #include "render/annotation.h"
 
+#include "analysis/inlined_code.h"
 #include "render/annotation_listing.h"
 #include "render/costs.h"
 #include "render/report.h"
@@ -51,6 +52,18 @@ static bool is_shown(const struct annotated_line *line, enum annotation_content 
            !(line->file && source_file_line(line->file, line->line));
 }
 
+/* A source line is that of the instructions under it. */
+static bool is_inlined_from(const struct annotation *annotation, size_t index, const char *name)
+{
+    const struct annotated_line *lines = annotation->lines;
+    if (lines[index].kind != ANNOTATED_SOURCE)
+        return frame_is_within(lines[index].inlined, name);
+    for (size_t i = index + 1; i < annotation->line_count && lines[i].kind != ANNOTATED_SOURCE; i++)
+        if (frame_is_within(lines[i].inlined, name))
+            return true;
+    return false;
+}
+
 static void print_title(const struct page *page, size_t side, const struct profile_row *row)
 {
     struct report report = report_of(page, side);
@@ -91,8 +104,11 @@ static void print_part(struct page *page, size_t side, const struct profile_row 
     struct annotation *annotation =
         annotation_new(page->choice->sides[side].annotator, row, page->style.order);
     g_autoptr(GPtrArray) lines = g_ptr_array_sized_new(annotation->line_count);
+    /* In JSON and CSV the rows add up to the function's costs. */
+    bool is_whole = !page->choice->is_only_inlined || !output_is_for_people(&page->output);
     for (size_t i = 0; i < annotation->line_count; i++)
-        if (is_shown(&annotation->lines[i], page->style.content))
+        if (is_shown(&annotation->lines[i], page->style.content) &&
+            (is_whole || is_inlined_from(annotation, i, page->choice->name)))
             g_ptr_array_add(lines, (void *)&annotation->lines[i]);
     struct listing listing = {
         .annotation = annotation,
@@ -162,7 +178,8 @@ static void print_opening(const struct page *page)
         render_headline(&page->output, &report);
     }
     if (page->choice->is_only_inlined)
-        output_line(&page->output, STYLE_PLAIN, "note: %s ran only inlined, in what follows",
+        output_line(&page->output, STYLE_PLAIN,
+                    "note: %s ran only inlined; these are its lines in each caller",
                     page->choice->name);
 }
 

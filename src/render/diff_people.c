@@ -5,6 +5,7 @@
 #include "render/diff_gate.h"
 #include "render/diff_totals.h"
 #include "render/units.h"
+#include "symbols/names.h"
 
 #include <string.h>
 
@@ -60,8 +61,20 @@ static void print_label(const struct output *output, const struct diff_side *sid
 
 struct view {
     const struct diff *diff;
-    GString *origin;
+    GString *name, *origin;
 };
+
+static bool has_cold_part(const struct match *match)
+{
+    for (enum side side = SIDE_BASE; side < SIDE_COUNT; side++) {
+        for (unsigned i = 0; match->parts[side] && i < match->parts[side]->len; i++) {
+            const struct profile_function *part = match->parts[side]->pdata[i];
+            if (part->symbol && name_is_cold_part(part->symbol))
+                return true;
+        }
+    }
+    return false;
+}
 
 static void fill_function(void *context, size_t row, struct cell *cells)
 {
@@ -73,7 +86,9 @@ static void fill_function(void *context, size_t row, struct cell *cells)
     cells[1] = cell_if(match->rows[SIDE_BASE] != NULL, cell_count(base));
     cells[2] = cell_if(match->rows[SIDE_NEW] != NULL, cell_count(next));
     cells[3] = cell_text(change_cause_phrase(match->cause));
-    cells[4] = cell_text(match->name);
+    /* A report lists that part by itself, so the two would seem to disagree. */
+    g_string_printf(view->name, "%s%s", match->name, has_cold_part(match) ? " (with .cold)" : "");
+    cells[4] = cell_text(view->name->str);
     cells[5] = cell_text(brief_origin(match_row(match), view->origin));
 }
 
@@ -89,7 +104,8 @@ static void print_functions(const struct output *output, const struct diff *diff
         {.title = "where", .kind = COLUMN_NAME},
     };
     g_autoptr(GString) origin = g_string_new(NULL);
-    struct view view = {.diff = diff, .origin = origin};
+    g_autoptr(GString) function = g_string_new(NULL);
+    struct view view = {.diff = diff, .name = function, .origin = origin};
     struct table table = {
         .columns = columns,
         .column_count = G_N_ELEMENTS(columns),
@@ -124,10 +140,11 @@ char *describe_verdict(const struct verdict *verdict)
         verdict->is_within_floor
             ? g_strdup_printf(", within the floor of %s", units_exact(limit->floor).text)
             : g_strdup("");
-    return g_strdup_printf("the limit %s is %s: from %s to %s%s%s%s", limit->text,
+    return g_strdup_printf("the limit %s is %s: from %s to %s%s%s%s%s", limit->text,
                            verdict->outcome == OUTCOME_PASSED ? "kept" : "exceeded",
-                           units_exact(base).text, units_exact(next).text, change, excuse,
-                           doubts[verdict->doubt]);
+                           units_exact(base).text, units_exact(next).text, change,
+                           limit->function && !verdict->is_region ? ", without its callees" : "",
+                           excuse, doubts[verdict->doubt]);
 }
 
 /* `prefix` says which comparison is meant, where there are several. */

@@ -70,7 +70,8 @@ static void print_for_people(const struct figures *figures, const struct output 
 {
     const struct measured_program *program = figures->program;
     const struct measurement *user = figures->user;
-    output_line(output, STYLE_STRONG, "%s takes %s cycles (%s to %s), over %zu runs", figures->name,
+    g_autofree char *label = text_label(figures->name);
+    output_line(output, STYLE_STRONG, "%s takes %s cycles (%s to %s), over %zu runs", label,
                 units_count(llround(user->cycles)).text, units_count(llround(user->low)).text,
                 units_count(llround(user->high)).text, user->samples);
     const char *indent = output->format == FORMAT_TEXT ? "  " : "";

@@ -61,7 +61,7 @@ void output_line(const struct output *output, enum style style, const char *form
 void output_short_line(const struct output *output, enum style style, const char *line)
 {
     bool is_cut = output->format == FORMAT_TEXT && output->width > 0;
-    g_autofree char *printable = text_printable(line);
+    g_autofree char *printable = text_label(line);
     g_autofree char *cut = text_cut(printable, is_cut ? output->width : SIZE_MAX);
     output_line(output, style, "%s", cut);
 }

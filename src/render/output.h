@@ -47,7 +47,7 @@ static inline bool output_is_for_people(const struct output *output)
 void output_line(const struct output *output, enum style style, const char *format, ...)
     PRINTF_LIKE(3);
 
-/* As output_line, but text is cut to the output's width. */
+/* As output_line, but as text_label makes it, and text is cut to the output's width. */
 void output_short_line(const struct output *output, enum style style, const char *line);
 
 /* Sets two parts of a text apart. */

@@ -63,6 +63,25 @@ char *text_command(const char *const *words)
     return g_string_free(line, false);
 }
 
+char *text_label(const char *text)
+{
+    enum {
+        WIDEST_LABEL = 200
+    };
+    g_autoptr(GString) line = g_string_new(NULL);
+    while (*text) {
+        size_t blank = strspn(text, " \t\r\n");
+        size_t length = MAX(blank, 1);
+        if (memchr(text, '\n', blank))
+            g_string_append_c(line, ' ');
+        else
+            g_string_append_len(line, text, (gssize)length);
+        text += length;
+    }
+    g_autofree char *printable = text_printable(line->str);
+    return text_cut(printable, WIDEST_LABEL);
+}
+
 static size_t character_width(const char *at)
 {
     gunichar character = g_utf8_get_char(at);

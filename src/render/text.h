@@ -17,6 +17,10 @@ char *text_markdown(const char *text);
 /* A command line as it would be typed into a shell. `words` ends in NULL. */
 char *text_command(const char *const *words);
 
+/* Printable text that names a run, such as a command that holds a whole script: line breaks and
+ * their indentation become a space, and past 200 columns it is cut. */
+char *text_label(const char *text);
+
 /* The terminal columns that printable text takes. */
 size_t text_width(const char *printable);
 

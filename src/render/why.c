@@ -37,15 +37,15 @@ void why_print_warnings(const struct output *output, const struct why *why)
 struct explained {
     const struct loop *loop;
     struct loop_limit limit;
-    /* The lines are those in the file of its last instruction that has one, which is most often the
-     * loop's own branch, and not inlined code. */
+    /* The lines are those in the file of its last instruction that has one, without code that was
+     * inlined into the loop. */
     struct profile_row origin;
     unsigned last_line;
     char address[24];
     char *sentence, *ports, *culprits;
 };
 
-static void find_lines(struct explained *explained)
+static void find_lines(struct explained *explained, const struct why *why)
 {
     const GPtrArray *rows = explained->loop->rows;
     struct profile_row *origin = &explained->origin;
@@ -53,7 +53,8 @@ static void find_lines(struct explained *explained)
     origin->file = NULL;
     for (unsigned i = rows->len; i--;) {
         const struct profile_row *row = rows->pdata[i];
-        if (!row->line || (origin->file && row->file != origin->file))
+        if (!row->line || (origin->file && row->file != origin->file) ||
+            inlines_at(why->inlines, row->object, row->address) != explained->loop->inlined)
             continue;
         origin->line = origin->file ? MIN(origin->line, row->line) : row->line;
         origin->file = row->file;
@@ -66,7 +67,7 @@ static void explain(struct explained *explained, const struct why *why, const st
     *explained = (struct explained){.loop = loop,
                                     .limit = loop_limit_find(&why->tools, loop, why->has_own_cpu)};
     const struct loop_limit *limit = &explained->limit;
-    find_lines(explained);
+    find_lines(explained, why);
     snprintf(explained->address, sizeof explained->address, "0x%" PRIx64,
              explained->origin.address);
     explained->sentence = why_sentence(why, loop, limit);
@@ -129,6 +130,8 @@ static void lay_out(struct layout *layout, const struct view *view)
             layout,
             (struct column){.key = stall_name(stall), .kind = COLUMN_COUNT, .group = "stalls"},
             cell_count(loop->costs.stalls[stall]));
+    layout_field(layout, "inlined", COLUMN_NAME,
+                 cell_text(loop->inlined ? loop->inlined->function->name : NULL));
 }
 
 static void fill(void *context, size_t row, struct cell *cells)
@@ -167,6 +170,20 @@ static void print_wrapped(const struct output *output, const char *text)
     output_line(output, STYLE_PLAIN, "  %s", text);
 }
 
+/* The place of the outermost call tells the copies of an inlined loop apart. */
+static void append_function(GString *title, const struct loop *loop, const char *host)
+{
+    const struct inline_frame *outermost = loop->inlined;
+    while (outermost && outermost->caller)
+        outermost = outermost->caller;
+    if (outermost)
+        g_string_append_printf(title, " in %s, inlined", loop->inlined->function->name);
+    if (outermost && outermost->call_line)
+        g_string_append_printf(title, " at line %u of %s", outermost->call_line, host);
+    else
+        g_string_append_printf(title, " in %s", host);
+}
+
 static void print_loop(const struct output *output, const struct why *why, const struct loop *loop)
 {
     struct explained explained;
@@ -176,7 +193,7 @@ static void print_loop(const struct output *output, const struct why *why, const
     if (explained.last_line > explained.origin.line)
         g_string_append_printf(title, "-%u", explained.last_line);
     if (explained.origin.file)
-        g_string_append_printf(title, " in %s", explained.origin.function->name);
+        append_function(title, loop, explained.origin.function->name);
     output_gap(output);
     output_line(output, STYLE_STRONG, "%s of the cycles: the loop at %s",
                 units_share(share_of(why, loop->costs.metrics[METRIC_CYCLES])).text, title->str);
