@@ -32,7 +32,8 @@ static bool check_options(const struct estimate_options *options, struct error *
         return error_set_kind(error, ERROR_USAGE, "%s cannot go with %s, which times everything",
                               option, options->keeps_values ? "--values" : "--timeline");
     if (options->fast.skips_outside && !has_selection(options))
-        return error_set_kind(error, ERROR_USAGE, "--no-warming needs --function, a region or --only-main");
+        return error_set_kind(error, ERROR_USAGE,
+                              "--no-warming needs --function, a region or --only-main");
     return true;
 }
 
@@ -42,9 +43,7 @@ static bool start(struct study_run *run, void **state, struct error *error)
         return false;
     if (times_everything(run->options))
         return true;
-    /* Either option has brought that engine already. */
-    if (!run->options->fast.samples && !run->options->fast.skips_outside)
-        run->collector->engine = sampling_engine_new(run->collector->engine);
+    run->collector->engine = sampling_engine_new(run->collector->engine);
     struct sampling_study *study = *state = g_new0(struct sampling_study, 1);
     study->engine = run->collector->engine;
     return true;
