@@ -1,4 +1,4 @@
-"""Each parameter of the front end and of memory renaming costs what it says, and only there."""
+"""Each parameter of the front end, the ports and the stores costs what it says, and only there."""
 
 import json
 
@@ -109,3 +109,59 @@ def test_a_division_that_llvm_lets_hold_its_port_leaves_room_in_the_scheduler(ea
     alone = each(divide, scheduler=16)
     assert each(divide + "add %rbx, %r8; add %rbx, %r9", scheduler=16) == about(alone)
     assert alone == about(each(divide, scheduler=512))
+
+
+def test_a_blocked_load_waits_for_the_latest_store_within_it(each):
+    # Only the store in the middle waits for the multiplications.
+    slow = "imul %rax, %rax;" * 10
+    stores = "mov %bl, (%rsi); mov %al, 7(%rsi)"
+    load = "movups (%rsi), %xmm0; movq %xmm0, %rax"
+    assert each(f"{slow} {stores}; {load}") == about(each(f"{slow} mov %al, (%rsi); {load}"))
+    early = "mov %bl, (%rsi);" + slow + "mov %al, 7(%rsi)"
+    assert each(f"{early}; {load}") > 30 + 14
+
+
+# The cycles in the next four tests were measured on a Zen 3.
+@pytest.mark.parametrize(
+    ("chain", "copies", "cycles"),
+    [
+        ("add %rax, 8(%rsi)", 8, 1),
+        ("mov %rax, 8(%rsi,%r8); mov 8(%rsi,%r8), %rax; inc %rax", 8, 1),
+        ("mov %rax, -8(%rsp); mov -8(%rsp), %rax; inc %rax", 100, 1),
+        ("push %rax; pop %rax; inc %rax", 100, 1),
+        ("mov %rax, 8(%rsi); mov 8(%rsi), %rax; inc %rax", 100, 7.4),
+        ("mov %rax, -8(%rsp); add -8(%rsp), %rax", 8, 8),
+        ("incb 8(%rsi)", 8, 7.3),
+    ],
+)
+def test_what_a_zen_3_renames(each, chain, copies, cycles):
+    assert each(chain, copies, "znver3") == pytest.approx(cycles, rel=0.15)
+
+
+def test_part_of_a_word_is_slow_to_store_only_in_a_new_line(each):
+    assert each("mov %bl, (%rsi); mov %bl, 64(%rsi)", inherits="znver3") == about(5)
+    assert each("mov %ebx, (%rsi); mov %ebx, 64(%rsi)", inherits="znver3") == about(2)
+    assert each("mov %bl, (%rsi); mov %bl, 1(%rsi)", inherits="znver3") < 1.4
+
+
+def test_a_taken_branch_ends_a_cycle_of_fetch(each):
+    ten = ".rept 9; nop; .endr; jmp 1f; nop; .balign 32; 1:"
+    assert each(ten, 12, "znver3") == about(2.08)
+    assert each(ten, 12, "znver3", rounds_up_runs=False) < 1.8
+
+
+@pytest.mark.parametrize(
+    ("string", "count", "nops", "cycles"),
+    [("stosb", 32, 0, 59), ("stosb", 4096, 0, 191), ("movsb", 32, 0, 23), ("movsb", 32, 120, 39)],
+)
+def test_a_string_instruction_holds_up_all_that_follows(each, string, count, nops, cycles):
+    aim = "lea buffer(%rip), %rsi; lea 8256(%rsi), %rdi"
+    body = f"{aim}; mov ${count}, %ecx; rep {string}; .rept {nops}; nop; .endr"
+    assert each(body, 1, "znver3") == pytest.approx(cycles, rel=0.2)
+
+
+def test_a_patient_micro_op_queues_at_the_port_that_it_was_dealt(each):
+    # A quarter of the additions go to the multiplier's port; free to choose, none would.
+    body = "imul $3, %rbx, %rax; lea 1(%rbx), %r8; lea 1(%rbx), %r9"
+    assert each(body, inherits="znver3", port_patience=0) == about(1)
+    assert each(body, inherits="znver3", port_patience=100) == about(1.5)

@@ -8,7 +8,7 @@
 
 enum {
     /* Raise it when a probe changes, so that cached descriptions are made again. */
-    CALIBRATOR_VERSION = 2,
+    CALIBRATOR_VERSION = 3,
     CALIBRATION_SECONDS = 160,
 };
 

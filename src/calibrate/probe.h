@@ -30,7 +30,7 @@ struct probe {
 #define PROBES(X) \
     X(clock) X(geometry) X(memory) X(l3) X(width) X(load_latency) X(elimination) X(l2) \
     X(taken_branches) X(indirect) X(overrides) X(calls) X(rereads) X(directions) \
-    X(mispredict) X(tlb) X(access_rates) X(renaming) X(forwarding) X(window) \
+    X(mispredict) X(tlb) X(access_rates) X(renaming) X(renamed_kinds) X(forwarding) X(window) \
     X(scheduler) X(store_buffer) X(page_walk) X(uop_cache) X(decoders) X(code_fetch) \
     X(branch_targets) X(history) X(patterns) X(fusion) X(returns) X(atomics) \
     X(strings) X(operands)

@@ -86,17 +86,23 @@ static void access_rates(struct lab *lab)
     lab_report(lab, PARAMETER_store_lines_per_cycle, accesses_per_cycle(lab, 0, "", 4, 64));
     double both = accesses_per_cycle(lab, (unsigned)loads, "mov rax,", (unsigned)stores, 8);
     lab_report(lab, PARAMETER_accesses_per_cycle, fmax(loads, ports_for(both)));
+    double bytes = lab_time_each(lab, "", "mov [rsi], bl; mov [rsi + 64], bl");
+    double words = lab_time_each(lab, "", "mov [rsi], ebx; mov [rsi + 64], ebx");
+    /* To the nearest half of a cycle, for each of the two. */
+    lab_report(lab, PARAMETER_partial_store_penalty, fmax(0, round(bytes - words) / 2));
 }
 
 const struct probe probe_access_rates = {
     .name = "access-rates",
-    .method = "independent loads, stores to one line and to several, and both together",
+    .method = "independent loads, stores to one line and to several, of bytes and of words, and "
+              "both together",
     .run = access_rates,
     .targets = {{PARAMETER_loads_per_cycle, 1, 4, 0},
                 {PARAMETER_stores_per_cycle, 1, 4, 0},
                 {PARAMETER_vector_loads_per_cycle, 1, 4, 0},
                 {PARAMETER_store_lines_per_cycle, 0.3, 4, 0.05},
-                {PARAMETER_accesses_per_cycle, 1, 8, 0}},
+                {PARAMETER_accesses_per_cycle, 1, 8, 0},
+                {PARAMETER_partial_store_penalty, 0, 6, 0}},
 };
 
 /* No core forwards as fast as this through its store buffer. */
@@ -157,6 +163,35 @@ const struct probe probe_renaming = {
                 {PARAMETER_renaming_reach, 2, 250, 0}},
 };
 
+/* Few enough for any predictor of pairs. */
+static bool is_renamed(struct lab *lab, const char *code)
+{
+    const int copies = 4;
+    struct kernel kernel =
+        lab_kernel(lab, "imul rdx, rsi, 1", ".rept %d\n %s\n .endr", copies, code);
+    kernel.lap = 64;
+    return lab_time(lab, &kernel) / copies < RENAMED + 1;
+}
+
+static void renamed_kinds(struct lab *lab)
+{
+    const char *many = "mov [rsi + 8], rax; mov rax, [rsi + 8]";
+    const char *on_stack = "mov [rsp - 8], rax; mov rax, [rsp - 8]";
+    lab_report(lab, PARAMETER_renames_stack,
+               lab_time_each(lab, "", on_stack) < RENAMED &&
+                   lab_time_each(lab, "", many) >= RENAMED);
+    lab_report(lab, PARAMETER_predicts_words,
+               is_renamed(lab, "add [rsi + 8], rax") &&
+                   !is_renamed(lab, "mov [rsi + 8], rax; add rax, [rdx + 8]"));
+}
+
+const struct probe probe_renamed_kinds = {
+    .name = "renamed-kinds",
+    .method = "chains through memory: on the stack, by updates and by operands",
+    .run = renamed_kinds,
+    .targets = {{PARAMETER_renames_stack, 0, 1, 0}, {PARAMETER_predicts_words, 0, 1, 0}},
+};
+
 static void forwarding(struct lab *lab)
 {
     const char *setup = "mov rdx, rsi; xor ecx, ecx";
@@ -191,14 +226,13 @@ const struct probe probe_atomics = {
     .targets = {{PARAMETER_atomic_latency, 3, 120, 0}},
 };
 
-static double time_copy(struct lab *lab, unsigned bytes, bool is_bytewise)
+static double time_string(struct lab *lab, unsigned count, const char *instruction)
 {
     static _Alignas(4096) uint8_t buffers[2][8192 + 2048];
-    struct kernel kernel =
-        lab_kernel(lab, "",
-                   "mov rbx, rdi; mov rsi, r15; lea rdi, [r15 + %zu]\n"
-                   "mov ecx, %u; rep movs%c; mov rdi, rbx",
-                   sizeof *buffers, is_bytewise ? bytes : bytes / 8, is_bytewise ? 'b' : 'q');
+    struct kernel kernel = lab_kernel(lab, "",
+                                      "mov rbx, rdi; mov rsi, r15; lea rdi, [r15 + %zu]\n"
+                                      "mov ecx, %u; rep %s; mov rdi, rbx",
+                                      sizeof *buffers, count, instruction);
     memset(buffers, 1, sizeof buffers);
     kernel.r15 = (uintptr_t)buffers;
     return lab_time(lab, &kernel);
@@ -208,18 +242,21 @@ static void strings(struct lab *lab)
 {
     /* Shorter copies have a fast path on some cores. */
     const unsigned few = 512, many = 8192;
-    double brief = time_copy(lab, few, false),
-           rate = (many - few) / (time_copy(lab, many, false) - brief);
+    double brief = time_string(lab, few / 8, "movsq"),
+           rate = (many - few) / (time_string(lab, many / 8, "movsq") - brief);
     lab_report(lab, PARAMETER_string_bytes_per_cycle, rate);
     lab_report(lab, PARAMETER_string_startup, brief - few / rate);
-    lab_report(lab, PARAMETER_byte_string_startup, time_copy(lab, 32, true) - 1);
+    double copy = time_string(lab, 32, "movsb");
+    lab_report(lab, PARAMETER_byte_string_startup, copy - 1);
+    lab_report(lab, PARAMETER_byte_fill_penalty, fmax(0, time_string(lab, 32, "stosb") - copy));
 }
 
 const struct probe probe_strings = {
     .name = "strings",
-    .method = "REP MOVSQ of 512 bytes and of 8 KiB, and REP MOVSB of 32 bytes",
+    .method = "REP MOVSQ of 512 bytes and of 8 KiB, and REP MOVSB and STOSB of 32 bytes",
     .run = strings,
     .targets = {{PARAMETER_string_bytes_per_cycle, 2, 256, 0.05},
                 {PARAMETER_string_startup, 1, 200, 0.1},
-                {PARAMETER_byte_string_startup, 1, 200, 0.1}},
+                {PARAMETER_byte_string_startup, 1, 200, 0.1},
+                {PARAMETER_byte_fill_penalty, 0, 200, 0.1}},
 };

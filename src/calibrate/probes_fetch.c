@@ -53,6 +53,8 @@ static void rereads(struct lab *lab)
     bool stalls =
         lab->known->uop_cache_entry > 0 && cycles > 1.25 * uops / lab->known->rename_width;
     lab_report(lab, PARAMETER_uop_cache_reread_cycles, stalls ? round(4 * (cycles - jump)) / 4 : 0);
+    lab_report(lab, PARAMETER_rounds_up_runs,
+               !stalls && cycles > 1.9 && jump <= 1 && uops / lab->known->rename_width < 1.7);
 }
 
 const struct probe probe_rereads = {
@@ -60,7 +62,7 @@ const struct probe probe_rereads = {
     .method =
         "jumps between lines that each hold one micro-op more than their cache delivers at once",
     .run = rereads,
-    .targets = {{PARAMETER_uop_cache_reread_cycles, 0, 6, 0}},
+    .targets = {{PARAMETER_uop_cache_reread_cycles, 0, 6, 0}, {PARAMETER_rounds_up_runs, 0, 1, 0}},
 };
 
 /* So dense that no micro-op cache holds a loop that the instruction cache does. */

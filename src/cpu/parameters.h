@@ -13,6 +13,7 @@
     X(window, COUNT, 1, 2048, "fused micro-ops in flight: the reorder buffer")                     \
     X(scheduler, COUNT, 1, 1024, "micro-ops that can wait to issue, besides loads and stores")     \
     X(binds_ports, FLAG, 0, 1, "a micro-op is given its port at rename, not as it issues")         \
+    X(port_patience, COUNT, 0, 100, "further cycles that an integer one waits for that port")      \
     X(store_buffer, COUNT, 1, 250, "stores in flight")                                             \
     X(eliminates_moves, FLAG, 0, 1, "a move between integer registers takes no time or port")      \
     X(eliminates_vector_moves, FLAG, 0, 1, "the same for vector registers")                        \
@@ -25,6 +26,8 @@
     X(float_add_crossing, COUNT, 0, 4, "for a floating-point sum on its way to another unit")      \
     X(renames_memory, FLAG, 0, 1, "a load takes a store's data at once, if they name it alike")    \
     X(predicts_renaming, FLAG, 0, 1, "or if it keeps reading the same store")                      \
+    X(renames_stack, FLAG, 0, 1, "or if they name it alike by the stack pointer")                  \
+    X(predicts_words, FLAG, 0, 1, "it predicts for all moves and updates of words, and no more")   \
     X(renaming_reach, COUNT, 1, 250, "the latest stores, to which a load can be renamed")          \
     X(renaming_pairs, COUNT, 0, 1024, "loads whose stores it can predict; 0 for no limit")         \
     X(fuses_compare_branch, FLAG, 0, 1, "a compare and the branch after it are one micro-op")      \
@@ -45,6 +48,7 @@
     X(uop_cache_entry, COUNT, 0, 16, "micro-ops in each of its entries; 0 to count it by lines")   \
     X(uop_cache_reread_cycles, REAL, 0, 10, "for each further read of a line with more than that") \
     X(rounds_up_loops, FLAG, 0, 1, "it takes whole cycles for each round of a one-block loop")     \
+    X(rounds_up_runs, FLAG, 0, 1, "or for each run of code up to a taken branch")                  \
     X(decoder_switch_penalty, REAL, 0, 20, "for going from that cache to the decoders")            \
     X(uop_queue, COUNT, 1, 512, "micro-ops that can wait to be renamed")                           \
     X(taken_branches_per_cycle, REAL, 0.1, 4, "the most that the front end follows")               \
@@ -67,6 +71,7 @@
     X(vector_loads_per_cycle, COUNT, 1, 4, "of them, to vector registers")                         \
     X(stores_per_cycle, COUNT, 1, 4, "stores that can")                                            \
     X(store_lines_per_cycle, REAL, 0.1, 4, "different lines that retired stores are written to")   \
+    X(partial_store_penalty, REAL, 0, 20, "to write part of a 4-byte word, in a new line")         \
     X(accesses_per_cycle, COUNT, 1, 8, "both together")                                            \
     X(load_bytes, COUNT, 4, 64, "the most that one load port reads in a cycle")                    \
     X(store_bytes, COUNT, 4, 64, "the most that one store port writes")                            \
@@ -109,6 +114,7 @@
     X(atomic_latency, COUNT, 1, 500, "of an atomic update of a line in the L1")                    \
     X(string_startup, COUNT, 1, 200, "of a repeated string instruction")                           \
     X(byte_string_startup, COUNT, 1, 200, "of one that copies or fills bytes")                     \
+    X(byte_fill_penalty, COUNT, 0, 200, "more for one that fills them")                            \
     X(string_bytes_per_cycle, REAL, 0.1, 256, "that it then copies or fills")                      \
     X(perfect_predictor, FLAG, 0, 1, "what if every branch were predicted, with its target")       \
     X(perfect_data_cache, FLAG, 0, 1, "what if every access hit in the level 1 cache and TLB")     \

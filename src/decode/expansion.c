@@ -122,6 +122,14 @@ static void combine_flags(struct expansion *expansion, struct register_set *sour
     register_set_add(sources, REGISTER_LATE);
 }
 
+static double string_startup(const struct cpu_parameters *cpu,
+                             const struct instruction *instruction)
+{
+    if (instruction->access_bytes > 1)
+        return cpu->string_startup;
+    return cpu->byte_string_startup + (instruction->loads ? 0 : cpu->byte_fill_penalty);
+}
+
 static void add_computation(struct expansion *expansion, const struct timing *timing,
                             struct register_set sources, const struct register_set *results)
 {
@@ -142,10 +150,10 @@ static void add_computation(struct expansion *expansion, const struct timing *ti
         gather(expansion, timing->uses[i], &sources);
     struct uop *uop = add_reader(expansion, timing->use_count ? timing->uses[0] : no_port, sources);
     uop->latency = timing->latency;
-    if (instruction->repeat)
-        uop->latency =
-            (int16_t)(instruction->access_bytes == 1 ? expansion->cpu->byte_string_startup
-                                                     : expansion->cpu->string_startup);
+    if (instruction->repeat) {
+        uop->kind = UOP_MICROCODE;
+        uop->latency = (int16_t)string_startup(expansion->cpu, instruction);
+    }
     if (instruction->ordering == ORDERING_ATOMIC)
         uop->latency = (int16_t)expansion->cpu->atomic_latency;
     if (instruction->ordering)
@@ -249,8 +257,12 @@ unsigned expand_instruction(const struct timing_tables *tables,
     else
         add_operation(&expansion, timing);
     uops->leads = timing->leads;
-    for (struct uop *uop = uops; uop < expansion.next; uop++)
+    for (struct uop *uop = uops; uop < expansion.next; uop++) {
         uop->slack = timing->slack;
+        if (deals_ports(expansion.cpu))
+            uop->patience =
+                uop->ports & tables->integers ? (uint8_t)expansion.cpu->port_patience : 0;
+    }
     expansion.next[-1].slots = (uint8_t)slots_of(expansion.cpu, instruction, timing);
     return (unsigned)(expansion.next - uops);
 }
@@ -262,6 +274,7 @@ unsigned expand_string_step(const struct timing_tables *tables,
     struct expansion expansion = {tables, cpu, instruction, uops};
     /* Each step waits for the one before; its accesses wait for nothing, and so overlap. */
     struct uop *pace = add_uop(&expansion, no_port);
+    pace->kind = UOP_MICROCODE;
     pace->reads[0] = pace->writes[0] = REGISTER_MICROCODE;
     pace->latency = (int16_t)(instruction->repeat == REPEAT_BY_LINE
                                   ? ceil(cpu->line_bytes / cpu->string_bytes_per_cycle)

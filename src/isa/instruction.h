@@ -92,6 +92,8 @@ struct instruction {
     uint8_t hides_address;           /* an enum hiding */
     bool accesses_vector;            /* its data goes to or from vector registers */
     bool is_plain_access;            /* of the kinds that Intel's cores rename */
+    bool is_word_access;             /* it moves or updates 4 or 8 bytes, as they are */
+    bool names_stack;                /* its address is the stack pointer and an offset */
     bool is_indexed;                 /* its address adds two registers */
     bool splits_if_indexed;  /* then its load takes a rename slot of its own, on some CPUs */
     bool changes_length;     /* a prefix shortens its immediate, which stalls some decoders */

@@ -197,6 +197,9 @@ static void interpret_memory(const struct raw_instruction *raw, struct instructi
     bool adds_register = instruction->loads && instruction->stores && raw_is(raw, "*mr");
     instruction->is_plain_access = instruction->address_form && !instruction->is_indexed &&
                                    !adds_register && !raw_is(raw, "*16* MOVSX*");
+    instruction->names_stack = instruction->sum.base == RSP && !instruction->is_indexed;
+    instruction->is_word_access = (instruction->stores || raw_is(raw, "MOV32rm MOV64rm")) &&
+                                  raw_is(raw, "*32m* *64m* MOV32rm MOV64rm");
     cost_memory_form(raw, instruction);
 
     bool updates_register = instruction->writes.count && !raw->operands[0].is_implicit &&
@@ -228,7 +231,8 @@ static void interpret_stack(const struct raw_instruction *raw, int word_bytes,
         instruction->loads |= pops;
         instruction->access_bytes = (uint8_t)word_bytes;
         instruction->address_form = STACK_FORM;
-        instruction->is_plain_access = true;
+        instruction->is_plain_access = instruction->is_word_access = true;
+        instruction->names_stack = true;
         instruction->base_step = (int16_t)(pushes ? -word_bytes : word_bytes);
         instruction->sum = (struct sum){.base = RSP, .displacement = pushes ? -word_bytes : 0};
         if (!raw_is(raw, "PUSHF* POPF*"))

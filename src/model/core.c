@@ -15,6 +15,7 @@ struct core *core_new(const struct cpu_parameters *cpu, uint32_t scheduled)
         ticks_of(1 / MIN(cpu->stores_per_cycle, cpu->store_lines_per_cycle));
     core->commit_ticks[true] =
         excess(ticks_of(2 / cpu->stores_per_cycle), core->commit_ticks[false]);
+    core->partial_store_ticks = ticks_of(cpu->partial_store_penalty);
     core->depth_ticks = ticks_of(cpu->l1d_latency + 1);
     core->style = cpu->in_order ? IN_ORDER : deals_ports(cpu) ? DEALT : ANY_PORT;
     core->stalls_on_misses = cpu->stalls_on_misses;
@@ -161,6 +162,8 @@ void core_store_slowly(struct core *core, const struct uop *uop, struct access a
         ports_claim(&core->ports, uop, start);
         core->committed += core->commit_ticks[false];
     }
+    if (access.flags & ACCESS_PARTIAL && access.line != core->last_store_line % LINE_WAS_SHARED)
+        core->committed += core->partial_store_ticks;
     if (access.flags & ACCESS_LEVEL_MASK)
         fills_start(&core->fills, access, true, dispatch, start);
 }
@@ -196,9 +199,23 @@ ALWAYS_INLINE uint64_t execute_special(struct core *core, struct progress *now,
         wait_for_room(core, now, uop->claims);
     else if (uop->kind == UOP_HELD)
         hold(core, now, uop);
+    else if (uop->kind == UOP_MICROCODE)
+        now->dispatch = later(now->dispatch, (now->issue + uop->latency) << TICK_BITS);
     else
         drain(core, now, block, uop);
     return now->issue;
+}
+
+/* Claims a port, and returns the cycle. */
+ALWAYS_INLINE uint64_t take_port(struct core *core, const struct uop *uop, uint64_t ready)
+{
+    struct ports *ports = &core->ports;
+    if (core->style != DEALT)
+        return ports_try(ports, uop, ready) ? ready : ports_claim(ports, uop, ready + 1);
+    uint32_t port = ports_deal(uop, &core->progress.turns);
+    if (ports_try_one(ports, port, ready) || ports_wait_for_one(ports, uop, port, &ready))
+        return ready;
+    return ports_claim(ports, uop, ready);
 }
 
 /* Returns the events that are left. */
@@ -218,9 +235,8 @@ ALWAYS_INLINE const union event *execute(struct core *core, struct core_block *b
         passage.access = events->access;
     else if (observer)
         passage.access.store = core->next_store;
-    bool is_free = core->style == DEALT ? ports_try_dealt(&core->ports, uop, ready, &now->turns)
-                                        : ports_try(&core->ports, uop, ready);
-    now->issue = is_free ? ready : ports_claim(&core->ports, uop, ready + 1);
+    now->issue = take_port(core, uop, ready);
+    bool is_free = now->issue == ready;
     uint64_t done = now->issue;
     if (uop->kind != UOP_PLAIN)
         done = execute_special(core, now, block, uop, &events);

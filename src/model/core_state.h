@@ -14,6 +14,7 @@ enum {
     SLOT_HISTORY = 8192,
     MOST_BLOCK_SLOTS = TRACE_MAX_INSTRUCTIONS * UINT8_MAX,
     WARY_EXECUTIONS = 32,
+    LINE_WAS_SHARED = 1 << 15, /* above any place in the L1 */
 };
 
 /* The tuned path is compiled once for each. */
@@ -27,14 +28,14 @@ enum issue_style {
 struct progress {
     uint64_t dispatch, retire; /* in ticks */
     uint64_t *slot;            /* in `retired` */
-    uint32_t turns;            /* see ports_try_dealt */
+    uint32_t turns;            /* see ports_deal */
     uint64_t issue;            /* the latest micro-op's cycle */
 };
 
 struct core {
     uint64_t registers[REGISTER_COUNT]; /* the cycle from which each is ready */
     struct progress progress;
-    uint64_t slot_ticks, mispredict_ticks, depth_ticks;
+    uint64_t slot_ticks, mispredict_ticks, depth_ticks, partial_store_ticks;
     uint64_t commit_ticks[2]; /* for a store to another line than the last, and to the same */
     unsigned window, store_buffer, split_penalty;
     enum issue_style style;
@@ -149,7 +150,7 @@ ALWAYS_INLINE void store(struct core *core, struct progress *now, struct core_bl
     uint64_t writable = later(now->issue, fills_arrival(&core->fills, access.line)) << TICK_BITS;
     /* Two stores in a row to one line share a write. */
     bool shares_write = access.line == core->last_store_line;
-    core->last_store_line = shares_write ? UINT16_MAX : access.line;
+    core->last_store_line = access.line | shares_write * LINE_WAS_SHARED;
     core->committed =
         later(core->committed + core->commit_ticks[shares_write], later(now->retire, writable));
     uint64_t addressed = later(core->registers[uop->reads[1]], core->registers[uop->reads[2]]);

@@ -47,20 +47,6 @@ ALWAYS_INLINE void claim(struct core *core, struct progress *now, const struct u
         claim_after(core, now, uop);
 }
 
-/* As ports_try_dealt, in fewer steps. */
-ALWAYS_INLINE bool try_dealt(struct core *core, struct progress *now, const struct uop *uop)
-{
-    uint32_t left = uop->ports & ~now->turns;
-    left = left ? left : uop->ports;
-    now->turns ^= (now->turns ^ (left ^ (left - 1))) & uop->circle;
-    uint64_t *entry = &core->ports.free[now->issue % PORT_CYCLES];
-    uint32_t port = left & -left;
-    if (unlikely(!(*entry & port)))
-        return false;
-    *entry ^= port & ~PORT_FREE;
-    return true;
-}
-
 ALWAYS_INLINE uint64_t load(struct core *core, struct progress *now, struct uop *uop,
                             const struct access *access)
 {
@@ -127,11 +113,14 @@ ALWAYS_INLINE void execute(struct core *core, struct progress *now, struct core_
         ready = later(ready, core->registers[uop->reads[0]]);
     }
     now->issue = ready;
-    if (likely(style == DEALT ? try_dealt(core, now, uop) : ports_try(&core->ports, uop, ready))) {
+    uint32_t port = style == DEALT ? ports_deal(uop, &now->turns) : 0;
+    if (likely(style == DEALT ? ports_try_one(&core->ports, port, ready)
+                              : ports_try(&core->ports, uop, ready))) {
         finish(core, now, uop, events, &timed->dependency_ticks, style, shape);
     } else {
-        now->issue++;
-        claim(core, now, uop);
+        now->issue += style != DEALT;
+        if (style != DEALT || !ports_wait_for_one(&core->ports, uop, port, &now->issue))
+            claim(core, now, uop);
         finish(core, now, uop, events, &timed->port_ticks, style, shape);
     }
 }

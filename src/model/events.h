@@ -40,6 +40,7 @@ enum {
     ACCESS_WALK = 1 << 5,
     ACCESS_SPLIT = 1 << 6,
     ACCESS_BLOCKED = 1 << 7, /* overlaps a store that cannot forward to it */
+    ACCESS_PARTIAL = 1 << 8, /* a store for which the cache must first read a word */
 };
 
 enum {

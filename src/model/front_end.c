@@ -38,6 +38,7 @@ void front_end_init(struct front_end *front, const struct cpu_parameters *cpu)
         .tlb_miss = ticks_of(cpu->second_tlb_latency),
         .decoder_switch = cpu->uop_cache > 0 ? ticks_of(cpu->decoder_switch_penalty) : 0,
         .line_ticks = ticks_of(cpu->line_bytes / cpu->l2_code_bytes_per_cycle),
+        .run_fraction = cpu->rounds_up_runs ? TICKS_PER_CYCLE - 1 : 0,
     };
     for (unsigned arrival = 0; arrival < ARRIVAL_KINDS; arrival++)
         front->steps[arrival] = (uint32_t)ticks_of(step_cycles(cpu, arrival));

@@ -19,6 +19,7 @@ struct front_end {
     uint64_t latencies[LEVEL_COUNT], line_ticks;
     unsigned previous_arrival;
     uint64_t reread, exit;
+    uint64_t run_fraction; /* of a cycle's ticks, if a taken branch ends its cycle of fetch */
     /* Micro-ops since the first entry of this line began; negative within an earlier line's. */
     int line_uops;
     uint8_t rereads_at[UINT8_MAX + 1], overhang_at[UINT8_MAX + 1]; /* by `line_uops` + MOST_ENTRY */
@@ -78,7 +79,8 @@ ALWAYS_INLINE unsigned front_end_rereads(struct front_end *front, const struct c
 ALWAYS_INLINE uint64_t front_end_deliver(struct front_end *front, const struct core_block *block,
                                          unsigned arrival, bool is_again, uint64_t dispatch)
 {
-    uint64_t fetched = later(front->fetched, dispatch - front->queue);
+    uint64_t fraction = (arrival & ARRIVAL_TAKEN) * front->run_fraction;
+    uint64_t fetched = later((front->fetched + fraction) & ~fraction, dispatch - front->queue);
     uint64_t step = front->steps[arrival % ARRIVAL_KINDS] + front->exit;
     front->exit = block->exit_ticks;
     uint64_t predicted = later(front->predicted, fetched - front->lead) + step;

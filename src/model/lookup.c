@@ -94,10 +94,13 @@ ALWAYS_INLINE void touch(struct lookup *lookup, unsigned site, uint64_t start, u
 ALWAYS_INLINE void pair_up(struct lookup *lookup, struct access_site *site, uint64_t start,
                            uint64_t end, struct access *access)
 {
-    if (site->site & 1)
+    if (site->site & 1) {
+        if (unlikely((start | end) & lookup->stores.partial_mask))
+            access->flags |= ACCESS_PARTIAL;
         stores_note(&lookup->stores, site, start, end);
-    else
+    } else {
         stores_find(&lookup->stores, site, start, end, access);
+    }
 }
 
 TUNED_FOR_HOST OUT_OF_LINE static void look_up_slowly(struct lookup *lookup,
@@ -205,7 +208,9 @@ const uint64_t *lookup_repeat(struct lookup *lookup, const uint64_t *words)
         (writer->next++)->arrival = (uintptr_t)step->core;
         for (unsigned i = 0; i < step->site_count; i++) {
             uint64_t start = i + 1U < step->site_count ? lookup->string_source : address;
-            look_up(lookup, &step->sites[i], start, start + 1, &(writer->next++)->access);
+            struct access *access = &(writer->next++)->access;
+            look_up(lookup, &step->sites[i], start, start + 1, access);
+            access->flags &= ~ACCESS_PARTIAL; /* the byte stands for its line */
         }
     }
     return words;

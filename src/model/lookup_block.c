@@ -16,8 +16,12 @@ static uint16_t renaming_form(const struct cpu_parameters *cpu,
                               const struct instruction *instruction)
 {
     uint16_t name = instruction->address_form & ~FORM_PREDICTABLE;
-    if (!cpu->renames_memory)
-        return cpu->predicts_renaming && instruction->is_plain_access ? FORM_PREDICTABLE : 0;
+    if (!cpu->renames_memory) {
+        if (cpu->predicts_words ? !instruction->is_word_access : !instruction->is_plain_access)
+            return 0;
+        return (cpu->predicts_renaming ? FORM_PREDICTABLE : 0) |
+               (cpu->renames_stack && instruction->names_stack ? name : 0);
+    }
     if (instruction->accesses_vector || instruction->extends_zero)
         return 0;
     return cpu->predicts_renaming ? FORM_PREDICTABLE | (instruction->is_indexed ? 0 : name) : name;

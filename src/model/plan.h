@@ -30,7 +30,8 @@ enum uop_kind {
     UOP_HELD,  /* takes its ports `hold` times: an unpipelined unit, or a run of like micro-ops */
     UOP_ATOMIC,
     UOP_SERIALISE,
-    UOP_WINDOW, /* the model's own: a place in a long block where it looks for a full window */
+    UOP_MICROCODE, /* nothing is dispatched until it is done */
+    UOP_WINDOW,    /* the model's own: a place in a long block where it looks for a full window */
 };
 
 struct uop {
@@ -51,9 +52,11 @@ struct uop {
     uint8_t next_shape; /* the core's own: see block.h */
     int16_t latency;    /* negative where it stands for a source that may come late */
     uint16_t instruction;
-    /* These two are for in-order cores. */
-    uint8_t slack; /* cycles that it can wait in the pipeline without holding up those behind */
-    bool leads;    /* it can only be the first to issue in a cycle */
+    union {
+        uint8_t slack;    /* in order: cycles that it can wait without holding up those behind */
+        uint8_t patience; /* where ports are dealt: cycles that it waits for its own */
+    };
+    bool leads; /* in order: it can only be the first to issue in a cycle */
 };
 
 struct planned_instruction {

@@ -74,19 +74,34 @@ ALWAYS_INLINE uint64_t ports_try(struct ports *ports, const struct uop *uop, uin
     return chosen;
 }
 
-/* As ports_try, for a core that deals micro-ops to their ports in turn before it knows when they
- * will be ready. `turns` has, for each circle, the ports up to the one that was dealt last. */
-ALWAYS_INLINE uint32_t ports_try_dealt(struct ports *ports, const struct uop *uop, uint64_t cycle,
-                                       uint32_t *turns)
+/* For a core that deals micro-ops to their ports in turn before it knows when they will be ready.
+ * `turns` has, for each circle, the ports up to the one that was dealt last. */
+ALWAYS_INLINE uint32_t ports_deal(const struct uop *uop, uint32_t *turns)
 {
-    uint32_t next = uop->ports & ~*turns;
-    next = next ? next : uop->ports;
-    next &= -next;
-    *turns ^= (*turns ^ ((next << 1) - 1)) & uop->circle;
+    uint32_t left = uop->ports & ~*turns;
+    left = left ? left : uop->ports;
+    *turns ^= (*turns ^ (left ^ (left - 1))) & uop->circle;
+    return left & -left;
+}
+
+ALWAYS_INLINE bool ports_try_one(struct ports *ports, uint32_t port, uint64_t cycle)
+{
     uint64_t *entry = &ports->free[cycle % PORT_CYCLES];
-    uint32_t chosen = (uint32_t)*entry & next;
-    *entry ^= chosen & ~PORT_FREE;
-    return chosen;
+    if (unlikely(!(*entry & port)))
+        return false;
+    *entry ^= port & ~PORT_FREE;
+    return true;
+}
+
+/* After a clash in `cycle`, which it moves on to that of the claim or to the first one not tried. A
+ * long queue at a port makes the dealer pass it over, so patience has an end. */
+ALWAYS_INLINE bool ports_wait_for_one(struct ports *ports, const struct uop *uop, uint32_t port,
+                                      uint64_t *cycle)
+{
+    for (uint64_t last = *cycle + uop->patience; ++*cycle <= last;)
+        if (ports_try_one(ports, port, *cycle))
+            return true;
+    return false;
 }
 
 ALWAYS_INLINE struct full_span *ports_span(struct ports *ports, const struct uop *uop)

@@ -9,8 +9,9 @@ enum {
 void stores_init(struct stores *stores, const struct cpu_parameters *cpu)
 {
     stores->renaming_reach = (unsigned)fmin(cpu->store_buffer, cpu->renaming_reach);
-    stores->forgets_names = cpu->renames_memory;
-    stores->blocked_forward = (uint8_t)cpu->store_forward_failure;
+    stores->forgets_names = cpu->renames_memory || cpu->renames_stack;
+    stores->blocked_forward = (uint8_t)fmax(0, cpu->store_forward_failure - cpu->l1d_latency);
+    stores->partial_mask = cpu->partial_store_penalty > 0 ? GRANULE_BYTES - 1 : 0;
     /* The sets widen to take the remainder, or 24 pairs would act as 16. */
     unsigned pairs = (unsigned)cpu->renaming_pairs;
     if (pairs)
@@ -26,14 +27,18 @@ void stores_free(struct stores *stores)
 OUT_OF_LINE void stores_untangle(struct stores *stores, struct access_site *site, uint64_t start,
                                  uint64_t end, struct access *access)
 {
-    uint8_t first = *last_writer(stores, start), last = *last_writer(stores, end - 1);
-    bool is_overwritten = store_age(stores, last) < store_age(stores, first) &&
-                          store_distance(stores, last, start, end) < 0;
-    if (!is_overwritten && store_covers(stores, first, start, end)) {
-        stores_forward(stores, site, first, start, access);
+    size_t youngest = NO_STORE;
+    for (uint64_t at = start & -(uint64_t)GRANULE_BYTES; at < end; at += GRANULE_BYTES) {
+        size_t number = *last_writer(stores, at);
+        if (store_distance(stores, number, start, end) < 0 &&
+            (youngest == NO_STORE || store_age(stores, number) < store_age(stores, youngest)))
+            youngest = number;
+    }
+    if (store_covers(stores, youngest, start, end)) {
+        stores_forward(stores, site, youngest, start, access);
         return;
     }
-    access->store = is_overwritten || store_distance(stores, first, start, end) >= 0 ? last : first;
-    access->forward = stores->blocked_forward;
+    access->store = (uint16_t)youngest;
+    access->forward = stores->blocked_forward + site->latency;
     access->flags |= ACCESS_BLOCKED;
 }

@@ -35,8 +35,9 @@ struct stores {
     uint64_t count;     /* its low byte numbers the next store */
     uint64_t forgotten; /* the count at which renaming last forgot all */
     unsigned renaming_reach;
-    bool forgets_names; /* at a mispredict */
-    uint8_t blocked_forward;
+    bool forgets_names;      /* at a mispredict */
+    uint8_t blocked_forward; /* beyond the load's own latency */
+    uint8_t partial_mask;    /* the bits of an address within a word, if that matters */
     struct near_cache pairs; /* the loads whose stores are predicted; no entries if unlimited */
     uint64_t starts[STORE_HISTORY], ends[STORE_HISTORY];
     struct pairing pairings[STORE_HISTORY];

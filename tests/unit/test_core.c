@@ -53,6 +53,8 @@ static struct uop some_uop(GRand *random, unsigned instruction)
         uop.hold = (uint8_t)(2 + below(random, percent == 40 ? 200 : 3));
     } else if (!below(random, 100)) {
         uop.kind = percent % 2 ? UOP_ATOMIC : UOP_SERIALISE;
+    } else if (!below(random, 100)) {
+        uop.kind = UOP_MICROCODE;
     }
     uop.preferred = uop.ports & below(random, 0x400);
     for (unsigned i = 0; i < sizeof uop.reads; i++)
@@ -61,7 +63,7 @@ static struct uop some_uop(GRand *random, unsigned instruction)
         uop.writes[i] = some_register(random, REGISTER_DISCARD);
     uop.slots = (uint8_t)below(random, 3);
     uop.latency = (int16_t)((int)below(random, 7) - 1);
-    uop.slack = (uint8_t)below(random, 2);
+    uop.slack = (uint8_t)below(random, 4);
     uop.leads = !below(random, 8);
     return uop;
 }
@@ -95,7 +97,7 @@ static struct access some_access(GRand *random)
     if (below(random, 2))
         access.store = (uint16_t)below(random, STORE_HISTORY);
     if (!below(random, 30))
-        access.flags = (uint16_t)below(random, 2 * ACCESS_BLOCKED);
+        access.flags = (uint16_t)below(random, 2 * ACCESS_PARTIAL);
     return access;
 }
 
