@@ -9,8 +9,7 @@
 enum stage {
     STAGE_EXACT,
     STAGE_WINDOW,
-    STAGE_SKIP,     /* keeps the last-level cache going */
-    STAGE_APPROACH, /* and the second level */
+    STAGE_SKIP, /* keeps the outer caches going */
     STAGE_WARM,
 };
 

@@ -28,11 +28,11 @@ enum form {
 struct sampled_block {
     uint16_t count;
     bool is_counted, is_string;
+    uint64_t address;
     uint64_t runs[FORM_COUNT];
     struct block *forms[FORM_COUNT]; /* each is made when first needed */
     uint64_t string_accesses[FORM_COUNT], window_runs;
     uint64_t *group_weights; /* in windows; NULL if it was in none */
-    uint64_t address;
     const struct decoded *const *instructions;
     uint8_t uops[];
 };

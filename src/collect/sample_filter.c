@@ -16,13 +16,13 @@ struct sample_filter {
     struct lookup *lookup;
     unsigned line_bits, far_bits;
     uint32_t near[NEAR_LINES + 1]; /* the last takes the block words */
-    uint16_t far[]; /* at most half of the last level, which so still has all that is here */
+    uint16_t far[]; /* at most half of the second level, which so still has all that is here */
 };
 
 struct sample_filter *sample_filter_new(const struct cpu_parameters *cpu, struct lookup *lookup)
 {
     unsigned line_bits = line_bits_of(cpu);
-    uint64_t lines = (uint64_t)MAX(cpu->l2_kib, cpu->l3_kib) << 10 >> line_bits;
+    uint64_t lines = (uint64_t)cpu->l2_kib << 10 >> line_bits;
     unsigned far_bits = g_bit_storage(MIN(lines / 2, MOST_FAR_LINES)) - 1;
     struct sample_filter *filter = g_malloc0(sizeof *filter + (sizeof *filter->far << far_bits));
     filter->lookup = lookup;
@@ -34,6 +34,12 @@ struct sample_filter *sample_filter_new(const struct cpu_parameters *cpu, struct
 void sample_filter_free(struct sample_filter *filter)
 {
     g_free(filter);
+}
+
+void sample_filter_forget(struct sample_filter *filter)
+{
+    memset(filter->near, 0, sizeof filter->near);
+    memset(filter->far, 0, sizeof *filter->far << filter->far_bits);
 }
 
 /* The inner loop has no branch on a word, and no store whose address waits for the table. */
@@ -80,14 +86,13 @@ static size_t pass_far(struct sample_filter *filter, uint64_t *kept, size_t coun
 }
 
 TUNED_FOR_HOST void sample_filter_take(struct sample_filter *filter, const uint64_t *words,
-                                       const uint64_t *end, bool is_coarse)
+                                       const uint64_t *end)
 {
     while (words < end) {
         uint64_t kept[BATCH + 1];
         size_t count = MIN(BATCH, (size_t)(end - words));
         size_t length = pass_near(filter, words, count, kept);
-        if (is_coarse)
-            length = pass_far(filter, kept, length);
+        length = pass_far(filter, kept, length);
         kept[length] = trace_block_word(0);
         lookup_warm_repeat(filter->lookup, kept);
         words += count;

@@ -10,8 +10,10 @@ struct sample_filter;
 struct sample_filter *sample_filter_new(const struct cpu_parameters *cpu, struct lookup *lookup);
 void sample_filter_free(struct sample_filter *filter);
 
-/* Takes words of any kind. With `is_coarse` it passes on only what the last level needs. */
-void sample_filter_take(struct sample_filter *filter, const uint64_t *words, const uint64_t *end,
-                        bool is_coarse);
+/* Lets every line pass once more, so that the caches know which are still in use. */
+void sample_filter_forget(struct sample_filter *filter);
+
+/* Takes words of any kind. */
+void sample_filter_take(struct sample_filter *filter, const uint64_t *words, const uint64_t *end);
 
 #endif

@@ -6,8 +6,10 @@
 
 /* In instructions. */
 static const int64_t stage_lengths[] = {
-    [STAGE_EXACT] = 10000000,  [STAGE_WINDOW] = 100000, [STAGE_SKIP] = 2400000, /* on average */
-    [STAGE_APPROACH] = 700000, [STAGE_WARM] = 500000,
+    [STAGE_EXACT] = 10000000,
+    [STAGE_WINDOW] = 40000,
+    [STAGE_SKIP] = 1100000, /* on average */
+    [STAGE_WARM] = 160000,
 };
 
 enum {
@@ -22,6 +24,8 @@ enum {
      * thousand instructions, until a stage with fewer than the second. */
     SPRAWLING_MISSES = 8,
     SETTLED_MISSES = 4,
+    CODE_LINE_BITS = 6,
+    CODE_LINES = 2048,
 };
 
 enum action {
@@ -50,8 +54,9 @@ struct sample_thread {
     struct sample_totals *totals;
     struct sample_clock *clock; /* NULL unless it samples */
     struct block *parked;
-    struct sample_filter *filter; /* NULL until it is needed */
-    struct miss_counts misses;    /* before the stage */
+    struct sample_filter *filter;    /* NULL until it is needed */
+    uint32_t code_lines[CODE_LINES]; /* that blocks have started in during this skip */
+    struct miss_counts misses;       /* before the stage */
 };
 
 static const uint64_t no_accesses[] = {~TRACE_PAYLOAD_MASK};
@@ -152,6 +157,10 @@ static void next_stage(struct sample_thread *thread)
     /* Even gaps could fall into step with one of the program's loops. */
     if (thread->stage == STAGE_SKIP)
         length = length / 2 + (int64_t)(scatter(scatter(thread->windows) >> 32) >> 32) % length;
+    if (thread->stage == STAGE_SKIP && thread->filter) {
+        sample_filter_forget(thread->filter);
+        memset(thread->code_lines, 0, sizeof thread->code_lines);
+    }
     thread->left[true] = thread->stage_length = length;
     sample_thread_resume(thread);
 }
@@ -163,14 +172,13 @@ void sample_thread_pause(void *context, const uint64_t *end)
         return;
     if (!thread->filter)
         thread->filter = sample_filter_new(thread->run->fast->cpu, thread->lookup);
-    sample_filter_take(thread->filter, thread->unfiltered, end, thread->stage == STAGE_SKIP);
+    sample_filter_take(thread->filter, thread->unfiltered, end);
     thread->unfiltered = NULL;
 }
 
 static enum action untimed_action(const struct sample_thread *thread)
 {
-    bool skips = thread->stage == STAGE_SKIP || thread->stage == STAGE_APPROACH;
-    return skips ? ACTION_FILTER : ACTION_WARM;
+    return thread->stage == STAGE_SKIP ? ACTION_FILTER : ACTION_WARM;
 }
 
 static enum action action_inside(struct sample_thread *thread)
@@ -210,8 +218,22 @@ OUT_OF_LINE static void decide(struct sample_thread *thread, struct sampled_bloc
     }
 }
 
-ALWAYS_INLINE void leave_to_filter(struct sample_thread *thread, const uint64_t *words)
+/* The data before it goes first, or the order would depend on how the trace was cut up. */
+OUT_OF_LINE static void keep_code(struct sample_thread *thread, uint64_t address,
+                                  const uint64_t *words)
 {
+    sample_thread_pause(thread, words);
+    lookup_warm_code(thread->lookup, address);
+}
+
+ALWAYS_INLINE void leave_to_filter(struct sample_thread *thread, const struct sampled_block *block,
+                                   const uint64_t *words)
+{
+    uint32_t line = (uint32_t)(block->address >> CODE_LINE_BITS);
+    if (unlikely(thread->code_lines[line % CODE_LINES] != line)) {
+        thread->code_lines[line % CODE_LINES] = line;
+        keep_code(thread, block->address, words);
+    }
     if (unlikely(!thread->unfiltered))
         thread->unfiltered = words;
 }
@@ -266,7 +288,7 @@ execute_slowly(struct sample_thread *thread, struct sampled_block *block, const 
         count_string(thread, block, words);
     }
     if (thread->action == ACTION_FILTER)
-        leave_to_filter(thread, words);
+        leave_to_filter(thread, block, words);
     if (thread->action > ACTION_WARM)
         return words;
     struct block *form = sample_run_form(thread->run, block, thread->form);
@@ -295,7 +317,7 @@ const uint64_t *sample_thread_execute(void *context, void *prepared, const uint6
     }
     count_run(thread, block);
     if (thread->action == ACTION_FILTER)
-        leave_to_filter(thread, words);
+        leave_to_filter(thread, block, words);
     return words;
 }
 
@@ -318,7 +340,7 @@ const uint64_t *sample_thread_repeat(void *context, const uint64_t *words)
     if (thread->action == ACTION_WARM)
         return lookup_warm_repeat(thread->lookup, words);
     if (thread->action == ACTION_FILTER)
-        leave_to_filter(thread, words);
+        leave_to_filter(thread, block, words);
     return words;
 }
 

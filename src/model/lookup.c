@@ -270,3 +270,8 @@ const uint64_t *lookup_warm_repeat(struct lookup *lookup, const uint64_t *words)
 {
     return warm_data(lookup, words);
 }
+
+void lookup_warm_code(struct lookup *lookup, uint64_t address)
+{
+    outer_caches_fetch(&lookup->outer, address >> lookup->data.line_bits, false);
+}

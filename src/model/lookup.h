@@ -39,4 +39,7 @@ void lookup_note_branch(struct lookup *lookup, uint64_t branch);
 
 struct miss_counts lookup_misses(const struct lookup *lookup);
 
+/* Keeps the line of code in the outer caches. */
+void lookup_warm_code(struct lookup *lookup, uint64_t address);
+
 #endif
