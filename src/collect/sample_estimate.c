@@ -178,10 +178,11 @@ static double margin_of(const struct sample_estimate *estimate, const double *re
         return ticks * (scale - 1);
     double margin =
         quantile(groups - 1) * sqrt(scale * (scale - 1) * squares * groups / (groups - 1));
-    /* A few windows can agree with each other, and still have missed much. */
+    /* Windows can agree with each other, and still have missed much. */
     double unseen_share =
         (double)estimate->unseen_instructions / (double)MAX(1, estimate->sampled_instructions);
-    return groups < SAMPLE_GROUPS ? margin + unseen_share * scale * ticks : margin;
+    double guessed = unseen_share * scale * ticks;
+    return groups < SAMPLE_GROUPS ? margin + guessed : hypot(margin, guessed);
 }
 
 static bool was_sampled(const struct sampled_block *block)

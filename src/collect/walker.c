@@ -12,7 +12,11 @@ enum {
     VISIT_LEAD = 24,
     BLOCK_LEAD = 6,
     HOST_LINE = 64,
-    FEW_BLOCKS = 1 << 12, /* that stay in the host's caches without help */
+    /* Novelty is the share of pieces that start in a block not seen there lately, as a moving
+     * average. Below this much, the blocks stay in the host's caches without help. */
+    ALL_NOVEL = 1 << 16,
+    SOME_NOVEL = ALL_NOVEL / 5,
+    NOVELTY_PIECES = 128,
 };
 
 /* Each start is the index of a block word. VISIT_LEAD more follow `end`. */
@@ -107,10 +111,10 @@ ALWAYS_INLINE void walk_as(struct collector *collector, struct walker *walker,
     uint64_t *words = stretch.words;
     size_t known = collector->visits[true]->len, previous = walker->previous;
     uint32_t staying = walker->staying;
-    bool is_counted = walker->was_counted;
+    bool is_counted = walker->was_counted, sprawls = walker->novelty > SOME_NOVEL;
     for (const uint32_t *start = stretch.start; start < stretch.end; start++) {
         struct visited_block *side = is_plain || is_counted ? inside : outside;
-        if (known > FEW_BLOCKS)
+        if (sprawls)
             fetch_ahead(side, known, words, start, is_timed);
         size_t number = trace_payload(words[*start]);
         if (unlikely(number >= known)) {
@@ -200,6 +204,14 @@ static void walk(struct collector *collector, struct walker *walker, struct stre
     collector->has_enough |= collector->instructions >= most;
 }
 
+static void note_novelty(struct walker *walker, uint64_t word)
+{
+    uint32_t number = (uint32_t)trace_payload(word), *known = &walker->lately[number % LATE_BLOCKS];
+    walker->novelty -= walker->novelty / NOVELTY_PIECES;
+    walker->novelty += *known != number ? ALL_NOVEL / NOVELTY_PIECES : 0;
+    *known = number;
+}
+
 /* Of the first `held` words, only the first can be a block word. Returns how many are left. */
 static size_t walk_piece(struct collector *collector, struct walker *walker, size_t held,
                          size_t count)
@@ -219,6 +231,7 @@ static size_t walk_piece(struct collector *collector, struct walker *walker, siz
         return count;
     for (size_t i = 0; i < VISIT_LEAD; i++)
         starts[blocks + i] = last;
+    note_novelty(walker, words[last]);
     walk(collector, walker, (struct stretch){words, starts, starts + blocks - 1});
     memmove(words, words + last, (count - last) * sizeof *words);
     return count - last;

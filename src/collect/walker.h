@@ -8,6 +8,7 @@
 enum {
     /* Small enough to stay in the host's L1 cache while it is walked. */
     PIECE_WORDS = 1024,
+    LATE_BLOCKS = 512,
     /* A block's execution with more accesses than this loses the rest. */
     LONGEST_EXECUTION = 1 << 18,
 };
@@ -27,7 +28,8 @@ struct walker {
     struct zoned_form *previous_form; /* NULL if the previous block ran outside all regions */
     bool is_forked;
     struct mark_listener listener;
-    GArray *unfinished; /* the last block word so far, and its accesses */
+    GArray *unfinished;                    /* the last block word so far, and its accesses */
+    uint32_t novelty, lately[LATE_BLOCKS]; /* these decide only whether it fetches ahead */
 };
 
 static inline struct code_block *block_numbered(const struct collector *collector, size_t number)
