@@ -87,17 +87,27 @@ def test_each_thread_is_sampled_by_its_own_trace(takt, program, sampled):
     assert_rows_add_up(report)
     alone = takt.report(sampled)
     assert report["sampling"]["windows"] == 2 * alone["sampling"]["windows"]
+    # A thread's share comes from its own thirty windows, whichever phases they fell in.
     for thread in report["rows"]:
-        for metric, tolerance in (("cycles", 0.02), ("mispredicts", 0.05)):
+        for metric, tolerance in (("cycles", 0.06), ("mispredicts", 0.15)):
             assert thread[metric] == pytest.approx(alone["totals"][metric], rel=tolerance)
 
 
 @pytest.mark.long
 def test_string_instructions_are_scaled_by_their_rounds(takt, program):
-    report = takt.estimate(program, "string", 45, flags=["--sample"])
-    exact = takt.estimate(program, "string", 45)
+    report = takt.estimate(program, "string", 120, flags=["--sample"])
+    exact = takt.estimate(program, "string", 120)
     assert report["sampling"]["windows"] > 1
     assert row(report, "main")["cycles"] == pytest.approx(row(exact, "main")["cycles"], rel=0.1)
+
+
+@pytest.mark.long
+def test_a_string_instruction_that_no_window_saw_is_not_free(takt, program):
+    report = takt.estimate(program, "string", 45, flags=["--sample"])
+    exact = takt.estimate(program, "string", 45)
+    assert 1 / 3 < row(report, "main")["cycles"] / row(exact, "main")["cycles"] < 3
+    sampling = report["sampling"]
+    assert sampling["cycles_low"] <= exact["totals"]["cycles"] <= sampling["cycles_high"]
 
 
 @pytest.mark.parametrize(

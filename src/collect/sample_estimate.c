@@ -93,6 +93,14 @@ static bool is_pooled(const struct sample_estimate *estimate, const struct sampl
            block->runs[FORM_SAMPLED] * block->count < estimate->sampled_instructions / HOT_SHARE;
 }
 
+/* For one that was never timed: a cycle for each instruction that its accesses count as. */
+static double guessed_string_ticks(const struct sample_estimate *estimate,
+                                   const struct sampled_block *block)
+{
+    double work = (double)block->string_accesses[FORM_SAMPLED] / RUN_WEIGHT;
+    return is_pooled(estimate, block) ? work * TICKS_PER_CYCLE : 0;
+}
+
 static struct rarity *rarity_of(struct sample_estimate *estimate, const struct sampled_block *block)
 {
     return &estimate->rarities[MIN(RARITIES, g_bit_storage(block->runs[FORM_SAMPLED])) - 1];
@@ -181,7 +189,7 @@ static double margin_of(const struct sample_estimate *estimate, const double *re
     /* Windows can agree with each other, and still have missed much. */
     double unseen_share =
         (double)estimate->unseen_instructions / (double)MAX(1, estimate->sampled_instructions);
-    double guessed = unseen_share * scale * ticks;
+    double guessed = unseen_share * scale * ticks + 2 * estimate->unseen_string_ticks;
     return groups < SAMPLE_GROUPS ? margin + guessed : hypot(margin, guessed);
 }
 
@@ -199,6 +207,7 @@ static void count_instructions(struct sample_estimate *estimate)
         estimate->sampled_instructions += block->count * block->runs[FORM_SAMPLED];
         estimate->timed_instructions +=
             block->count * (block->runs[FORM_EXACT] + block->window_runs);
+        estimate->unseen_string_ticks += guessed_string_ticks(estimate, block);
         if (!block->group_weights)
             estimate->unseen_instructions += block->count * block->runs[FORM_SAMPLED];
     }
@@ -246,6 +255,7 @@ static void add_pooled(struct sample_estimate *estimate, const struct sampled_bl
     struct instruction_tally measured[TRACE_MAX_INSTRUCTIONS];
     read_form(estimate, block, FORM_SAMPLED, measured);
     const struct rarity *pool = rarity_of(estimate, block);
+    tallies[block->count - 1].dependency += (uint64_t)guessed_string_ticks(estimate, block);
     for (unsigned i = 0; i < block->count; i++) {
         unsigned sources = sources_in(block, i);
         tallies[i].retiring += block->runs[FORM_SAMPLED] * block->uops[i] * estimate->slot_ticks;

@@ -53,7 +53,7 @@ struct sample_estimate {
     uint64_t group_ticks[SAMPLE_GROUPS];
     struct rarity rarities[RARITIES];
     double carried[CHARGES]; /* fractions that rounding has left */
-    double margin_ticks;
+    double margin_ticks, unseen_string_ticks;
     uint64_t sampled_instructions; /* all outside exact stages */
     uint64_t timed_instructions, unseen_instructions;
 };
