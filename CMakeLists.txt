@@ -40,11 +40,9 @@ target_link_libraries(takt_core PUBLIC PkgConfig::LIBRARIES ${IBERTY} Threads::T
 # The plugin does not link the core, and so stays free of sanitizers, which QEMU could not load.
 if(TAKT_SANITIZE)
   target_compile_options(takt_core PUBLIC -fsanitize=address,undefined -fno-sanitize-recover=all
-                                          -fno-omit-frame-pointer -O1 -UNDEBUG)
+                                          -fno-omit-frame-pointer -O1 -g1 -UNDEBUG)
   target_link_options(takt_core PUBLIC -fsanitize=address,undefined)
 endif()
-
-include(cmake/guided.cmake)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 if(cli_sources)

@@ -2,7 +2,6 @@
 #
 #   make           build build/takt
 #   make demo      build, then compare two builds of an example
-#   make tuned     build a faster build/takt, guided by a profile of its own
 #   make test      run every test
 #   make test-backends  test `takt suite` over a real sshd and Slurm, as root
 #   make install   install under PREFIX (/usr/local), within DESTDIR; `make uninstall` undoes it
@@ -28,7 +27,7 @@ SECONDS = 5
 TEST_ARCHS ?= $(shell sed -E 's/ARCH\(arch_(.*)\)/\1/' $(BUILD)/isa/arch_list.h)
 
 MAKEFLAGS += --no-print-directory
-.PHONY: all configure packages built qemu demo tuned test sanitize fuzz lint format bench
+.PHONY: all configure packages built qemu demo test sanitize fuzz lint format bench
 .PHONY: install uninstall package clean
 
 all: configure
@@ -48,11 +47,6 @@ built: packages
 qemu: built
 	@/usr/bin/qemu-x86_64 -h 2>&1 | grep -e -plugin >/dev/null || scripts/install-packages qemu
 	@$(BUILD)/takt setup
-
-tuned: qemu
-	@$(MAKE) all CMAKE_FLAGS="$(CMAKE_FLAGS) -DTAKT_GUIDED=generate"
-	@scripts/train-build $(BUILD); trained=$$?; \
-	    $(MAKE) all CMAKE_FLAGS="$(CMAKE_FLAGS) -DTAKT_GUIDED=use" && exit $$trained
 
 demo: qemu
 	@examples/demo $(BUILD)

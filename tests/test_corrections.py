@@ -135,6 +135,7 @@ SAMPLES = {
 
 
 @pytest.mark.parametrize("name", SHIPPED)
+@pytest.mark.long
 def test_a_printed_description_gives_the_same_estimates(takt, name):
     printed = takt.json("cpus", name)
     copy = takt.directory / "copy.json"

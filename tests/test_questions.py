@@ -18,6 +18,7 @@ def test_every_question_has_a_command():
 
 
 @pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.long
 def test_command(takt, command):
     program, *arguments = shlex.split(command)
     assert program == "takt"

@@ -64,6 +64,7 @@ def test_stalls_and_rows_add_up(takt, build, arch, flags):
 
 
 @pytest.mark.parametrize(("count", "order"), [(4, "together"), (70, "together"), (70, "in-turn")])
+@pytest.mark.long
 def test_each_thread_is_counted(takt, build, arch, count, order):
     profile = takt.record(build("spin_threads.c", arch=arch), count, order)
     spins = [2 * 10_000 * n + 1 for n in range(1, count + 1)]
