@@ -53,8 +53,9 @@ static void rereads(struct lab *lab)
     bool stalls =
         lab->known->uop_cache_entry > 0 && cycles > 1.25 * uops / lab->known->rename_width;
     lab_report(lab, PARAMETER_uop_cache_reread_cycles, stalls ? round(4 * (cycles - jump)) / 4 : 0);
-    lab_report(lab, PARAMETER_rounds_up_runs,
-               !stalls && cycles > 1.9 && jump <= 1 && uops / lab->known->rename_width < 1.7);
+    /* Whole cycles would allow no more than one taken branch in each. */
+    bool can_tell = fabs(jump - 1) < 0.1 && uops / lab->known->rename_width < 1.7;
+    lab_report(lab, PARAMETER_rounds_up_runs, can_tell && !stalls && cycles > 1.9);
 }
 
 const struct probe probe_rereads = {

@@ -183,7 +183,7 @@ static double margin_of(const struct sample_estimate *estimate, const double *re
         squares += residuals[group] * residuals[group];
     }
     if (groups < 2)
-        return ticks * (scale - 1);
+        return ticks * (scale - 1) + 2 * estimate->unseen_string_ticks;
     double margin =
         quantile(groups - 1) * sqrt(scale * (scale - 1) * squares * groups / (groups - 1));
     /* Windows can agree with each other, and still have missed much. */

@@ -27,7 +27,7 @@
     X(renames_memory, FLAG, 0, 1, "a load takes a store's data at once, if they name it alike")    \
     X(predicts_renaming, FLAG, 0, 1, "or if it keeps reading the same store")                      \
     X(renames_stack, FLAG, 0, 1, "or if they name it alike by the stack pointer")                  \
-    X(predicts_words, FLAG, 0, 1, "it predicts for all moves and updates of words, and no more")   \
+    X(predicts_words, FLAG, 0, 1, "such predictions cover just the moves and updates of words")    \
     X(renaming_reach, COUNT, 1, 250, "the latest stores, to which a load can be renamed")          \
     X(renaming_pairs, COUNT, 0, 1024, "loads whose stores it can predict; 0 for no limit")         \
     X(fuses_compare_branch, FLAG, 0, 1, "a compare and the branch after it are one micro-op")      \

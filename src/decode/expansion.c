@@ -272,7 +272,7 @@ unsigned expand_string_step(const struct timing_tables *tables,
 {
     const struct cpu_parameters *cpu = &tables->cpu->parameters;
     struct expansion expansion = {tables, cpu, instruction, uops};
-    /* Each step waits for the one before; its accesses wait for nothing, and so overlap. */
+    /* Each step waits for the one before; but not for its accesses, which so overlap. */
     struct uop *pace = add_uop(&expansion, no_port);
     pace->kind = UOP_MICROCODE;
     pace->reads[0] = pace->writes[0] = REGISTER_MICROCODE;

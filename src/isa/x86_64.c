@@ -198,7 +198,8 @@ static void interpret_memory(const struct raw_instruction *raw, struct instructi
     instruction->is_plain_access = instruction->address_form && !instruction->is_indexed &&
                                    !adds_register && !raw_is(raw, "*16* MOVSX*");
     instruction->names_stack = instruction->sum.base == RSP && !instruction->is_indexed;
-    instruction->is_word_access = (instruction->stores || raw_is(raw, "MOV32rm MOV64rm")) &&
+    instruction->is_word_access = !instruction->accesses_vector &&
+                                  (instruction->stores || raw_is(raw, "MOV32rm MOV64rm")) &&
                                   raw_is(raw, "*32m* *64m* MOV32rm MOV64rm");
     cost_memory_form(raw, instruction);
 

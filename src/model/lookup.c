@@ -273,5 +273,6 @@ const uint64_t *lookup_warm_repeat(struct lookup *lookup, const uint64_t *words)
 
 void lookup_warm_code(struct lookup *lookup, uint64_t address)
 {
-    outer_caches_fetch(&lookup->outer, address >> lookup->data.line_bits, false);
+    if (!lookup->fetches_perfectly)
+        outer_caches_fetch(&lookup->outer, address >> lookup->data.line_bits, false);
 }
