@@ -102,12 +102,16 @@ def test_string_instructions_are_scaled_by_their_rounds(takt, program):
 
 
 @pytest.mark.long
-def test_a_string_instruction_that_no_window_saw_is_not_free(takt, program):
-    report = takt.estimate(program, "string", 45, flags=["--sample"])
-    exact = takt.estimate(program, "string", 45)
+@pytest.mark.parametrize("variables", [40, 95])
+def test_a_string_instruction_that_windows_barely_saw_is_not_free(takt, program, variables):
+    # The environment's size shifts the windows: none sees the instruction, or just one does.
+    env = {f"X{i}": "1" for i in range(variables)}
+    report = takt.estimate(program, "string", 45, flags=["--sample"], env=env)
+    exact = takt.estimate(program, "string", 45, env=env)
     assert 1 / 3 < row(report, "main")["cycles"] / row(exact, "main")["cycles"] < 3
     sampling = report["sampling"]
     assert sampling["cycles_low"] <= exact["totals"]["cycles"] <= sampling["cycles_high"]
+    assert sampling["cycles_high"] - sampling["cycles_low"] > row(exact, "main")["cycles"] / 2
 
 
 @pytest.mark.parametrize(

@@ -171,6 +171,18 @@ static double quantile(unsigned freedom)
     return quantiles[freedom - 1];
 }
 
+/* A block that is scaled from one group alone leaves no residual, however wrong it is. */
+static double unchecked_ticks(const struct sample_estimate *estimate,
+                              const struct sampled_block *block, double ticks)
+{
+    unsigned groups = 0;
+    for (unsigned group = 0; block->group_weights && group < SAMPLE_GROUPS; group++)
+        groups += block->group_weights[group] > 0;
+    if (groups != 1 || is_pooled(estimate, block))
+        return 0;
+    return ticks * ((double)weight_of(block, FORM_SAMPLED) / (double)weight_in_windows(block) - 1);
+}
+
 /* A group's residual is its ticks, less what the estimate allows for its blocks. */
 static double margin_of(const struct sample_estimate *estimate, const double *residuals,
                         double scale)
@@ -224,7 +236,7 @@ void sample_estimate_finish(struct sample_estimate *estimate, double scale)
         for (unsigned charge = 0; charge < CHARGES; charge++)
             estimate->rarities[i].rates[charge] = rate_near(estimate->rarities, i, charge);
 
-    double residuals[SAMPLE_GROUPS];
+    double residuals[SAMPLE_GROUPS], unchecked = 0;
     for (unsigned group = 0; group < SAMPLE_GROUPS; group++)
         residuals[group] = (double)estimate->group_ticks[group];
     for (unsigned i = 0; i < estimate->blocks->len; i++) {
@@ -233,8 +245,9 @@ void sample_estimate_finish(struct sample_estimate *estimate, double scale)
         double ticks = fit(estimate, blocks[i]), weight = (double)weight_in_windows(blocks[i]);
         for (unsigned group = 0; weight > 0 && group < SAMPLE_GROUPS; group++)
             residuals[group] -= ticks * (double)blocks[i]->group_weights[group] / weight;
+        unchecked = hypot(unchecked, unchecked_ticks(estimate, blocks[i], ticks));
     }
-    estimate->margin_ticks = margin_of(estimate, residuals, scale);
+    estimate->margin_ticks = hypot(margin_of(estimate, residuals, scale), unchecked);
 }
 
 /* Misses are few, so rounding each would lose many. */
