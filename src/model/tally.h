@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 /* Raise it whenever the same trace and CPU description would give another estimate. */
-#define MODEL_VERSION 2
+#define MODEL_VERSION 3
 
 /* Time is kept in fractions of a cycle, as several instructions share one. */
 enum {
