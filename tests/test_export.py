@@ -363,8 +363,9 @@ def test_a_failure_loses_nothing(takt, profile, tmp_path):
     kept, damaged = tmp_path / "kept", tmp_path / "damaged"
     damaged.write_bytes(profile.read_bytes()[:5000])
     shutil.copy(profile, kept)
-    assert "damaged" in takt("export", "--to", "folded", "-o", kept, damaged, status=1).stderr
-    assert "itself" in takt("export", "--to", "folded", "-o", kept, kept, status=2).stderr
+    forced = ["--force", "-o", kept]
+    assert "damaged" in takt("export", "--to", "folded", *forced, damaged, status=1).stderr
+    assert "itself" in takt("export", "--to", "folded", *forced, kept, status=2).stderr
     assert "itself" in takt("export", "--to", "html", "-o", kept, kept, profile, status=2).stderr
     lost = tmp_path / "no" / "file"
     assert "cannot write" in takt("export", "--to", "trace", "-o", lost, profile, status=1).stderr

@@ -2,6 +2,7 @@
 #ifndef TAKT_CALIBRATE_CALIBRATION_H
 #define TAKT_CALIBRATE_CALIBRATION_H
 
+#include "base/output_file.h"
 #include "calibrate/finding.h"
 #include "calibrate/machine.h"
 #include "calibrate/opcodes.h"
@@ -38,8 +39,10 @@ unsigned calibration_measured(const struct calibration *calibration);
 /* Whether so much was measured that the description may call itself calibrated. */
 bool calibration_is_sound(const struct calibration *calibration);
 
+extern const struct output_kind calibration_kind;
+
 /* Writes the description, whole or not at all. */
-bool calibration_write(const struct calibration *calibration, const char *path,
+bool calibration_write(const struct calibration *calibration, const struct output_file *output,
                        struct error *error);
 
 #endif

@@ -1,5 +1,4 @@
 /* Writes a calibration as a description that inherits the nearest model. */
-#include "base/atomic_file.h"
 #include "calibrate/calibration.h"
 #include "cpu/description.h"
 
@@ -36,7 +35,17 @@ static void add_finding(const struct finding *finding, const char *nearest, json
                         json_pack("{s:o, s:s}", "value", value_json(finding), "source", key));
 }
 
-bool calibration_write(const struct calibration *calibration, const char *path, struct error *error)
+/* A description that someone wrote is not takt's to replace. */
+static bool is_calibration(const GString *head)
+{
+    return g_regex_match_simple("\\A\\{.*?\n  \"notes\": \"[^\n]*, calibrated by takt ", head->str,
+                                G_REGEX_DOTALL | G_REGEX_RAW, 0);
+}
+
+const struct output_kind calibration_kind = {"a description from `takt calibrate`", is_calibration};
+
+bool calibration_write(const struct calibration *calibration, const struct output_file *output,
+                       struct error *error)
 {
     const struct machine *host = &calibration->host;
     json_t *parameters = json_object();
@@ -57,5 +66,5 @@ bool calibration_write(const struct calibration *calibration, const char *path, 
     g_autofree char *text = g_strconcat(json, "\n", NULL);
     free(json);
     json_decref(document);
-    return atomic_file_write(path, text, strlen(text), error);
+    return output_file_write(output, text, strlen(text), error);
 }

@@ -7,11 +7,13 @@
 
 enum {
     OPTION_SECONDS = OPTION_FIRST_OF_COMMAND,
+    OPTION_FORCE,
     MOST_SECONDS = 3600,
 };
 
 struct options {
     const char *path;
+    bool is_forced;
     double seconds;
     struct output output;
 };
@@ -30,6 +32,7 @@ static bool parse(int argc, char **argv, struct options *options, struct error *
 {
     static const struct option known[] = {{"output", required_argument, NULL, 'o'},
                                           {"seconds", required_argument, NULL, OPTION_SECONDS},
+                                          {"force", no_argument, NULL, OPTION_FORCE},
                                           OUTPUT_OPTIONS,
                                           {0}};
     int option;
@@ -37,6 +40,8 @@ static bool parse(int argc, char **argv, struct options *options, struct error *
            OPTION_END) {
         if (option == 'o')
             options->path = optarg;
+        else if (option == OPTION_FORCE)
+            options->is_forced = true;
         else if (option == OPTION_SECONDS
                      ? !parse_seconds(optarg, &options->seconds, error)
                      : !cli_output_option(&options->output, option, optarg, error))
@@ -99,7 +104,8 @@ static int calibrate(int argc, char **argv)
     struct calibration calibration = {0};
     struct error error;
     bool is_done = parse(argc, argv, &options, &error) &&
-                   native_cpu_calibrate(&calibration, options.seconds, &options.path, &error);
+                   native_cpu_calibrate(&calibration, options.seconds, &options.path,
+                                        options.is_forced, &error);
     if (is_done)
         print_findings(&calibration, options.path, &options.output);
     calibration_clear(&calibration);
@@ -115,7 +121,8 @@ const struct command command_calibrate = {
             "inherits the nearest model. It takes under 3 minutes, and needs neither root nor\n"
             "performance counters. The description is cached, and `--cpu native` uses it.\n"
             "\n"
-            "  -o, --output FILE  write it to FILE instead, for --cpu FILE on any machine\n"
+            "  -o, --output FILE  write it to FILE instead, for --cpu FILE on any "
+            "machine\n" FORCE_OPTION_HELP
             "  --seconds N        the time to take at most (160)\n" OUTPUT_OPTIONS_HELP,
     .run = calibrate,
 };

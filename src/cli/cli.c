@@ -1,6 +1,8 @@
 #include "cli/cli.h"
 
 #include "base/nearest.h"
+#include "cli/fatal.h"
+#include "record/signals.h"
 #include "render/text.h"
 
 #include <errno.h>
@@ -18,14 +20,18 @@ int cli_fail(const struct error *error)
 {
     fflush(stdout);
     print_message("takt: ", error->message);
-    if (error->advice[0])
-        print_message("      ", error->advice);
+    struct error advised = *error;
+    fatal_advise_on_memory(&advised);
+    if (advised.advice[0])
+        print_message("      ", advised.advice);
     return error->kind == ERROR_USAGE ? STATUS_USAGE : STATUS_ERROR;
 }
 
 int cli_fail_run(const struct error *error)
 {
     cli_fail(error);
+    if (signals_interruption())
+        return STATUS_SIGNALLED + signals_interruption();
     switch (error->kind) {
     case ERROR_PROGRAM_NOT_FOUND:
         return STATUS_NOT_FOUND;

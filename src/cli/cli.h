@@ -20,6 +20,7 @@ enum status {
     STATUS_RUN_FAILED = 125,
     STATUS_CANNOT_RUN = 126,
     STATUS_NOT_FOUND = 127,
+    STATUS_SIGNALLED = 128, /* plus the number of the signal that told takt to stop */
 };
 
 /* Each prints the error on stderr, and returns its exit status: 1 or 2, or for `run` 125 to 127. */
@@ -63,6 +64,9 @@ int cli_next_option(const struct command *command, int argc, char **argv, const 
 
 #define CHOOSE_CPU_HELP                                                                            \
     "  --cpu NAME         which of a profile's CPUs to show; the first by default\n"
+
+#define FORCE_OPTION_HELP                                                                          \
+    "  --force            let an output replace a file that is not an earlier one of its kind\n"
 
 #define OUTPUT_OPTIONS_HELP                                                                        \
     "  --format FORMAT    text (the default), json, csv or markdown\n"                             \

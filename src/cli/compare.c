@@ -1,3 +1,4 @@
+#include "base/temporary.h"
 #include "cli/diff_options.h"
 #include "cli/native_cpu.h"
 #include "cli/run_options.h"
@@ -69,10 +70,30 @@ static bool estimate(const struct comparison *comparison, unsigned index, const 
     options.changes = changes;
     char *const *command = comparison->commands->pdata[is_what_if ? 0 : index];
     if (!profile)
-        return estimate_check(&options, command, error);
+        return estimate_check(&options, command, NULL, error);
     struct estimate_result result;
     return estimate_program(&options, command, profile, &result, error) &&
            (!result.interrupted || error_set(error, "interrupted, so there is nothing to compare"));
+}
+
+static char *profile_path(const char *folder, unsigned index)
+{
+    return g_strdup_printf("%s/%u.profile", folder, index + 1);
+}
+
+/* Before the first run, as any profile may be any command's input. */
+static bool check_kept_profiles(const struct comparison *comparison, struct error *error)
+{
+    if (!comparison->keep_in || !g_file_test(comparison->keep_in, G_FILE_TEST_IS_DIR))
+        return true;
+    for (unsigned i = 0; i < comparison->labels->len; i++) {
+        g_autofree char *profile = profile_path(comparison->keep_in, i);
+        for (unsigned j = 0; j < comparison->commands->len; j++)
+            if (!estimate_check(&comparison->run.estimate, comparison->commands->pdata[j], profile,
+                                error))
+                return false;
+    }
+    return true;
 }
 
 static bool parse(int argc, char **argv, struct comparison *comparison, struct error *error)
@@ -111,7 +132,7 @@ static bool parse(int argc, char **argv, struct comparison *comparison, struct e
     for (unsigned i = 0; i < comparison->labels->len; i++)
         if (!estimate(comparison, i, NULL, error))
             return false;
-    return true;
+    return check_kept_profiles(comparison, error);
 }
 
 static bool run_each(struct comparison *comparison, const char *folder, struct error *error)
@@ -128,7 +149,7 @@ static bool run_each(struct comparison *comparison, const char *folder, struct e
     comparison->run.estimate.output = comparison->shows_output ? STDERR_FILENO : nothing;
     bool is_done = true;
     for (unsigned i = 0; is_done && i < comparison->labels->len; i++) {
-        char *profile = g_strdup_printf("%s/%u.profile", folder, i + 1);
+        char *profile = profile_path(folder, i);
         g_ptr_array_add(comparison->profiles, profile);
         if (start >= 0)
             lseek(STDIN_FILENO, start, SEEK_SET);
@@ -138,22 +159,18 @@ static bool run_each(struct comparison *comparison, const char *folder, struct e
     return is_done;
 }
 
-static char *make_folder(const char *wanted, struct error *error)
+static bool make_folder(const char *folder, struct error *error)
 {
-    char *folder =
-        wanted ? g_strdup(wanted) : g_build_filename(g_get_tmp_dir(), "takt-XXXXXX", NULL);
-    if (wanted ? g_mkdir_with_parents(folder, 0777) == 0 : g_mkdtemp(folder) != NULL)
-        return folder;
-    error_set(error, "cannot make the folder %s: %s", folder, strerror(errno));
-    g_free(folder);
-    return NULL;
+    return g_mkdir_with_parents(folder, 0777) == 0 ||
+           error_set(error, "cannot make the folder %s: %s", folder, strerror(errno));
 }
 
 static int compare_commands(struct comparison *comparison)
 {
     struct error error;
-    g_autofree char *folder = make_folder(comparison->keep_in, &error);
-    if (!folder)
+    char *temporary = comparison->keep_in ? NULL : temporary_folder_new(&error);
+    const char *folder = comparison->keep_in ? comparison->keep_in : temporary;
+    if (!folder || !make_folder(folder, &error))
         return cli_fail(&error);
     GPtrArray *profiles = comparison->profiles;
     int status =
@@ -161,11 +178,7 @@ static int compare_commands(struct comparison *comparison)
             ? diff_options_print(&comparison->diff, (const char *const *)profiles->pdata,
                                  (const char *const *)comparison->labels->pdata, profiles->len)
             : cli_fail(&error);
-    if (!comparison->keep_in) {
-        for (unsigned i = 0; i < profiles->len; i++)
-            unlink(profiles->pdata[i]);
-        rmdir(folder);
-    }
+    temporary_remove(temporary);
     return status;
 }
 

@@ -1,16 +1,17 @@
 #include "cli/cli.h"
 
-#include "base/atomic_file.h"
+#include "base/paths.h"
 #include "export/html.h"
+#include "export/kinds.h"
 #include "export/source.h"
 
 #include <glib.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
     OPTION_TO = OPTION_FIRST_OF_COMMAND,
+    OPTION_FORCE,
 };
 
 enum target {
@@ -23,9 +24,15 @@ enum target {
 
 static const char *const target_names[] = {"callgrind", "pprof", "folded", "trace", "html", NULL};
 
+static const struct output_kind *const target_kinds[] = {
+    [TARGET_CALLGRIND] = &callgrind_kind, [TARGET_PPROF] = &pprof_kind,
+    [TARGET_FOLDED] = &folded_kind,       [TARGET_TRACE] = &chrome_trace_kind,
+    [TARGET_HTML] = &profile_page_kind,
+};
+
 struct export_options {
-    int target;         /* -1 until given */
-    const char *output; /* NULL for stdout */
+    int target;                /* -1 until given */
+    struct output_file output; /* its path is NULL for stdout */
     const char *path;
     const char *base_path; /* NULL unless a diff is wanted */
 };
@@ -39,8 +46,11 @@ static bool apply(struct export_options *options, int option, struct error *erro
     case OPTION_CHOOSE_CPU:
         profile_choose_cpu(optarg);
         return true;
+    case OPTION_FORCE:
+        options->output.is_forced = true;
+        return true;
     case 'o':
-        options->output = g_str_equal(optarg, "-") ? NULL : optarg;
+        options->output.path = g_str_equal(optarg, "-") ? NULL : optarg;
         return true;
     default:
         return false;
@@ -51,6 +61,7 @@ static bool parse(int argc, char **argv, struct export_options *options, struct 
 {
     static const struct option known[] = {{"to", required_argument, NULL, OPTION_TO},
                                           {"output", required_argument, NULL, 'o'},
+                                          {"force", no_argument, NULL, OPTION_FORCE},
                                           CHOOSE_CPU_OPTION,
                                           {0}};
     const struct command *command = &command_export;
@@ -61,6 +72,7 @@ static bool parse(int argc, char **argv, struct export_options *options, struct 
     if (options->target < 0)
         return cli_usage_error(command, error,
                                "export needs --to callgrind, pprof, folded, trace or html");
+    options->output.kind = target_kinds[options->target];
     int operands = argc - optind;
     if (operands > (options->target == TARGET_HTML ? 2 : 1))
         return cli_usage_error(command, error, "export reads one profile, or with --to html two");
@@ -69,26 +81,20 @@ static bool parse(int argc, char **argv, struct export_options *options, struct 
     return true;
 }
 
-static bool is_same_file(const char *left, const char *right)
-{
-    struct stat a, b;
-    return right && stat(left, &a) == 0 && stat(right, &b) == 0 && a.st_dev == b.st_dev &&
-           a.st_ino == b.st_ino;
-}
-
 static bool check_output(const struct export_options *options, struct error *error)
 {
-    if (!options->output && options->target == TARGET_PPROF && isatty(STDOUT_FILENO)) {
+    const char *path = options->output.path;
+    if (!path && options->target == TARGET_PPROF && isatty(STDOUT_FILENO)) {
         error_set_kind(error, ERROR_USAGE, "pprof's format is binary, and stdout is a terminal");
         return error_advise(error, "name a file, as in -o takt.pb.gz");
     }
-    if (!options->output)
+    if (!path)
         return true;
-    if (is_same_file(options->output, options->path) ||
-        is_same_file(options->output, options->base_path))
+    if (path_is_same_file(path, options->path) ||
+        (options->base_path && path_is_same_file(path, options->base_path)))
         return cli_usage_error(&command_export, error, "-o '%s' would replace the profile itself",
-                               options->output);
-    return atomic_file_can_write(options->output, error);
+                               path);
+    return output_file_check(&options->output, error);
 }
 
 static bool convert(FILE *out, enum target target, struct profile *profile, struct profile *base,
@@ -116,6 +122,10 @@ static bool convert(FILE *out, enum target target, struct profile *profile, stru
 static bool deliver(const struct export_options *options, struct profile *profile,
                     struct profile *base, struct error *error)
 {
+    const struct output_file *output = &options->output;
+    if (output->path && options->target == TARGET_FOLDED &&
+        !export_spares_named_files(output, profile, options->path, error))
+        return false;
     if (!cli_check_studied(profile, "calls", error)) {
         if (options->target == TARGET_TRACE)
             return false;
@@ -130,8 +140,8 @@ static bool deliver(const struct export_options *options, struct profile *profil
     bool is_whole = !ferror(memory);
     if ((fclose(memory) != 0 || !is_whole) && is_done)
         is_done = error_set(error, "out of memory");
-    if (is_done && options->output)
-        is_done = atomic_file_write(options->output, data, size, error);
+    if (is_done && output->path)
+        is_done = output_file_write(output, data, size, error);
     else if (is_done)
         fwrite(data, 1, size, stdout);
     free(data);
@@ -169,6 +179,7 @@ const struct command command_export = {
             "  --to folded        for flame graph tools: a line for each stack\n"
             "  --to trace         for Perfetto and chrome://tracing: calls on a timeline\n"
             "  --to html          one page that works offline; with two profiles, what changed\n"
-            "  -o FILE            where to write it, instead of stdout\n" CHOOSE_CPU_HELP,
+            "  -o FILE            where to write it, instead of stdout\n" FORCE_OPTION_HELP
+                CHOOSE_CPU_HELP,
     .run = export,
 };

@@ -1,7 +1,9 @@
 #include "cli/cli.h"
+#include "cli/fatal.h"
 #include "cli/help.h"
 
 #include "base/nearest.h"
+#include "record/signals.h"
 #include "llvm/version.h"
 
 #include <signal.h>
@@ -43,7 +45,11 @@ static int dispatch(int argc, char **argv)
     }
     bool asks_for_help = strcmp(argv[0], "--help") == 0 || strcmp(argv[0], "-h") == 0;
     const struct command *command = asks_for_help ? &command_help : command_named(argv[0]);
-    return command ? command->run(argc, argv) : STATUS_USAGE;
+    int status = command ? command->run(argc, argv) : STATUS_USAGE;
+    /* `run` leaves it to its program to decide what a request to stop means. */
+    if (command != &command_run && signals_interruption())
+        return STATUS_SIGNALLED + signals_interruption();
+    return status;
 }
 
 static void do_nothing(int number)
@@ -61,6 +67,7 @@ static void survive_file_size_limit(void)
 
 int main(int argc, char **argv)
 {
+    fatal_install();
     survive_file_size_limit();
     return cli_finish(dispatch(argc - 1, argv + 1));
 }

@@ -1,5 +1,6 @@
 #include "cli/measure_program.h"
 
+#include "base/temporary.h"
 #include "estimate/estimate.h"
 #include "measure/timer.h"
 #include "profile/profile.h"
@@ -122,15 +123,14 @@ static bool read_count(const char *path, uint64_t *instructions, struct error *e
 static bool count(const struct program_request *request, const struct timed_program *program,
                   uint64_t *instructions, struct error *error)
 {
-    g_autofree char *folder = g_build_filename(g_get_tmp_dir(), "takt-XXXXXX", NULL);
-    if (!g_mkdtemp(folder))
-        return error_set(error, "cannot make the folder %s: %s", folder, g_strerror(errno));
+    char *folder = temporary_folder_new(error);
+    if (!folder)
+        return false;
     g_autofree char *path = g_build_filename(folder, "profile", NULL);
     struct estimate_result result = {0};
     bool is_done = run_counted(request, program, path, &result, error) &&
                    read_count(path, instructions, error);
-    unlink(path);
-    rmdir(folder);
+    temporary_remove(folder);
     return result.interrupted ? error_set(error, "the count was interrupted") : is_done;
 }
 

@@ -1,6 +1,5 @@
 #include "cli/native_cpu.h"
 
-#include "base/atomic_file.h"
 #include "calibrate/cache.h"
 #include "cli/cli.h"
 #include "cpu/list.h"
@@ -56,34 +55,37 @@ static void warn_of_gaps(const struct calibration *calibration)
 }
 
 static bool calibrate_into(struct calibration *calibration, const struct machine *host,
-                           double most_seconds, const char *path, struct error *error)
+                           double most_seconds, const char *path, bool is_forced,
+                           struct error *error)
 {
-    if (!atomic_file_can_write(path, error))
+    struct output_file output = {path, &calibration_kind, is_forced};
+    if (!output_file_check(&output, error))
         return false;
     struct meter meter = {.is_terminal = isatty(STDERR_FILENO)};
     struct calibration_request request = {host, most_seconds, show_progress, &meter};
     bool is_done = calibration_run(calibration, &request, error);
     if (meter.is_terminal)
         fputs("\r\033[K", stderr);
-    if (!is_done || !calibration_write(calibration, path, error))
+    if (!is_done || !calibration_write(calibration, &output, error))
         return false;
     warn_of_gaps(calibration);
     return true;
 }
 
 bool native_cpu_calibrate(struct calibration *calibration, double most_seconds, const char **path,
-                          struct error *error)
+                          bool is_forced, struct error *error)
 {
     struct machine host;
     if (!machine_identify(&host, error))
         return false;
     if (*path)
-        return calibrate_into(calibration, &host, most_seconds, *path, error);
+        return calibrate_into(calibration, &host, most_seconds, *path, is_forced, error);
     *path = lasting_cache_path(&host);
     int lock = cache_lock(*path, say_waiting, error);
     if (lock < 0)
         return false;
-    bool is_done = calibrate_into(calibration, &host, most_seconds, *path, error);
+    /* The cache is takt's own, even where it is damaged. */
+    bool is_done = calibrate_into(calibration, &host, most_seconds, *path, true, error);
     close(lock);
     return is_done;
 }
@@ -94,7 +96,7 @@ static bool calibrate_first_use(const struct machine *host, const char *path, st
           "3 minutes\n",
           stderr);
     struct calibration calibration = {0};
-    bool is_done = calibrate_into(&calibration, host, CALIBRATION_SECONDS, path, error);
+    bool is_done = calibrate_into(&calibration, host, CALIBRATION_SECONDS, path, true, error);
     calibration_clear(&calibration);
     return is_done;
 }
@@ -113,7 +115,7 @@ static bool is_native(const char *name)
     return name && g_ascii_strcasecmp(name, "native") == 0;
 }
 
-static bool lists_native(const char *list)
+bool native_cpu_is_listed(const char *list)
 {
     struct error ignored; /* loading the CPUs reports it */
     g_auto(GStrv) names = list ? cpu_list_split(list, &ignored) : NULL;
@@ -125,7 +127,7 @@ static bool lists_native(const char *list)
 
 bool native_cpu_check_program(const char *list, const char *program, struct error *error)
 {
-    if (!lists_native(list))
+    if (!native_cpu_is_listed(list))
         return true;
     struct program *found = program_find(program, error);
     if (!found)
@@ -174,7 +176,7 @@ bool native_cpu_resolve(const char **name, struct error *error)
 
 bool native_cpu_resolve_list(const char **list, struct error *error)
 {
-    if (!lists_native(*list))
+    if (!native_cpu_is_listed(*list))
         return true;
     g_auto(GStrv) names = cpu_list_split(*list, error);
     g_autoptr(GString) resolved = g_string_new(NULL);

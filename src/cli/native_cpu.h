@@ -18,9 +18,12 @@ bool native_cpu_check_program(const char *list, const char *program, struct erro
 /* The path of `native` if its description is there and sound, or else NULL. */
 const char *native_cpu_cached(void);
 
+/* Whether a value of --cpu, which may be NULL, has `native` in it. */
+bool native_cpu_is_listed(const char *list);
+
 /* Calibrates with progress on stderr, and writes the description to `*path`. If that is NULL, it
  * becomes the cache's. Clear the calibration, which starts zeroed, even if this fails. */
 bool native_cpu_calibrate(struct calibration *calibration, double most_seconds, const char **path,
-                          struct error *error);
+                          bool is_forced, struct error *error);
 
 #endif

@@ -1,11 +1,14 @@
-#include "base/atomic_file.h"
+#include "base/temporary.h"
+#include "cli/fatal.h"
 #include "cli/native_cpu.h"
 #include "cli/run_options.h"
 #include "estimate/outcome.h"
 #include "estimate/replay.h"
+#include "profile/archive.h"
 #include "record/script.h"
 #include "render/side_by_side.h"
 #include "render/summary.h"
+#include "replay/writer.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -46,6 +49,21 @@ static int tell_outcome(int descriptor, bool is_saved, const struct error *error
         outcome.error = *error;
     return write(descriptor, &outcome, sizeof outcome) == sizeof outcome ? STATUS_OK
                                                                          : STATUS_RUN_FAILED;
+}
+
+static int library_outcome;
+
+static void tell_library(const struct error *error)
+{
+    tell_outcome(library_outcome, false, error);
+}
+
+static void watch_destination(const struct destination *destination)
+{
+    fatal_watch_profile(destination->profile);
+    library_outcome = destination->outcome;
+    if (library_outcome >= 0)
+        fatal_set_reporter(tell_library);
 }
 
 static void do_nothing(int number)
@@ -111,6 +129,17 @@ static bool check_program(const struct subject *subject, const char *cpus, struc
     return is_sound;
 }
 
+/* Calibrating takes minutes, so a refusal comes before it. The estimate makes the full check. */
+static bool check_before_calibrating(const struct estimate_options *options, const char *profile,
+                                     struct error *error)
+{
+    struct output_file outputs[] = {{profile, &profile_kind, options->forces_outputs},
+                                    {options->saved_trace, &trace_kind, options->forces_outputs}};
+    return !native_cpu_is_listed(options->cpu) ||
+           (output_file_check(&outputs[0], error) &&
+            (!options->saved_trace || output_file_check(&outputs[1], error)));
+}
+
 static bool estimate(const struct estimate_options *options, const struct subject *subject,
                      const char *path, struct estimate_result *result, struct error *error)
 {
@@ -135,31 +164,28 @@ static bool summarise(const struct estimate_options *options, const char *path, 
     return is_printed;
 }
 
-static bool copy_file(const char *from, const char *to, struct error *error)
+static bool copy_file(const char *from, const struct output_file *to, struct error *error)
 {
     g_autofree char *contents = NULL;
     g_autoptr(GError) failure = NULL;
     size_t size;
     if (!g_file_get_contents(from, &contents, &size, &failure))
         return error_set(error, "%s", failure->message);
-    return atomic_file_write(to, contents, size, error);
+    return output_file_write(to, contents, size, error);
 }
 
 /* The summary is read from the profile, which a device or a pipe would not give back. */
 static bool run_into_stream(const struct estimate_options *options, const struct subject *subject,
                             const char *stream, struct estimate_result *result, struct error *error)
 {
-    if (!atomic_file_can_write(stream, error))
+    struct output_file output = {stream, &profile_kind, options->forces_outputs};
+    char *folder = output_file_check(&output, error) ? temporary_folder_new(error) : NULL;
+    if (!folder)
         return false;
-    g_autofree char *path = NULL;
-    g_autoptr(GError) failure = NULL;
-    int descriptor = g_file_open_tmp("takt-XXXXXX.profile", &path, &failure);
-    if (descriptor < 0)
-        return error_set(error, "%s", failure->message);
-    close(descriptor);
+    g_autofree char *path = g_build_filename(folder, DEFAULT_PROFILE, NULL);
     bool is_done = estimate(options, subject, path, result, error) &&
-                   summarise(options, path, false, error) && copy_file(path, stream, error);
-    unlink(path);
+                   summarise(options, path, false, error) && copy_file(path, &output, error);
+    temporary_remove(folder);
     return is_done;
 }
 
@@ -174,14 +200,17 @@ static bool run_into(const struct estimate_options *options, const struct subjec
 
 static int run(int argc, char **argv)
 {
+    fatal_set_status(STATUS_RUN_FAILED);
     struct run_options options;
     run_options_init(&options);
     struct destination destination = {DEFAULT_PROFILE, -1};
     struct estimate_result result = {0};
     struct subject subject = {0};
     struct error error;
-    bool is_done = parse(argc, argv, &options, &subject, &destination, &error) &&
-                   check_program(&subject, options.estimate.cpu, &error) &&
+    bool is_parsed = parse(argc, argv, &options, &subject, &destination, &error);
+    watch_destination(&destination);
+    bool is_done = is_parsed && check_program(&subject, options.estimate.cpu, &error) &&
+                   check_before_calibrating(&options.estimate, destination.profile, &error) &&
                    native_cpu_resolve_list(&options.estimate.cpu, &error) &&
                    (destination.outcome < 0 ? run_into : estimate)(
                        &options.estimate, &subject, destination.profile, &result, &error);

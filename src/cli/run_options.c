@@ -174,6 +174,9 @@ bool run_options_apply(struct run_options *options, int option, const char *valu
     case OPTION_SYSROOT:
         estimate->sysroot = value;
         return true;
+    case OPTION_RUN_FORCE:
+        estimate->forces_outputs = true;
+        return true;
     case OPTION_QEMU:
         estimate->qemu = value;
         return true;

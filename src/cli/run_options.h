@@ -35,6 +35,7 @@ enum {
     OPTION_GUEST_CPU,
     OPTION_SYSROOT,
     OPTION_QEMU,
+    OPTION_RUN_FORCE,
 };
 
 /* Entries for an array of `struct option`. */
@@ -61,12 +62,14 @@ enum {
     {"clock", required_argument, NULL, OPTION_CLOCK}, \
     {"guest-cpu", required_argument, NULL, OPTION_GUEST_CPU}, \
     {"sysroot", required_argument, NULL, OPTION_SYSROOT}, \
+    {"force", no_argument, NULL, OPTION_RUN_FORCE}, \
     {"qemu", required_argument, NULL, OPTION_QEMU}
 
 #define SET_OPTION_HELP \
     "  --set KEY=VALUE    change a parameter that `takt cpus CPU` lists; may be repeated\n"
 
 #define RUN_OPTIONS_HELP \
+    FORCE_OPTION_HELP \
     "  --cpu CPU          a name from `takt cpus`, a description file, or native\n" \
     SET_OPTION_HELP \
     "  --engine ENGINE    fast (the default) estimates cycles; count only counts;\n" \

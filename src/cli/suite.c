@@ -1,8 +1,11 @@
 #include "render/suite.h"
 #include "cli/diff_options.h"
+#include "cli/fatal.h"
 #include "cli/suite_prepare.h"
+#include "export/kinds.h"
 #include "export/suite_page.h"
 #include "suite/backend.h"
+#include "suite/strangers.h"
 #include "suite/worker.h"
 
 #include <unistd.h>
@@ -16,12 +19,14 @@ enum {
     OPTION_SLURM,
     OPTION_BACKEND,
     OPTION_RUN_JOB,
+    OPTION_FORCE,
 };
 
 struct options {
     struct diff_options diff;
     struct backend backend;
     const char *file, *directory, *baseline, *job;
+    bool is_forced;
 };
 
 static bool choose_backend(struct backend *backend, enum backend_kind kind, struct error *error)
@@ -56,6 +61,9 @@ static bool apply(struct options *options, int option, struct error *error)
     case OPTION_BACKEND:
         g_ptr_array_add(options->backend.options, optarg);
         return true;
+    case OPTION_FORCE:
+        options->is_forced = true;
+        return true;
     case OPTION_RUN_JOB:
         options->job = optarg;
         return true;
@@ -72,6 +80,7 @@ static bool parse(int argc, char **argv, struct options *options, struct error *
         {"jobs", required_argument, NULL, 'j'},
         {"baseline", required_argument, NULL, OPTION_BASELINE},
         {"ssh", required_argument, NULL, OPTION_SSH},
+        {"force", no_argument, NULL, OPTION_FORCE},
         {"slurm", no_argument, NULL, OPTION_SLURM},
         {"backend-option", required_argument, NULL, OPTION_BACKEND},
         {RUN_JOB_OPTION, required_argument, NULL, OPTION_RUN_JOB},
@@ -124,7 +133,8 @@ static int carry_out(const struct options *options, const struct suite *suite,
         suite_results_new(suite, options->directory, options->baseline, options->diff.limits);
     render_suite(&options->diff.output, results, plan->pending->len);
     g_autofree char *page = g_build_filename(options->directory, PAGE, NULL);
-    bool is_saved = suite_page_save(page, results, &error);
+    struct output_file output = {page, &suite_page_kind, options->is_forced};
+    bool is_saved = suite_page_save(&output, results, &error);
     if (is_saved && options->diff.output.format == FORMAT_TEXT) {
         output_gap(&options->diff.output);
         output_line(&options->diff.output, STYLE_FAINT, "page: %s", page);
@@ -135,11 +145,22 @@ static int carry_out(const struct options *options, const struct suite *suite,
     return status;
 }
 
+static bool check_outputs(const struct options *options, const struct suite *suite,
+                          struct error *error)
+{
+    g_autofree char *path = g_build_filename(options->directory, PAGE, NULL);
+    struct output_file page = {path, &suite_page_kind, options->is_forced};
+    return output_file_spares(&page, options->file, "the suite file", error) &&
+           output_file_may_replace(&page, error) &&
+           (options->is_forced ||
+            suite_spares_strangers(suite, options->backend.kind, options->directory, error));
+}
+
 static int run_file(const struct options *options)
 {
     struct error error;
     struct suite *suite = suite_read(options->file, &error);
-    bool is_ready = suite &&
+    bool is_ready = suite && check_outputs(options, suite, &error) &&
                     (!options->baseline ||
                      suite_check_baseline(options->baseline, options->directory, &error)) &&
                     suite_prepare(suite, options->file, &error);
@@ -152,6 +173,7 @@ static int run_file(const struct options *options)
 
 static int run_job(const char *takt, const char *folder)
 {
+    fatal_keep_interruption_quiet(); /* the suite tells of it, once */
     g_autofree char *absolute =
         g_path_is_absolute(folder) ? g_strdup(folder) : g_canonicalize_filename(folder, NULL);
     struct error error;
@@ -183,25 +205,26 @@ static int run(int argc, char **argv)
 const struct command command_suite = {
     .name = "suite",
     .summary = "run many commands, inputs and CPUs, and compare with a baseline",
-    .help = "usage: takt suite [OPTION]... SUITE_FILE\n"
-            "\n"
-            "Runs each command of the file on each of its inputs and CPUs, prints one table, and\n"
-            "writes DIR/" PAGE ". Jobs that are up to date in DIR do not run again.\n"
-            "\n"
-            "  {\"schema_version\": 1, \"cpus\": [\"skylake\", \"znver3\"], \"commands\": [\n"
-            "    {\"name\": \"sort\", \"command\": [\"sort\", \"{input}\"], \"inputs\": [\"a\", "
-            "\"b\"]}]}\n"
-            "\n"
-            "The suite and each command may have cpus, options (of `takt run`) and hermetic (true\n"
-            "by default). A command may also have stdin, files (that it reads) and exit_status.\n"
-            "\n"
-            "  -o, --output DIR   for the results; " DEFAULT_DIRECTORY " by default\n"
-            "  -j, --jobs N       how many run at once, on each SSH host; one a core by default\n"
-            "  --baseline DIR     an earlier run's results, to compare with\n"
-            "  --ssh HOST,...     run through GNU parallel, on hosts that share these files\n"
-            "  --slurm            run as a Slurm job array, on nodes that share these files\n"
-            "  --backend-option WORD\n"
-            "                     pass WORD to parallel or sbatch; may be repeated\n"
-            "  --run-job FOLDER   run one prepared job, as each backend does\n" DIFF_OPTIONS_HELP,
+    .help =
+        "usage: takt suite [OPTION]... SUITE_FILE\n"
+        "\n"
+        "Runs each command of the file on each of its inputs and CPUs, prints one table, and\n"
+        "writes DIR/" PAGE ". Jobs that are up to date in DIR do not run again.\n"
+        "\n"
+        "  {\"schema_version\": 1, \"cpus\": [\"skylake\", \"znver3\"], \"commands\": [\n"
+        "    {\"name\": \"sort\", \"command\": [\"sort\", \"{input}\"], \"inputs\": [\"a\", "
+        "\"b\"]}]}\n"
+        "\n"
+        "The suite and each command may have cpus, options (of `takt run`) and hermetic (true\n"
+        "by default). A command may also have stdin, files (that it reads) and exit_status.\n"
+        "\n"
+        "  -o, --output DIR   for the results; " DEFAULT_DIRECTORY " by default\n" FORCE_OPTION_HELP
+        "  -j, --jobs N       how many run at once, on each SSH host; one a core by default\n"
+        "  --baseline DIR     an earlier run's results, to compare with\n"
+        "  --ssh HOST,...     run through GNU parallel, on hosts that share these files\n"
+        "  --slurm            run as a Slurm job array, on nodes that share these files\n"
+        "  --backend-option WORD\n"
+        "                     pass WORD to parallel or sbatch; may be repeated\n"
+        "  --run-job FOLDER   run one prepared job, as each backend does\n" DIFF_OPTIONS_HELP,
     .run = run,
 };

@@ -80,6 +80,15 @@ static char *digest_of(const struct cpu *cpu)
     return digest;
 }
 
+static char **files_of(const struct lineage *lineage)
+{
+    g_autoptr(GStrvBuilder) files = g_strv_builder_new();
+    for (size_t i = 0; i < lineage->count; i++)
+        if (!lineage->descriptions[i]->is_shipped)
+            g_strv_builder_add(files, lineage->descriptions[i]->origin);
+    return g_strv_builder_end(files);
+}
+
 static struct cpu *cpu_of_lineage(const struct lineage *lineage, const char *changes_text,
                                   struct error *error)
 {
@@ -91,6 +100,7 @@ static struct cpu *cpu_of_lineage(const struct lineage *lineage, const char *cha
         changes_name(&changes, lineage->count ? lineage->descriptions[0]->name : lineage->base);
     cpu->arch = lineage->arch;
     cpu->base = g_strdup(lineage->base);
+    cpu->files = files_of(lineage);
     cpu->instruction_set = g_strdup(lineage->features->name);
     cpu->llvm_model = g_strdup(lineage->tables->name);
     cpu->quality = quality_of(lineage, changes_text != NULL);
@@ -136,6 +146,7 @@ void cpu_free(struct cpu *cpu)
     g_free(cpu->guest_cpu);
     g_strfreev(cpu->guest_features);
     g_free(cpu->base);
+    g_strfreev(cpu->files);
     g_free(cpu->instruction_set);
     g_free(cpu);
 }

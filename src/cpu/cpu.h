@@ -27,6 +27,7 @@ struct cpu {
     struct cpu_source sources[PARAMETER_TOTAL]; /* in the order of parameter_table */
     char *base; /* the built-in CPU that it is or inherits; NULL if it only names an llvm_model */
     char *instruction_set; /* the LLVM CPU whose extensions it has */
+    char **files;          /* the description files that were read, inherited ones too */
     enum cpu_quality quality;
 };
 

@@ -1,3 +1,4 @@
+#include "base/temporary.h"
 #include "doctor/doctor.h"
 
 #include "doctor/specimen.h"
@@ -10,6 +11,7 @@ struct visit {
     GArray *checks;
     const struct arch *arch;
     const char *qemu; /* as requested */
+    char *folder;     /* temporary, for the specimen */
     struct error error;
 };
 
@@ -79,7 +81,9 @@ static bool check_qemu(struct visit *visit)
 static struct program *check_compiler(struct visit *visit)
 {
     const struct arch *arch = visit->arch;
-    struct program *specimen = specimen_build(arch, &visit->error);
+    visit->folder = temporary_folder_new(&visit->error);
+    struct program *specimen =
+        visit->folder ? specimen_build(arch, visit->folder, &visit->error) : NULL;
     g_autofree char *compiler = specimen_compiler(arch);
     g_autofree char *triple = g_strdelimit(g_strdup(arch->gnu_triple), "_", '-');
     if (specimen)
@@ -151,6 +155,7 @@ bool doctor_check_arch(GArray *checks, const struct arch *arch, const char *qemu
         check_repeats(&visit, specimen, &runs[0], &runs[2]);
     else
         skip(&visit, "repeats", "the checks above");
-    specimen_free(specimen);
+    program_free(specimen);
+    temporary_remove(visit.folder);
     return !runs[0].interrupted && !runs[1].interrupted && !runs[2].interrupted;
 }

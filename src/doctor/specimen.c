@@ -3,7 +3,6 @@
 #include "wire/trace.h"
 
 #include <glib.h>
-#include <unistd.h>
 
 enum {
     ANSWER = 42
@@ -37,7 +36,6 @@ static bool compile(const struct arch *arch, char *path, struct error *error)
     if (g_file_set_contents(input, source, -1, &cause))
         g_spawn_sync(NULL, command, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL, NULL,
                      NULL, NULL, &log, &status, &cause);
-    unlink(input);
     if (g_error_matches(cause, G_SPAWN_ERROR, G_SPAWN_ERROR_NOENT))
         return error_set(error, "%s is not in PATH", compiler);
     if (cause)
@@ -46,33 +44,10 @@ static bool compile(const struct arch *arch, char *path, struct error *error)
            error_set(error, "%s failed: %.*s", compiler, (int)strcspn(log, "\n"), log);
 }
 
-static void remove_with_folder(const char *path)
+struct program *specimen_build(const struct arch *arch, const char *folder, struct error *error)
 {
-    g_autofree char *folder = g_path_get_dirname(path);
-    unlink(path);
-    rmdir(folder);
-}
-
-struct program *specimen_build(const struct arch *arch, struct error *error)
-{
-    g_autoptr(GError) cause = NULL;
-    g_autofree char *folder = g_dir_make_tmp("takt-doctor-XXXXXX", &cause);
-    if (!folder) {
-        error_set(error, "cannot make a temporary folder: %s", cause->message);
-        return NULL;
-    }
     g_autofree char *path = g_build_filename(folder, "specimen", NULL);
-    struct program *specimen = compile(arch, path, error) ? program_find(path, error) : NULL;
-    if (!specimen)
-        remove_with_folder(path);
-    return specimen;
-}
-
-void specimen_free(struct program *specimen)
-{
-    if (specimen)
-        remove_with_folder(specimen->path);
-    program_free(specimen);
+    return compile(arch, path, error) ? program_find(path, error) : NULL;
 }
 
 struct tally {

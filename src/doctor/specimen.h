@@ -17,9 +17,8 @@ struct specimen_run {
 /* The command of the architecture's C compiler, to be freed with g_free. */
 char *specimen_compiler(const struct arch *arch);
 
-/* Compiles it, dynamically linked, into a temporary file, which specimen_free removes. */
-struct program *specimen_build(const struct arch *arch, struct error *error);
-void specimen_free(struct program *specimen);
+/* Compiles it, dynamically linked, into `folder`. */
+struct program *specimen_build(const struct arch *arch, const char *folder, struct error *error);
 
 /* Fails unless it gives the right answer. */
 bool specimen_run(const struct program *specimen, const char *qemu, bool with_extra,

@@ -1,6 +1,6 @@
 #include "estimate/estimate.h"
 
-#include "estimate/job.h"
+#include "estimate/outputs.h"
 #include "record/sysroot.h"
 #include "replay/writer.h"
 
@@ -20,40 +20,6 @@ static bool prepare(struct job *job, struct error *error)
     return job->program && job_load_cpus(job, error) && choose_guest(job, error) &&
            sysroot_choose(job->program, job->options->sysroot, job->sysroot, error) &&
            job_select(job, error);
-}
-
-static bool check_spares_command(const struct job *job, const char *path, const char *what,
-                                 const char *option, struct error *error)
-{
-    char *const *words = job->launch.arguments;
-    for (char *const *word = words; *word && g_file_test(path, G_FILE_TEST_EXISTS); word++) {
-        /* An argument is the program's input, or a file that it is about to write. */
-        if (is_same_file(path, word == words ? job->program->path : *word)) {
-            error_set(error, "the %s would replace %s, which the command names", what, *word);
-            return error_advise(error, "choose another file with %s", option);
-        }
-    }
-    return check_spares_manifests(job->options, path, error);
-}
-
-static bool check_saved_trace(const struct job *job, const char *profile, struct error *error)
-{
-    const char *path = job->options->saved_trace;
-    if (!path)
-        return true;
-    if (job->options->keeps_values)
-        return error_set_kind(error, ERROR_USAGE,
-                              "a trace holds no values, so --save-trace cannot go with --values");
-    if (is_same_file(path, profile))
-        return error_set_kind(error, ERROR_USAGE, "the trace and the profile would both be %s",
-                              path);
-    return check_spares_command(job, path, "trace", "--save-trace", error);
-}
-
-static bool check_outputs(const struct job *job, const char *profile, struct error *error)
-{
-    return check_spares_command(job, profile, "profile", "-o", error) &&
-           check_saved_trace(job, profile, error) && recording_can_save(profile, error);
 }
 
 static bool follow_program(struct job *job, const struct study_run *run, struct error *error)
@@ -90,8 +56,7 @@ static bool follow_and_save_trace(struct job *job, struct study_run *run, struct
                                     .guest_cpu = job->guest.option};
     if (job->options->is_hermetic)
         setting.hermetic_variables = (char **)run->tracing.environment;
-    struct trace_writer *writer =
-        trace_writer_new(job->options->saved_trace, &setting, &run->sink, error);
+    struct trace_writer *writer = trace_writer_new(outputs_trace(job), &setting, &run->sink, error);
     bool is_saved =
         writer && follow_program(job, run, error) && finish_trace(job, run, writer, error);
     trace_writer_free(writer);
@@ -108,10 +73,10 @@ static bool trace(struct job *job, struct study_run *run, struct error *error)
 }
 
 bool estimate_check(const struct estimate_options *options, char *const *command,
-                    struct error *error)
+                    const char *profile, struct error *error)
 {
     struct job job = {.options = options, .command = command};
-    bool is_sound = prepare(&job, error);
+    bool is_sound = prepare(&job, error) && (!profile || outputs_check(&job, profile, error));
     job_clear(&job);
     return is_sound;
 }
@@ -121,7 +86,7 @@ bool estimate_program(const struct estimate_options *options, char *const *comma
 {
     struct job job = {.options = options, .command = command};
     struct study_run run;
-    bool is_done = prepare(&job, error) && check_outputs(&job, profile, error) &&
+    bool is_done = prepare(&job, error) && outputs_check(&job, profile, error) &&
                    trace(&job, &run, error) && job_save(&job, profile, error);
     *result = (struct estimate_result){job.traced.exit_status, job.traced.interrupted};
     job_clear(&job);

@@ -31,6 +31,7 @@ struct estimate_options {
     struct selection selection; /* its list of functions is never NULL */
     bool keeps_values, drops_calls, is_hermetic;
     const char *saved_trace;                 /* a file to write the trace to */
+    bool forces_outputs;                     /* they may replace files of another kind */
     uint64_t most_distinct, most_sequence;   /* of values */
     uint64_t timeline_start, timeline_count; /* in counted instructions */
     uint64_t most_instructions;              /* counted ones, after which the run is ended */
@@ -48,8 +49,8 @@ struct estimate_result {
 bool estimate_program(const struct estimate_options *options, char *const *command,
                       const char *profile, struct estimate_result *result, struct error *error);
 
-/* Finds the errors that can be found without running the program. */
+/* Finds the errors that can be found without running the program. `profile` may be NULL. */
 bool estimate_check(const struct estimate_options *options, char *const *command,
-                    struct error *error);
+                    const char *profile, struct error *error);
 
 #endif

@@ -3,8 +3,6 @@
 #include "estimate/fan_out.h"
 #include "estimate/functions.h"
 
-#include <sys/stat.h>
-
 const char *const engine_names[] = {"fast", "mca", "count", NULL};
 
 #define STUDY_ADDRESS(name) &study_##name,
@@ -111,28 +109,4 @@ bool job_start(struct job *job, struct study_run *run, struct error *error)
         .sink = fan_out_sink(job->fan_out),
     };
     return start_studies(job, run, error);
-}
-
-bool is_same_file(const char *first, const char *second)
-{
-    struct stat a, b;
-    if (stat(first, &a) == 0)
-        return S_ISREG(a.st_mode) && stat(second, &b) == 0 && a.st_dev == b.st_dev &&
-               a.st_ino == b.st_ino;
-    g_autofree char *whole_first = g_canonicalize_filename(first, NULL);
-    g_autofree char *whole_second = g_canonicalize_filename(second, NULL);
-    return g_str_equal(whole_first, whole_second);
-}
-
-bool check_spares_manifests(const struct estimate_options *options, const char *path,
-                            struct error *error)
-{
-    for (size_t i = 0; i < options->selection.region_count; i++) {
-        const char *manifest = options->selection.regions[i].manifest;
-        if (manifest && is_same_file(manifest, path)) {
-            error_set(error, "writing %s would replace the manifest of regions", path);
-            return error_advise(error, "choose another file for the output");
-        }
-    }
-    return true;
 }

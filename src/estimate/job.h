@@ -47,11 +47,4 @@ static inline const char *job_sysroot(const struct job *job)
     return job->sysroot[0] ? job->sysroot : NULL;
 }
 
-/* Fails if writing `path` would replace a manifest of regions that the options name. */
-bool check_spares_manifests(const struct estimate_options *options, const char *path,
-                            struct error *error);
-
-/* Whether both name one regular file, or one that is yet to be made. */
-bool is_same_file(const char *first, const char *second);
-
 #endif

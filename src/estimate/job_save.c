@@ -125,6 +125,7 @@ bool job_save(struct job *job, const char *path, struct error *error)
         .process_count = job->family->processes->len,
         .write_more = write_studies,
         .context = job,
+        .is_forced = options->forces_outputs,
     };
     return recording_save(&recording, path, error);
 }

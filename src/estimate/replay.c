@@ -1,6 +1,7 @@
 #include "estimate/replay.h"
 
-#include "estimate/job.h"
+#include "base/paths.h"
+#include "estimate/outputs.h"
 #include "replay/reader.h"
 
 struct fed_estimate {
@@ -84,17 +85,17 @@ static bool replay_file(struct fed_estimate *estimate, struct trace_reader *read
 bool estimate_trace(const struct estimate_options *options, const char *trace, const char *profile,
                     struct estimate_result *result, struct error *error)
 {
-    if (is_same_file(profile, g_str_equal(trace, "-") ? "/dev/stdin" : trace)) {
+    if (path_is_same_file(profile, g_str_equal(trace, "-") ? "/dev/stdin" : trace)) {
         error_set(error, "the profile would replace the trace %s", profile);
         return error_advise(error, "choose another file with -o");
     }
-    if (!check_options(options, error) || !check_spares_manifests(options, profile, error) ||
-        !recording_can_save(profile, error))
+    if (!check_options(options, error))
         return false;
     struct trace_reader *reader = trace_reader_open(trace, error);
     struct fed_estimate *estimate = g_new0(struct fed_estimate, 1);
     estimate->job.options = options;
     bool is_done = reader && start(estimate, trace_reader_setting(reader), error) &&
+                   outputs_check(&estimate->job, profile, error) &&
                    replay_file(estimate, reader, error) && job_save(&estimate->job, profile, error);
     *result = (struct estimate_result){.exit_status = estimate->job.traced.exit_status};
     fed_estimate_free(estimate);
@@ -151,7 +152,7 @@ bool fed_estimate_save(struct fed_estimate *estimate, const char *profile, struc
 {
     if (!estimate->has_instruction)
         return error_set_kind(error, ERROR_USAGE, "no instruction was fed");
-    if (!check_open(estimate, error) || !recording_can_save(profile, error))
+    if (!check_open(estimate, error) || !outputs_check(&estimate->job, profile, error))
         return false;
     g_clear_pointer(&estimate->thread, feed_end_thread);
     return job_save(&estimate->job, profile, error);

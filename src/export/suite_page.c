@@ -1,6 +1,5 @@
 #include "export/suite_page.h"
 
-#include "base/atomic_file.h"
 #include "export/html_page.h"
 #include "render/costs.h"
 #include "render/suite.h"
@@ -41,7 +40,8 @@ static json_t *job_of(const struct suite_results *results, const struct suite_ro
                      functions_of(row), "notes", notes_of(results, row));
 }
 
-bool suite_page_save(const char *path, const struct suite_results *results, struct error *error)
+bool suite_page_save(const struct output_file *page, const struct suite_results *results,
+                     struct error *error)
 {
     static const char *const scripts[] = {"table.js", "suite.js", NULL};
     json_t *jobs = json_array();
@@ -58,7 +58,7 @@ bool suite_page_save(const char *path, const struct suite_results *results, stru
         return error_set(error, "out of memory");
     html_page_write(memory, &(struct html_page){answer, "suite.html", scripts, data});
     bool is_whole = !ferror(memory);
-    bool is_saved = fclose(memory) == 0 && is_whole ? atomic_file_write(path, text, size, error)
+    bool is_saved = fclose(memory) == 0 && is_whole ? output_file_write(page, text, size, error)
                                                     : error_set(error, "out of memory");
     free(text);
     return is_saved;

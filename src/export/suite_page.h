@@ -2,8 +2,10 @@
 #ifndef TAKT_EXPORT_SUITE_PAGE_H
 #define TAKT_EXPORT_SUITE_PAGE_H
 
+#include "base/output_file.h"
 #include "suite/results.h"
 
-bool suite_page_save(const char *path, const struct suite_results *results, struct error *error);
+bool suite_page_save(const struct output_file *page, const struct suite_results *results,
+                     struct error *error);
 
 #endif

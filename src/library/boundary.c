@@ -1,5 +1,6 @@
 #include "library/boundary.h"
 
+#include "base/temporary.h"
 #include "calibrate/cache.h"
 
 #include <glib.h>
@@ -103,17 +104,14 @@ struct takt_profile *boundary_make_profile(const char *path, profile_saver *save
 {
     if (path)
         return save_and_open(path, save, context, out);
-    g_autoptr(GError) failure = NULL;
-    g_autofree char *folder = g_dir_make_tmp("takt-XXXXXX", &failure);
+    struct error error;
+    char *folder = temporary_folder_new(&error);
     if (!folder) {
-        struct error error;
-        error_set(&error, "cannot make a temporary profile: %s", failure->message);
-        error_advise(&error, "give it a path, or set TMPDIR");
+        error_advise(&error, "give the profile a path, or set TMPDIR");
         return boundary_fail(out, &error);
     }
     g_autofree char *temporary = g_build_filename(folder, "takt.profile", NULL);
     struct takt_profile *profile = save_and_open(temporary, save, context, out);
-    unlink(temporary); /* an open profile is all in memory */
-    rmdir(folder);
+    temporary_remove(folder); /* an open profile is all in memory */
     return profile;
 }

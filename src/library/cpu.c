@@ -3,6 +3,7 @@
 
 #include "cpu/cpu.h"
 #include "estimate/replay.h"
+#include "profile/archive.h"
 #include "replay/facts.h"
 
 struct takt_cpu {
@@ -93,7 +94,12 @@ int64_t takt_cpu_cycles(struct takt_cpu *cpu, struct takt_error *error)
 static bool save(void *context, const char *path, struct error *error)
 {
     const struct takt_cpu *cpu = context;
-    return boundary_need(cpu, "CPU", error) && fed_estimate_save(cpu->estimate, path, error);
+    if (!boundary_need(cpu, "CPU", error))
+        return false;
+    /* The usual advice names --force, which this caller does not have. */
+    if (!output_file_may_replace(&(struct output_file){path, &profile_kind, false}, error))
+        return error_advise(error, "choose another path, or remove that file first");
+    return fed_estimate_save(cpu->estimate, path, error);
 }
 
 struct takt_profile *takt_cpu_finish(struct takt_cpu *cpu, const char *path,

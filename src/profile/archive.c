@@ -68,10 +68,20 @@ static uint32_t big_endian(const uint8_t *bytes, size_t size)
     return value;
 }
 
+static const char magic[] = "SQLite format 3";
+
+/* Of any version, and even if the rest is damaged. */
+static bool is_profile(const GString *head)
+{
+    return head->len >= HEADER_SIZE && memcmp(head->str, magic, sizeof magic) == 0 &&
+           big_endian((uint8_t *)head->str + HEADER_APPLICATION_ID, 4) == PROFILE_APPLICATION_ID;
+}
+
+const struct output_kind profile_kind = {"a takt profile", is_profile};
+
 static bool check_header(const struct archive *archive, const uint8_t *bytes, size_t size,
                          struct error *error)
 {
-    static const char magic[] = "SQLite format 3";
     if (size == 0)
         return not_a_profile(archive->path, "it is empty", error);
     if (memcmp(bytes, magic, MIN(size, sizeof magic)) != 0)

@@ -2,7 +2,7 @@
 #ifndef TAKT_PROFILE_ARCHIVE_H
 #define TAKT_PROFILE_ARCHIVE_H
 
-#include "base/error.h"
+#include "base/output_file.h"
 
 #include <glib.h>
 #include <sqlite3.h>
@@ -12,6 +12,8 @@ struct archive {
     GMappedFile *image;
     sqlite3 *database;
 };
+
+extern const struct output_kind profile_kind;
 
 struct archive *archive_open(const char *path, struct error *error);
 void archive_close(struct archive *archive);

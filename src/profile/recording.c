@@ -1,6 +1,6 @@
 #include "profile/recording.h"
 
-#include "base/atomic_file.h"
+#include "profile/archive.h"
 #include "profile/code_writer.h"
 #include "profile/processes.h"
 
@@ -74,13 +74,14 @@ static void write_threads(struct draft *draft, const struct recording *recording
     }
 }
 
-bool recording_can_save(const char *path, struct error *error)
-{
-    return atomic_file_can_write(path, error);
-}
-
 bool recording_save(const struct recording *recording, const char *path, struct error *error)
 {
+    struct output_file output = {path, &profile_kind, recording->is_forced};
+    for (size_t i = 0; i < recording->object_count; i++) {
+        const char *object = recording->objects[i].path;
+        if (object && !output_file_spares(&output, object, "code that the program ran", error))
+            return false;
+    }
     struct draft *draft = draft_new();
     g_autofree struct costs *totals = g_new0(struct costs, recording->cpu_count);
     write_run(draft, recording);
@@ -91,7 +92,7 @@ bool recording_save(const struct recording *recording, const char *path, struct 
         write_cpu(draft, cpu + 1, &recording->cpus[cpu], &totals[cpu], recording->modelled);
     if (recording->write_more)
         recording->write_more(recording->context, draft);
-    bool saved = draft_save(draft, path, error);
+    bool saved = draft_save(draft, &output, error);
     draft_free(draft);
     return saved;
 }

@@ -81,12 +81,10 @@ struct recording {
     /* May be NULL. Adds optional tables, which name an object by its index in `objects`, plus 1. */
     void (*write_more)(void *context, struct draft *draft);
     void *context;
+    bool is_forced; /* it may replace a file that is no profile */
 };
 
-/* Finds out, before a long run, whether its profile could be saved. Leaves nothing behind. */
-bool recording_can_save(const char *path, struct error *error);
-
-/* Looks up functions and lines, and replaces `path` atomically. */
+/* Looks up functions and lines, and writes `path` as an output_file. */
 bool recording_save(const struct recording *recording, const char *path, struct error *error);
 
 #endif

@@ -2,7 +2,6 @@
  * and a failed write is reported with the system's own reason. */
 #include "profile/table_writer.h"
 
-#include "base/atomic_file.h"
 #include "profile/checksum.h"
 
 #include <glib.h>
@@ -92,7 +91,7 @@ void draft_free(struct draft *draft)
     g_free(draft);
 }
 
-bool draft_save(struct draft *draft, const char *path, struct error *error)
+bool draft_save(struct draft *draft, const struct output_file *output, struct error *error)
 {
     for (unsigned i = 0; i < draft->tables->len; i++) {
         struct table_writer *table = draft->tables->pdata[i];
@@ -103,9 +102,9 @@ bool draft_save(struct draft *draft, const char *path, struct error *error)
     sqlite3_int64 size = 0;
     void *image = draft->failure ? NULL : sqlite3_serialize(draft->database, "main", &size, 0);
     if (!image)
-        return error_set(error, "cannot build the profile '%s': %s", path,
+        return error_set(error, "cannot build the profile '%s': %s", output->path,
                          draft->failure ? draft->failure : "out of memory");
-    bool saved = atomic_file_write(path, image, (size_t)size, error);
+    bool saved = output_file_write(output, image, (size_t)size, error);
     sqlite3_free(image);
     return saved;
 }

@@ -3,7 +3,7 @@
 #ifndef TAKT_PROFILE_TABLE_WRITER_H
 #define TAKT_PROFILE_TABLE_WRITER_H
 
-#include "base/error.h"
+#include "base/output_file.h"
 #include "profile/schema.h"
 
 #include <stddef.h>
@@ -13,7 +13,7 @@ struct table_writer;
 
 struct draft *draft_new(void);
 void draft_free(struct draft *draft);
-bool draft_save(struct draft *draft, const char *path, struct error *error);
+bool draft_save(struct draft *draft, const struct output_file *output, struct error *error);
 
 struct table_writer *draft_table(struct draft *draft, enum profile_table table);
 

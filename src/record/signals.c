@@ -14,6 +14,7 @@ static sigset_t former_mask;
 static struct doorbell *_Atomic known_doorbell;
 static _Atomic pid_t known_program;
 static atomic_bool interrupted;
+static atomic_int interruption;
 static atomic_uint sent_to_takt, sent_to_group; /* a bit for each signal */
 
 /* The terminal signals its whole foreground group, but tells only a session's leader of a
@@ -30,6 +31,7 @@ static void on_signal(int number, siginfo_t *info, void *context)
     bool is_from_program =
         info->si_code == SI_USER && info->si_pid != 0 && info->si_pid == known_program;
     if (number != SIGCHLD && !is_from_program) {
+        interruption = number;
         interrupted = true;
         /* Before the program exists, it gets no signal but from takt. */
         atomic_fetch_or(known_program && went_to_group(info) ? &sent_to_group : &sent_to_takt,
@@ -82,4 +84,15 @@ void signals_forward(pid_t program)
 bool signals_were_interrupted(void)
 {
     return interrupted;
+}
+
+int signals_interruption(void)
+{
+    return interruption;
+}
+
+void signals_raise_interruption(void)
+{
+    if (interrupted)
+        (void)raise(interruption);
 }

@@ -18,4 +18,10 @@ void signals_forward(pid_t program);
 
 bool signals_were_interrupted(void);
 
+/* The signal that last told takt to stop while it was catching them, or 0. */
+int signals_interruption(void);
+
+/* After signals_restore: lets a request to stop that reached no program take its usual course. */
+void signals_raise_interruption(void);
+
 #endif

@@ -139,6 +139,8 @@ static bool find_qemu_and_trace(struct run *run, const struct trace_sink *sink, 
     run->qemu = qemu_find(run->options->program->arch, run->options->qemu, error);
     bool traced = run->qemu && trace(run, error);
     signals_restore();
+    if (!receiver_control(run->receiver)->program_started || (traced && !run->result->interrupted))
+        signals_raise_interruption();
     qemu_free(run->qemu);
     receiver_free(run->receiver);
     return traced;

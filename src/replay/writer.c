@@ -4,10 +4,6 @@
 #include "wire/trace.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 enum {
     PIECE_WORDS = 1 << 14
@@ -15,8 +11,8 @@ enum {
 
 struct trace_writer {
     struct trace_sink next;
-    char *path, *temporary; /* the second is NULL for a stream */
-    FILE *file;
+    struct output_file output;
+    struct atomic_file file;
     int failure;         /* the errno of the first write that failed */
     GHashTable *objects; /* a path, to its number */
     /* Of uint64_t, by the sink's number. The file has none for the parts that faults make. */
@@ -33,7 +29,7 @@ struct written_thread {
 
 static void put(struct trace_writer *writer, const void *bytes, size_t size)
 {
-    if (size && !writer->failure && fwrite(bytes, size, 1, writer->file) != 1)
+    if (size && !writer->failure && fwrite(bytes, size, 1, writer->file.stream) != 1)
         writer->failure = errno;
 }
 
@@ -154,36 +150,26 @@ static bool refuse(const char *path, int failure, struct error *error)
     return error_set(error, "cannot write the trace '%s': %s", path, strerror(failure));
 }
 
-static FILE *open_file(struct trace_writer *writer)
+static bool is_trace(const GString *head)
 {
-    struct stat status;
-    bool exists = stat(writer->path, &status) == 0;
-    if (exists && !S_ISREG(status.st_mode))
-        return fopen(writer->path, "we");
-    if (exists && access(writer->path, W_OK) != 0)
-        return NULL;
-    char *temporary = g_strconcat(writer->path, ".XXXXXX", NULL);
-    int descriptor =
-        g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, exists ? status.st_mode & 0777 : 0666);
-    if (descriptor < 0) {
-        g_free(temporary);
-        return NULL;
-    }
-    writer->temporary = temporary;
-    return fdopen(descriptor, "w");
+    /* The version's high byte tells it from a text that starts with the same word. */
+    return g_str_has_prefix(head->str, TRACE_FILE_MAGIC) &&
+           strlen(head->str) < sizeof(struct file_start) && head->len >= sizeof(struct file_start);
 }
 
-struct trace_writer *trace_writer_new(const char *path, const struct trace_setting *setting,
-                                      struct trace_sink *sink, struct error *error)
+const struct output_kind trace_kind = {"a takt trace", is_trace};
+
+struct trace_writer *trace_writer_new(struct output_file output,
+                                      const struct trace_setting *setting, struct trace_sink *sink,
+                                      struct error *error)
 {
     struct trace_writer *writer = g_new0(struct trace_writer, 1);
-    char target[PATH_MAX];
-    writer->path = g_strdup(realpath(path, target) ? target : path);
+    writer->output = output;
     writer->objects = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     writer->block_numbers = g_array_new(false, false, sizeof(uint64_t));
-    writer->file = open_file(writer);
-    if (!writer->file) {
-        refuse(path, errno, error);
+    int failure = atomic_file_open(&writer->file, output.path);
+    if (failure) {
+        refuse(output.path, failure, error);
         trace_writer_free(writer);
         return NULL;
     }
@@ -214,27 +200,18 @@ bool trace_writer_finish(struct trace_writer *writer, const struct tracer_result
     }
     ending_write(result, family, put_property, writer);
     put_record(writer, RECORD_END, NULL, 0, NULL, 0);
-    if (fclose(g_steal_pointer(&writer->file)) != 0 && !writer->failure)
-        writer->failure = errno;
-    if (!writer->failure && writer->temporary && rename(writer->temporary, writer->path) != 0)
-        writer->failure = errno;
-    if (writer->failure)
-        return refuse(writer->path, writer->failure, error);
-    g_clear_pointer(&writer->temporary, g_free);
-    return true;
+    int failure = atomic_file_close(&writer->file, NULL, 0);
+    if (writer->failure || failure)
+        return refuse(writer->output.path, writer->failure ? writer->failure : failure, error);
+    return output_file_commit(&writer->output, &writer->file, error);
 }
 
 void trace_writer_free(struct trace_writer *writer)
 {
     if (!writer)
         return;
-    if (writer->file)
-        fclose(writer->file);
-    if (writer->temporary)
-        unlink(writer->temporary);
+    atomic_file_clear(&writer->file);
     g_hash_table_unref(writer->objects);
     g_array_unref(writer->block_numbers);
-    g_free(writer->temporary);
-    g_free(writer->path);
     g_free(writer);
 }

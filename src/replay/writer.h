@@ -2,13 +2,17 @@
 #ifndef TAKT_REPLAY_WRITER_H
 #define TAKT_REPLAY_WRITER_H
 
+#include "base/output_file.h"
 #include "replay/facts.h"
 
 struct trace_writer;
 
+extern const struct output_kind trace_kind;
+
 /* Puts itself in front of `sink`. A device or a pipe is written to as the trace comes. */
-struct trace_writer *trace_writer_new(const char *path, const struct trace_setting *setting,
-                                      struct trace_sink *sink, struct error *error);
+struct trace_writer *trace_writer_new(struct output_file output,
+                                      const struct trace_setting *setting, struct trace_sink *sink,
+                                      struct error *error);
 
 /* For a doubt about the run that a replay could not find again. */
 void trace_writer_warn(struct trace_writer *writer, const char *warning);

@@ -1,4 +1,5 @@
 #include "snippet/snippet.h"
+#include "base/temporary.h"
 
 #include "snippet/inputs.h"
 
@@ -19,19 +20,13 @@ static void snippet_free(void *pointer)
     g_free(snippet);
 }
 
-static void remove_file(void *path)
-{
-    remove(path);
-    g_free(path);
-}
-
 void snippet_set_free(struct snippet_set *set)
 {
     if (!set)
         return;
     struct workshop *workshop = set->workshop;
     g_ptr_array_unref(workshop->paths);
-    g_clear_pointer(&workshop->folder, remove_file);
+    temporary_remove(workshop->folder);
     g_hash_table_unref(workshop->names);
     assembler_free(workshop->assembler);
     g_free(workshop);
@@ -145,7 +140,7 @@ struct snippet_set *snippet_set_new(const struct snippet_request *request, struc
     set->snippets = g_ptr_array_new_with_free_func(snippet_free);
     set->workshop = g_new0(struct workshop, 1);
     set->workshop->names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    set->workshop->paths = g_ptr_array_new_with_free_func(remove_file);
+    set->workshop->paths = g_ptr_array_new_with_free_func(g_free);
     if (!open_tools(set, error)) {
         snippet_set_free(set);
         return NULL;

@@ -1,5 +1,7 @@
 #include "snippet/workshop.h"
 
+#include "base/temporary.h"
+
 #include <string.h>
 
 struct snippet *workshop_add(struct snippet_set *set, const char *name,
@@ -28,15 +30,13 @@ const char *workshop_file(struct snippet_set *set, const char *ending, const cha
 {
     struct workshop *workshop = set->workshop;
     g_autoptr(GError) cause = NULL;
-    if (!workshop->folder)
-        workshop->folder = g_dir_make_tmp("takt-XXXXXX", &cause);
-    if (workshop->folder) {
-        char *path = g_strdup_printf("%s/%u%s", workshop->folder, workshop->paths->len, ending);
-        g_ptr_array_add(workshop->paths, path);
-        if (!contents ||
-            g_file_set_contents_full(path, contents, -1, G_FILE_SET_CONTENTS_NONE, 0600, &cause))
-            return path;
-    }
+    if (!workshop->folder && !(workshop->folder = temporary_folder_new(error)))
+        return NULL;
+    char *path = g_strdup_printf("%s/%u%s", workshop->folder, workshop->paths->len, ending);
+    g_ptr_array_add(workshop->paths, path);
+    if (!contents ||
+        g_file_set_contents_full(path, contents, -1, G_FILE_SET_CONTENTS_NONE, 0600, &cause))
+        return path;
     error_set(error, "cannot write a temporary file: %s", cause->message);
     error_advise(error, "set TMPDIR to a folder with room");
     return NULL;

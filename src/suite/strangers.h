@@ -1,0 +1,11 @@
+/* Keeps a suite from replacing files in its folder that no suite wrote. */
+#ifndef TAKT_SUITE_STRANGERS_H
+#define TAKT_SUITE_STRANGERS_H
+
+#include "suite/backend.h"
+
+/* Fails if the suite's jobs, or its backend, would replace one in `directory`. Writes nothing. */
+bool suite_spares_strangers(const struct suite *suite, enum backend_kind backend,
+                            const char *directory, struct error *error);
+
+#endif
