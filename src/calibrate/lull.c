@@ -12,12 +12,12 @@ enum {
 
 static const double BATCH_SECONDS = 12e-6;
 
-static double time_batch(const struct stopwatch *watch, const struct lull_timing *timing)
+static double time_batch(struct stopwatch *watch, const struct lull_timing *timing)
 {
     return stopwatch_time(watch, kernel_run, timing->kernel, timing->rounds) - watch->overhead;
 }
 
-static void size_batch(const struct stopwatch *watch, struct lull_timing *timing)
+static void size_batch(struct stopwatch *watch, struct lull_timing *timing)
 {
     double wanted = fmax(BATCH_SECONDS * watch->units_per_second, BATCH_STEPS * watch->step);
     timing->rounds = MAX(timing->rounds, 1);
@@ -26,7 +26,7 @@ static void size_batch(const struct stopwatch *watch, struct lull_timing *timing
 }
 
 /* Reads the core again, and says whether it was quiet both then and now. */
-static bool stays_quiet(const struct stopwatch *watch, double limit, struct core_state *state,
+static bool stays_quiet(struct stopwatch *watch, double limit, struct core_state *state,
                         double *units_per_cycle)
 {
     struct core_state before = *state;
@@ -35,7 +35,7 @@ static bool stays_quiet(const struct stopwatch *watch, double limit, struct core
     return fmax(before.units_per_nop, state->units_per_nop) <= limit * *units_per_cycle;
 }
 
-static void use_lull(const struct stopwatch *watch, double limit, struct core_state *state,
+static void use_lull(struct stopwatch *watch, double limit, struct core_state *state,
                      struct lull_timing *timing)
 {
     double units_per_cycle;

@@ -9,79 +9,31 @@
 #include <cpuid.h>
 #endif
 
-static char *cache_fact(int cpu, unsigned index, const char *name)
+static bool find_cores(cpu_set_t *cores, struct core_kind *kind, struct error *error)
 {
-    g_autofree char *path =
-        g_strdup_printf("/sys/devices/system/cpu/cpu%d/cache/index%u/%s", cpu, index, name);
-    char *text;
-    return g_file_get_contents(path, &text, NULL, NULL) ? text : g_strdup("");
+    if (sched_getaffinity(0, sizeof *cores, cores) != 0)
+        return error_set(error, "cannot tell which CPUs takt may use: %s", g_strerror(errno));
+    *kind = cores_keep_best(SYSFS_DEVICES, cores);
+    return true;
 }
 
-static double cache_number(int cpu, unsigned index, const char *name)
+/* LLVM names a hybrid processor after its largest cores, whichever of them takt may use. */
+const char *machine_core_name(const struct core_kind *kind)
 {
-    g_autofree char *text = cache_fact(cpu, index, name);
-    return g_ascii_strtod(text, NULL);
+    if (kind->is_efficiency)
+        return "gracemont";
+    return kind->midr ? llvm_arm_cpu(kind->midr) : llvm_host_cpu();
 }
 
-struct machine_caches machine_caches(int cpu)
+const char *machine_cpu_name(void)
 {
-    struct machine_caches caches = {0};
-    for (unsigned index = 0, level; (level = (unsigned)cache_number(cpu, index, "level"));
-         index++) {
-        g_autofree char *type = cache_fact(cpu, index, "type");
-        struct machine_cache cache = {cache_number(cpu, index, "size"),
-                                      cache_number(cpu, index, "ways_of_associativity")};
-        if (level == 1)
-            *(g_str_has_prefix(type, "Instruction") ? &caches.l1i : &caches.l1d) = cache;
-        else if (level <= 3)
-            *(level == 2 ? &caches.l2 : &caches.l3) = cache;
-    }
-    return caches;
+    cpu_set_t cores;
+    struct core_kind kind = {0};
+    struct error ignored; /* pinning reports it */
+    return find_cores(&cores, &kind, &ignored) ? machine_core_name(&kind) : NULL;
 }
 
 #ifdef __x86_64__
-
-/* Intel's hybrid processors list their small cores, as in "16-23,28". */
-static bool is_small_core(int cpu)
-{
-    g_autofree char *list = NULL;
-    if (!g_file_get_contents("/sys/devices/cpu_atom/cpus", &list, NULL, NULL))
-        return false;
-    for (char *next = list; g_ascii_isdigit(*next); next += *next == ',') {
-        long first = strtol(next, &next, 10);
-        long last = *next == '-' ? strtol(next + 1, &next, 10) : first;
-        if (cpu >= first && cpu <= last)
-            return true;
-    }
-    return false;
-}
-
-/* AMD's dense cores, and its dies without stacked cache, have less of the last level. */
-static double rank_of(int cpu)
-{
-    return (is_small_core(cpu) ? 0 : 1e9) + machine_caches(cpu).l3.kib;
-}
-
-/* Returns the first. */
-static int keep_best_cores(cpu_set_t *cores)
-{
-    cpu_set_t allowed = *cores;
-    double best = -1;
-    int first = 0;
-    for (int cpu = 0; cpu < CPU_SETSIZE; cpu++) {
-        if (!CPU_ISSET(cpu, &allowed))
-            continue;
-        double rank = rank_of(cpu);
-        if (rank > best) {
-            CPU_ZERO(cores);
-            best = rank;
-            first = cpu;
-        }
-        if (rank == best)
-            CPU_SET(cpu, cores);
-    }
-    return first;
-}
 
 static void read_name(struct machine *host)
 {
@@ -96,22 +48,19 @@ static void read_name(struct machine *host)
 bool machine_identify(struct machine *host, struct error *error)
 {
     *host = (struct machine){0};
-    if (sched_getaffinity(0, sizeof host->cores, &host->cores) != 0)
-        return error_set(error, "cannot tell which CPUs takt may use: %s", g_strerror(errno));
-    int cpu = keep_best_cores(&host->cores);
+    struct core_kind kind = {0};
+    if (!find_cores(&host->cores, &kind, error))
+        return false;
     read_name(host);
     unsigned signature = 0, unused;
     __get_cpuid(1, &signature, &unused, &unused, &unused);
 
     /* For a processor that it does not know, LLVM may guess a name or an instruction set. */
-    const char *name = llvm_host_cpu();
-    bool is_small = is_small_core(cpu);
-    host->is_known = name && !g_str_has_prefix(name, "x86-64") && !is_small;
-    host->nearest = host->is_known            ? name
-                    : is_small                ? "gracemont"
-                    : __builtin_cpu_is("amd") ? "znver5"
-                                              : "sapphirerapids";
-    struct machine_caches caches = machine_caches(cpu);
+    const char *name = machine_core_name(&kind);
+    bool is_named = name && !g_str_has_prefix(name, "x86-64");
+    host->is_known = is_named && !kind.is_efficiency;
+    host->nearest = is_named ? name : __builtin_cpu_is("amd") ? "znver5" : "sapphirerapids";
+    struct core_caches caches = kind.caches;
     g_snprintf(host->identity, sizeof host->identity, "%s %x %s %.0f %.0f %.0f", host->name,
                signature, host->nearest, caches.l1d.kib, caches.l2.kib, caches.l3.kib);
     return true;

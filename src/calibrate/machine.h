@@ -3,17 +3,13 @@
 #define TAKT_CALIBRATE_MACHINE_H
 
 #include "base/error.h"
+#include "measure/cores.h"
 
-#include <sched.h>
+/* The CPU that stands for a kind of this machine's cores; NULL if LLVM does not know it. */
+const char *machine_core_name(const struct core_kind *kind);
 
-/* Zeros where the kernel does not say. */
-struct machine_caches {
-    struct machine_cache {
-        double kib, ways;
-    } l1d, l1i, l2, l3;
-};
-
-struct machine_caches machine_caches(int cpu);
+/* The same, for the cores that takt times code on. */
+const char *machine_cpu_name(void);
 
 struct machine {
     char name[64];       /* the maker's */

@@ -1,7 +1,7 @@
 /* The caches, the TLBs and memory. */
-#include "calibrate/machine.h"
 #include "calibrate/probe.h"
 #include "calibrate/walks.h"
+#include "measure/cores.h"
 
 #include <glib.h>
 #include <math.h>
@@ -38,7 +38,7 @@ static bool has_step(struct lab *lab, double kib)
 
 static void geometry(struct lab *lab)
 {
-    struct machine_caches caches = machine_caches(lab->watch.pin.cpu);
+    struct core_caches caches = core_caches(SYSFS_DEVICES, lab->watch.pin.cpu);
     if (!caches.l1d.kib || !has_step(lab, caches.l1d.kib))
         return;
     lab_report(lab, PARAMETER_l1d_kib, caches.l1d.kib);
@@ -204,7 +204,7 @@ static void l3(struct lab *lab)
 {
     const size_t chain_lines = 2048, chain_stride = 512;
     const double most_kib = 192 << 10;
-    double stated = machine_caches(lab->watch.pin.cpu).l3.kib;
+    double stated = core_caches(SYSFS_DEVICES, lab->watch.pin.cpu).l3.kib;
     unsigned most = (unsigned)(stated > 0 ? fmin(stated, most_kib) : most_kib);
     unsigned beyond_l2 = (unsigned)(2.5 * lab->known->l2_kib);
     struct lines lines = {walk_memory(lab, chain_lines * chain_stride, HUGE_PAGES), chain_lines,

@@ -1,9 +1,9 @@
 #include "render/measure.h"
+#include "calibrate/machine.h"
 #include "cli/measure_noise.h"
 #include "cli/measure_program.h"
 #include "cli/native_cpu.h"
 #include "cli/snippet_options.h"
-#include "llvm/host.h"
 
 #include <elf.h>
 #include <string.h>
@@ -129,7 +129,8 @@ struct host {
 static struct host identify_host(void)
 {
     struct error ignored;
-    const char *calibrated = native_cpu_cached(), *name = calibrated ? calibrated : llvm_host_cpu();
+    const char *calibrated = native_cpu_cached(),
+               *name = calibrated ? calibrated : machine_cpu_name();
     struct cpu *cpu = name ? cpu_load(name, arch_of_host(), &ignored) : NULL;
     if (!cpu)
         return (struct host){0};

@@ -1,6 +1,7 @@
 #include "doctor/doctor.h"
 
 #include "measure/counter.h"
+#include "measure/stopwatch.h"
 #include "measure/timer.h"
 
 #include <math.h>
@@ -30,22 +31,42 @@ static double drift_from_kernel(double ticks_per_second)
     return least;
 }
 
-void doctor_check_timer(GArray *checks)
+static bool counter_opens(void)
 {
-    double rate = timer_ticks_per_second();
-    double drift = drift_from_kernel(rate), ghz = timer_cycles_per_tick() * rate / 1e9;
     int counter = counter_open(COUNTER_THREAD);
     if (counter >= 0)
         close(counter);
+    return counter >= 0;
+}
+
+void doctor_check_timer(GArray *checks)
+{
+    struct stopwatch watch;
+    struct error error;
+    if (!stopwatch_open(&watch, 0, &error)) {
+        check_add(checks, NULL, "timer", CHECK_WARNING, "%s, so `takt measure` will not work",
+                  error.message);
+        return;
+    }
+    double rate = timer_ticks_per_second();
+    double drift = drift_from_kernel(rate), ghz = timer_cycles_per_tick() * rate / 1e9;
+    /* A counter that did not come back after the sleep is dropped here. */
+    stopwatch_read_core(&watch);
+    bool counts = watch.counter >= 0;
+    stopwatch_close(&watch);
+    bool opens = counts || counter_opens();
     if (drift <= MOST_DRIFT && ghz >= SLOWEST_GHZ && ghz <= FASTEST_GHZ) {
-        check_add(checks, NULL, "timer", CHECK_OK, "%s keeps time; the core runs at %.1f GHz; %s",
-                  timer_name, ghz, counter >= 0 ? "perf counts its cycles" : "no cycle counter");
+        check_add(checks, NULL, "timer", opens && !counts ? CHECK_WARNING : CHECK_OK,
+                  "%s keeps time; the core runs at %.1f GHz; %s", timer_name, ghz,
+                  counts  ? "perf counts its cycles"
+                  : opens ? "perf's cycle counter does not keep counting, so the timer is used"
+                          : "no cycle counter");
         return;
     }
     struct check *check = check_add(
         checks, NULL, "timer", CHECK_WARNING,
         "%s is %.1f%% off the kernel's clock, and gives a core of %.1f GHz: doubt `takt measure`",
         timer_name, drift * 100, ghz);
-    if (counter < 0)
+    if (!opens)
         g_strlcpy(check->remedy, "sudo sysctl kernel.perf_event_paranoid=2", sizeof check->remedy);
 }

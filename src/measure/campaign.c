@@ -34,15 +34,14 @@ static double now(void)
     return (double)g_get_monotonic_time() / G_USEC_PER_SEC;
 }
 
-static double time_batch(const struct stopwatch *watch, const struct candidate *candidate,
+static double time_batch(struct stopwatch *watch, const struct candidate *candidate,
                          uint64_t rounds)
 {
     return stopwatch_time(watch, candidate->run, candidate->context, rounds);
 }
 
 /* The first try pays for page faults. Very slow code gets no other. */
-static double try_batch(const struct stopwatch *watch, const struct candidate *candidate,
-                        uint64_t rounds)
+static double try_batch(struct stopwatch *watch, const struct candidate *candidate, uint64_t rounds)
 {
     double duration = time_batch(watch, candidate, rounds);
     for (int i = 0; i < 2 && duration < SLOW_SECONDS * watch->units_per_second; i++)
@@ -50,7 +49,7 @@ static double try_batch(const struct stopwatch *watch, const struct candidate *c
     return duration;
 }
 
-static void size_batches(const struct stopwatch *watch, struct entry *entry)
+static void size_batches(struct stopwatch *watch, struct entry *entry)
 {
     const struct candidate *candidate = entry->candidate;
     double usual = fmax(BATCH_SECONDS * watch->units_per_second, BATCH_STEPS * watch->step);
@@ -71,9 +70,11 @@ static void size_batches(const struct stopwatch *watch, struct entry *entry)
     entry->batches = is_long ? 1 : BATCHES;
 }
 
-static void take_sample(struct stopwatch *watch, struct entry *entry)
+/* Fails if the counter stopped meanwhile, as it may then have missed a part of a batch. */
+static bool try_sample(struct stopwatch *watch, struct entry *entry)
 {
     const struct candidate *candidate = entry->candidate;
+    int counter = watch->counter;
     if (candidate->warm)
         candidate->warm(candidate->context);
     /* A batch of one round has the same fixed cost, so it cancels that of the full batch. */
@@ -92,6 +93,8 @@ static void take_sample(struct stopwatch *watch, struct entry *entry)
             best = after;
         before = after;
     }
+    if (watch->counter != counter)
+        return false;
     fixed /= best.units_per_cycle;
     /* One try at a long setup may be far too slow, which would make the rounds seem fast. */
     if (entry->batches == 1)
@@ -104,6 +107,7 @@ static void take_sample(struct stopwatch *watch, struct entry *entry)
     g_array_append_val(entry->samples, sample);
     if (entry->batches == BATCHES)
         quiet_learn(&watch->quiet, sample.cycles_per_nop);
+    return true;
 }
 
 struct schedule {
@@ -119,7 +123,8 @@ static void take_turns(struct stopwatch *watch, struct entry *entries, size_t co
     for (struct entry *entry = entries; entry < entries + count; entry++) {
         if (entry->is_settled || (entry->batches == 1 && !is_long_turn))
             continue;
-        take_sample(watch, entry);
+        if (!try_sample(watch, entry))
+            try_sample(watch, entry);
         if (now() > schedule->next_move) {
             pin_next(&watch->pin);
             schedule->next_move = now() + SECONDS_ON_A_CORE;

@@ -1,4 +1,6 @@
-/* The processor's own count of core cycles in user mode, where the kernel offers one. */
+/* The processor's own count of core cycles in user mode, where the kernel offers one. A counter
+ * that opens need not count: it may be taken away or multiplexed, belong to the other kind of core
+ * in a hybrid processor, or be a hypervisor's dummy. */
 #ifndef TAKT_MEASURE_COUNTER_H
 #define TAKT_MEASURE_COUNTER_H
 
@@ -12,7 +14,15 @@ enum counter_scope {
 /* Returns a descriptor to close, or -1. */
 int counter_open(enum counter_scope scope);
 
-/* Returns 0 if the counter has been taken away. */
-uint64_t counter_read(int counter);
+/* As the kernel lays it out. All zeros if the counter could not be read. */
+struct counter_reading {
+    uint64_t cycles;
+    uint64_t enabled, running; /* the nanoseconds for which it should have counted, and did */
+};
+
+struct counter_reading counter_read(int counter);
+
+/* The cycles between two readings; 0 unless the counter ran for all of that time. */
+uint64_t counter_elapsed(struct counter_reading start, struct counter_reading end);
 
 #endif

@@ -1,5 +1,7 @@
 #include "measure/pin.h"
 
+#include "measure/cores.h"
+
 #include <errno.h>
 #include <glib.h>
 
@@ -14,41 +16,31 @@ static bool move_to(struct pin *pin, int cpu)
     return true;
 }
 
+static bool move_to_first_from(struct pin *pin, int first)
+{
+    for (int distance = 0; distance < CPU_SETSIZE; distance++) {
+        int cpu = (first + distance) % CPU_SETSIZE;
+        if (CPU_ISSET(cpu, &pin->cores) && move_to(pin, cpu))
+            return true;
+    }
+    return false;
+}
+
 bool pin_start(struct pin *pin, struct error *error)
 {
     int cpu = sched_getcpu();
-    if (cpu < 0 || sched_getaffinity(0, sizeof pin->allowed, &pin->allowed) != 0 ||
-        !move_to(pin, cpu))
-        return error_set(error, "cannot pin to a CPU: %s", g_strerror(errno));
-    return true;
-}
-
-/* Big and little cores differ in one of these files. Those that the kernel lacks add nothing. */
-static char *kind_of_core(int cpu)
-{
-    static const char *const files[] = {"regs/identification/midr_el1", "cache/index0/size",
-                                        "cache/index1/size", "cache/index2/size"};
-    GString *kind = g_string_new(NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
-        g_autofree char *path = g_strdup_printf("/sys/devices/system/cpu/cpu%d/%s", cpu, files[i]);
-        g_autofree char *text = NULL;
-        if (g_file_get_contents(path, &text, NULL, NULL))
-            g_string_append(kind, text);
+    if (cpu >= 0 && sched_getaffinity(0, sizeof pin->allowed, &pin->allowed) == 0) {
+        pin->cores = pin->allowed;
+        cores_keep_best(SYSFS_DEVICES, &pin->cores);
+        if (move_to_first_from(pin, cpu))
+            return true;
     }
-    return g_string_free(kind, false);
+    return error_set(error, "cannot pin to a CPU: %s", g_strerror(errno));
 }
 
 void pin_next(struct pin *pin)
 {
-    g_autofree char *wanted = kind_of_core(pin->cpu);
-    for (int distance = 1; distance < CPU_SETSIZE; distance++) {
-        int cpu = (pin->cpu + distance) % CPU_SETSIZE;
-        if (!CPU_ISSET(cpu, &pin->allowed))
-            continue;
-        g_autofree char *kind = kind_of_core(cpu);
-        if (g_str_equal(kind, wanted) && move_to(pin, cpu))
-            return;
-    }
+    move_to_first_from(pin, pin->cpu + 1);
 }
 
 void pin_end(const struct pin *pin)

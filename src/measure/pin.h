@@ -8,13 +8,14 @@
 
 struct pin {
     cpu_set_t allowed; /* before pin_start */
+    cpu_set_t cores;   /* the best kind among those, as cores_keep_best has it */
     int cpu;
 };
 
-/* Pins to the CPU that the thread is on. */
+/* Pins to one of `cores`: the CPU that the thread is on, if it can be. */
 bool pin_start(struct pin *pin, struct error *error);
 
-/* Moves on to the next of the allowed CPUs that is the same kind of core as this one. */
+/* Moves on to the next of `cores`. */
 void pin_next(struct pin *pin);
 
 /* Allows again all that was allowed before. */

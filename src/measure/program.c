@@ -195,10 +195,28 @@ static bool run_region_once(struct runner *runner, struct error *error)
     return true;
 }
 
+/* Of the run that has just ended. If the counter missed any of it, returns 0 and starts afresh with
+ * the timer, whose samples include the kernel's time and so cannot join the earlier ones. */
+static uint64_t cycles_counted(struct runner *runner, struct counter_reading before)
+{
+    /* The watch's own counter shows a stop that the kernel's times do not. */
+    stopwatch_read_core(runner->watch);
+    uint64_t cycles = counter_elapsed(before, counter_read(runner->counter));
+    if (cycles && runner->watch->counter >= 0)
+        return cycles;
+    close(runner->counter);
+    runner->counter = -1;
+    stopwatch_drop_counter(runner->watch);
+    g_array_set_size(runner->samples, 0);
+    runner->user_seconds = runner->system_seconds = 0;
+    return 0;
+}
+
 static bool run_once(struct runner *runner, struct error *error)
 {
     struct readings readings = {0};
-    uint64_t counted = runner->counter < 0 ? 0 : counter_read(runner->counter);
+    struct counter_reading before =
+        runner->counter < 0 ? (struct counter_reading){0} : counter_read(runner->counter);
     pid_t child = 0, ended;
     int status;
     struct rusage usage;
@@ -215,9 +233,9 @@ static bool run_once(struct runner *runner, struct error *error)
         return explain_failure(runner, status, error);
 
     double user = seconds_of(usage.ru_utime), system = seconds_of(usage.ru_stime);
+    uint64_t counted = runner->counter < 0 ? 0 : cycles_counted(runner, before);
     add_sample(runner, &readings,
-               runner->counter < 0 ? (user + system) * hertz_of(&readings)
-                                   : (double)(counter_read(runner->counter) - counted));
+               counted ? (double)counted : (user + system) * hertz_of(&readings));
     runner->user_seconds += user;
     runner->system_seconds += system;
     return true;
@@ -293,6 +311,8 @@ bool program_measure(struct stopwatch *watch, const struct timed_program *progra
         return error_set(error, "cannot keep the program's messages: %s", g_strerror(errno));
     runner.environment = environment_without_avx512();
     runner.counter = watch->counter < 0 || program->region ? -1 : counter_open(COUNTER_PROGRAMS);
+    if (runner.counter < 0 && !program->region)
+        stopwatch_drop_counter(watch);
     runner.samples = g_array_new(false, false, sizeof(struct sample));
     bool is_done = program->region ? run_region_until_stable(&runner, limits, times, error)
                                    : run_until_stable(&runner, limits, times, error);

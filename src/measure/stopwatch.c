@@ -16,16 +16,50 @@ enum {
 
 static const double CHAIN_SECONDS = 3e-6, PROBE_SECONDS = 1.5e-6;
 
-double stopwatch_time(const struct stopwatch *watch, timed_code *run, void *context,
-                      uint64_t rounds)
+static void nothing(void *context, uint64_t rounds)
 {
-    uint64_t start = watch->counter < 0 ? timer_read() : counter_read(watch->counter);
-    run(context, rounds);
-    uint64_t end = watch->counter < 0 ? timer_read() : counter_read(watch->counter);
-    return (double)(end - start);
+    (void)context;
+    (void)rounds;
 }
 
-static double best_time(const struct stopwatch *watch, timed_code *run, uint64_t rounds)
+static double ticks_taken(timed_code *run, void *context, uint64_t rounds)
+{
+    uint64_t start = timer_read();
+    run(context, rounds);
+    return (double)(timer_read() - start);
+}
+
+static double timer_overhead(void)
+{
+    double best = INFINITY;
+    for (int i = 0; i < TRIES; i++)
+        best = fmin(best, ticks_taken(nothing, NULL, 1));
+    return best;
+}
+
+void stopwatch_drop_counter(struct stopwatch *watch)
+{
+    if (watch->counter >= 0)
+        close(watch->counter);
+    watch->counter = -1;
+    watch->overhead = timer_overhead() * watch->units_per_tick;
+}
+
+double stopwatch_time(struct stopwatch *watch, timed_code *run, void *context, uint64_t rounds)
+{
+    if (watch->counter < 0)
+        return ticks_taken(run, context, rounds) * watch->units_per_tick;
+    struct counter_reading start = counter_read(watch->counter);
+    double ticks = ticks_taken(run, context, rounds);
+    uint64_t cycles = counter_elapsed(start, counter_read(watch->counter));
+    /* The thread has run since the counter was opened, so a start at zero is a failure too. */
+    if (start.cycles && cycles)
+        return (double)cycles;
+    stopwatch_drop_counter(watch);
+    return ticks * watch->units_per_tick;
+}
+
+static double best_time(struct stopwatch *watch, timed_code *run, uint64_t rounds)
 {
     double best = INFINITY;
     for (int i = 0; i < TRIES; i++)
@@ -33,14 +67,8 @@ static double best_time(const struct stopwatch *watch, timed_code *run, uint64_t
     return best;
 }
 
-static void nothing(void *context, uint64_t rounds)
-{
-    (void)context;
-    (void)rounds;
-}
-
-/* Some hypervisors, and the other kind of core in a hybrid, open a counter that does not count. */
-static bool counter_works(const struct stopwatch *watch)
+/* Some hypervisors offer a counter that moves, but not with the cycles. */
+static bool counter_works(struct stopwatch *watch)
 {
     const uint64_t rounds = 500;
     double counted =
@@ -48,7 +76,7 @@ static bool counter_works(const struct stopwatch *watch)
     return fabs(counted / (double)(rounds * CLOCK_CHAIN_CYCLES) - 1) < 0.25;
 }
 
-static uint64_t rounds_lasting(const struct stopwatch *watch, timed_code *run, double seconds,
+static uint64_t rounds_lasting(struct stopwatch *watch, timed_code *run, double seconds,
                                double steps)
 {
     double wanted = fmax(seconds * watch->units_per_second, steps * watch->step);
@@ -59,7 +87,7 @@ static uint64_t rounds_lasting(const struct stopwatch *watch, timed_code *run, d
 }
 
 /* By a vote, as the two chains are now and then disturbed unequally. */
-static unsigned link_latency(const struct stopwatch *watch)
+static unsigned link_latency(struct stopwatch *watch)
 {
     unsigned votes[16] = {0}, winner = 1;
     for (int i = 0; i < LATENCY_TRIES; i++) {
@@ -82,15 +110,12 @@ bool stopwatch_open(struct stopwatch *watch, unsigned core_width, struct error *
     if (!pin_start(&watch->pin, error))
         return false;
     watch->counter = counter_open(COUNTER_THREAD);
-    if (watch->counter >= 0 && !counter_works(watch)) {
-        close(watch->counter);
-        watch->counter = -1;
-    }
-    bool counts_cycles = watch->counter >= 0;
-    watch->units_per_second =
-        timer_ticks_per_second() * (counts_cycles ? timer_cycles_per_tick() : 1);
-    watch->step = (double)timer_step() * watch->units_per_second / timer_ticks_per_second();
+    watch->units_per_tick = watch->counter < 0 ? 1 : timer_cycles_per_tick();
+    watch->units_per_second = timer_ticks_per_second() * watch->units_per_tick;
+    watch->step = (double)timer_step() * watch->units_per_tick;
     watch->overhead = best_time(watch, nothing, 1);
+    if (watch->counter < 0 || !counter_works(watch))
+        stopwatch_drop_counter(watch);
     watch->chain_rounds = rounds_lasting(watch, slow_chain, CHAIN_SECONDS, CHAIN_STEPS);
     watch->probe_rounds = rounds_lasting(watch, width_probe, PROBE_SECONDS, PROBE_STEPS);
     watch->chain_cycles = (double)(watch->chain_rounds * SLOW_CHAIN_LINKS * link_latency(watch));
@@ -109,17 +134,18 @@ const char *stopwatch_name(const struct stopwatch *watch)
     return watch->counter < 0 ? timer_name : "perf";
 }
 
-struct core_state stopwatch_read_core(const struct stopwatch *watch)
+struct core_state stopwatch_read_core(struct stopwatch *watch)
 {
     struct core_state state;
-    uint64_t start = timer_read();
-    slow_chain(NULL, watch->chain_rounds);
-    double ticks = (double)(timer_read() - start) - (watch->counter < 0 ? watch->overhead : 0);
-    state.ticks_per_cycle = ticks / watch->chain_cycles;
-    state.units_per_cycle = watch->counter < 0 ? state.ticks_per_cycle : 1;
+    double ticks = ticks_taken(slow_chain, NULL, watch->chain_rounds);
     /* A large candidate may have pushed the probe out of the caches. */
     width_probe(NULL, 4);
     double nops = stopwatch_time(watch, width_probe, NULL, watch->probe_rounds) - watch->overhead;
+    /* After the probe, which may have found the counter stopped. */
+    bool counts = watch->counter >= 0;
+    ticks -= counts ? 0 : watch->overhead / watch->units_per_tick;
+    state.ticks_per_cycle = ticks / watch->chain_cycles;
+    state.units_per_cycle = counts ? 1 : state.ticks_per_cycle * watch->units_per_tick;
     state.units_per_nop = nops / (double)(watch->probe_rounds * WIDTH_PROBE_NOPS);
     return state;
 }

@@ -1,5 +1,6 @@
 /* Times code on a pinned core, and reads that core's state: its clock, and whether another thread
- * shares it. Durations are in units: cycles where there is a cycle counter, or else ticks. */
+ * shares it. Durations are in units: cycles where there is a cycle counter, or else ticks. If the
+ * counter stops, the timer takes over, scaled so that a unit stays about as long. */
 #ifndef TAKT_MEASURE_STOPWATCH_H
 #define TAKT_MEASURE_STOPWATCH_H
 
@@ -12,9 +13,9 @@ typedef void timed_code(void *context, uint64_t rounds);
 
 struct stopwatch {
     struct pin pin;
-    int counter;             /* -1 without one */
-    double units_per_second; /* rough, if they are cycles */
-    double step, overhead;   /* in units: the resolution, and the cost of timing nothing */
+    int counter;                             /* -1 without one, or once it has stopped */
+    double units_per_second, units_per_tick; /* rough, if they are cycles */
+    double step, overhead; /* in units: the resolution, and the cost of timing nothing */
     uint64_t chain_rounds, probe_rounds;
     double chain_cycles;
     struct quiet_level quiet;
@@ -24,12 +25,14 @@ struct stopwatch {
 bool stopwatch_open(struct stopwatch *watch, unsigned core_width, struct error *error);
 void stopwatch_close(struct stopwatch *watch);
 
+/* Uses the timer from now on. */
+void stopwatch_drop_counter(struct stopwatch *watch);
+
 /* Where cycles come from: "perf", or the timer's name. */
 const char *stopwatch_name(const struct stopwatch *watch);
 
 /* Units, with the overhead. */
-double stopwatch_time(const struct stopwatch *watch, timed_code *run, void *context,
-                      uint64_t rounds);
+double stopwatch_time(struct stopwatch *watch, timed_code *run, void *context, uint64_t rounds);
 
 /* A disturbance can only raise each of these, so the least of several readings is the truest. */
 struct core_state {
@@ -38,6 +41,6 @@ struct core_state {
 };
 
 /* Takes a few microseconds. */
-struct core_state stopwatch_read_core(const struct stopwatch *watch);
+struct core_state stopwatch_read_core(struct stopwatch *watch);
 
 #endif

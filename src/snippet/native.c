@@ -133,7 +133,9 @@ bool native_measure(struct snippet_set *set, const struct native_options *option
                            MIN(GROUP_SIZE, count - first), results->each + first, error))
             return false;
         session.limits.least_seconds = 0;
+        /* The counter is named only if it served every group. */
+        if (!first || session.watch.counter < 0)
+            results->clock = stopwatch_name(&session.watch);
     }
-    results->clock = stopwatch_name(&session.watch);
     return true;
 }
