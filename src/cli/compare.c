@@ -2,6 +2,7 @@
 #include "cli/diff_options.h"
 #include "cli/native_cpu.h"
 #include "cli/run_options.h"
+#include "record/origin.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,6 +13,7 @@
 struct comparison {
     struct run_options run;
     struct diff_options diff;
+    struct run_origin origin; /* that all the runs share */
     bool shows_output;
     const char *keep_in;
     GPtrArray *commands; /* each an argv */
@@ -137,6 +139,9 @@ static bool parse(int argc, char **argv, struct comparison *comparison, struct e
 
 static bool run_each(struct comparison *comparison, const char *folder, struct error *error)
 {
+    if (!origin_fresh(&comparison->origin, error))
+        return false;
+    comparison->run.estimate.origin = &comparison->origin;
     /* Each command must get the same input, and stdout is the comparison's. */
     int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
     if (nothing < 0)
@@ -211,6 +216,8 @@ const struct command command_compare = {
         "Runs each command as `takt run` does, and compares each with the first as `takt diff`\n"
         "does. A command is split into words as a shell would, but no shell runs it. Each reads\n"
         "takt's stdin anew if that is a file, and else nothing. Their stdout is dropped.\n"
+        "All get the same random bytes, from a new seed, and the same clock, which starts at the\n"
+        "real time and follows their instructions. So keep no key that they make.\n"
         "\n"
         "  -o, --output DIR   keep the profiles there, as 1.profile, 2.profile and so on\n"
         "  --what-if KEY=VALUE[,KEY=VALUE]...\n"

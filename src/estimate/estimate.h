@@ -4,6 +4,7 @@
 
 #include "collect/code.h"
 #include "collect/engine.h"
+#include "wire/hermetic.h"
 
 enum engine_kind {
     ENGINE_FAST,
@@ -36,6 +37,7 @@ struct estimate_options {
     uint64_t timeline_start, timeline_count; /* in counted instructions */
     uint64_t most_instructions;              /* counted ones, after which the run is ended */
     int input, output;                       /* the program's stdin and stdout */
+    const struct run_origin *origin; /* of clocks and random bytes that several runs share */
     const struct progress_view *progress;
 };
 

@@ -113,7 +113,8 @@ bool job_save(struct job *job, const char *path, struct error *error)
         .only_main = options->selection.only_main,
         .exit_status = job->traced.exit_status,
         .complete = is_complete,
-        .deterministic = job->family->processes->len == 1 && !job->family->added_threads,
+        .deterministic =
+            job->family->processes->len == 1 && !job->family->added_threads && !job->traced.varies,
         .warnings = (const char *const *)warnings->pdata,
         .cpus = cpus,
         .cpu_count = job->cpus->len,

@@ -37,6 +37,7 @@ static bool check_descriptors(struct error *error)
 
 static bool start(struct study_run *run, void **state, struct error *error)
 {
+    run->tracing.origin = run->options->origin;
     if (!run->options->is_hermetic)
         return true;
     if (!check_descriptors(error))
@@ -49,8 +50,10 @@ static bool start(struct study_run *run, void **state, struct error *error)
 
 void study_hermetic_warn(GPtrArray *warnings, uint32_t leaks)
 {
+    if (leaks >> LEAK_ARCHITECTURE & 1)
+        leaks = 1U << LEAK_ARCHITECTURE;
     for (unsigned leak = 0; leak < LEAK_KINDS; leak++)
-        if (leaks >> leak & 1)
+        if (leaks >> leak & 1 && leak_causes[leak])
             g_ptr_array_add(warnings, g_strdup_printf("despite --hermetic, the totals may vary: "
                                                       "the program %s",
                                                       leak_causes[leak]));

@@ -1,70 +1,26 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "plugin/exec.h"
 
+#include "plugin/guest_memory.h"
 #include "plugin/hermetic.h"
 #include "plugin/host.h"
+#include "plugin/stack.h"
 
-#include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/shm.h>
 
-enum {
-    SMALLEST_PAGE = 4096,
-    KERNEL_SIGSET_BYTES = 8,
-};
-
-/* The guest may pass any pointer. This call reads its operand before it refuses the operation. */
-static bool is_readable(const char *at)
-{
-    const char *page = at - (uintptr_t)at % SMALLEST_PAGE;
-    return page && syscall(SYS_rt_sigprocmask, -1, page, NULL, KERNEL_SIGSET_BYTES) != 0 &&
-           errno != EFAULT;
-}
-
-static const char *in_guest(const struct exec_call *call, uint64_t address)
-{
-    if (host.settings.word_bytes == sizeof(uint32_t))
-        address = (uint32_t)address;
-    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the guest's memory is QEMU's own. */
-    return (const char *)(call->guest_base + trace_payload(address));
-}
-
-static const char *guest_string(const struct exec_call *call, uint64_t address)
-{
-    const char *start = in_guest(call, address);
-    for (const char *at = start; is_readable(at);) {
-        size_t rest = SMALLEST_PAGE - (uintptr_t)at % SMALLEST_PAGE;
-        if (memchr(at, '\0', rest))
-            return start;
-        at += rest;
-    }
-    return NULL;
-}
-
-static bool read_pointer(const struct exec_call *call, uint64_t address, uint64_t *pointer)
-{
-    unsigned size = host.settings.word_bytes;
-    const char *bytes = in_guest(call, address);
-    if (!is_readable(bytes) || !is_readable(bytes + size - 1))
-        return false;
-    *pointer = 0;
-    for (unsigned i = 0; i < size; i++)
-        *pointer = *pointer << 8 | (uint8_t)bytes[host.settings.is_big_endian ? i : size - 1 - i];
-    return true;
-}
-
 static bool put_list(struct command_text *text, const struct exec_call *call, uint64_t list)
 {
     for (uint64_t pointer; list; list += host.settings.word_bytes) {
-        if (!read_pointer(call, list, &pointer))
+        if (!guest_read(guest_pointer(call->guest_base, list), host.settings.word_bytes, &pointer))
             return false;
         if (!pointer)
             break;
-        const char *string = guest_string(call, pointer);
+        const char *string = guest_string(guest_pointer(call->guest_base, pointer));
         if (!string || !command_text_put(text, string))
             return false;
     }
@@ -73,7 +29,7 @@ static bool put_list(struct command_text *text, const struct exec_call *call, ui
 
 static bool put_paths(struct command_text *text, const struct exec_call *call)
 {
-    const char *given = guest_string(call, call->path);
+    const char *given = guest_string(guest_pointer(call->guest_base, call->path));
     if (!given || (!given[0] && !(call->flags & AT_EMPTY_PATH)))
         return false;
     char name[PATH_MAX], path[PATH_MAX], directory[PATH_MAX], emulator[PATH_MAX];
@@ -129,6 +85,11 @@ static void start_successor(struct command_text *text, struct control *successor
     char *next = text->strings;
     for (uint32_t i = 0; i < text->count; i++, next += strlen(next) + 1)
         strings[i + (i >= text->first_variable)] = next;
+    /* The host knows only the limit on the stack that the run began with. */
+    char stack_bytes[sizeof "18446744073709551615"];
+    (void)snprintf(stack_bytes, sizeof stack_bytes, "%" PRIu64, successor->settings.stack_bytes);
+    if (text->first_variable > 2 && strcmp(strings[1], STACK_OPTION) == 0)
+        strings[2] = stack_bytes;
     if (strings[0])
         exec_quietly(strings, strings + text->first_variable + 1, successor);
     free((void *)strings);
@@ -140,7 +101,8 @@ void exec_follow(const struct exec_call *call)
     struct command_text *text = &host.control->command;
     struct control *successor = describe(text, call) ? host_request_successor() : NULL;
     if (successor) {
-        successor->settings.hermetic = hermetic_state();
+        successor->settings.origin.state = hermetic_state();
+        stack_hand_on(&successor->settings);
         start_successor(text, successor);
         atomic_store(&successor->plugin_loaded, 1); /* so that the host awaits it no longer */
         shmdt(successor);

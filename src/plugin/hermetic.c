@@ -3,37 +3,60 @@
 
 #include "plugin/hermetic_addresses.h"
 #include "plugin/hermetic_clock.h"
+#include "plugin/hermetic_imports.h"
 #include "plugin/hermetic_listing.h"
 #include "plugin/hermetic_machine.h"
 #include "plugin/hermetic_paths.h"
 #include "plugin/host.h"
-#include "plugin/mappings.h"
+#include "plugin/inputs.h"
 #include "plugin/stream.h"
 
 #include <string.h>
-#include <sys/stat.h>
-#include <sys/sysmacros.h>
 #include <sys/uio.h>
 
-static bool is_x86, is_riscv;
+static bool is_x86;
 static bool knows_calls; /* the guest's numbers and structures; else only libc's are replaced */
-static _Atomic uint64_t random_state;
+static _Atomic uint64_t random_state, emulator_state;
 static THREAD_LOCAL struct guest_call call;
+
+/* SplitMix64. */
+static uint64_t next_random(_Atomic uint64_t *state)
+{
+    const uint64_t step = 0x9e3779b97f4a7c15;
+    uint64_t bits = atomic_fetch_add(state, step) + step;
+    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
+    bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
+    return bits ^ bits >> 31;
+}
+
+/* Under -seed QEMU draws from this. GLib's own would repeat itself after each fork and exec. */
+static uint32_t fixed_g_rand_int(void)
+{
+    return (uint32_t)next_random(&emulator_state);
+}
 
 bool hermetic_prepare(const char *target, int argc, char **argv)
 {
+    static const struct import imports[] = {IMPORT("g_rand_int", fixed_g_rand_int), {0}};
     is_x86 = strcmp(target, "x86_64") == 0;
-    random_state = host.settings.hermetic.random;
-    is_riscv = strcmp(target, "riscv64") == 0;
-    knows_calls = is_x86 || is_riscv || strcmp(target, "aarch64") == 0;
+    random_state = host.settings.origin.state.random;
+    emulator_state = host.settings.origin.state.emulator_random;
+    knows_calls = is_x86 || strcmp(target, "riscv64") == 0 || strcmp(target, "aarch64") == 0;
     /* A wait for a deadline would end at once if the clock were fixed and the wait left alone. */
-    return (!knows_calls || clock_prepare(host.settings.hermetic.nanoseconds)) &&
-           machine_prepare(is_x86) && addresses_prepare() && paths_prepare(argc, argv);
+    if (!imports_replace(imports) || (knows_calls && !clock_prepare(host.settings.origin)))
+        return false;
+    return !host.settings.is_hermetic ||
+           (machine_prepare(is_x86) && addresses_prepare() && paths_prepare(argc, argv));
 }
 
 struct hermetic_state hermetic_state(void)
 {
-    return (struct hermetic_state){clock_elapsed(), random_state};
+    return (struct hermetic_state){clock_elapsed(), random_state, emulator_state};
+}
+
+bool hermetic_fixes_calls(void)
+{
+    return host.settings.is_hermetic && knows_calls;
 }
 
 void hermetic_leak(enum hermetic_leak leak)
@@ -42,41 +65,26 @@ void hermetic_leak(enum hermetic_leak leak)
         atomic_fetch_or(&host.control->leaks, 1U << leak);
 }
 
-/* SplitMix64. */
-static uint64_t next_random(void)
-{
-    const uint64_t step = 0x9e3779b97f4a7c15;
-    uint64_t bits = atomic_fetch_add(&random_state, step) + step;
-    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
-    bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
-    return bits ^ bits >> 31;
-}
-
 void hermetic_after_fork(bool is_child)
 {
-    uint64_t seed = next_random();
-    if (is_child)
+    uint64_t seed = next_random(&random_state), emulator_seed = next_random(&emulator_state);
+    if (is_child) {
         random_state = seed;
+        emulator_state = emulator_seed;
+    }
 }
 
 static void fill_random(char *bytes, size_t size)
 {
     for (size_t at = 0; at < size; at += sizeof(uint64_t)) {
-        uint64_t bits = next_random();
+        uint64_t bits = next_random(&random_state);
         memcpy(bytes + at, &bits, size - at < sizeof bits ? size - at : sizeof bits);
     }
 }
 
-static bool is_random_device(int descriptor)
-{
-    struct stat status;
-    return fstat(descriptor, &status) == 0 && S_ISCHR(status.st_mode) &&
-           (status.st_rdev == makedev(1, 8) || status.st_rdev == makedev(1, 9));
-}
-
 static void correct_read(size_t size)
 {
-    if (!is_random_device((int)call.arguments[0]))
+    if (!inputs_is_random_device((int)call.arguments[0]))
         return;
     if (call.kind != CALL_READV) {
         fill_random(guest_argument(&call, 1), size);
@@ -89,26 +97,6 @@ static void correct_read(size_t size)
     }
 }
 
-static bool is_counter_read(const uint8_t *bytes, size_t size)
-{
-    if (is_x86)
-        return (size == 2 && memcmp(bytes, "\x0f\x31", 2) == 0) ||   /* rdtsc */
-               (size == 3 && memcmp(bytes, "\x0f\x01\xf9", 3) == 0); /* rdtscp */
-    uint32_t word = 0;
-    if (is_riscv && size == sizeof word)
-        memcpy(&word, bytes, sizeof word);
-    return (word & 0xffcff07f) == 0xc0002073; /* rdcycle, rdtime and rdinstret */
-}
-
-static bool reads_counter(const struct code_block *block)
-{
-    const uint8_t *bytes = block->data + block->count;
-    for (unsigned i = 0; i < block->count; bytes += block->data[i++])
-        if (is_counter_read(bytes, block->data[i]))
-            return true;
-    return false;
-}
-
 void hermetic_watch_block(struct qemu_plugin_tb *translated, const struct code_block *block)
 {
     if (!knows_calls) {
@@ -118,9 +106,6 @@ void hermetic_watch_block(struct qemu_plugin_tb *translated, const struct code_b
     /* NOLINTNEXTLINE(performance-no-int-to-ptr): a hook's data is a pointer. */
     void *count = (void *)(uintptr_t)block->count;
     qemu_plugin_register_vcpu_tb_exec_cb(translated, clock_count, QEMU_PLUGIN_CB_NO_REGS, count);
-    /* glibc's loader times itself at every start, and decides nothing by that. */
-    if (reads_counter(block) && !mappings_is_loader(block->mapping))
-        hermetic_leak(LEAK_COUNTER);
 }
 
 /* The other architectures agree on these numbers, but for MIPS's base. Closing matters, as it may
@@ -151,39 +136,30 @@ void hermetic_enter_syscall(int64_t number, const uint64_t arguments[6], uintptr
     clock_enter_syscall(&call);
 }
 
+static void correct_random(size_t size)
+{
+    if (call.kind == CALL_GETRANDOM)
+        fill_random(guest_argument(&call, 0), size);
+    else if (call.kind == CALL_READ || call.kind == CALL_PREAD || call.kind == CALL_READV)
+        correct_read(size);
+}
+
 void hermetic_leave_syscall(int64_t result)
 {
     clock_leave_syscall(result);
+    if (result >= 0)
+        correct_random((size_t)result);
+    if (!host.settings.is_hermetic)
+        return;
     paths_leave_syscall(&call, result);
     if (result < 0)
         return;
     switch (call.kind) {
-    case CALL_GETRANDOM:
-        fill_random(guest_argument(&call, 0), (size_t)result);
-        break;
-    case CALL_READ:
-    case CALL_PREAD:
-    case CALL_READV:
-        correct_read((size_t)result);
-        break;
     case CALL_GETDENTS:
         listing_sort(&call, (size_t)result);
         break;
     case CALL_LSEEK:
         listing_check_seek(&call);
-        break;
-    case CALL_GETPID:
-    case CALL_GETPPID:
-        hermetic_leak(LEAK_PROCESS_ID);
-        break;
-    case CALL_CONNECT:
-        hermetic_leak(LEAK_NETWORK);
-        break;
-    case CALL_ALARM:
-    case CALL_SETITIMER:
-    case CALL_TIMER_SETTIME:
-    case CALL_TIMERFD_SETTIME:
-        hermetic_leak(LEAK_TIMER);
         break;
     default:
         machine_correct(&call);

@@ -2,7 +2,8 @@
 /* Gives a guest the same answers about time, chance and its machine in every run. It corrects the
  * buffers that system calls fill; where the result itself must change, it replaces the function of
  * libc that QEMU calls. It knows the calls of x86-64, AArch64 and RISC-V 64; other guests get only
- * those functions. Only for settings.is_hermetic. */
+ * those functions. Only for settings.has_origin; unless that is_hermetic too, it fixes just the
+ * clocks and random bytes. */
 #ifndef TAKT_PLUGIN_HERMETIC_H
 #define TAKT_PLUGIN_HERMETIC_H
 
@@ -21,6 +22,9 @@ void hermetic_leave_syscall(int64_t result);
 void hermetic_after_fork(bool is_child);
 
 struct hermetic_state hermetic_state(void);
+
+/* These two are for any run. Whether system calls give the same time and bytes in every one. */
+bool hermetic_fixes_calls(void);
 
 /* Tells the host. */
 void hermetic_leak(enum hermetic_leak leak);

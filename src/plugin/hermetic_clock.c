@@ -17,9 +17,9 @@
 #define MILLISECOND (1000 * MICROSECOND)
 #define SECOND (1000 * MILLISECOND)
 #define CLOCK_TICK (10 * MILLISECOND)
-#define START_OF_2025 1735689600L
 #define FOREVER_SECONDS (1L << 32)
 
+static struct run_origin origin;
 static _Atomic int64_t elapsed;
 static THREAD_LOCAL int64_t uncounted;
 static THREAD_LOCAL bool is_guest_thread;
@@ -54,9 +54,22 @@ uint64_t clock_elapsed(void)
 
 static int64_t origin_of(clockid_t clock)
 {
-    bool is_calendar = clock == CLOCK_REALTIME || clock == CLOCK_REALTIME_COARSE ||
-                       clock == CLOCK_REALTIME_ALARM || clock == CLOCK_TAI;
-    return is_calendar ? START_OF_2025 * SECOND : 0;
+    switch (clock) {
+    case CLOCK_REALTIME:
+    case CLOCK_REALTIME_COARSE:
+    case CLOCK_REALTIME_ALARM:
+    case CLOCK_TAI:
+        return origin.calendar;
+    case CLOCK_MONOTONIC:
+    case CLOCK_MONOTONIC_COARSE:
+    case CLOCK_MONOTONIC_RAW:
+        return origin.monotonic;
+    case CLOCK_BOOTTIME:
+    case CLOCK_BOOTTIME_ALARM:
+        return origin.boot;
+    default:
+        return 0;
+    }
 }
 
 static struct timespec as_timespec(int64_t time)
@@ -111,7 +124,7 @@ static int fixed_getrusage(int who, struct rusage *usage)
     return result;
 }
 
-bool clock_prepare(uint64_t nanoseconds)
+bool clock_prepare(struct run_origin start)
 {
     static const struct import imports[] = {
         IMPORT("clock_gettime", fixed_clock_gettime),
@@ -121,7 +134,8 @@ bool clock_prepare(uint64_t nanoseconds)
         IMPORT("getrusage", fixed_getrusage),
         {0},
     };
-    elapsed = (int64_t)nanoseconds;
+    origin = start;
+    elapsed = (int64_t)start.state.nanoseconds;
     return imports_replace(imports);
 }
 

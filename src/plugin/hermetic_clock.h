@@ -5,10 +5,11 @@
 #define TAKT_PLUGIN_HERMETIC_CLOCK_H
 
 #include "plugin/hermetic_calls.h"
+#include "wire/hermetic.h"
 
 #include <stdbool.h>
 
-bool clock_prepare(uint64_t nanoseconds);
+bool clock_prepare(struct run_origin start);
 uint64_t clock_elapsed(void);
 
 /* A block's hook. */

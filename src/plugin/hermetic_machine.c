@@ -6,14 +6,12 @@
 #include "plugin/hermetic_status.h"
 
 #include <string.h>
-#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/sysinfo.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
 #define MEMORY_BYTES (16UL << 30)
-#define STACK_BYTES (8UL << 20)
 
 static uid_t fixed_id(void)
 {
@@ -38,25 +36,11 @@ static int fixed_sysinfo(struct sysinfo *info)
     return 0;
 }
 
-static long correct_limit(long result, int resource, struct rlimit *limit)
-{
-    if (result == 0 && resource == RLIMIT_STACK && limit)
-        *limit = (struct rlimit){STACK_BYTES, RLIM_INFINITY};
-    return result;
-}
-
-static int fixed_getrlimit(int resource, struct rlimit *limit)
-{
-    return (int)correct_limit(getrlimit(resource, limit), resource, limit);
-}
-
 /* x86-64 and AArch64 pass these as they would the variable arguments of syscall(). */
 static long fixed_syscall(long number, void *a, void *b, void *c, void *d, void *e, void *f)
 {
     if (number == SYS_getcwd)
         return paths_getcwd(a, (size_t)b);
-    if (number == SYS_prlimit64)
-        return correct_limit(syscall(number, a, b, c, d), (int)(intptr_t)b, d);
     const uint64_t first_core = 1;
     if (number != SYS_sched_getaffinity || (uint32_t)(size_t)b < sizeof first_core)
         return syscall(number, a, b, c, d, e, f);
@@ -81,8 +65,6 @@ bool machine_prepare(bool is_x86)
         IMPORT("getresuid", fixed_ids),
         IMPORT("getresgid", fixed_ids),
         IMPORT("getgroups", fixed_getgroups),
-        IMPORT("getrlimit", fixed_getrlimit),
-        IMPORT("getrlimit64", fixed_getrlimit),
         IMPORT("sysinfo", fixed_sysinfo),
         IMPORT("syscall", fixed_syscall),
         IMPORT("getcwd", fixed_getcwd),

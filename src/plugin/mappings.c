@@ -36,7 +36,8 @@ static uint32_t send_mapping(const char *path, uint64_t inode)
     memcpy(record.mapping.path, path, length);
     record.mapping.path[length] = '\0';
     host_send_code(&record);
-    if (strstr(record.mapping.path, "/ld-linux"))
+    const char *name = strrchr(record.mapping.path, '/');
+    if (strstr(name, "/ld-linux") || strstr(name, "/ld64.so") || strstr(name, "/ld.so"))
         loader_mapping = mapping_count;
     return mapping_count++;
 }

@@ -3,8 +3,10 @@
 #include "plugin/api.h"
 #include "plugin/hermetic.h"
 #include "plugin/host.h"
+#include "plugin/inputs.h"
 #include "plugin/process.h"
 #include "plugin/results.h"
+#include "plugin/stack.h"
 #include "plugin/stream.h"
 
 #include <stdlib.h>
@@ -23,8 +25,10 @@ static _Atomic uint64_t *known_access(uint32_t info)
     return &known_accesses[(info >> 4 ^ info >> 9) % KNOWN_ACCESSES];
 }
 
-__attribute__((noinline, cold)) static void on_new_access(uint32_t info, uint64_t word)
+__attribute__((noinline, cold)) static void on_rare_access(uint32_t info, uint64_t word)
 {
+    if (trace_payload(word) == inputs_random_slot)
+        inputs_note_random_slot();
     uint64_t bits = trace_access_word(trace_site(0, qemu_plugin_mem_is_store(info)),
                                       qemu_plugin_mem_size_shift(info), 0);
     atomic_store_explicit(known_access(info), bits | info, memory_order_relaxed);
@@ -36,10 +40,10 @@ static void on_access(unsigned cpu, uint32_t info, uint64_t address, void *site_
     (void)cpu;
     uint64_t word = (uintptr_t)site_bits | trace_payload(address);
     uint64_t bits = atomic_load_explicit(known_access(info), memory_order_relaxed) ^ info;
-    if ((uint32_t)bits == 0)
+    if ((uint32_t)bits == 0 && address != inputs_random_slot)
         stream_put(word | bits);
     else
-        on_new_access(info, word);
+        on_rare_access(info, word);
 }
 
 static void on_block(unsigned cpu, void *word)
@@ -122,7 +126,8 @@ static void on_translation(struct qemu_plugin_tb *translated)
     uintptr_t host_address =
         (uintptr_t)qemu_plugin_insn_haddr(qemu_plugin_tb_get_insn(translated, 0));
     uint64_t number = process_announce_block(&record, host_address);
-    if (host.settings.is_hermetic)
+    inputs_watch_block(block);
+    if (host.settings.has_origin)
         hermetic_watch_block(translated, block);
 
     if (host.settings.wants_results) {
@@ -141,7 +146,10 @@ int qemu_plugin_install(uint64_t plugin, const struct qemu_info *info, int argc,
     if (argc < 2 || strncmp(argv[0], CONTROL_ARGUMENT, prefix) != 0 ||
         !process_prepare((int)strtol(argv[0] + prefix, NULL, 10)))
         return 1;
-    if (host.settings.is_hermetic && !hermetic_prepare(info->target, argc, argv))
+    syscalls_prepare(info->target);
+    inputs_prepare(info->target);
+    if (!stack_prepare() ||
+        (host.settings.has_origin && !hermetic_prepare(info->target, argc, argv)))
         return 1;
     api_connect(plugin, info,
                 (struct api_hooks){on_translation, process_enter_syscall, process_leave_syscall});

@@ -5,17 +5,18 @@
 #include "plugin/faults.h"
 #include "plugin/hermetic.h"
 #include "plugin/host.h"
+#include "plugin/inputs.h"
 #include "plugin/mappings.h"
+#include "plugin/stack.h"
 #include "plugin/stream.h"
 #include "plugin/watchdog.h"
 
 #include <fcntl.h>
 #include <malloc.h>
 #include <pthread.h>
+#include <string.h>
 
-static THREAD_LOCAL struct {
-    uint64_t address, length, new_length; /* the arguments, if it maps memory */
-} call;
+static THREAD_LOCAL uint64_t call[6]; /* the arguments of the latest system call */
 
 static uintptr_t guest_base;
 
@@ -30,7 +31,7 @@ static void before_fork(void)
 
 static void after_fork_in_parent(void)
 {
-    if (host.settings.is_hermetic)
+    if (host.settings.has_origin)
         hermetic_after_fork(false);
     host_release_child();
     host_unlock_requests();
@@ -39,7 +40,7 @@ static void after_fork_in_parent(void)
 
 static void after_fork_in_child(void)
 {
-    if (host.settings.is_hermetic)
+    if (host.settings.has_origin)
         hermetic_after_fork(true);
     host_become_child();
     stream_restart();
@@ -71,6 +72,7 @@ static void start(void)
         close(STDERR_FILENO);
     }
     faults_watch();
+    inputs_start(stack_start(guest_base));
     atomic_store(&host.control->program_started, 1);
 }
 
@@ -104,11 +106,9 @@ void process_enter_syscall(int64_t number, const uint64_t arguments[6])
 {
     if (!host.control)
         return;
-    if (host.settings.is_hermetic)
+    if (host.settings.has_origin)
         hermetic_enter_syscall(number, arguments, guest_base);
-    call.address = arguments[0];
-    call.length = arguments[1];
-    call.new_length = arguments[2];
+    memcpy(call, arguments, sizeof call);
     if (!is_exec(number))
         return;
     bool is_at = number == host.settings.execveat;
@@ -125,18 +125,24 @@ void process_leave_syscall(int64_t number, int64_t result)
 {
     if (!host.control)
         return;
-    if (host.settings.is_hermetic)
+    if (host.settings.has_origin)
         hermetic_leave_syscall(result);
+    enum syscall_kind kind = syscall_kind_of(number, call);
+    inputs_leave_syscall(kind, call, result, guest_base);
     if (is_exec(number)) {
         atomic_fetch_sub(&host.control->unreturned_execs, 1);
     } else if (result < 0) {
         return;
+    } else if (kind == SYSCALL_PRLIMIT) {
+        stack_leave_prlimit(call, guest_base);
+    } else if (kind == SYSCALL_SETRLIMIT) {
+        stack_leave_setrlimit(call, guest_base);
     } else if (number == host.settings.mmap) {
-        mappings_invalidate(result, call.length);
+        mappings_invalidate(result, call[1]);
     } else if (number == host.settings.munmap) {
-        mappings_invalidate(call.address, call.length);
+        mappings_invalidate(call[0], call[1]);
     } else if (number == host.settings.mremap) {
-        mappings_invalidate(call.address, call.length);
-        mappings_invalidate(result, call.new_length);
+        mappings_invalidate(call[0], call[1]);
+        mappings_invalidate(result, call[2]);
     }
 }

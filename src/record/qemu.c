@@ -170,6 +170,12 @@ static void stop_randomization(struct qemu *qemu)
         qemu->former_personality = personality(current | ADDR_NO_RANDOMIZE);
 }
 
+bool qemu_randomizes_addresses(const struct qemu *qemu)
+{
+    int current = personality(0xffffffff);
+    return qemu->release >= QEMU_RELEASE(8, 0) && (current == -1 || !(current & ADDR_NO_RANDOMIZE));
+}
+
 struct qemu *qemu_find(const struct arch *arch, const char *requested, struct error *error)
 {
     struct qemu *qemu = g_new0(struct qemu, 1);
@@ -216,6 +222,14 @@ static void add_plugin_argument(GString *plugin, const char *key, const char *va
     g_string_append_printf(plugin, ",%s%s", key, escaped->str);
 }
 
+uint64_t qemu_stack_bytes(const struct tracer_options *options)
+{
+    struct rlimit limit;
+    getrlimit(RLIMIT_STACK, &limit);
+    return stack_bytes_for(limit.rlim_cur, options->program->arch->word_bytes,
+                           options->hermetic_leaks != NULL);
+}
+
 char **qemu_arguments(const struct qemu *qemu, const struct tracer_options *options,
                       const char *sysroot, int control_segment)
 {
@@ -235,9 +249,12 @@ char **qemu_arguments(const struct qemu *qemu, const struct tracer_options *opti
     g_string_append_printf(plugin, "," API_ARGUMENT "%d", api_to_claim(qemu));
 
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_add_many(words, qemu->path, "-plugin", plugin->str, NULL);
-    /* A fixed stack and seed give the same addresses in each run, whatever `ulimit -s` is. */
-    g_strv_builder_add_many(words, "-s", "8388608", "-seed", "1", NULL);
+    /* First, where the plugin finds it at an exec. */
+    g_autofree char *stack = g_strdup_printf("%" G_GUINT64_FORMAT, qemu_stack_bytes(options));
+    g_strv_builder_add_many(words, qemu->path, STACK_OPTION, stack, "-plugin", plugin->str, NULL);
+    /* With any seed, QEMU takes its random bytes from the plugin. */
+    if (options->hermetic_leaks || options->origin)
+        g_strv_builder_add_many(words, "-seed", "1", NULL);
     g_strv_builder_add_many(words, "-L", sysroot[0] ? sysroot : "/", NULL);
     /* Within a block, QEMU keeps registers in the host's, and drops results that nothing reads. */
     if (options->results.locate)

@@ -5,7 +5,7 @@
 #include "record/tracer.h"
 
 /* Releases in order: 702 for 7.2. */
-#define QEMU_RELEASE(major, minor) ((major) * 100 + (minor))
+#define QEMU_RELEASE(major, minor) ((major)*100 + (minor))
 
 enum {
     QEMU_OLDEST = QEMU_RELEASE(7, 2),
@@ -33,6 +33,9 @@ char *qemu_cache_folder(void);
 struct qemu *qemu_find(const struct arch *arch, const char *requested, struct error *error);
 void qemu_free(struct qemu *qemu);
 
+/* Whether the system did not allow that. */
+bool qemu_randomizes_addresses(const struct qemu *qemu);
+
 /* Beside takt's executable, or in ../lib/takt. To be freed by g_free. */
 char *qemu_find_plugin(struct error *error);
 
@@ -42,6 +45,9 @@ bool qemu_check_plugins(const struct qemu *qemu, const struct arch *arch, struct
 /* A program's environment without what would disturb QEMU, which qemu_arguments passes on instead.
  * To be freed by g_strfreev. */
 char **qemu_environment(char *const *environment);
+
+/* The size of the first program's stack, which follows takt's own limit. */
+uint64_t qemu_stack_bytes(const struct tracer_options *options);
 
 /* Also for each program that a traced process goes on to exec. To be freed by g_strfreev. */
 char **qemu_arguments(const struct qemu *qemu, const struct tracer_options *options,

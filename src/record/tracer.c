@@ -1,6 +1,7 @@
 #include "record/tracer.h"
 
 #include "record/child.h"
+#include "record/origin.h"
 #include "record/qemu.h"
 #include "record/receiver.h"
 #include "record/relay.h"
@@ -23,13 +24,27 @@ struct run {
     int log;        /* QEMU's stderr until the program starts */
 };
 
+static struct stack_limit stack_limit_for(const struct tracer_options *options)
+{
+    /* The C library makes its threads' stacks that large, which would move later mappings. */
+    struct rlimit limit = {STACK_USUAL_BYTES, RLIM_INFINITY};
+    if (!options->hermetic_leaks)
+        getrlimit(RLIMIT_STACK, &limit);
+    return (struct stack_limit){limit.rlim_cur, limit.rlim_max};
+}
+
 static struct control_settings settings_for(const struct run *run)
 {
     const struct arch_syscalls *syscalls = &run->options->program->arch->syscalls;
+    const struct run_origin *shared = run->options->hermetic_leaks ? NULL : run->options->origin;
     return (struct control_settings){
         .wants_accesses = run->options->wants_accesses,
         .wants_results = run->options->results.locate != NULL,
         .is_hermetic = run->options->hermetic_leaks != NULL,
+        .has_origin = shared || run->options->hermetic_leaks,
+        .origin = shared ? *shared : origin_fixed(),
+        .stack_limit = stack_limit_for(run->options),
+        .stack_bytes = qemu_stack_bytes(run->options),
         .program_stderr = run->streams[STDERR_FILENO],
         .word_bytes = run->options->program->arch->word_bytes,
         .is_big_endian = run->options->program->arch->is_big_endian,
@@ -94,6 +109,8 @@ static bool conclude(const struct run *run, struct error *error)
         result->signal = result->exit_status = 0;
     if (run->options->hermetic_leaks)
         *run->options->hermetic_leaks = receiver_leaks(run->receiver);
+    result->varies = leaks_vary(receiver_leaks(run->receiver)) || result->interrupted ||
+                     (!run->options->hermetic_leaks && qemu_randomizes_addresses(run->qemu));
     result->damaged = receiver_is_damaged(run->receiver);
     if (result->damaged)
         return true;

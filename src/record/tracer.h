@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "record/family.h"
 #include "record/program.h"
+#include "wire/hermetic.h"
 #include "wire/result.h"
 #include "wire/sink.h"
 
@@ -24,7 +25,8 @@ struct tracer_options {
     const bool *has_enough; /* may be NULL; else the run is ended once the sink sets it */
     /* If it is set, the run is hermetic, and this gets a bit for each hermetic_leak. */
     uint32_t *hermetic_leaks;
-    bool follows_exec; /* for the tracer's own use */
+    const struct run_origin *origin; /* NULL for real clocks and random bytes; unused if hermetic */
+    bool follows_exec;               /* for the tracer's own use */
 };
 
 struct tracer_result {
@@ -33,6 +35,7 @@ struct tracer_result {
     bool interrupted;      /* takt itself was told to stop, and passed that on */
     bool had_enough;       /* it was ended for that, and its status is 0 */
     bool damaged;          /* the program wrote over its trace */
+    bool varies;           /* it took something from outside that differs from run to run */
     char qemu_version[32]; /* "7.2.22" */
     char sysroot[4096];    /* the one that was used; empty if none */
 };

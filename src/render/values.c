@@ -106,6 +106,14 @@ static void lay_out_line(struct layout *layout, struct view *view, size_t row)
     put(layout, "function", COLUMN_NAME, cell_text(line->row->function->name));
 }
 
+static bool lists_threads(const struct values_report *values)
+{
+    for (unsigned i = 0; values->listed && i < values->listed->len; i++)
+        if (g_array_index(values->listed, struct listed_value, i).timed.thread)
+            return true;
+    return false;
+}
+
 static void lay_out_listed(struct layout *layout, struct view *view, size_t row)
 {
     const struct values_report *values = view->values;
@@ -120,7 +128,7 @@ static void lay_out_listed(struct layout *layout, struct view *view, size_t row)
             cell_text(g_string_assign(scratch(view), units_exact(listed.timed.cycle).text)->str));
     layout_put(layout,
                (struct column){.key = "thread",
-                               .title = values->report->run->deterministic ? NULL : "thread",
+                               .title = !layout->cells && lists_threads(values) ? "thread" : NULL,
                                .kind = COLUMN_COUNT},
                cell_count(listed.timed.thread));
     if (!values->query.id)

@@ -35,6 +35,7 @@ void ending_write(const struct tracer_result *result, const struct family *famil
                    {"interrupted", result->interrupted},
                    {"limited", result->had_enough},
                    {"damaged", result->damaged},
+                   {"varies", result->varies},
                    {"added_threads", family->added_threads},
                    {"lost", family->lost}};
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++) {
@@ -125,12 +126,13 @@ static bool read_number(const GPtrArray *properties, const char *key, unsigned m
 bool ending_read(struct tracer_result *result, struct family *family, const GPtrArray *properties,
                  struct error *error)
 {
-    unsigned status = 0, signal = 0, interrupted = 0, limited = 0, damaged = 0;
+    unsigned status = 0, signal = 0, interrupted = 0, limited = 0, damaged = 0, varies = 0;
     if (!read_number(properties, "exit_status", 255, &status, error) ||
         !read_number(properties, "signal", 127, &signal, error) ||
         !read_number(properties, "interrupted", 1, &interrupted, error) ||
         !read_number(properties, "limited", 1, &limited, error) ||
         !read_number(properties, "damaged", 1, &damaged, error) ||
+        !read_number(properties, "varies", 1, &varies, error) ||
         !read_number(properties, "added_threads", INT_MAX, &family->added_threads, error) ||
         !read_number(properties, "lost", INT_MAX, &family->lost, error))
         return false;
@@ -138,7 +140,8 @@ bool ending_read(struct tracer_result *result, struct family *family, const GPtr
                                      .signal = (int)signal,
                                      .interrupted = interrupted,
                                      .had_enough = limited,
-                                     .damaged = damaged};
+                                     .damaged = damaged,
+                                     .varies = varies};
     const char *version = last_value(properties, "qemu_version");
     if (version &&
         !g_regex_match_simple("^\\d{1,3}(\\.\\d{1,3}(\\D.*)?)?$", version, G_REGEX_RAW, 0))

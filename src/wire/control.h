@@ -9,12 +9,13 @@
 #include "wire/doorbell.h"
 #include "wire/hermetic.h"
 #include "wire/result.h"
+#include "wire/stack.h"
 #include "wire/trace.h"
 
 #define CONTROL_ARGUMENT "control="
 
 enum {
-    CONTROL_VERSION = 5
+    CONTROL_VERSION = 6
 }; /* of everything in wire/ */
 
 /* Written by the host before QEMU starts. */
@@ -24,7 +25,10 @@ struct control_settings {
     int32_t pulse;     /* one that only the host attaches, and so vanishes with it */
     int32_t code_ring; /* the segment for wire/code.h's records */
     uint32_t wants_accesses, wants_results, is_hermetic;
-    struct hermetic_state hermetic; /* at the program's start */
+    uint32_t has_origin;            /* a hermetic run has; else clocks and random bytes are real */
+    struct run_origin origin;       /* its state is that at the program's start */
+    struct stack_limit stack_limit; /* that the program is told of */
+    uint64_t stack_bytes;           /* that QEMU is told to map */
 
     /* QEMU starts with a log as its stderr. The program's waits in this descriptor, or is -1. */
     int32_t program_stderr;

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: MIT */
-/* What host and plugin agree on for a hermetic run. */
+/* What host and plugin agree on about what a program takes from outside. */
 #ifndef TAKT_WIRE_HERMETIC_H
 #define TAKT_WIRE_HERMETIC_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* The plugin's arguments that name directories. It keeps each open under a fixed descriptor, whose
@@ -18,7 +19,7 @@ enum {
     HERMETIC_PROGRAM_DESCRIPTOR = 999,
 };
 
-/* What a program was seen to use, and takt cannot fix. */
+/* What a program was seen to use, and takt did not fix. */
 enum hermetic_leak {
     LEAK_COUNTER,
     LEAK_PROCESS_ID,
@@ -30,12 +31,33 @@ enum hermetic_leak {
     LEAK_LONG_LISTING,
     LEAK_LISTING_SEEK,
     LEAK_ARCHITECTURE,
+    /* A hermetic run does not warn of these: it fixes them, or has warned of one above. */
+    LEAK_CLOCK,
+    LEAK_RANDOM,
+    LEAK_AUXILIARY_RANDOM,
+    LEAK_CHANGING_FILE,
     LEAK_KINDS
 };
 
+/* Whether any of these leaks differs between two runs in the same place. */
+static inline bool leaks_vary(uint32_t leaks)
+{
+    return leaks & (1U << LEAK_COUNTER | 1U << LEAK_PROCESS_ID | 1U << LEAK_TIMER |
+                    1U << LEAK_NETWORK | 1U << LEAK_CLOCK | 1U << LEAK_RANDOM |
+                    1U << LEAK_AUXILIARY_RANDOM | 1U << LEAK_CHANGING_FILE);
+}
+
 /* A program hands this to the one that it execs. */
 struct hermetic_state {
-    uint64_t nanoseconds, random;
+    uint64_t nanoseconds;
+    uint64_t random;          /* for the kernel's random bytes */
+    uint64_t emulator_random; /* for QEMU's: AT_RANDOM, rdrand and its like */
+};
+
+/* Where a program's random bytes and clocks start. */
+struct run_origin {
+    struct hermetic_state state;
+    int64_t calendar, monotonic, boot; /* each clock at the run's start, in nanoseconds */
 };
 
 #endif
