@@ -99,7 +99,9 @@ def test_compare_shares_one_fresh_seed(takt, build, arch, source):
     assert len({*old, *words_of_both_sides(takt, command)[0]}) == 8
 
 
-@pytest.mark.parametrize(("source", "now"), [("clock", time.time_ns), ("uptime", time.monotonic_ns)])
+@pytest.mark.parametrize(
+    ("source", "now"), [("clock", time.time_ns), ("uptime", time.monotonic_ns)]
+)
 def test_compare_shares_a_clock_that_starts_at_the_real_time(takt, build, arch, source, now):
     command = f"{build('takes_input.c', '-static', arch=arch)} {source}"
     before = now()

@@ -88,7 +88,7 @@ static void start_successor(struct command_text *text, struct control *successor
     /* The host knows only the limit on the stack that the run began with. */
     char stack_bytes[sizeof "18446744073709551615"];
     (void)snprintf(stack_bytes, sizeof stack_bytes, "%" PRIu64, successor->settings.stack_bytes);
-    if (text->first_variable > 2 && strcmp(strings[1], STACK_OPTION) == 0)
+    if (text->first_variable > 2 && strings[1] && strcmp(strings[1], STACK_OPTION) == 0)
         strings[2] = stack_bytes;
     if (strings[0])
         exec_quietly(strings, strings + text->first_variable + 1, successor);

@@ -109,8 +109,7 @@ static void note_glibc(void)
     has_glibc = true;
 }
 
-/* Whether libc.so's data, or the zeroed part that follows, holds the address; or it has no libc.so.
- */
+/* Whether the address is in libc.so or its zeroed data, or else the program is static. */
 static bool may_be_libc_variable(uintptr_t address)
 {
     FILE *maps = fopen("/proc/self/maps", "re");

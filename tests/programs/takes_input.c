@@ -27,19 +27,25 @@ static void from_file(const char *path)
         abort();
 }
 
-static void take(const char *source)
+static void from_clock(clockid_t clock)
 {
     struct timespec now;
+    clock_gettime(clock, &now);
+    word = now.tv_sec * 1000000000UL + now.tv_nsec;
+}
+
+static void take(const char *source)
+{
     if (!strcmp(source, "instruction"))
         from_instruction();
     else if (!strcmp(source, "auxiliary"))
         memcpy(&word, (void *)getauxval(AT_RANDOM), sizeof word);
     else if (!strcmp(source, "getrandom")) /* just as malloc asks for its key */
         word ^= getrandom(&word, sizeof word, GRND_NONBLOCK) < 0;
-    else if (!strcmp(source, "clock") && clock_gettime(CLOCK_REALTIME, &now) == 0)
-        word = now.tv_sec * 1000000000UL + now.tv_nsec;
-    else if (!strcmp(source, "uptime") && clock_gettime(CLOCK_MONOTONIC, &now) == 0)
-        word = now.tv_sec * 1000000000UL + now.tv_nsec;
+    else if (!strcmp(source, "clock"))
+        from_clock(CLOCK_REALTIME);
+    else if (!strcmp(source, "uptime"))
+        from_clock(CLOCK_MONOTONIC);
     else if (!strcmp(source, "pid"))
         word = getpid();
     else if (source[0] == '/')

@@ -18,10 +18,10 @@ int main(int argc, char **argv)
     struct rlimit limit;
     getrlimit(RLIMIT_STACK, &limit);
     if (argc > 2) {
-        limit.rlim_cur = (rlim_t)atoi(argv[2]) << 20;
+        limit.rlim_cur = strtoul(argv[2], NULL, 10) << 20;
         return setrlimit(RLIMIT_STACK, &limit) || execl(argv[0], argv[0], argv[1], NULL);
     }
-    int used = descend(atoi(argv[1]));
+    int used = descend((int)strtol(argv[1], NULL, 10));
     printf("%d %ld %p %p %p\n", used, (long)limit.rlim_cur >> 20, (void *)&limit, malloc(1),
            malloc(1 << 20));
     return 0;
