@@ -1,6 +1,7 @@
 #include "estimate/estimate.h"
 
 #include "estimate/outputs.h"
+#include "record/sanitizers.h"
 #include "record/sysroot.h"
 #include "replay/writer.h"
 
@@ -17,7 +18,7 @@ static bool prepare(struct job *job, struct error *error)
     if (!job_check_engine(job, error) || !script_follow_command(&job->launch, job->command, error))
         return false;
     job->program = program_find(job->launch.path, error);
-    return job->program && job_load_cpus(job, error) && choose_guest(job, error) &&
+    return job->program && sanitizers_check(job->program, error) && job_load_cpus(job, error) && choose_guest(job, error) &&
            sysroot_choose(job->program, job->options->sysroot, job->sysroot, error) &&
            job_select(job, error);
 }

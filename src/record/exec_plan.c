@@ -1,6 +1,7 @@
 #include "record/exec_plan.h"
 
 #include "record/qemu.h"
+#include "record/sanitizers.h"
 #include "record/script.h"
 #include "record/sysroot.h"
 
@@ -49,7 +50,7 @@ static bool can_trace(const struct program *program, const struct arch *arch, st
          (status.st_mode & S_ISGID && status.st_gid != getegid())))
         return error_set(error, "%s is set-user-ID or set-group-ID, which QEMU cannot honour",
                          program->path);
-    return true;
+    return sanitizers_check(program, error);
 }
 
 static bool put_all(struct command_text *text, char **strings)

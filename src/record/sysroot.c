@@ -26,10 +26,19 @@ static bool check_requested(const struct program *program, const char *requested
     return true;
 }
 
+bool sysroot_is_from_variable(const struct program *program)
+{
+    const char *root = getenv(SYSROOT_VARIABLE);
+    return root && g_file_test(root, G_FILE_TEST_IS_DIR) &&
+           (!program->interpreter || has_loader(root, program));
+}
+
 bool sysroot_choose(const struct program *program, const char *requested, char sysroot[PATH_MAX],
                     struct error *error)
 {
     sysroot[0] = '\0';
+    if (!requested && sysroot_is_from_variable(program))
+        requested = getenv(SYSROOT_VARIABLE);
     if (requested)
         return check_requested(program, requested, sysroot, error);
     if (!program->interpreter || has_loader("", program))
@@ -40,8 +49,9 @@ bool sysroot_choose(const struct program *program, const char *requested, char s
         g_strlcpy(sysroot, cross, PATH_MAX);
         return true;
     }
-    error_set(error, "%s needs the loader %s, which is neither in / nor in the sysroot %s",
-              program->path, program->interpreter, cross);
+    error_set(error, "%s needs the loader %s, which is neither in / nor in the sysroot %s%s",
+              program->path, program->interpreter, cross,
+              getenv(SYSROOT_VARIABLE) ? ", nor in $" SYSROOT_VARIABLE : "");
     if (program->arch == arch_of_host())
         return error_advise(error, "give --sysroot a directory that holds it, or link statically");
     return error_advise(error,
