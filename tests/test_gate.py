@@ -280,14 +280,23 @@ def test_the_ctest_example(shell):
     assert "is exceeded" in shell(f"sed -i s/200000/220000/ hash.c; {test}", status=8)
 
 
+def test_the_workflow_leaves_the_variables_of_a_makefile_alone():
+    workflow = (EXAMPLES / "github" / "takt.yml").read_text()
+    variables = dict(re.findall(r"^ +([A-Z_]+): (.*)", workflow, re.MULTILINE))
+    ask = ["make", "-sC", ROOT, "--eval=ask: ; @echo $(BUILD) $(LIMIT) $(BENCHMARK)", "ask"]
+    environment = variables | {"PATH": os.environ["PATH"]}
+    assert subprocess.check_output(ask, env=environment, text=True).split() == ["build"]
+
+
 @pytest.mark.long
 def test_the_workflow_example(shell, tmp_path):
     workflow = (EXAMPLES / "github" / "takt.yml").read_text()
     scripts = re.findall(r"run: \|\n((?: {10}.*\n)+)", workflow)
     _install, estimate, compare = map(textwrap.dedent, scripts)
     summary = tmp_path / "summary.md"
-    variables = dict(re.findall(r"^  ([A-Z]+): (.*)", workflow, re.MULTILINE))
-    variables |= {"BUILD": BUILD, "RUNNER_TEMP": str(tmp_path), "GITHUB_STEP_SUMMARY": str(summary)}
+    variables = dict(re.findall(r"^  ([A-Z_]+): (.*)", workflow, re.MULTILINE))
+    variables["GATE_BUILD"] = BUILD
+    variables |= {"RUNNER_TEMP": str(tmp_path), "GITHUB_STEP_SUMMARY": str(summary)}
     commit(shell, chain(), "base")
     for source, status, verdict in ((chain() + "# same", 0, "passed"), (chain(1), 3, "failed")):
         commit(shell, source, "head")

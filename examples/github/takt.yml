@@ -8,10 +8,11 @@ on: pull_request
 permissions:
   contents: read
 
+# Every step sees these, and so does `make`: a plain name such as BUILD would override a Makefile's.
 env:
-  BUILD: make
-  BENCHMARK: ./benchmark
-  LIMIT: cycles=2%
+  GATE_BUILD: make
+  GATE_BENCHMARK: ./benchmark
+  GATE_LIMIT: cycles=2%
 
 jobs:
   gate:
@@ -45,8 +46,8 @@ jobs:
           estimate() {
             git checkout --quiet --force "$2"
             git clean --quiet -dfx
-            bash -c "$BUILD"
-            eval "takt run --hermetic -o \"\$RUNNER_TEMP/$1.profile\" -- $BENCHMARK"
+            bash -c "$GATE_BUILD"
+            eval "takt run --hermetic -o \"\$RUNNER_TEMP/$1.profile\" -- $GATE_BENCHMARK"
           }
           estimate base "$head^1"
           estimate head "$head"
@@ -54,5 +55,5 @@ jobs:
       - name: Compare
         run: |
           cd "$RUNNER_TEMP"
-          takt diff --limit "$LIMIT" --format markdown base.profile head.profile |
+          takt diff --limit "$GATE_LIMIT" --format markdown base.profile head.profile |
             tee --append "$GITHUB_STEP_SUMMARY"
