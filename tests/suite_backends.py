@@ -133,6 +133,23 @@ def test_a_folder_may_have_a_backslash(takt, project, remote):
     suites.check_words_arrive_unchanged(Project(takt, project / "a\\b", project / "job"), *remote)
 
 
+def test_variables_stay_secret(project, remote):
+    suites.check_variables_stay_secret(project, *remote)
+
+
+def test_variables_arrive_in_a_small_array_that_exports_none(project, slurm):
+    flags = [*slurm, "--backend-option=--export=NONE", "--array-size=1"]
+    suites.check_variables_stay_secret(project, *flags)
+
+
+def test_takt_may_have_an_awkward_path(takt, project, remote):
+    for name in ("takt", "takt-plugin.so"):
+        shutil.copy(takt.path.with_name(name), project.directory)
+    project.takt = type(takt)(takt.directory)
+    project.takt.path = project / "takt"
+    suites.check_words_arrive_unchanged(project, *remote)
+
+
 def test_failures_spare_the_rest(project, remote):
     suites.check_failures_spare_the_rest(project, *remote)
 
@@ -174,5 +191,6 @@ def test_a_backend_that_refuses_leaves_jobs_not_run(project, remote):
     wrong = "--partition=absent" if "--slurm" in remote else "--no-such-option"
     result = project.call(*remote, f"--backend-option={wrong}", status=1)
     assert "ended with status" in result.stderr
+    assert wrong[2:].split("=")[0] in result.stderr  # in the tool's own message
     assert "not run" in result.stdout
     assert project.take_log() == []

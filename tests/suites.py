@@ -1,5 +1,7 @@
 """A folder with a suite in it, and the checks that every backend must pass."""
 
+import base64
+import hashlib
 import json
 import os
 import shutil
@@ -16,6 +18,7 @@ AWKWARD_WORDS = [
     *["a;b|c&d>ran", "line\nbreak", "{}", "{1}", "{= 1 =}", ":::", "%j", "--help", "~", "é"],
 ]
 AWKWARD_FOLDER = """it's a "$dir" {1} %j"""
+SECRET = "hunter2"
 
 
 def wait_until(condition, what):
@@ -41,7 +44,8 @@ class Project:
 
     def write(self, *commands, **more):
         document = {"schema_version": 1, "cpus": ["skylake"], "commands": commands} | more
-        (self / "suite.json").write_text(json.dumps(document))
+        given = {key: value for key, value in document.items() if value is not None}
+        (self / "suite.json").write_text(json.dumps(given))
 
     def call(self, *flags, **options):
         return self.takt("suite", *flags, "suite.json", cwd=self.directory, **options)
@@ -76,6 +80,25 @@ def check_words_arrive_unchanged(project, *flags):
     (row,) = project.run(*flags, env=environment)["rows"]
     assert project.output_of(row).split("\0") == [value, *AWKWARD_WORDS, "a $b", ""]
     assert not (project / "ran").exists()
+
+
+def check_variables_stay_secret(project, *flags):
+    """The job makes a path and a file of the secret, and fails unless it is the right one."""
+    script = 'read x <expected; [ "$x" = "$KEPT" ] && [ ! -e "$KEPT" ] && echo "$KEPT" >"$KEPT.$0"'
+    commands = [
+        {"name": name, "command": ["sh", "-c", script, name], "hermetic": name == "closed"}
+        for name in ("closed", "open")
+    ]
+    project.write(*commands, options=["--engine=count"])
+    (project / "expected").write_text(SECRET)
+    path = f"{os.environ['PATH']}:/{SECRET}"
+    environment = os.environ | {"TAKT_KEEP_ENV": "KEPT", "KEPT": SECRET, "PATH": path}
+    assert [project.run(*flags, env=environment)["reused"] for _ in range(2)] == [0, 2]
+    forms = [SECRET.encode(), base64.b64encode(SECRET.encode())[:8]]
+    forms += [hashlib.sha256(SECRET.encode()).hexdigest()[:16].encode()]
+    for file in (project / "takt-suite").rglob("*"):
+        assert file.is_dir() or not any(form in file.read_bytes() for form in forms), file
+    assert project.run(*flags, env=environment | {"KEPT": "other"}, status=1)["failed"] == 2
 
 
 def check_failures_spare_the_rest(project, *flags):

@@ -211,7 +211,3 @@ def test_a_suite_spares_a_strangers_files_in_its_folder(takt, refuse, suite, tmp
     job.mkdir()
     (job / "stdout").write_bytes(NOTES)
     refuse("stdout", *suite)
-    (job / "stdout").unlink()
-    (tmp_path / "site" / "slurm.sh").write_text("#!/bin/sh\nsrun simulate\n")
-    # With no sbatch in reach, a fault here submits nothing.
-    refuse("slurm.sh", *suite, "--slurm", env=os.environ | {"PATH": str(tmp_path)})

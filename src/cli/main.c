@@ -4,6 +4,7 @@
 
 #include "base/nearest.h"
 #include "record/signals.h"
+#include "wire/watched.h"
 #include "llvm/version.h"
 
 #include <signal.h>
@@ -69,5 +70,6 @@ int main(int argc, char **argv)
 {
     fatal_install();
     survive_file_size_limit();
+    watched_connect();
     return cli_finish(dispatch(argc - 1, argv + 1));
 }

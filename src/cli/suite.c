@@ -5,6 +5,7 @@
 #include "export/kinds.h"
 #include "export/suite_page.h"
 #include "suite/backend.h"
+#include "suite/settle.h"
 #include "suite/strangers.h"
 #include "suite/worker.h"
 
@@ -17,6 +18,7 @@ enum {
     OPTION_BASELINE = OPTION_FIRST_OF_COMMAND,
     OPTION_SSH,
     OPTION_SLURM,
+    OPTION_ARRAY_SIZE,
     OPTION_BACKEND,
     OPTION_RUN_JOB,
     OPTION_FORCE,
@@ -37,19 +39,26 @@ static bool choose_backend(struct backend *backend, enum backend_kind kind, stru
     return true;
 }
 
+static bool read_count(const char *option, unsigned *count, struct error *error)
+{
+    guint64 number;
+    if (!g_ascii_string_to_unsigned(optarg, 10, 1, INT32_MAX, &number, NULL))
+        return error_set_kind(error, ERROR_USAGE, "%s '%s' is not a whole number above 0", option,
+                              optarg);
+    *count = (unsigned)number;
+    return true;
+}
+
 static bool apply(struct options *options, int option, struct error *error)
 {
-    guint64 jobs;
     switch (option) {
     case 'o':
         options->directory = optarg;
         return true;
     case 'j':
-        if (!g_ascii_string_to_unsigned(optarg, 10, 1, INT32_MAX, &jobs, NULL))
-            return error_set_kind(error, ERROR_USAGE, "--jobs '%s' is not a whole number above 0",
-                                  optarg);
-        options->backend.jobs = (unsigned)jobs;
-        return true;
+        return read_count("--jobs", &options->backend.jobs, error);
+    case OPTION_ARRAY_SIZE:
+        return read_count("--array-size", &options->backend.array_size, error);
     case OPTION_BASELINE:
         options->baseline = optarg;
         return true;
@@ -82,6 +91,7 @@ static bool parse(int argc, char **argv, struct options *options, struct error *
         {"ssh", required_argument, NULL, OPTION_SSH},
         {"force", no_argument, NULL, OPTION_FORCE},
         {"slurm", no_argument, NULL, OPTION_SLURM},
+        {"array-size", required_argument, NULL, OPTION_ARRAY_SIZE},
         {"backend-option", required_argument, NULL, OPTION_BACKEND},
         {RUN_JOB_OPTION, required_argument, NULL, OPTION_RUN_JOB},
         {0},
@@ -98,6 +108,8 @@ static bool parse(int argc, char **argv, struct options *options, struct error *
         return cli_usage_error(command, error, "--limit needs a --baseline");
     if (options->backend.options->len && options->backend.kind == BACKEND_LOCAL)
         return cli_usage_error(command, error, "--backend-option needs --ssh or --slurm");
+    if (options->backend.array_size && options->backend.kind != BACKEND_SLURM)
+        return cli_usage_error(command, error, "--array-size needs --slurm");
     return true;
 }
 
@@ -129,9 +141,10 @@ static int carry_out(const struct options *options, const struct suite *suite,
     struct error error;
     if (!backend_run(&options->backend, plan, &error))
         cli_fail(&error); /* the results tell which jobs that cost */
+    size_t ran = plan->pending->len - suite_settle(suite, plan);
     struct suite_results *results =
         suite_results_new(suite, options->directory, options->baseline, options->diff.limits);
-    render_suite(&options->diff.output, results, plan->pending->len);
+    render_suite(&options->diff.output, results, ran);
     g_autofree char *page = g_build_filename(options->directory, PAGE, NULL);
     struct output_file output = {page, &suite_page_kind, options->is_forced};
     bool is_saved = suite_page_save(&output, results, &error);
@@ -152,8 +165,7 @@ static bool check_outputs(const struct options *options, const struct suite *sui
     struct output_file page = {path, &suite_page_kind, options->is_forced};
     return output_file_spares(&page, options->file, "the suite file", error) &&
            output_file_may_replace(&page, error) &&
-           (options->is_forced ||
-            suite_spares_strangers(suite, options->backend.kind, options->directory, error));
+           (options->is_forced || suite_spares_strangers(suite, options->directory, error));
 }
 
 static int run_file(const struct options *options)
@@ -174,9 +186,11 @@ static int run_file(const struct options *options)
 static int run_job(const char *takt, const char *folder)
 {
     fatal_keep_interruption_quiet(); /* the suite tells of it, once */
+    struct error error;
+    if (g_str_equal(folder, RUN_JOB_TICKET))
+        return suite_work_remotely(takt, &error) ? STATUS_OK : cli_fail(&error);
     g_autofree char *absolute =
         g_path_is_absolute(folder) ? g_strdup(folder) : g_canonicalize_filename(folder, NULL);
-    struct error error;
     return suite_work(takt, absolute, &error) ? STATUS_OK : cli_fail(&error);
 }
 
@@ -223,6 +237,7 @@ const struct command command_suite = {
         "  --baseline DIR     an earlier run's results, to compare with\n"
         "  --ssh HOST,...     run through GNU parallel, on hosts that share these files\n"
         "  --slurm            run as a Slurm job array, on nodes that share these files\n"
+        "  --array-size N     the most tasks in that array; 1000 by default\n"
         "  --backend-option WORD\n"
         "                     pass WORD to parallel or sbatch; may be repeated\n"
         "  --run-job FOLDER   run one prepared job, as each backend does\n" DIFF_OPTIONS_HELP,

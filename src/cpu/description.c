@@ -2,6 +2,7 @@
 
 #include "cpu/corrections.h"
 #include "cpu/fields.h"
+#include "wire/watched.h"
 
 #include <errno.h>
 #include <glib.h>
@@ -206,6 +207,7 @@ struct description *description_read(const char *path, struct error *error)
 {
     const size_t limit = (size_t)LARGEST_FILE_MIB << 20;
     g_autofree char *text = g_malloc0(limit + 2);
+    watched_note(WATCH_CONTENTS, path);
     FILE *file = fopen(path, "re");
     size_t length = file ? fread(text, 1, limit + 1, file) : 0;
     int failure = !file || ferror(file) ? errno : 0;

@@ -1,6 +1,7 @@
 #include "estimate/region_manifest.h"
 
 #include "base/nearest.h"
+#include "wire/watched.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -190,6 +191,7 @@ static bool read_document(GArray *requests, json_t *document, const char *path, 
 
 static json_t *load(const char *path, struct error *error)
 {
+    watched_note(WATCH_CONTENTS, path);
     FILE *file = fopen(path, "re");
     g_autofree char *text = g_malloc(MOST_BYTES + 2);
     size_t size = file ? fread(text, 1, MOST_BYTES + 1, file) : 0;

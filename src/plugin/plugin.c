@@ -8,6 +8,7 @@
 #include "plugin/results.h"
 #include "plugin/stack.h"
 #include "plugin/stream.h"
+#include "plugin/watch.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -125,6 +126,7 @@ static void on_translation(struct qemu_plugin_tb *translated)
     block->address = qemu_plugin_tb_vaddr(translated);
     uintptr_t host_address =
         (uintptr_t)qemu_plugin_insn_haddr(qemu_plugin_tb_get_insn(translated, 0));
+    watch_locate_guest(host_address - block->address);
     uint64_t number = process_announce_block(&record, host_address);
     inputs_watch_block(block);
     if (host.settings.has_origin)
@@ -140,6 +142,19 @@ static void on_translation(struct qemu_plugin_tb *translated)
         hook_accesses(translated, block->count, on_access);
 }
 
+static void on_syscall(int64_t number, const uint64_t *arguments)
+{
+    watch_enter_syscall(number, arguments);
+    process_enter_syscall(number, arguments);
+    watch_pass_syscall();
+}
+
+static void on_syscall_return(int64_t number, int64_t result)
+{
+    watch_leave_syscall(result);
+    process_leave_syscall(number, result);
+}
+
 int qemu_plugin_install(uint64_t plugin, const struct qemu_info *info, int argc, char **argv)
 {
     size_t prefix = strlen(CONTROL_ARGUMENT);
@@ -151,7 +166,8 @@ int qemu_plugin_install(uint64_t plugin, const struct qemu_info *info, int argc,
     if (!stack_prepare() ||
         (host.settings.has_origin && !hermetic_prepare(info->target, argc, argv)))
         return 1;
-    api_connect(plugin, info,
-                (struct api_hooks){on_translation, process_enter_syscall, process_leave_syscall});
+    if (!watch_prepare(info->target, argc, argv))
+        return 1;
+    api_connect(plugin, info, (struct api_hooks){on_translation, on_syscall, on_syscall_return});
     return 0;
 }

@@ -3,6 +3,7 @@
 #include "record/hermetic.h"
 #include "wire/api_argument.h"
 #include "wire/control.h"
+#include "wire/watched.h"
 
 #include <glib.h>
 #include <sys/personality.h>
@@ -180,6 +181,7 @@ struct qemu *qemu_find(const struct arch *arch, const char *requested, struct er
 {
     struct qemu *qemu = g_new0(struct qemu, 1);
     qemu->former_personality = -1;
+    watched_note(requested ? WATCH_PROGRAM : WATCH_QEMU, requested ? requested : arch->qemu);
     qemu->environment = qemu_environment(environ);
     bool is_found = (!requested && find_in_cache(qemu, arch)) ||
                     (find_emulator(qemu, arch, requested, error) && ask_version(qemu, arch, error));
@@ -188,6 +190,7 @@ struct qemu *qemu_find(const struct arch *arch, const char *requested, struct er
         qemu_free(qemu);
         return NULL;
     }
+    watched_note(WATCH_CONTENTS, qemu->plugin);
     stop_randomization(qemu);
     return qemu;
 }
@@ -245,6 +248,10 @@ char **qemu_arguments(const struct qemu *qemu, const struct tracer_options *opti
             add_plugin_argument(plugin, HERMETIC_START_ARGUMENT,
                                 getcwd(directory, sizeof directory));
         add_plugin_argument(plugin, HERMETIC_PROGRAM_ARGUMENT, names.directory);
+    }
+    if (watched_segment() >= 0) {
+        g_string_append_printf(plugin, "," WATCH_ARGUMENT "%d", watched_segment());
+        add_plugin_argument(plugin, WATCH_SYSROOT_ARGUMENT, sysroot[0] ? sysroot : NULL);
     }
     g_string_append_printf(plugin, "," API_ARGUMENT "%d", api_to_claim(qemu));
 

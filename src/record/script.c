@@ -1,5 +1,7 @@
 #include "record/script.h"
 
+#include "wire/watched.h"
+
 #include <fcntl.h>
 #include <glib.h>
 #include <unistd.h>
@@ -49,6 +51,7 @@ static bool interpret(struct launch *launch, char *line, const char *name, const
     g_autofree char *path = g_path_is_absolute(interpreter)
                                 ? g_strdup(interpreter)
                                 : g_build_filename(directory ? directory : ".", interpreter, NULL);
+    watched_note(WATCH_CONTENTS, path);
     if (!*interpreter || !g_file_test(path, G_FILE_TEST_EXISTS))
         return refuse_interpreter(name, interpreter, error);
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
@@ -81,6 +84,7 @@ bool script_follow(struct launch *launch, const char *name, const char *director
 
 bool script_follow_command(struct launch *launch, char *const *command, struct error *error)
 {
+    watched_note(WATCH_PROGRAM, command[0]);
     *launch = (struct launch){g_strdup(command[0]), g_strdupv((char **)command)};
     g_autofree char *found =
         strchr(command[0], '/') ? g_strdup(command[0]) : g_find_program_in_path(command[0]);

@@ -1,5 +1,7 @@
 #include "record/sysroot.h"
 
+#include "wire/watched.h"
+
 #include <errno.h>
 #include <glib.h>
 #include <stdlib.h>
@@ -7,12 +9,14 @@
 static bool has_loader(const char *root, const struct program *program)
 {
     g_autofree char *path = g_strconcat(root, program->interpreter, NULL);
+    watched_note(WATCH_CONTENTS, path);
     return g_file_test(path, G_FILE_TEST_IS_REGULAR);
 }
 
 static bool check_requested(const struct program *program, const char *requested, char *sysroot,
                             struct error *error)
 {
+    watched_note(WATCH_PRESENCE, requested);
     if (!realpath(requested, sysroot))
         return error_set(error, "cannot use the sysroot %s: %s", requested, strerror(errno));
     if (!g_file_test(sysroot, G_FILE_TEST_IS_DIR))

@@ -12,7 +12,8 @@ json_t *folder_read(const char *folder, const char *name)
 {
     g_autofree char *path = g_build_filename(folder, name, NULL);
     json_t *document = json_load_file(path, 0, NULL);
-    if (json_integer_value(json_object_get(document, "schema_version")) == FOLDER_VERSION)
+    json_int_t version = json_integer_value(json_object_get(document, "schema_version"));
+    if (version >= 1 && version <= FOLDER_VERSION)
         return document;
     json_decref(document);
     return NULL;
@@ -30,6 +31,13 @@ void folder_remove(const char *folder, const char *name)
 {
     g_autofree char *path = g_build_filename(folder, name, NULL);
     unlink(path);
+}
+
+void folder_rename(const char *folder, const char *from, const char *to)
+{
+    g_autofree char *old_path = g_build_filename(folder, from, NULL);
+    g_autofree char *new_path = g_build_filename(folder, to, NULL);
+    (void)rename(old_path, new_path);
 }
 
 int folder_lock(const char *folder, bool waits, struct error *error)

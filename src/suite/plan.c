@@ -1,9 +1,9 @@
 #include "suite/plan.h"
 
 #include "model/tally.h"
-#include "record/hermetic.h"
+#include "suite/basis.h"
 #include "suite/folder.h"
-#include "suite/stamps.h"
+#include "suite/seal.h"
 
 #include <errno.h>
 #include <string.h>
@@ -11,40 +11,14 @@
 
 struct planner {
     const struct suite *suite;
-    struct stamps *stamps;
-    json_t *environment;
+    struct present present;
 };
 
-/* The variables that a hermetic run passes on. SSH would lose them. Null for one that is unset. */
-static json_t *kept_environment(struct error *error)
-{
-    g_auto(GStrv) kept = hermetic_kept_names();
-    g_autoptr(GStrvBuilder) all = g_strv_builder_new();
-    g_strv_builder_add(all, HERMETIC_KEEP);
-    g_strv_builder_addv(all, (const char **)kept);
-    g_auto(GStrv) names = g_strv_builder_end(all);
-    json_auto_t *environment = json_object();
-    for (char **name = names; *name; name++) {
-        if (!**name || strchr(*name, '='))
-            continue;
-        const char *value = g_getenv(*name);
-        if (json_object_set_new(environment, *name, value ? json_string(value) : json_null())) {
-            error_set(error, "a suite needs the value of $%s to be UTF-8", *name);
-            return NULL;
-        }
-    }
-    return json_incref(environment);
-}
-
-static json_t *define(struct planner *planner, const struct suite_job *job)
+static json_t *define(const struct planner *planner, const struct suite_job *job)
 {
     json_t *definition = suite_define(planner->suite, job);
-    const char *name = json_string_value(json_array_get(json_object_get(definition, "command"), 0));
-    g_autofree char *found = strchr(name, '/') ? NULL : g_find_program_in_path(name);
-    json_object_update_new(definition, json_pack("{ss? sO ss si}", "program_in_path",
-                                                 found ? stamp_of(planner->stamps, found) : NULL,
-                                                 "environment", planner->environment, "takt",
-                                                 TAKT_VERSION, "model_version", MODEL_VERSION));
+    json_object_update_new(
+        definition, json_pack("{ss si}", "takt", TAKT_VERSION, "model_version", MODEL_VERSION));
     return definition;
 }
 
@@ -71,19 +45,27 @@ static bool create(const char *folder, struct error *error)
     return error_advise(error, "choose another folder with -o");
 }
 
-static bool plan_job(struct planner *planner, const struct suite_job *job, struct suite_plan *plan,
-                     struct error *error)
+/* A result that does not hold here may still on the host that made it, with its own libraries and
+ * variables. Until a worker finds so, it is no result. */
+static void set_aside(const char *folder)
+{
+    json_auto_t *result = folder_read(folder, JOB_RESULT);
+    if (json_object_get(result, "basis"))
+        folder_rename(folder, JOB_RESULT, JOB_EARLIER);
+    folder_remove(folder, JOB_RESULT);
+}
+
+static bool plan_job(const struct planner *planner, const struct suite_job *job,
+                     struct suite_plan *plan, struct error *error)
 {
     g_autofree char *folder = g_build_filename(plan->directory, JOBS_FOLDER, job->key, NULL);
     json_auto_t *definition = define(planner, job);
-    if (stamps_find_finished(planner->stamps, folder, definition))
+    if (basis_holds(folder, JOB_RESULT, definition, &planner->present))
         return true;
     if (!check_files(planner, job, json_object_get(definition, "files"), error))
         return false;
-    json_auto_t *order = json_pack("{sO}", "definition", definition);
-    json_object_set_new(order, "host", json_string(g_get_host_name()));
-    json_object_set_new(order, "path", json_string(g_getenv("PATH")));
-    folder_remove(folder, JOB_RESULT);
+    json_auto_t *order = json_pack("{sO ss}", "definition", definition, "run", plan->run);
+    set_aside(folder);
     if (!create(folder, error) || !folder_write(folder, JOB_ORDER, order, error))
         return false;
     g_ptr_array_add(plan->pending, g_steal_pointer(&folder));
@@ -99,14 +81,15 @@ struct suite_plan *suite_plan_new(const struct suite *suite, const char *directo
         .directory = g_path_is_absolute(directory) ? g_strdup(directory)
                                                    : g_build_filename(here, directory, NULL),
         .pending = g_ptr_array_new_with_free_func(g_free),
+        .run = g_uuid_string_random(),
+        .key = seal_key(),
     };
     plan->lock = create(directory, error) ? folder_lock(directory, false, error) : -1;
-    json_auto_t *environment = plan->lock >= 0 ? kept_environment(error) : NULL;
-    struct planner planner = {suite, stamps_new(suite->directory), environment};
-    bool is_sound = environment != NULL;
+    struct planner planner = {suite, {stamps_new(suite->directory), plan->key, false}};
+    bool is_sound = plan->lock >= 0;
     for (size_t i = 0; is_sound && i < suite->job_count; i++)
         is_sound = plan_job(&planner, &suite->jobs[i], plan, error);
-    stamps_free(planner.stamps);
+    stamps_free(planner.present.stamps);
     if (!is_sound)
         g_clear_pointer(&plan, suite_plan_free);
     return plan;
@@ -120,5 +103,7 @@ void suite_plan_free(struct suite_plan *plan)
         close(plan->lock);
     g_ptr_array_unref(plan->pending);
     g_free(plan->directory);
+    g_free(plan->run);
+    g_free(plan->key);
     g_free(plan);
 }

@@ -1,14 +1,10 @@
-/* Tells whether a job's result still holds, from the contents of the files that the job read.
- *
- * A result's "files" maps each path to its stamp: a SHA-256, or null where there was nothing. A
- * path that ends in "/" stands for all that is under that folder. */
+/* A stamp sums up what a job could learn of a path, in one of the ways of wire/watch.h. */
 #ifndef TAKT_SUITE_STAMPS_H
 #define TAKT_SUITE_STAMPS_H
 
-#include "profile/profile.h"
+#include "wire/watch.h"
 
 #include <jansson.h>
-#include <time.h>
 
 /* Remembers each stamp, as many jobs share their files. */
 struct stamps;
@@ -17,20 +13,14 @@ struct stamps;
 struct stamps *stamps_new(const char *directory);
 void stamps_free(struct stamps *stamps);
 
-/* NULL if nothing readable is there. */
-const char *stamp_of(struct stamps *stamps, const char *path);
+/* A digest; for a folder's listing, an object with a key for each entry. NULL where what the job
+ * gets cannot be known, as from a pipe. It lives as long as the stamps. */
+json_t *stamp_of(struct stamps *stamps, enum watch_event aspect, const char *path);
 
-/* Whether the job in `folder` succeeded, with this definition and with the files as they are. */
-bool stamps_find_finished(struct stamps *stamps, const char *folder, const json_t *definition);
+/* The same as a new reference, which is taken afresh. */
+json_t *stamp_take(const char *directory, enum watch_event aspect, const char *path);
 
-/* Before a run: a new "files", of all that the definition may name. */
-json_t *stamps_take(struct stamps *stamps, const json_t *definition);
-
-/* After it: forgets what the job created, and adds the programs and libraries that it ran. */
-void stamps_complete(struct stamps *stamps, json_t *files, const struct profile_run *run,
-                     struct timespec start);
-
-/* Forgets the system's own files, which may differ between machines. */
-void stamps_drop_system(json_t *files);
+/* The key of a name in a listing's stamp. */
+char *stamp_key_of(const char *name);
 
 #endif

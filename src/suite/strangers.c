@@ -14,23 +14,10 @@ static bool is_never_known(const GString *head)
     return false;
 }
 
-static bool is_batch_script(const GString *head)
-{
-    return g_str_has_prefix(head->str, "#!/bin/sh\n") &&
-           output_head_has(head, " suite --" RUN_JOB_OPTION " ");
-}
-
-static bool is_argument_list(const GString *head)
-{
-    return head->str[0] == '/' && head->len > strlen(head->str) &&
-           output_head_has(head, "/" JOBS_FOLDER "/");
-}
-
-static bool may_replace(const char *folder, const char *name, bool (*recognises)(const GString *),
-                        struct error *error)
+static bool may_replace(const char *folder, const char *name, struct error *error)
 {
     g_autofree char *path = g_build_filename(folder, name, NULL);
-    struct output_kind kind = {"a file from `takt suite`", recognises};
+    struct output_kind kind = {"a file from `takt suite`", is_never_known};
     return output_file_may_replace(&(struct output_file){path, &kind, false}, error);
 }
 
@@ -43,15 +30,15 @@ static bool spares_in_job(const char *folder, struct error *error)
     g_autofree char *result = g_build_filename(folder, JOB_RESULT, NULL);
     if (output_kind_is_at(&record, order) || output_kind_is_at(&record, result))
         return true;
-    static const char *const names[] = {JOB_ORDER, JOB_RESULT, JOB_PROFILE, JOB_STDOUT, JOB_STDERR};
+    static const char *const names[] = {JOB_ORDER,   JOB_RESULT, JOB_EARLIER,
+                                        JOB_PROFILE, JOB_STDOUT, JOB_STDERR};
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
-        if (!may_replace(folder, names[i], is_never_known, error))
+        if (!may_replace(folder, names[i], error))
             return false;
     return true;
 }
 
-bool suite_spares_strangers(const struct suite *suite, enum backend_kind backend,
-                            const char *directory, struct error *error)
+bool suite_spares_strangers(const struct suite *suite, const char *directory, struct error *error)
 {
     for (size_t i = 0; i < suite->job_count; i++) {
         g_autofree char *folder =
@@ -59,8 +46,5 @@ bool suite_spares_strangers(const struct suite *suite, enum backend_kind backend
         if (!spares_in_job(folder, error))
             return false;
     }
-    if (backend == BACKEND_SLURM)
-        return may_replace(directory, "slurm.sh", is_batch_script, error);
-    return backend != BACKEND_SSH ||
-           may_replace(directory, "parallel.arguments", is_argument_list, error);
+    return true;
 }

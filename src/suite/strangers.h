@@ -2,10 +2,9 @@
 #ifndef TAKT_SUITE_STRANGERS_H
 #define TAKT_SUITE_STRANGERS_H
 
-#include "suite/backend.h"
+#include "suite/suite.h"
 
-/* Fails if the suite's jobs, or its backend, would replace one in `directory`. Writes nothing. */
-bool suite_spares_strangers(const struct suite *suite, enum backend_kind backend,
-                            const char *directory, struct error *error);
+/* Fails if the suite's jobs would replace one in `directory`. Writes nothing. */
+bool suite_spares_strangers(const struct suite *suite, const char *directory, struct error *error);
 
 #endif

@@ -1,15 +1,17 @@
 #include "suite/worker.h"
 
 #include "profile/profile.h"
+#include "suite/basis.h"
 #include "suite/folder.h"
+#include "suite/seal.h"
 #include "suite/spawn.h"
-#include "suite/stamps.h"
+#include "suite/variables.h"
+#include "suite/watcher.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 static void add_words(GStrvBuilder *builder, const json_t *words)
@@ -77,92 +79,118 @@ static bool explain(const char *folder, int status, struct error *error)
     return error_set(error, "%.*s", (int)strcspn(message, "\n"), message);
 }
 
-/* By the clock of the shared file system, which need not be this machine's. */
-static struct timespec file_time_now(int descriptor)
-{
-    struct stat status = {0};
-    if (futimens(descriptor, NULL) == 0)
-        (void)fstat(descriptor, &status);
-    return status.st_ctim;
-}
-
 struct work {
     const char *takt, *folder;
-    int lock;
     json_t *definition;
-    struct stamps *stamps;
+    struct present present;
 };
 
-static bool attempt(const struct work *work, json_t *files, struct error *error)
+static void note_named(struct journal *journal, enum watch_event aspect, const json_t *name)
+{
+    if (json_string_length(name))
+        journal_note(journal, aspect, json_string_value(name));
+}
+
+/* What no process of the job opens, or need not. */
+static void note_given(struct journal *journal, const struct work *work)
+{
+    journal_note(journal, WATCH_CONTENTS, work->takt);
+    note_named(journal, WATCH_CONTENTS, json_object_get(work->definition, "stdin"));
+    note_named(journal, WATCH_TREE, json_object_get(work->definition, "input"));
+    const json_t *listed = json_object_get(work->definition, "files");
+    for (size_t i = 0; i < json_array_size(listed); i++)
+        note_named(journal, WATCH_TREE, json_array_get(listed, i));
+}
+
+static bool attempt(const struct work *work, struct journal *journal, const char **doubt,
+                    struct error *error)
 {
     g_autofree char *path = g_build_filename(work->folder, JOB_PROFILE, NULL);
     g_auto(GStrv) words = command_line(work->takt, path, work->definition);
     unlink(path);
-    struct timespec start = file_time_now(work->lock);
+    note_given(journal, work);
+    struct watcher *watcher = watcher_start(journal, error);
+    if (!watcher)
+        return false;
     int status = run((const char *const *)words, work->folder, work->definition, error);
+    *doubt = watcher_stop(watcher);
     if (status < 0)
         return false;
     struct profile *profile = profile_open(path, error);
     if (!profile)
         return explain(work->folder, status, error);
-    stamps_complete(work->stamps, files, profile_run(profile), start);
     profile_close(profile);
     int expected = (int)json_integer_value(json_object_get(work->definition, "exit_status"));
     return status == expected ||
            error_set(error, "the program ended with status %d, not %d", status, expected);
 }
 
-static void adopt_environment(const json_t *order, const json_t *definition)
-{
-    const char *search_path = json_string_value(json_object_get(order, "path"));
-    if (search_path)
-        g_setenv("PATH", search_path, true);
-    json_t *kept = json_object_get(definition, "environment");
-    for (void *at = json_object_iter(kept); at; at = json_object_iter_next(kept, at)) {
-        const char *value = json_string_value(json_object_iter_value(at));
-        if (value)
-            g_setenv(json_object_iter_key(at), value, true);
-        else
-            g_unsetenv(json_object_iter_key(at));
-    }
-}
-
-static bool carry_out(const struct work *work, const json_t *order, struct error *error)
+static bool carry_out(const struct work *work, const json_t *order, const char *directory,
+                      struct error *error)
 {
     folder_remove(work->folder, JOB_RESULT);
-    adopt_environment(order, work->definition);
-    json_auto_t *files = stamps_take(work->stamps, work->definition);
+    folder_remove(work->folder, JOB_EARLIER);
+    struct journal *journal = journal_new(directory);
+    const char *doubt = NULL;
     struct error cause;
     g_autofree char *failure =
-        attempt(work, files, &cause) ? NULL : g_utf8_make_valid(cause.message, -1);
-    if (g_strcmp0(json_string_value(json_object_get(order, "host")), g_get_host_name()) != 0)
-        stamps_drop_system(files);
-    json_auto_t *result = json_pack("{sO sO ss?}", "definition", work->definition, "files", files,
-                                    "failure", failure);
+        attempt(work, journal, &doubt, &cause) ? NULL : g_utf8_make_valid(cause.message, -1);
+    json_auto_t *basis = journal_close(journal, &doubt);
+    journal_free(journal);
+    if (doubt)
+        json_object_del(basis, "inputs");
+    basis_add_variables(basis, work->definition, &work->present);
+    json_auto_t *result = json_pack("{sO sO* ss? ss*}", "definition", work->definition, "run",
+                                    json_object_get(order, "run"), "failure", failure,
+                                    "never_reused", failure ? NULL : doubt);
+    basis_store(result, basis, work->present.key);
     return folder_write(work->folder, JOB_RESULT, result, error);
 }
 
-static bool follow_order(const char *takt, const char *folder, int lock, struct error *error)
+static bool is_up_to_date(const struct work *work)
 {
-    json_auto_t *order = folder_read(folder, JOB_ORDER);
-    json_t *definition = json_object_get(order, "definition");
-    const char *directory = json_string_value(json_object_get(definition, "directory"));
-    if (!directory)
-        return error_set(error, "'%s' holds no job for this version of takt", folder);
-    struct work work = {takt, folder, lock, definition, stamps_new(directory)};
     /* A worker from an interrupted run may have got there first. */
-    bool is_done =
-        stamps_find_finished(work.stamps, folder, definition) || carry_out(&work, order, error);
-    stamps_free(work.stamps);
+    if (basis_holds(work->folder, JOB_RESULT, work->definition, &work->present))
+        return true;
+    g_autofree char *result = g_build_filename(work->folder, JOB_RESULT, NULL);
+    g_autofree char *earlier = g_build_filename(work->folder, JOB_EARLIER, NULL);
+    return basis_holds(work->folder, JOB_EARLIER, work->definition, &work->present) &&
+           rename(earlier, result) == 0;
+}
+
+static bool follow_order(struct work *work, struct error *error)
+{
+    json_auto_t *order = folder_read(work->folder, JOB_ORDER);
+    work->definition = json_object_get(order, "definition");
+    const char *directory = json_string_value(json_object_get(work->definition, "directory"));
+    if (!directory || !json_object_get(order, "run"))
+        return error_set(error, "'%s' holds no job for this version of takt", work->folder);
+    work->present.stamps = stamps_new(directory);
+    bool is_done = is_up_to_date(work) || carry_out(work, order, directory, error);
+    stamps_free(work->present.stamps);
+    return is_done;
+}
+
+static bool work_locked(struct work *work, struct error *error)
+{
+    int lock = folder_lock(work->folder, true, error);
+    if (lock < 0)
+        return error_advise(error, "every machine must see the output folder, at the same path");
+    bool is_done = follow_order(work, error);
+    close(lock);
     return is_done;
 }
 
 bool suite_work(const char *takt, const char *folder, struct error *error)
 {
-    int lock = folder_lock(folder, true, error);
-    if (lock < 0)
-        return error_advise(error, "every machine must see the output folder, at the same path");
-    bool is_done = follow_order(takt, folder, lock, error);
-    close(lock);
-    return is_done;
+    g_autofree char *key = seal_key();
+    return work_locked(&(struct work){takt, folder, NULL, {NULL, key, false}}, error);
+}
+
+bool suite_work_remotely(const char *takt, struct error *error)
+{
+    g_autofree char *folder = NULL;
+    g_autofree char *key = NULL;
+    return ticket_read(stdin, &folder, &key, error) &&
+           work_locked(&(struct work){takt, folder, NULL, {NULL, key, true}}, error);
 }

@@ -4,9 +4,12 @@
 
 #include "base/error.h"
 
-/* Carries out the order in `folder` with the program `takt`, unless another worker has; both paths
+/* Carries out the order in `folder` with the program `takt`, unless its result holds; both paths
  * are absolute. A job's own failure goes in its result, and is none of this function's. Changes the
- * process's directory and environment. */
+ * process's directory. */
 bool suite_work(const char *takt, const char *folder, struct error *error);
+
+/* The same for the ticket (variables.h) on stdin, whose variables this process adopts. */
+bool suite_work_remotely(const char *takt, struct error *error);
 
 #endif

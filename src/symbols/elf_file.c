@@ -1,5 +1,7 @@
 #include "symbols/elf_file.h"
 
+#include "wire/watched.h"
+
 #include <elfutils/libdwelf.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -9,6 +11,7 @@
 
 struct elf_file *elf_file_open(const char *path, struct error *error)
 {
+    watched_note(WATCH_CONTENTS, path);
     int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (descriptor < 0) {
         error_set(error, "cannot read %s: %s", path, strerror(errno));
