@@ -44,6 +44,8 @@ def test_description_says_what_was_measured_and_what_was_kept(takt, cache):
     report = validated(json.loads(result.stdout), "calibrate")
     written = validated(json.loads((takt.directory / "mine.json").read_text()), "cpu-description")
     assert not list(cache.iterdir())
+    with started(takt, "calibrate", "-o", takt.directory / "mine.json") as again:
+        assert "calibrating" in again.stderr.readline(), "its own output may be replaced"
 
     loaded = takt.json("cpus", "mine.json")
     nearest = takt.json("cpus", written["inherits"])["parameters"]

@@ -176,6 +176,7 @@ def test_folded_stacks_spare_what_the_profile_names(takt, refuse, build, tmp_pat
     for name in ["data", "hello.c", "hello"]:
         (tmp_path / name).write_text(STACKS)
         assert "names" in refuse(name, "export", "--to", "folded", "-o", name, profile)
+    refuse("hello.c", "export", "--to", "html", "--force", "-o", "hello.c", profile)
     (tmp_path / "earlier").write_text(STACKS)
     takt("export", "--to", "folded", "-o", "earlier", profile)
 

@@ -1,5 +1,7 @@
 #include "base/error.h"
 
+#include <errno.h>
+#include <glib.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -36,4 +38,9 @@ bool error_advise(struct error *error, const char *format, ...)
     vsnprintf(error->advice, sizeof error->advice, format, arguments);
     va_end(arguments);
     return false;
+}
+
+bool error_is_out_of_memory(const struct error *error)
+{
+    return error->kind == ERROR_OUT_OF_MEMORY || g_str_has_suffix(error->message, strerror(ENOMEM));
 }

@@ -9,6 +9,7 @@ enum error_kind {
     ERROR_USAGE,
     ERROR_PROGRAM_NOT_FOUND,
     ERROR_PROGRAM_CANNOT_RUN,
+    ERROR_OUT_OF_MEMORY,
 };
 
 struct error {
@@ -24,5 +25,8 @@ bool error_set(struct error *error, const char *format, ...) PRINTF_LIKE(2);
 bool error_set_kind(struct error *error, enum error_kind kind, const char *format, ...)
     PRINTF_LIKE(3);
 bool error_advise(struct error *error, const char *format, ...) PRINTF_LIKE(2);
+
+/* By its kind, or as its message ends in the words for ENOMEM. */
+bool error_is_out_of_memory(const struct error *error);
 
 #endif

@@ -1,7 +1,7 @@
 #include "cli/cli.h"
 
+#include "base/memory_limit.h"
 #include "base/nearest.h"
-#include "cli/fatal.h"
 #include "record/signals.h"
 #include "render/text.h"
 
@@ -21,7 +21,8 @@ int cli_fail(const struct error *error)
     fflush(stdout);
     print_message("takt: ", error->message);
     struct error advised = *error;
-    fatal_advise_on_memory(&advised);
+    if (error_is_out_of_memory(error) && memory_limit_is_set())
+        memory_limit_advise(advised.advice, sizeof advised.advice);
     if (advised.advice[0])
         print_message("      ", advised.advice);
     return error->kind == ERROR_USAGE ? STATUS_USAGE : STATUS_ERROR;

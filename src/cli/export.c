@@ -97,6 +97,18 @@ static bool check_output(const struct export_options *options, struct error *err
     return output_file_check(&options->output, error);
 }
 
+static bool check_against_profiles(const struct export_options *options, struct profile *profile,
+                                   struct profile *base, struct error *error)
+{
+    const struct output_file *output = &options->output;
+    if (options->target == TARGET_FOLDED)
+        return export_spares_named_files(output, profile, options->path, error);
+    /* Unforced, a source has been refused as no page. */
+    return options->target != TARGET_HTML || !output->is_forced ||
+           (export_spares_sources(output, profile, error) &&
+            (!base || export_spares_sources(output, base, error)));
+}
+
 static bool convert(FILE *out, enum target target, struct profile *profile, struct profile *base,
                     struct error *error)
 {
@@ -123,8 +135,7 @@ static bool deliver(const struct export_options *options, struct profile *profil
                     struct profile *base, struct error *error)
 {
     const struct output_file *output = &options->output;
-    if (output->path && options->target == TARGET_FOLDED &&
-        !export_spares_named_files(output, profile, options->path, error))
+    if (output->path && !check_against_profiles(options, profile, base, error))
         return false;
     if (!cli_check_studied(profile, "calls", error)) {
         if (options->target == TARGET_TRACE)

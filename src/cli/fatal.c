@@ -269,9 +269,3 @@ void fatal_keep_interruption_quiet(void)
 {
     is_quiet = true;
 }
-
-void fatal_advise_on_memory(struct error *error)
-{
-    if (g_str_has_suffix(error->message, strerror(ENOMEM)) && memory_limit_is_set())
-        error_advise(error, "%s", memory_advice);
-}

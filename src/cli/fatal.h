@@ -18,11 +18,9 @@ void fatal_watch_profile(const char *path);
 /* In place of the message on stderr. It must be safe in a signal handler. */
 void fatal_set_reporter(void (*report)(const struct error *error));
 
+/* For a process whose parent tells of it. */
 void fatal_keep_interruption_quiet(void);
 
 _Noreturn void fatal_out_of_memory(void);
-
-/* Gives an error that tells of a lack of memory the advice that fits. */
-void fatal_advise_on_memory(struct error *error);
 
 #endif

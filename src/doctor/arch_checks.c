@@ -1,3 +1,4 @@
+#include "base/memory_limit.h"
 #include "base/temporary.h"
 #include "doctor/doctor.h"
 
@@ -40,6 +41,9 @@ PRINTF_LIKE(3) static bool fail(struct visit *visit, const char *name, const cha
     va_start(arguments, remedy);
     g_vsnprintf(check->remedy, sizeof check->remedy, remedy, arguments);
     va_end(arguments);
+    if (memory_limit_is_set() && error_is_out_of_memory(&visit->error))
+        g_strlcpy(check->remedy, "takt doctor    # with a higher ulimit -v and -d",
+                  sizeof check->remedy);
     return false;
 }
 

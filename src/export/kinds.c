@@ -90,32 +90,39 @@ static bool is_in_run(const char *path, const struct profile_run *run, const cha
     return false;
 }
 
-static bool is_source(const char *path, const struct profile_rows *lines)
+static bool holds_data(const char *path)
 {
+    struct stat status;
+    return stat(path, &status) == 0 && status.st_size > 0;
+}
+
+bool export_spares_sources(const struct output_file *output, struct profile *profile,
+                           struct error *error)
+{
+    if (!holds_data(output->path))
+        return true;
+    struct profile_rows *lines = profile_read_rows(profile, 0, PROFILE_BY_LINE, error);
+    if (!lines)
+        return false;
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    for (size_t i = 0; i < lines->count; i++) {
+    bool spares = true;
+    for (size_t i = 0; spares && i < lines->count; i++) {
         const char *file = lines->rows[i].file;
-        if (file && g_hash_table_add(seen, (char *)file) && path_is_same_file(path, file))
-            return true;
+        if (file && g_hash_table_add(seen, (char *)file))
+            spares = output_file_spares(output, file, "a source that the profile names", error);
     }
-    return false;
+    profile_rows_free(lines);
+    return spares;
 }
 
 bool export_spares_named_files(const struct output_file *output, struct profile *profile,
                                const char *profile_path, struct error *error)
 {
-    struct stat status;
-    if (output->is_forced || stat(output->path, &status) != 0 || status.st_size == 0)
+    if (output->is_forced || !holds_data(output->path))
         return true;
-    struct profile_rows *lines = profile_read_rows(profile, 0, PROFILE_BY_LINE, error);
-    if (!lines)
-        return false;
     g_autofree char *folder = g_path_get_dirname(profile_path);
-    bool is_named =
-        is_in_run(output->path, profile_run(profile), folder) || is_source(output->path, lines);
-    profile_rows_free(lines);
-    if (!is_named)
-        return true;
+    if (!is_in_run(output->path, profile_run(profile), folder))
+        return export_spares_sources(output, profile, error);
     error_set(error, "will not replace '%s', which the profile names", output->path);
     return error_advise(error, "choose another name, or give --force to replace it");
 }

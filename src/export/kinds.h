@@ -16,4 +16,8 @@ extern const struct output_kind folded_kind;
 bool export_spares_named_files(const struct output_file *output, struct profile *profile,
                                const char *profile_path, struct error *error);
 
+/* Fails if it would replace a source, which a page is made from. Forcing does not change that. */
+bool export_spares_sources(const struct output_file *output, struct profile *profile,
+                           struct error *error);
+
 #endif

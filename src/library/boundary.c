@@ -21,7 +21,8 @@ void *boundary_fail(struct takt_error *out, const struct error *error)
     static const int codes[] = {[ERROR_FAILED] = TAKT_ERROR_FAILED,
                                 [ERROR_USAGE] = TAKT_ERROR_USAGE,
                                 [ERROR_PROGRAM_NOT_FOUND] = TAKT_ERROR_NOT_FOUND,
-                                [ERROR_PROGRAM_CANNOT_RUN] = TAKT_ERROR_CANNOT_RUN};
+                                [ERROR_PROGRAM_CANNOT_RUN] = TAKT_ERROR_CANNOT_RUN,
+                                [ERROR_OUT_OF_MEMORY] = TAKT_ERROR_FAILED};
     if (out) {
         out->code = codes[error->kind];
         g_strlcpy(out->message, error->message, sizeof out->message);

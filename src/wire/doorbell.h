@@ -8,7 +8,8 @@
 struct doorbell {
     _Atomic uint32_t rings; /* a futex: changes when the host has something to do */
     _Atomic uint32_t host_sleeps;
-    _Atomic int32_t attach_errno; /* why a thread or a process went without its segment */
+    _Atomic int32_t attach_errno;       /* why a thread or a process went without its segment */
+    _Atomic uint32_t ran_out_of_memory; /* some process's QEMU aborted for that */
 };
 
 /* Safe in a signal handler, but for errno. */

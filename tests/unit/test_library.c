@@ -267,6 +267,33 @@ static void a_run_leaves_the_caller_its_signals_and_children(void **state G_GNUC
     takt_profile_close(profile);
 }
 
+static void a_profile_replaces_no_other_file(void **state)
+{
+    (void)state;
+    g_autofree char *path = NULL, *kept = NULL;
+    close(g_file_open_tmp(NULL, &path, NULL));
+    assert_true(g_file_set_contents(path, "notes", -1, NULL));
+    struct takt_cpu *cpu = takt_cpu_open(&skylake, &error);
+    assert_true(takt_cpu_feed(cpu, 0, ADD, 4, NULL, 0, &error));
+    assert_null(takt_cpu_finish(cpu, path, &error));
+    assert_error(TAKT_ERROR_FAILED, "not a takt profile");
+    struct takt_run_options options = {sizeof options, .path = path};
+    assert_null(takt_run(WORDS("true"), &options, &error));
+    assert_error(TAKT_ERROR_FAILED, "not a takt profile");
+    assert_true(g_file_get_contents(path, &kept, NULL, NULL));
+    assert_string_equal(kept, "notes");
+
+    options.flags = WORDS("--force", "--engine", "count");
+    struct takt_profile *forced = takt_run(WORDS("true"), &options, &error);
+    assert_non_null(forced);
+    struct takt_profile *fed = takt_cpu_finish(cpu, path, &error);
+    assert_int_equal(takt_profile_total(fed, "instructions"), 1);
+    takt_profile_close(forced);
+    takt_profile_close(fed);
+    takt_cpu_close(cpu);
+    unlink(path);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -276,6 +303,7 @@ int main(void)
         cmocka_unit_test(accesses_reach_the_caches),
         cmocka_unit_test(a_diff_keeps_to_its_limits),
         cmocka_unit_test(misuse_is_an_error_and_loses_nothing),
+        cmocka_unit_test(a_profile_replaces_no_other_file),
         cmocka_unit_test(options_may_be_older_or_newer),
         cmocka_unit_test(no_thread_is_left_behind),
         cmocka_unit_test(a_run_prints_only_what_its_program_does),
