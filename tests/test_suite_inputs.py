@@ -5,6 +5,7 @@ import os
 import random
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -82,6 +83,7 @@ def test_a_library_is_watched_by_the_path_that_was_used(project):
     assert check_resumes(project)["new"]["instructions"] < short + 8000
 
 
+@pytest.mark.long
 def test_an_imported_module_is_watched_in_a_child(project):
     define(project, "sh", "-c", "perl -I. -MMine -e 1; true")
     for text in ("one", "two"):
@@ -149,7 +151,7 @@ def test_takt_its_plugin_and_a_wrapped_qemu_are_watched(takt, project, tmp_path)
     define(project, "./job", "1", options=[*COUNT, "--qemu=./wrapper"])
     check_resumes(project)
     for copy in copies:
-        with open(copy, "ab") as file:
+        with Path(copy).open("ab") as file:
             file.write(b"\0")
         check_resumes(project)
 
@@ -180,6 +182,7 @@ def test_a_time_that_the_job_asked_for_is_watched(project):
         "read n <count$0; echo 1$n >count$0",
     ],
 )
+@pytest.mark.long
 def test_what_jobs_write_does_not_outdate_them(project, script):
     (project / "in").write_text("1")
     command = {"name": "it", "command": ["sh", "-c", script, "{input}"], "inputs": ["1", "2"]}

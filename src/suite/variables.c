@@ -1,6 +1,7 @@
 #include "suite/variables.h"
 
 #include "record/hermetic.h"
+#include "record/sysroot.h"
 
 #include <glib.h>
 
@@ -9,7 +10,7 @@ static char **passed_names(void)
 {
     g_auto(GStrv) kept = hermetic_kept_names();
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
-    g_strv_builder_add_many(names, HERMETIC_KEEP, "QEMU_LD_PREFIX", NULL);
+    g_strv_builder_add_many(names, HERMETIC_KEEP, SYSROOT_VARIABLE, NULL);
     for (char **name = kept; *name; name++)
         if (**name && !strchr(*name, '='))
             g_strv_builder_add(names, *name);

@@ -2,7 +2,6 @@
  * after the call. Then writes to files of its own in several ways, and reads them back.
  * With an argument it only opens a network socket, which it never binds or connects. */
 #define _GNU_SOURCE
-#include <dirent.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/socket.h>
@@ -43,19 +42,20 @@ static void look(void)
 #endif
     puts("connect");
     struct sockaddr_un address = {AF_UNIX, "in/connect"};
-    (void)!connect(socket(AF_UNIX, SOCK_STREAM, 0), (struct sockaddr *)&address, sizeof address);
-    readdir(opendir("listed"));
+    int local = socket(AF_UNIX, SOCK_STREAM, 0);
+    if (local >= 0 && connect(local, (struct sockaddr *)&address, sizeof address) == 0)
+        puts("connected");
+    syscall(SYS_getdents64, open("listed", O_RDONLY), buffer, sizeof buffer);
     syscall(SYS_openat, AT_FDCWD, 8, O_RDONLY); /* a bad pointer */
 }
 
 static void write_own(void)
 {
     mkdir("made", 0777);
-    fputs("1", fopen("made/emptied", "w"));
-    fputs("1", fopen("log", "a"));
-    (void)!write(open("made/new", O_RDWR | O_CREAT | O_EXCL, 0666), "1", 1);
+    dprintf(open("made/emptied", O_WRONLY | O_CREAT | O_TRUNC, 0666), "1");
+    dprintf(open("log", O_WRONLY | O_CREAT | O_APPEND, 0666), "1");
+    dprintf(open("made/new", O_RDWR | O_CREAT | O_EXCL, 0666), "1");
     rename("made/new", "made/renamed");
-    fflush(NULL);
     open("made/renamed", O_RDONLY);
     open("made/emptied", O_RDONLY);
 }
