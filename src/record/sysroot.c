@@ -33,6 +33,8 @@ static bool check_requested(const struct program *program, const char *requested
 bool sysroot_is_from_variable(const struct program *program)
 {
     const char *root = getenv(SYSROOT_VARIABLE);
+    if (root)
+        watched_note(WATCH_PRESENCE, root);
     return root && g_file_test(root, G_FILE_TEST_IS_DIR) &&
            (!program->interpreter || has_loader(root, program));
 }
