@@ -321,6 +321,7 @@ static void explains_why_qemu_did_not_start(void **state)
     options.qemu = "true";
     assert_refused("./loop", ERROR_FAILED, "not a user-mode QEMU");
     shell("cat > pluginless <<'END'\n#!/bin/sh\necho qemu-any version 10.0.2\n"
+          "while [ $# -gt 0 ] && [ \"$1\" != -plugin ]; do shift; done\n"
           "echo \"qemu: unknown option '${1#-}'\" >&2; exit 1\nEND\nchmod +x pluginless");
     options.qemu = "./pluginless";
     assert_refused("./loop", ERROR_FAILED, "(10.0.2) was built without plugin support");
