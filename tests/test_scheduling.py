@@ -5,8 +5,10 @@ import sqlite3
 from contextlib import closing
 
 import pytest
+from hypothesis import given, settings, strategies
 
 from assembly import loop
+from traces import access, block, enter, thread, trace, words
 
 
 def on_one_core():
@@ -54,3 +56,22 @@ def test_processes_that_share_code_keep_their_own_counts(takt, assemble, engine,
     rows = takt.report(profile, by="thread")["rows"]
     assert sorted(row["instructions"] for row in rows) == [after_fork, 2 + after_fork]
     assert [row["branches"] for row in rows] == [rounds, rounds]
+
+
+def cycles_by_process(takt, pieces):
+    """Two processes run a store with a late address, and then a load. Only the first's overlap."""
+    code = block(0x4000, *["4d6bc001"] * 4, "498900", "488b0a", "ebe8")
+    records = [
+        words(*[enter(0), access(4, 1, 3, 0x7000), access(5, 0, 3, load)] * 25, number=number)
+        for number, load in ((1, 0x7002) if is_first else (2, 0xA000) for is_first in pieces)
+    ]
+    path = takt.directory / "two.trace"
+    path.write_bytes(trace(thread(process=1), code, *records))
+    takt("run", "--trace", path, "--cpu", "skylake", "-o", "two.profile")
+    return [row["cycles"] for row in takt.report("two.profile", by="process")["rows"]]
+
+
+@settings(max_examples=5)
+@given(strategies.permutations([True, False] * 40))
+def test_a_process_costs_the_same_however_another_is_interleaved(takt, order):
+    assert cycles_by_process(takt, order) == cycles_by_process(takt, sorted(order))

@@ -74,17 +74,26 @@ static enum shape shape_of(const struct uop *uop)
     }
 }
 
-static void link_shapes(const struct cpu_parameters *cpu, struct core_block *core)
+static void link_shapes(struct core_block *core)
 {
     uint8_t *shape = &core->first_shape;
     for (unsigned i = 0; i < core->uop_count; i++) {
         struct uop *uop = &core->uops[i].uop;
         *shape = shape_of(uop);
         shape = &uop->next_shape;
-        /* The tuned path leaves a wary load to the plain one. */
-        uop->wariness = uop->kind == UOP_LOAD && !cpu->loads_pass_stores;
     }
     *shape = SHAPE_END;
+}
+
+static void place_loads(const struct plan *plan, struct core_block *core)
+{
+    uint64_t address = plan->address;
+    for (unsigned i = 0, instruction = 0; i < core->uop_count; i++) {
+        struct uop *uop = &core->uops[i].uop;
+        for (; instruction < uop->instruction; instruction++)
+            address += plan->instructions[instruction].instruction->size;
+        uop->dependence_entry = (uint16_t)(scatter(address) >> (64 - DEPENDENCE_BITS));
+    }
 }
 
 static struct core_block *lay_out(struct block_memory *memory, const struct cpu_parameters *cpu,
@@ -97,7 +106,8 @@ static struct core_block *lay_out(struct block_memory *memory, const struct cpu_
     core->uop_count = copy_uops(cpu, plan->scheduled, uops, count, core);
     for (unsigned i = 0; i < count; i++)
         core->slots += uops[i].slots;
-    link_shapes(cpu, core);
+    link_shapes(core);
+    place_loads(plan, core);
     return core;
 }
 

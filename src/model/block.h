@@ -30,6 +30,10 @@ struct rare_ticks {
     uint64_t memory, other;
 };
 
+enum {
+    DEPENDENCE_BITS = 14 /* of a hash of a load's address; so many that loads seldom share one */
+};
+
 enum fetch_kind {
     FETCH_CACHED, /* from the micro-op cache */
     FETCH_AGAIN,  /* from there, straight after itself */

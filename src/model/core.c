@@ -27,6 +27,8 @@ struct core *core_new(const struct cpu_parameters *cpu, uint32_t scheduled)
     core->store_buffer = (unsigned)cpu->store_buffer;
     core->wariness = cpu->waits_for_store_addresses && !cpu->in_order ? WARY_EXECUTIONS : 0;
     core->loads_never_pass = !cpu->loads_pass_stores;
+    /* This also makes the tuned path leave them to the plain one. */
+    memset(core->load_waits, core->loads_never_pass, sizeof core->load_waits);
     core->split_penalty = (unsigned)cpu->split_load_penalty;
     front_end_init(&core->front, cpu);
     front_end_restart(&core->front, core->progress.dispatch);
@@ -123,10 +125,11 @@ ALWAYS_INLINE uint64_t disambiguate(struct core *core, struct progress *now,
     if (unlikely(core->loads_never_pass))
         return later(now->issue, core->all_addressed);
     uint64_t addressed = core->stores_addressed[access.store];
-    if (likely(!uop->wariness && addressed <= now->issue) || !access.latency || !core->wariness)
+    uint8_t *waits = &core->load_waits[uop->dependence_entry];
+    if (likely(!*waits && addressed <= now->issue) || !access.latency || !core->wariness)
         return now->issue;
-    bool was_wary = uop->wariness;
-    uop->wariness = addressed > now->issue ? core->wariness : uop->wariness - 1;
+    bool was_wary = *waits;
+    *waits = addressed > now->issue ? core->wariness : *waits - 1;
     if (was_wary)
         return later(now->issue, core->all_addressed);
     uint64_t restart = later(addressed << TICK_BITS, now->retire) + core->mispredict_ticks;
@@ -269,12 +272,13 @@ const union event *core_execute(struct core *core, struct core_block *block, str
 
 const union event *core_arrive(struct core *core, const union event *events, const union event *end)
 {
-    const union event *mark = events->mark & EVENT_IS_MARK ? events : NULL;
-    events += mark ? 2 : 0;
+    const union event *mark = events;
+    while (events < end && events->mark & EVENT_IS_MARK)
+        events += 2;
     /* The cost of a mispredicted call or return belongs before the mark. */
     if (events < end && arrival_of(*events) & ARRIVAL_MISPREDICTED && core->previous)
         recover(core, &core->progress, core->previous);
-    if (mark)
+    for (; mark < events; mark += 2)
         pass_mark(core, mark, core->progress.retire);
     if (events >= end)
         return end;

@@ -53,6 +53,9 @@ struct core {
     uint64_t committed;                  /* the tick of the latest store's write to the L1 */
     uint64_t stores_ready[NO_STORE + 1]; /* their cycles of issue */
     uint64_t stores_committed[STORE_HISTORY];
+    /* The memory-dependence predictor: executions for which a load waits for all stores' addresses.
+     */
+    uint8_t load_waits[1 << DEPENDENCE_BITS];
     struct fills fills;
     struct ports ports;
     uint64_t retired[SLOT_HISTORY + MOST_BLOCK_SLOTS]; /* the tick at which each slot retired */

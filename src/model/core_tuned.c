@@ -50,7 +50,7 @@ ALWAYS_INLINE void claim(struct core *core, struct progress *now, const struct u
 ALWAYS_INLINE uint64_t load(struct core *core, struct progress *now, struct uop *uop,
                             const struct access *access)
 {
-    if (likely(!access->flags) && likely(!uop->wariness) &&
+    if (likely(!access->flags) && likely(!core->load_waits[uop->dependence_entry]) &&
         likely(core->stores_addressed[access->store] <= now->issue) &&
         likely(fills_arrival(&core->fills, access->line) <= now->issue))
         return later(now->issue + access->latency,

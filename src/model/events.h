@@ -56,7 +56,7 @@ struct access {
     uint16_t flags;  /* none for a plain hit */
 };
 
-/* Before an arrival, or last of all, may come the two words of a mark: its meaning, shifted left
+/* Before an arrival, or last of all, may come marks. Each has two words: its meaning, shifted left
  * over this bit, which no block's address has; and its instructions. */
 enum {
     EVENT_IS_MARK = 1

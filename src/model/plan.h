@@ -44,11 +44,10 @@ struct uop {
     };
     uint8_t reads[3];
     uint8_t writes[2];
-    uint8_t kind;
-    uint8_t slots; /* of the rename width and the window; on its instruction's last micro-op */
+    uint8_t kind : 7;
+    bool leads : 1; /* in order: it can only be the first to issue in a cycle */
+    uint8_t slots;  /* of the rename width and the window; on its instruction's last micro-op */
     uint8_t hold;
-    uint8_t
-        wariness; /* the core's own: executions for which a load waits for all stores' addresses */
     uint8_t next_shape; /* the core's own: see block.h */
     int16_t latency;    /* negative where it stands for a source that may come late */
     uint16_t instruction;
@@ -56,7 +55,7 @@ struct uop {
         uint8_t slack;    /* in order: cycles that it can wait without holding up those behind */
         uint8_t patience; /* where ports are dealt: cycles that it waits for its own */
     };
-    bool leads; /* in order: it can only be the first to issue in a cycle */
+    uint16_t dependence_entry; /* the core's own: a load's, in the memory-dependence predictor */
 };
 
 struct planned_instruction {
