@@ -18,7 +18,14 @@ enum {
 struct open_call {
     uint64_t instructions, ticks; /* at its start */
     uint64_t order, number;       /* among the thread's calls; among the routine's, if measured */
+    uint64_t earlier_ticks;       /* of a measured one, before it was reopened */
     uint32_t node, edge, routine;
+    bool is_reopened;
+};
+
+struct suspended_call {
+    struct timed_call timed; /* its `cycles` are ticks */
+    uint32_t routine, depth;
 };
 
 struct listener {
@@ -29,6 +36,7 @@ struct listener {
     size_t capacity;
     uint64_t instructions, ticks, started;
     GArray *open_routines, *open_edges; /* how many calls of each are in progress */
+    GArray *resumed;                    /* the suspended calls that are still to be reopened */
 };
 
 struct heard_mark {
@@ -55,6 +63,7 @@ struct call_log *call_log_new(void)
     log->spans = g_array_new(false, false, sizeof(struct logged_span));
     log->shortest_span = 1;
     log->callee_filters = new_list(sizeof(uint16_t));
+    log->suspended = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
     log->pending = g_new(struct heard_mark, BATCH_MARKS);
     call_index_init(&log->node_index);
     call_index_init(&log->edge_index);
@@ -73,6 +82,7 @@ void call_log_free(struct call_log *log)
     g_array_unref(log->edges);
     g_array_unref(log->spans);
     g_array_unref(log->callee_filters);
+    g_hash_table_unref(log->suspended);
     g_free(log->pending);
     call_index_clear(&log->node_index);
     call_index_clear(&log->edge_index);
@@ -175,10 +185,10 @@ static uint32_t find_anchor(struct listener *listener)
         struct open_call *call = &listener->calls[listener->lasting + 1];
         if (!((listener->instructions - call->instructions) >> bits))
             break;
-        NODE(log, call->node)->self.calls--;
+        NODE(log, call->node)->self.calls -= !call->is_reopened;
         call->node =
             place_call(listener, listener->lasting, listener->lasting, call->routine, call->edge);
-        NODE(log, call->node)->self.calls++;
+        NODE(log, call->node)->self.calls += !call->is_reopened;
     }
     return listener->lasting;
 }
@@ -204,7 +214,8 @@ ALWAYS_INLINE void count_open(GArray *counts, uint32_t index)
     g_array_index(counts, uint32_t, index)++;
 }
 
-ALWAYS_INLINE void start_call(struct listener *listener, uint32_t routine, bool is_measured)
+ALWAYS_INLINE void start_call(struct listener *listener, uint32_t routine, bool is_measured,
+                              bool is_reopened)
 {
     struct call_log *log = listener->log;
     if (unlikely(routine >= log->routines->len))
@@ -212,9 +223,9 @@ ALWAYS_INLINE void start_call(struct listener *listener, uint32_t routine, bool 
     const struct call_slot *known =
         find_path(listener, listener->calls[listener->depth].node, routine, false);
     struct call_slot path = known ? *known : find_new_path(listener, routine);
-    NODE(log, path.node)->self.calls++;
-    EDGE(log, path.edge)->inclusive.calls++;
-    uint64_t number = ++ROUTINE(log, routine)->inclusive.calls;
+    NODE(log, path.node)->self.calls += !is_reopened;
+    EDGE(log, path.edge)->inclusive.calls += !is_reopened;
+    uint64_t number = ROUTINE(log, routine)->inclusive.calls += !is_reopened;
     count_open(listener->open_routines, routine);
     count_open(listener->open_edges, path.edge);
     if (unlikely(++listener->depth == listener->capacity)) {
@@ -227,7 +238,8 @@ ALWAYS_INLINE void start_call(struct listener *listener, uint32_t routine, bool 
                                                           .number = is_measured ? number : 0,
                                                           .node = path.node,
                                                           .edge = path.edge,
-                                                          .routine = routine};
+                                                          .routine = routine,
+                                                          .is_reopened = is_reopened};
 }
 
 /* No call is shorter than one inside it, so what is kept still nests. */
@@ -250,14 +262,24 @@ OUT_OF_LINE static void keep_span(struct listener *listener, const struct open_c
     }
 }
 
-OUT_OF_LINE static void measure(struct listener *listener, const struct open_call *call)
+/* Of the innermost call. */
+static struct suspended_call so_far(const struct listener *listener)
 {
-    struct logged_routine *routine = ROUTINE(listener->log, call->routine);
+    const struct open_call *call = &listener->calls[listener->depth];
+    uint64_t ticks = call->earlier_ticks + listener->ticks - call->ticks;
+    return (struct suspended_call){
+        {call->number, call->ticks >> TICK_BITS, ticks, listener->thread},
+        call->routine,
+        listener->depth};
+}
+
+OUT_OF_LINE static void measure(struct call_log *log, struct suspended_call call)
+{
+    struct logged_routine *routine = ROUTINE(log, call.routine);
     if (!routine->variation)
         routine->variation = g_new0(struct variation, 1);
-    uint64_t cycles = (listener->ticks - call->ticks + TICKS_PER_CYCLE / 2) >> TICK_BITS;
-    variation_add(routine->variation, (struct timed_call){call->number, call->ticks >> TICK_BITS,
-                                                          cycles, listener->thread});
+    call.timed.cycles = (call.timed.cycles + TICKS_PER_CYCLE / 2) >> TICK_BITS;
+    variation_add(routine->variation, call.timed);
 }
 
 ALWAYS_INLINE void end_call(struct listener *listener)
@@ -277,9 +299,62 @@ ALWAYS_INLINE void end_call(struct listener *listener)
     if (unlikely(ticks >= log->shortest_span))
         keep_span(listener, call);
     if (unlikely(call->number))
-        measure(listener, call);
+        measure(log, so_far(listener));
     listener->depth--;
     listener->lasting = MIN(listener->lasting, listener->depth);
+}
+
+static void suspend(struct listener *listener, void *coroutine)
+{
+    GArray *measured = NULL;
+    for (; listener->depth; end_call(listener)) {
+        if (!listener->calls[listener->depth].number)
+            continue;
+        if (!measured)
+            measured = g_array_new(false, false, sizeof(struct suspended_call));
+        struct suspended_call call = so_far(listener);
+        g_array_append_val(measured, call);
+        listener->calls[listener->depth].number = 0;
+    }
+    if (measured)
+        g_hash_table_insert(listener->log->suspended, coroutine, measured);
+}
+
+static void reopen(struct listener *listener, uint32_t routine)
+{
+    start_call(listener, routine, false, true);
+    GArray *resumed = listener->resumed;
+    if (!resumed || !resumed->len)
+        return;
+    const struct suspended_call *next =
+        &g_array_index(resumed, struct suspended_call, resumed->len - 1);
+    if (next->depth != listener->depth)
+        return;
+    listener->calls[listener->depth].number = next->timed.number;
+    listener->calls[listener->depth].earlier_ticks = next->timed.cycles;
+    g_array_set_size(resumed, resumed->len - 1);
+}
+
+/* Measures the calls that were not reopened, and will not be. */
+static void forget_resumed(struct listener *listener)
+{
+    g_autoptr(GArray) left = g_steal_pointer(&listener->resumed);
+    for (unsigned i = 0; left && i < left->len; i++)
+        measure(listener->log, g_array_index(left, struct suspended_call, i));
+}
+
+OUT_OF_LINE static void add_coroutine_mark(struct listener *listener, uint64_t meaning)
+{
+    void *coroutine = GUINT_TO_POINTER((uint32_t)meaning), *measured = NULL;
+    if (meaning & CALL_MARK_REOPENED) {
+        reopen(listener, (uint32_t)meaning);
+    } else if (meaning & CALL_MARK_SUSPEND) {
+        suspend(listener, coroutine);
+    } else {
+        forget_resumed(listener);
+        g_hash_table_steal_extended(listener->log->suspended, coroutine, NULL, &measured);
+        listener->resumed = measured;
+    }
 }
 
 static void add_mark(struct listener *listener, struct mark mark, uint64_t ticks)
@@ -289,11 +364,16 @@ static void add_mark(struct listener *listener, struct mark mark, uint64_t ticks
     self->ticks += ticks - listener->ticks;
     listener->instructions = mark.instructions;
     listener->ticks = ticks;
+    if (unlikely(mark.meaning >= CALL_MARK_REOPENED)) {
+        add_coroutine_mark(listener, mark.meaning);
+        return;
+    }
     while (listener->depth > (mark.meaning >> 32 & DEEPEST_STACK))
         end_call(listener);
     if ((uint32_t)mark.meaning) {
-        start_call(listener, (uint32_t)mark.meaning, mark.meaning & CALL_MARK_MEASURED);
+        start_call(listener, (uint32_t)mark.meaning, mark.meaning & CALL_MARK_MEASURED, false);
     } else if (unlikely(mark.meaning & CALL_MARK_END)) {
+        forget_resumed(listener);
         g_array_unref(listener->open_routines);
         g_array_unref(listener->open_edges);
         g_free(listener->calls);
@@ -316,7 +396,8 @@ static void fetch_paths(const struct call_log *log, const struct heard_mark *gro
     uint64_t edges[GROUP_MARKS];
     size_t calls = 0;
     for (size_t i = 0; i < count; i++) {
-        uint32_t routine = (uint32_t)group[i].mark.meaning, kept = group[i].mark.meaning >> 32;
+        uint32_t routine = call_mark_routine(group[i].mark.meaning),
+                 kept = group[i].mark.meaning >> 32;
         edges[calls] = edge_key(routines_by_depth[kept % GUESSED_DEPTHS], routine);
         routines_by_depth[(kept + 1) % GUESSED_DEPTHS] = routine;
         calls += routine != 0;

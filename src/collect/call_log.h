@@ -40,6 +40,7 @@ struct call_log {
     uint64_t shortest_span; /* in ticks */
     struct call_index node_index, edge_index;
     GArray *callee_filters; /* of uint16_t by node: a bit is set for each uncut path from it */
+    GHashTable *suspended;  /* a coroutine's number, to its measured calls, innermost first */
     struct heard_mark *pending;
     size_t pending_count;
 };
@@ -51,9 +52,22 @@ void call_log_free(struct call_log *log);
 struct mark_listener call_log_listen(struct call_log *log, unsigned thread);
 
 /* A mark's meaning: all but `kept` calls have ended, and then one of `routine` starts unless that
- * is 0. The bits above these are free for other kinds of mark. */
+ * is 0. */
 #define CALL_MARK_MEASURED (UINT64_C(1) << (32 + CALL_DEPTH_BITS))
 #define CALL_MARK_END (CALL_MARK_MEASURED << 1)
+
+/* A coroutine's calls end as it is suspended, and are reopened when it is resumed, perhaps by
+ * another thread. They count once. The last three have a number for the coroutine in place of a
+ * routine. */
+#define CALL_MARK_REOPENED (CALL_MARK_MEASURED << 2)
+#define CALL_MARK_SUSPEND (CALL_MARK_MEASURED << 3)
+#define CALL_MARK_RESUME (CALL_MARK_MEASURED << 4)
+#define CALL_MARK_ABANDON (CALL_MARK_MEASURED << 5)
+
+static inline uint32_t call_mark_routine(uint64_t meaning)
+{
+    return meaning < CALL_MARK_SUSPEND ? (uint32_t)meaning : 0;
+}
 
 static inline uint64_t call_mark(uint32_t kept, uint32_t routine)
 {

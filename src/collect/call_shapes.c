@@ -1,5 +1,7 @@
 #include "collect/call_shapes.h"
 
+#include "wire/stack_switch.h"
+
 #include <string.h>
 
 /* Without this, a signal passes for a tail call. */
@@ -19,6 +21,34 @@ static bool ends_signal(const struct arch_linkage *linkage, const struct code_bl
             return true;
     }
     return false;
+}
+
+/* Go calls its scheduler on another stack, just as it calls C; only the names tell that these do
+ * not return. Assembly functions may end in ".abi0". */
+static bool starts_scheduler(const char *symbol)
+{
+    static const char *const names[] = {"runtime.mcall", "runtime.mcall.abi0",
+                                        "runtime.goschedImpl", "runtime.preemptPark", NULL};
+    return symbol && symbol[0] == 'r' && g_strv_contains(names, symbol);
+}
+
+static bool saves_context(const char *symbol)
+{
+    return symbol &&
+           (g_str_has_suffix(symbol, "setjmp") || g_str_has_suffix(symbol, "swapcontext") ||
+            g_str_has_suffix(symbol, "getcontext"));
+}
+
+static void find_switch(const struct arch *arch, struct code_block *block)
+{
+    for (unsigned i = 0; i < block->count; i++) {
+        const struct encoding *encoding = &block->instructions[i]->encoding;
+        if (switches_stack(arch->elf_machine, arch->is_big_endian, encoding->bytes,
+                           encoding->size)) {
+            block->switches = true;
+            block->switches_after = (uint16_t)i;
+        }
+    }
 }
 
 static uint32_t number_routine(struct code *code, const struct code_block *block)
@@ -57,5 +87,9 @@ void call_shape_block(struct code *code, struct code_block *block)
     if (is_direct && !branch->instruction.delayed_flow)
         block->target = decode_cache_target(code->decoder, branch, branch_end);
     block->ends_signal = linkage && ends_signal(linkage, block);
-    block->leaves = flow_is_call(flow) || flow == FLOW_RETURN || block->ends_signal;
+    block->parks = function && offset == 0 && starts_scheduler(function->symbol);
+    block->saves = function && block->is_entry && saves_context(function->symbol);
+    find_switch(decode_cache_tables(code->decoder)->cpu->arch, block);
+    block->leaves = flow_is_call(flow) || flow == FLOW_RETURN || block->ends_signal ||
+                    block->switches || block->saves;
 }

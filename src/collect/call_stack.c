@@ -3,7 +3,6 @@
 #include "base/hot.h"
 
 enum {
-    DEEPEST_SEARCH = 1 << 16,
     LONGEST_CHAIN = 32, /* of tail calls */
 };
 
@@ -36,7 +35,7 @@ OUT_OF_LINE static void make_room(struct call_stack *stack)
         cut(stack, stack->depth - 1);
         return;
     }
-    stack->capacity = MIN(MAX(64, 2 * stack->capacity), DEEPEST_STACK);
+    stack->capacity = MIN(MAX(16, 2 * stack->capacity), DEEPEST_STACK);
     stack->frames = g_renew(struct call_frame, stack->frames, stack->capacity);
 }
 
@@ -127,13 +126,20 @@ static void unwind(struct call_stack *stack, const struct code_block *to)
     }
 }
 
-/* The code that ends a signal takes the handler's place. A handler that was entered after an
- * indirect branch has passed for that branch's target. */
-static void leave_handler(struct call_stack *stack, const struct code_block *to)
+/* The depth of the frame that a return would end. */
+static size_t innermost_call(const struct call_stack *stack)
 {
     size_t depth = stack->depth;
     while (depth > 1 && stack->frames[depth - 1].kind == FRAME_JUMP)
         depth--;
+    return depth;
+}
+
+/* The code that ends a signal takes the handler's place. A handler that was entered after an
+ * indirect branch has passed for that branch's target. */
+static void leave_handler(struct call_stack *stack, const struct code_block *to)
+{
+    size_t depth = innermost_call(stack);
     if (stack->frames[depth - 1].kind == FRAME_SIGNAL)
         cut(stack, depth);
     top(stack)->kind = FRAME_SIGNAL;
@@ -185,6 +191,20 @@ static void follow(struct call_stack *stack, const struct code_block *from,
     }
 }
 
+/* A handler may make the interrupted code call a function, as Go's does to preempt it. When that
+ * returns, the interrupted step goes on. Returns the block that it is from. */
+OUT_OF_LINE static const struct code_block *leave_injected_call(struct call_stack *stack,
+                                                                const struct code_block *from,
+                                                                const struct code_block *to)
+{
+    size_t depth = innermost_call(stack);
+    if (stack->frames[depth - 1].kind != FRAME_SIGNAL || depth == 1 || to->ends_signal ||
+        (from->is_predicated && to->address == from->end))
+        return from;
+    cut(stack, depth - 1);
+    return stack->frames[depth - 1].from;
+}
+
 void call_stack_step(struct call_stack *stack, const struct code_block *from,
                      const struct code_block *to)
 {
@@ -196,6 +216,80 @@ void call_stack_step(struct call_stack *stack, const struct code_block *from,
     if (unlikely(from->ends_signal) && top(stack)->kind == FRAME_SIGNAL && stack->depth > 1) {
         from = top(stack)->from;
         cut(stack, stack->depth - 1);
+    } else if (from->flow == FLOW_RETURN && unlikely(top(stack)->kind != FRAME_CALL)) {
+        from = leave_injected_call(stack, from, to);
     }
     follow(stack, from, to);
+}
+
+void call_stack_hide_new(struct call_stack *stack)
+{
+    top(stack)->shown = stack->kept ? stack->frames[stack->kept - 1].shown : 0;
+}
+
+bool call_stack_ends(const struct call_stack *stack, const struct code_block *from,
+                     const struct code_block *to)
+{
+    if (from->ends_signal)
+        return stack->depth == 1;
+    if (from->flow != FLOW_RETURN || (from->is_predicated && to->address == from->end))
+        return false;
+    /* A handler that came after an indirect jump has passed for that jump's target. */
+    return innermost_call(stack) == 1 &&
+           (to->ends_signal ? stack->depth == 1
+                            : !call_stack_landing(stack, to, false, DEEPEST_SEARCH));
+}
+
+size_t call_stack_landing(const struct call_stack *stack, const struct code_block *to,
+                          bool is_return, size_t reach)
+{
+    size_t in_function = 0;
+    for (size_t depth = stack->depth; !to->is_entry && depth > excess(stack->depth, reach);
+         depth--) {
+        if (stack->frames[depth - 1].return_address == to->address)
+            return depth - 1;
+        if (in_function || is_return || stack->frames[depth - 1].routine != to->routine)
+            continue;
+        in_function = depth;
+        /* A return may lie further down, but each exception would search the whole stack. */
+        reach = MIN(reach, stack->depth - depth + LONGEST_CHAIN);
+    }
+    return in_function;
+}
+
+void call_stack_land(struct call_stack *stack, const struct code_block *to)
+{
+    stack->kept = stack->depth;
+    cut(stack, call_stack_landing(stack, to, false, DEEPEST_SEARCH));
+    if (top(stack)->routine != to->routine)
+        push(stack, FRAME_JUMP, NULL, to);
+}
+
+bool call_stacks_end_alike(const struct call_stack *a, const struct call_stack *b, size_t count)
+{
+    if (count > a->depth || count > b->depth)
+        return false;
+    for (size_t back = 1; back <= count; back++)
+        if (a->frames[a->depth - back].routine != b->frames[b->depth - back].routine)
+            return false;
+    return true;
+}
+
+bool call_stack_copy_moved(const struct call_stack *stack, size_t depth, struct call_stack *copy)
+{
+    while (depth < stack->depth && !stack->frames[depth].has_moved)
+        depth++;
+    if (depth == stack->depth)
+        return false;
+    size_t count = stack->depth - depth;
+    *copy = (struct call_stack){.frames =
+                                    g_memdup2(stack->frames + depth, count * sizeof *stack->frames),
+                                .depth = count,
+                                .capacity = count,
+                                .floor = stack->floor > depth ? stack->floor - depth : 0};
+    for (size_t i = 0; i < count; i++)
+        copy->frames[i].shown -= stack->frames[depth - 1].shown;
+    copy->frames[0] = (struct call_frame){
+        .routine = copy->frames[0].routine, .shown = copy->frames[0].shown, .kind = FRAME_JUMP};
+    return true;
 }

@@ -5,9 +5,10 @@
 #include "collect/code.h"
 
 enum {
-    /* Bounds the memory for programs that switch stacks, or call and never return. */
+    /* Bounds the memory for programs that call and never return. */
     CALL_DEPTH_BITS = 22,
     DEEPEST_STACK = (1 << CALL_DEPTH_BITS) - 1,
+    DEEPEST_SEARCH = 1 << 16,
 };
 
 enum frame_kind {
@@ -23,6 +24,7 @@ struct call_frame {
     uint32_t shown; /* for the stack's user */
     uint8_t kind;
     uint8_t relays; /* how many jumps of the dynamic linker's may still take its place */
+    bool has_moved; /* its caller had just set the stack pointer */
 };
 
 /* Start with all zeros. */
@@ -41,5 +43,26 @@ struct call_stack call_stack_copy(const struct call_stack *stack);
  */
 void call_stack_step(struct call_stack *stack, const struct code_block *from,
                      const struct code_block *to);
+
+/* Makes the frame that the last step added, if any, add nothing to `shown`. */
+void call_stack_hide_new(struct call_stack *stack);
+
+/* Whether this step leaves the stack's first function. */
+bool call_stack_ends(const struct call_stack *stack, const struct code_block *from,
+                     const struct code_block *to);
+
+/* The depth of the call, among the top `reach`, that would go on at `to`; 0 if there is none.
+ * Unless it `is_return`, that may be anywhere within the call's function. */
+size_t call_stack_landing(const struct call_stack *stack, const struct code_block *to,
+                          bool is_return, size_t reach);
+
+/* The step to `to` from another stack. There must be a landing. */
+void call_stack_land(struct call_stack *stack, const struct code_block *to);
+
+/* Whether the top `count` frames of both are of the same functions. */
+bool call_stacks_end_alike(const struct call_stack *a, const struct call_stack *b, size_t count);
+
+/* Copies the frames from the first one above `depth` that `has_moved`, if there is one. */
+bool call_stack_copy_moved(const struct call_stack *stack, size_t depth, struct call_stack *copy);
 
 #endif

@@ -29,6 +29,7 @@ struct collector *collector_new(struct decode_cache *decoder, struct engine *eng
     collector->words = g_new(uint64_t, LONGEST_EXECUTION + PIECE_WORDS);
     collector->watchers = g_array_new(false, false, sizeof(struct watcher));
     collector->cuts = g_hash_table_new(NULL, NULL);
+    collector->processes = g_hash_table_new(NULL, NULL);
     turns_init(&collector->turns);
     zones_init(&collector->zones, collector->code.regions);
     collector->forms = g_ptr_array_new();
@@ -64,6 +65,7 @@ void collector_free(struct collector *collector)
     collector_drop_engine(collector);
     code_clear(&collector->code);
     g_hash_table_unref(collector->cuts);
+    g_hash_table_unref(collector->processes);
     turns_clear(&collector->turns);
     zones_clear(&collector->zones);
     g_ptr_array_unref(collector->forms);
@@ -117,7 +119,7 @@ static void define_block(void *context, const struct trace_block *traced)
     struct code_block *block = code_define(&collector->code, traced);
     struct visited_block visit = {
         .block = block,
-        .routine = block->routine,
+        .routine = block->switches || block->saves ? UINT32_MAX : block->routine,
         .count = (uint16_t)block->count,
         .is_followed = block->leaves,
         .leaves = block->leaves,
@@ -171,6 +173,7 @@ static void place_thread(void *context, void *thread, const struct trace_origin 
     } else if (walker->number) {
         code_add_main(&collector->code, origin->executable);
     }
+    walker_join_process(collector, walker, origin->process, origin->forked_from);
 }
 
 static size_t number_of_part(struct collector *collector, size_t whole, unsigned count)
@@ -238,6 +241,7 @@ static void end_thread(void *context, void *thread)
     turns_end_thread(&collector->turns, walker->number);
     if (collector->engine)
         collector->engine->resume(collector->engine, walker->engine_thread);
+    walker_leave_process(collector, walker);
     if (collector->calls)
         walker_send_mark(collector, walker, CALL_MARK_END);
     if (collector->engine)

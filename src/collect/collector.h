@@ -16,7 +16,7 @@ struct visited_block {
     uint64_t executions;
     struct code_block *block;
     /* Copies from that, which most steps then need not touch. */
-    uint32_t routine;
+    uint32_t routine; /* or UINT32_MAX if every step to it must be followed */
     uint16_t count;
     bool is_followed; /* a step to it or from it may change the stack */
     bool leaves : 1;
@@ -51,6 +51,8 @@ struct collector {
     bool *entered;      /* for each selected function, whether it ran */
     GArray *watchers;   /* of struct watcher */
     struct call_log *calls; /* may be NULL */
+    GHashTable *processes;  /* each one's number, to the stacks that its threads share */
+    uint64_t suspensions;   /* of coroutines, so far */
     struct turns turns;
     struct zones zones;
     GPtrArray *forms;        /* of struct zoned_form */

@@ -48,11 +48,10 @@ struct engine {
     void (*keep_passages)(struct engine *engine);
     const struct passage *(*passages)(struct engine *engine, size_t *count);
 
-    /* May be NULL. A mark follows `resume`, and precedes `execute` or `end_thread`. The listener
+    /* May be NULL. A mark follows `resume`. The listener
      * hears the marks of all threads in order, and from one thread of the host's. */
     void (*listen)(void *thread, struct mark_listener listener);
     void (*mark)(void *thread, struct mark mark);
-    void (*flush)(void *thread); /* lets anything follow a mark */
 
     /* May be NULL. Exchanges a block's history with the one given. */
     void (*swap_history)(void *block, struct block_history *history);

@@ -79,12 +79,6 @@ static void put_mark(void *handle, struct mark mark)
     words[1].mark = mark.instructions;
 }
 
-static void flush_events(void *handle)
-{
-    struct event_writer *writer = ((struct fast_thread *)handle)->writer;
-    writer->flush(writer);
-}
-
 static void swap_part(struct block *block, struct history_part *part)
 {
     uint64_t *words = part->words;
@@ -192,7 +186,6 @@ struct engine *fast_engine_new(const struct timing_tables *tables, struct fast_o
         .passages = passages,
         .listen = set_listener,
         .mark = put_mark,
-        .flush = flush_events,
         .swap_history = swap_history,
         .ticks_so_far = ticks_so_far,
         .finish = finish,

@@ -98,14 +98,20 @@ static void move(struct zones *zones, struct whereabouts *where, unsigned region
     where->zone = next;
 }
 
-static void enter(struct zones *zones, struct whereabouts *where, unsigned region)
+/* Returns whether it was not open already. */
+static bool open_region(struct zones *zones, struct whereabouts *where, unsigned region)
 {
     if (region >= where->nesting->len)
         g_array_set_size(where->nesting, region + 1);
     if (g_array_index(where->nesting, unsigned, region)++)
-        return;
-    region_numbered(zones->map, region)->entries++;
+        return false;
     move(zones, where, region);
+    return true;
+}
+
+static void enter(struct zones *zones, struct whereabouts *where, unsigned region)
+{
+    region_numbered(zones->map, region)->entries += open_region(zones, where, region);
 }
 
 static void leave(struct zones *zones, struct whereabouts *where, unsigned region)
@@ -171,6 +177,28 @@ void zones_unwind(struct zones *zones, struct whereabouts *where, size_t kept)
         g_array_set_size(where->framed, where->framed->len - 1);
         note_deepest(where);
     }
+}
+
+void zones_split(struct zones *zones, struct whereabouts *where, size_t depth, unsigned marks,
+                 struct whereabouts *other)
+{
+    whereabouts_init(other, zones, NULL);
+    for (unsigned i = marks; i < where->marks->len; i++) {
+        unsigned region = g_array_index(where->marks, unsigned, i);
+        g_array_append_val(other->marks, region);
+        open_region(zones, other, region);
+        leave(zones, where, region);
+    }
+    g_array_set_size(where->marks, MIN(marks, where->marks->len));
+    for (unsigned i = 0; i < where->framed->len; i++) {
+        struct open_span span = *span_at(where->framed, i);
+        if (span.depth <= depth)
+            continue;
+        span.depth -= depth;
+        g_array_append_val(other->framed, span);
+        open_region(zones, other, span.region);
+    }
+    note_deepest(other);
 }
 
 void zones_end_thread(struct zones *zones, const struct whereabouts *where)

@@ -28,7 +28,7 @@ struct zones {
 void zones_init(struct zones *zones, struct region_map *map);
 void zones_clear(struct zones *zones);
 
-/* A thread's open regions. */
+/* A stack's open regions. */
 struct whereabouts {
     struct zone *zone;
     GArray *nesting;          /* by region: how many times over it is open */
@@ -48,6 +48,10 @@ void zones_cross(struct zones *zones, struct whereabouts *where, const struct bo
 
 /* Ends the framed regions of all frames but the first `kept`. */
 void zones_unwind(struct zones *zones, struct whereabouts *where, size_t kept);
+
+/* Moves to a new `other` what lies beyond the first `depth` frames and the first `marks` marks. */
+void zones_split(struct zones *zones, struct whereabouts *where, size_t depth, unsigned marks,
+                 struct whereabouts *other);
 
 /* Counts the marked regions that a thread leaves open as it ends. */
 void zones_end_thread(struct zones *zones, const struct whereabouts *where);

@@ -67,7 +67,7 @@ static void pass_untimed(struct sample_clock *clock, uint64_t instructions)
 
 static void tell(struct sample_clock *clock, struct mark mark)
 {
-    uint32_t routine = (uint32_t)mark.meaning;
+    uint32_t routine = call_mark_routine(mark.meaning);
     clock->depth = MIN(clock->depth, mark.meaning >> 32 & DEEPEST_STACK);
     if (routine) {
         if (++clock->depth == clock->stack->len)

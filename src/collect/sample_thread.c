@@ -41,7 +41,6 @@ struct sample_thread {
     enum action action;
     enum form form;
     bool is_inside;
-    bool ends_in_mark;          /* its events do */
     const uint64_t *unfiltered; /* the first of the words in hand that the filter is still to get */
     struct sampled_block *string; /* the latest block that ends in a string instruction */
     struct lookup *lookup;
@@ -298,7 +297,6 @@ execute_slowly(struct sample_thread *thread, struct sampled_block *block, const 
         block->window_runs++;
         weigh_in_window(thread, block, RUN_WEIGHT);
     }
-    thread->ends_in_mark = false;
     return lookup_execute(thread->lookup, form, words);
 }
 
@@ -351,19 +349,8 @@ void sample_thread_listen(void *context, struct mark_listener listener)
                 thread->clock ? sample_clock_listen(thread->clock, listener) : listener);
 }
 
-void sample_thread_flush(void *context)
-{
-    struct sample_thread *thread = context;
-    thread->fast->writer->flush(thread->fast->writer);
-    thread->ends_in_mark = false;
-}
-
 void sample_thread_mark(void *context, struct mark mark)
 {
     struct sample_thread *thread = context;
-    /* The core expects an arrival after a mark. */
-    if (thread->ends_in_mark && stage_is_timed(thread->stage))
-        sample_thread_flush(thread);
-    thread->ends_in_mark = true;
     thread->run->fast->engine.mark(thread->fast, mark);
 }

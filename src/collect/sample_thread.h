@@ -39,6 +39,5 @@ const uint64_t *sample_thread_repeat(void *context, const uint64_t *words);
 void sample_thread_pause(void *context, const uint64_t *end);
 void sample_thread_listen(void *context, struct mark_listener listener);
 void sample_thread_mark(void *context, struct mark mark);
-void sample_thread_flush(void *context);
 
 #endif

@@ -121,7 +121,6 @@ struct engine *sampling_engine_new(struct engine *fast)
         .pause = sample_thread_pause,
         .listen = sample_thread_listen,
         .mark = sample_thread_mark,
-        .flush = sample_thread_flush,
         .swap_history = swap_history,
         .finish = finish,
         .read_tallies = read_tallies,

@@ -132,8 +132,8 @@ ALWAYS_INLINE void walk_as(struct collector *collector, struct walker *walker,
             visit->routine != staying || (!is_plain && visit->enters && !walker->stack.floor);
         if (steps) {
             (has_regions ? walker_step_calls : walker_follow_calls)(
-                collector, walker, previous == SIZE_MAX ? NULL : side[previous].block,
-                visit->block);
+                collector, walker, previous == SIZE_MAX ? NULL : side[previous].block, visit->block,
+                words + *start + 1);
             visit->is_followed = true;
         }
         staying = visit->leaves ? 0 : visit->routine;

@@ -4,6 +4,7 @@
 
 #include "collect/call_stack.h"
 #include "collect/collector.h"
+#include "collect/coroutines.h"
 
 enum {
     /* Small enough to stay in the host's L1 cache while it is walked. */
@@ -11,6 +12,13 @@ enum {
     LATE_BLOCKS = 512,
     /* A block's execution with more accesses than this loses the rest. */
     LONGEST_EXECUTION = 1 << 18,
+};
+
+/* The thread has set its stack pointer, and its next jump or return will tell to what end. */
+struct stack_switch {
+    size_t depth;             /* of its stack; 0 if there is no switch */
+    uint64_t restored;        /* an address that its registers came from; 0 if that is not known */
+    struct context_key saved; /* where the former ones went */
 };
 
 struct walker {
@@ -25,6 +33,14 @@ struct walker {
     uint32_t shown;          /* how many of its frames are counted, and so in the log */
     uint64_t instructions;   /* counted so far */
     struct whereabouts where;
+    struct process_stacks *stacks;
+    struct stack_switch switching;
+    struct context_key key;   /* of its stack, as it was resumed */
+    struct context_key saved; /* where it last saved its registers since, as in setjmp */
+    uint64_t left_key;        /* of the last stack that it left */
+    unsigned marks_at_move;   /* that were open at its latest call on a new stack */
+    bool has_switched, runs_scheduler;
+    bool may_switch;                  /* false only if it has not switched, and is not switching */
     struct zoned_form *previous_form; /* NULL if the previous block ran outside all regions */
     bool is_forked;
     struct mark_listener listener;
@@ -58,12 +74,14 @@ void walker_finish_block(struct collector *collector, struct walker *walker);
 
 /* Follows a step that may change the stack, and with it the selection. `from` is NULL at first. */
 void walker_follow_calls(struct collector *collector, struct walker *walker,
-                         const struct code_block *from, const struct code_block *to);
+                         const struct code_block *from, const struct code_block *to,
+                         const uint64_t *accesses);
 
 /* The two halves of that, between which a thread may cross bounds. The second also follows each
  * crossing, without `has_stepped`, and must be followed by an execution. */
 void walker_step_calls(struct collector *collector, struct walker *walker,
-                       const struct code_block *from, const struct code_block *to);
+                       const struct code_block *from, const struct code_block *to,
+                       const uint64_t *accesses);
 void walker_log_place(const struct collector *collector, struct walker *walker,
                       const struct code_block *block, bool has_stepped);
 
@@ -81,6 +99,23 @@ void walker_show(struct collector *collector, const struct walker *walker, size_
                  bool is_counted, const bool *counted_each);
 
 void walker_send_mark(const struct collector *collector, struct walker *walker, uint64_t meaning);
+
+/* Tells the log of the stack's calls, when it has none open. */
+void walker_announce_calls(const struct collector *collector, struct walker *walker,
+                           uint64_t flags);
+
+/* Follows the step to a block that `switches` or `saves`. */
+void walker_note_context(struct walker *walker, const struct code_block *block,
+                         const uint64_t *accesses);
+
+/* Takes the place of call_stack_step, if the step has to do with another stack. Returns whether. */
+bool walker_step_stacks(struct collector *collector, struct walker *walker,
+                        const struct code_block *from, const struct code_block *to);
+
+/* `parent` is NULL but for a forked child. */
+void walker_join_process(struct collector *collector, struct walker *walker, unsigned process,
+                         const struct walker *parent);
+void walker_leave_process(struct collector *collector, struct walker *walker);
 
 /* A forked child is inside the calls of its parent, and so inside the selection if that was. */
 void walker_inherit_calls(struct collector *collector, struct walker *child,

@@ -28,10 +28,13 @@ ALWAYS_INLINE void log_step(const struct collector *collector, struct walker *wa
 
 ALWAYS_INLINE void step(struct collector *collector, struct walker *walker,
                         const struct code_block *from, const struct code_block *to,
-                        bool has_regions)
+                        const uint64_t *accesses, bool has_regions)
 {
     struct call_stack *stack = &walker->stack;
-    call_stack_step(stack, from, to);
+    if (likely(!walker->may_switch) || !walker_step_stacks(collector, walker, from, to))
+        call_stack_step(stack, from, to);
+    if (unlikely(to->switches | to->saves))
+        walker_note_context(walker, to, accesses);
     if (has_regions)
         zones_unwind(&collector->zones, &walker->where, stack->kept);
     if (stack->kept < stack->floor)
@@ -46,17 +49,19 @@ ALWAYS_INLINE void step(struct collector *collector, struct walker *walker,
 }
 
 void walker_follow_calls(struct collector *collector, struct walker *walker,
-                         const struct code_block *from, const struct code_block *to)
+                         const struct code_block *from, const struct code_block *to,
+                         const uint64_t *accesses)
 {
-    step(collector, walker, from, to, false);
+    step(collector, walker, from, to, accesses, false);
     if (collector->calls)
         log_step(collector, walker, to);
 }
 
 void walker_step_calls(struct collector *collector, struct walker *walker,
-                       const struct code_block *from, const struct code_block *to)
+                       const struct code_block *from, const struct code_block *to,
+                       const uint64_t *accesses)
 {
-    step(collector, walker, from, to, true);
+    step(collector, walker, from, to, accesses, true);
 }
 
 void walker_log_place(const struct collector *collector, struct walker *walker,
@@ -74,6 +79,15 @@ void walker_log_place(const struct collector *collector, struct walker *walker,
     log_step(collector, walker, block);
 }
 
+void walker_announce_calls(const struct collector *collector, struct walker *walker, uint64_t flags)
+{
+    const struct call_stack *stack = &walker->stack;
+    for (size_t i = 0; collector->calls && i < stack->depth; i++)
+        if (stack->frames[i].shown > walker->shown)
+            walker_send_mark(collector, walker,
+                             call_mark(walker->shown++, stack->frames[i].routine) | flags);
+}
+
 void walker_inherit_calls(struct collector *collector, struct walker *child,
                           const struct walker *parent)
 {
@@ -85,16 +99,7 @@ void walker_inherit_calls(struct collector *collector, struct walker *child,
     whereabouts_clear(&child->where);
     whereabouts_init(&child->where, &collector->zones, &parent->where);
     child->stack = call_stack_copy(&parent->stack);
-    if (!collector->calls)
-        return;
     if (collector->engine)
         collector->engine->resume(collector->engine, child->engine_thread);
-    for (size_t i = 0; i < child->stack.depth; i++) {
-        if (child->stack.frames[i].shown == child->shown)
-            continue;
-        walker_send_mark(collector, child,
-                         call_mark(child->shown++, child->stack.frames[i].routine));
-        if (collector->engine && collector->engine->flush)
-            collector->engine->flush(child->engine_thread);
-    }
+    walker_announce_calls(collector, child, 0);
 }

@@ -40,7 +40,7 @@ static void on_fault(int number, siginfo_t *info, void *context)
     bool is_told = info->si_code > 0 && stream.limit &&
                    cpu_unwind_state_data(NULL, faulting_address(context), data);
     if (is_told) {
-        atomic_store(&stream.ring->has_faults, 1);
+        atomic_store(&stream.ring->has_notes, 1);
         stream_put(trace_fault_word(data[0]));
     }
     qemu_action.sa_sigaction(number, info, context);

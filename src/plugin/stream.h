@@ -30,8 +30,7 @@ void stream_put_in_next_chunk(uint64_t word);
 static inline void stream_store(struct ring *ring, uint64_t position, uint64_t word)
 {
     ring->words[position % RING_WORDS] = word;
-    atomic_signal_fence(memory_order_release); /* the thread may be killed between the two */
-    atomic_store_explicit(&ring->cursor, position + 1, memory_order_relaxed);
+    atomic_store_explicit(&ring->cursor, position + 1, memory_order_release);
 }
 
 static inline void stream_put(uint64_t word)

@@ -136,7 +136,7 @@ static uint64_t read_record(struct code_reader *reader, uint64_t available)
 
 void code_reader_drain(struct code_reader *reader)
 {
-    uint64_t available = ring_reader_available(&reader->source, false);
+    uint64_t available = ring_reader_available(&reader->source, RING_PUBLISHED);
     while (available > 0) {
         uint64_t count = read_record(reader, available);
         if (count == 0) {

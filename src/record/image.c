@@ -11,7 +11,9 @@ enum {
 struct thread {
     struct ring_reader reader;
     int segment;
-    void *handle; /* the sink's */
+    void *handle;               /* the sink's */
+    uint64_t available, ticket; /* the words in hand; and the first of them, if it is held there */
+    bool has_ended;
 };
 
 struct image *image_new(struct control_settings settings, const struct trace_sink *sink,
@@ -64,6 +66,7 @@ bool image_add_thread(struct image *image, int *segment, struct error *error)
     thread.handle = image->holds_forked ? image->forked : start_thread(image, NULL);
     image->holds_forked = false;
     g_array_append_val(image->threads, thread);
+    atomic_store(&image->control->has_threads, image->has_run);
     image->has_run = true;
     return true;
 }
@@ -114,52 +117,98 @@ static void deliver(const struct image *image, void *handle, const uint64_t *wor
     }
 }
 
-static void deliver_with_faults(const struct image *image, void *handle, const uint64_t *words,
-                                size_t count)
+/* Returns how many words come before the first ticket. */
+static size_t deliver_with_notes(const struct image *image, struct thread *thread,
+                                 const uint64_t *words, size_t count)
 {
     const struct trace_sink *sink = image->sink;
     size_t start = 0;
     for (size_t at = 0; at < count; at++) {
-        if (!trace_is_fault(words[at]))
+        uint64_t word = words[at];
+        if (!trace_is_note(word))
             continue;
-        deliver(image, handle, words + start, at - start);
+        deliver(image, thread->handle, words + start, at - start);
         start = at + 1;
-        if (sink->cut_block && sink->cut_block(sink->context, handle, trace_payload(words[at])))
+        if (trace_is_ticket(word)) {
+            thread->ticket = trace_payload(word);
+            return at;
+        }
+        if (sink->cut_block && sink->cut_block(sink->context, thread->handle, trace_payload(word)))
             block_numbers_skip(image->numbers);
     }
-    deliver(image, handle, words + start, count - start);
+    deliver(image, thread->handle, words + start, count - start);
+    return count;
 }
 
-static void drain_thread(struct image *image, struct thread *thread, bool has_ended)
+/* Returns whether it has stopped at a ticket. */
+static bool drain_thread(struct image *image, struct thread *thread)
 {
     struct ring_reader *reader = &thread->reader;
-    uint64_t available = ring_reader_available(reader, has_ended);
-    image->damaged |= reader->damaged;
-    if (available == 0)
-        return;
-    code_reader_drain(image->code); /* only now does it hold every block that these words name */
-    while (available > 0) {
+    while (thread->available > 0) {
         uint64_t start = reader->position % RING_WORDS;
-        uint64_t count = MIN(available, RING_CHUNK_WORDS - start % RING_CHUNK_WORDS);
-        if (atomic_load(&reader->ring->has_faults))
-            deliver_with_faults(image, thread->handle, reader->ring->words + start, count);
+        uint64_t count = MIN(thread->available, RING_CHUNK_WORDS - start % RING_CHUNK_WORDS);
+        uint64_t done = count;
+        if (atomic_load(&reader->ring->has_notes))
+            done = deliver_with_notes(image, thread, reader->ring->words + start, count);
         else
             deliver(image, thread->handle, reader->ring->words + start, count);
-        ring_reader_advance(reader, count);
-        available -= count;
+        ring_reader_advance(reader, done);
+        thread->available -= done;
         answer_question(image);
+        if (done < count)
+            return true;
+    }
+    return false;
+}
+
+static int compare_tickets(const void *first, const void *second, void *unused G_GNUC_UNUSED)
+{
+    const struct thread *a = first, *b = second;
+    return (a->ticket > b->ticket) - (a->ticket < b->ticket);
+}
+
+/* A thread passes a ticket only after all that the others wrote before it was taken. That is in
+ * hand for the first `issued`; later ones wait for the next call. */
+static void drain_in_order(struct image *image, uint64_t issued)
+{
+    g_autoptr(GSequence) held = g_sequence_new(NULL);
+    for (unsigned i = 0; i < image->threads->len; i++) {
+        struct thread *thread = &g_array_index(image->threads, struct thread, i);
+        if (drain_thread(image, thread))
+            g_sequence_insert_sorted(held, thread, compare_tickets, NULL);
+    }
+    while (!g_sequence_is_empty(held)) {
+        GSequenceIter *first = g_sequence_get_begin_iter(held);
+        struct thread *thread = g_sequence_get(first);
+        /* One that was never issued comes from a damaged ring, and must not hold it up. */
+        if (thread->ticket >= issued && thread->ticket < atomic_load(&image->control->tickets))
+            break;
+        ring_reader_advance(&thread->reader, 1);
+        thread->available--;
+        if (drain_thread(image, thread))
+            g_sequence_sort_changed(first, compare_tickets, NULL);
+        else
+            g_sequence_remove(first);
     }
 }
 
 void image_drain(struct image *image, bool has_ended)
 {
     answer_question(image);
-    code_reader_drain(image->code);
+    uint64_t issued = atomic_load(&image->control->tickets);
+    for (unsigned i = 0; i < image->threads->len; i++) {
+        struct thread *thread = &g_array_index(image->threads, struct thread, i);
+        enum ring_extent extent = issued ? RING_WRITTEN : RING_PUBLISHED;
+        thread->has_ended = has_ended || atomic_load(&thread->reader.ring->closed);
+        thread->available =
+            ring_reader_available(&thread->reader, thread->has_ended ? RING_ALL : extent);
+        image->damaged |= thread->reader.damaged;
+    }
+    code_reader_drain(image->code); /* only now does it hold every block that those words name */
+    drain_in_order(image, has_ended ? UINT64_MAX : issued);
     for (unsigned i = 0; i < image->threads->len;) {
         struct thread *thread = &g_array_index(image->threads, struct thread, i);
-        bool is_last = has_ended || atomic_load(&thread->reader.ring->closed);
-        drain_thread(image, thread, is_last);
-        if (is_last) {
+        if (thread->has_ended && !thread->available) {
             image->sink->end_thread(image->sink->context, thread->handle);
             segment_free(thread->reader.ring);
             g_array_remove_index(image->threads, i);

@@ -2,11 +2,18 @@
 
 #include "wire/futex.h"
 
-uint64_t ring_reader_available(struct ring_reader *reader, bool writer_is_gone)
+uint64_t ring_reader_available(struct ring_reader *reader, enum ring_extent extent)
 {
     struct ring *ring = reader->ring;
-    uint64_t count =
-        atomic_load(writer_is_gone ? &ring->cursor : &ring->published) - reader->position;
+    uint64_t end = atomic_load(&ring->published);
+    if (extent != RING_PUBLISHED) {
+        uint64_t cursor = atomic_load(&ring->cursor);
+        end = cursor - (extent == RING_WRITTEN && cursor != end);
+    }
+    /* It may have read ahead of what is published. */
+    if (extent != RING_ALL && reader->position - end <= RING_CHUNK_WORDS)
+        end = reader->position;
+    uint64_t count = end - reader->position;
     if (count > RING_WORDS || atomic_load(&ring->consumed) != reader->position)
         reader->damaged = true;
     if (!reader->damaged)

@@ -12,8 +12,14 @@ struct ring_reader {
     bool damaged; /* from then on, all that is written is dropped */
 };
 
+enum ring_extent {
+    RING_PUBLISHED,
+    RING_WRITTEN, /* all but the latest word */
+    RING_ALL,     /* the writer is gone */
+};
+
 /* How many words wait after `position`: at most RING_WORDS. */
-uint64_t ring_reader_available(struct ring_reader *reader, bool writer_is_gone);
+uint64_t ring_reader_available(struct ring_reader *reader, enum ring_extent extent);
 
 /* Gives `count` words back to the writer. */
 void ring_reader_advance(struct ring_reader *reader, uint64_t count);

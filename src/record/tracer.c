@@ -46,6 +46,7 @@ static struct control_settings settings_for(const struct run *run)
         .stack_limit = stack_limit_for(run->options),
         .stack_bytes = qemu_stack_bytes(run->options),
         .program_stderr = run->streams[STDERR_FILENO],
+        .elf_machine = run->options->program->arch->elf_machine,
         .word_bytes = run->options->program->arch->word_bytes,
         .is_big_endian = run->options->program->arch->is_big_endian,
         .mmap = syscalls->mmap,

@@ -33,6 +33,7 @@ struct control_settings {
     /* QEMU starts with a log as its stderr. The program's waits in this descriptor, or is -1. */
     int32_t program_stderr;
 
+    uint32_t elf_machine;
     uint32_t word_bytes, is_big_endian;             /* of the guest's pointers */
     int32_t mmap, munmap, mremap, execve, execveat; /* the guest's system call numbers */
 };
@@ -69,6 +70,9 @@ struct control {
     _Atomic uint32_t unreturned_execs;
     _Atomic uint32_t unplaced_faults; /* that broke off a block, QEMU would not say where */
     _Atomic uint32_t leaks;           /* a bit for each hermetic_leak */
+
+    _Atomic uint32_t has_threads;
+    _Atomic uint64_t tickets; /* how many its switches of stacks have taken */
 
     struct command_text command;
 };

@@ -20,12 +20,13 @@ enum {
 };
 
 struct ring {
-    /* Moves with every word. The host reads it only when the writer is gone, however it went. */
+    /* Moves with every word. The host reads it when the writer is gone, however it went, and after
+     * any thread has taken a ticket. The writer may take back its latest word. */
     alignas(RING_LINE) _Atomic uint64_t cursor;
 
     alignas(RING_LINE) _Atomic uint64_t published;
-    _Atomic uint32_t closed;     /* the writer's thread has ended */
-    _Atomic uint32_t has_faults; /* until this is set, the host need not look for fault words */
+    _Atomic uint32_t closed;    /* the writer's thread has ended */
+    _Atomic uint32_t has_notes; /* until this is set, the host need not look for them */
 
     alignas(RING_LINE) _Atomic uint64_t consumed;
     _Atomic uint32_t writer_sleeps; /* a futex */

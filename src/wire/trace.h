@@ -13,9 +13,12 @@
  *
  *   result  01 | zeros (30) | four bytes (32)
  *
- * A fault that breaks off a block comes after its accesses. The receiver takes these words out.
+ * Notes are for the receiver, which takes them out. A fault that breaks off a block comes after its
+ * accesses. A ticket comes before a block that may switch stacks; a process's are numbered in
+ * order.
  *
- *   fault   011 | zeros (13) | the instruction's address (48) */
+ *   fault   0110 | zeros (12) | the instruction's address (48)
+ *   ticket  0111 | zeros (12) | its number (48) */
 #ifndef TAKT_WIRE_TRACE_H
 #define TAKT_WIRE_TRACE_H
 
@@ -84,9 +87,19 @@ static inline uint64_t trace_fault_word(uint64_t address)
     return UINT64_C(3) << 61 | trace_payload(address);
 }
 
-static inline bool trace_is_fault(uint64_t word)
+static inline uint64_t trace_ticket_word(uint64_t number)
+{
+    return UINT64_C(7) << 60 | trace_payload(number);
+}
+
+static inline bool trace_is_note(uint64_t word)
 {
     return word >> 61 == 3;
+}
+
+static inline bool trace_is_ticket(uint64_t word)
+{
+    return word >> 60 == 7;
 }
 
 #endif
