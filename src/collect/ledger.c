@@ -41,34 +41,58 @@ static GArray *sort_executed_blocks(const struct collector *collector)
 }
 
 struct entry {
-    uint64_t address;
     const struct decoded *decoded;
     struct costs costs;
 };
 
-/* Blocks come by address, so only the latest few instructions can still be added to. */
+/* An address holds several instructions where code was rewritten. */
+struct place {
+    uint64_t address;
+    struct entry first;
+    GArray *later;       /* of struct entry; NULL if there are none */
+    GHashTable *numbers; /* from an instruction to its index in `later`, plus 1 */
+};
+
+/* Blocks come by address, so only the latest few addresses can still be added to. */
 struct summing {
     struct ledger *ledger;
-    GArray *open;       /* of struct entry, by address */
+    GArray *open;       /* of struct place, by address */
     GByteArray *packed; /* the costs of the current object's closed entries */
     uint64_t carried[STALL_COUNT];
     struct costs *zones; /* by number, with stalls in ticks */
 };
 
-/* Blocks overlap, so an instruction may have an entry already: at `cursor` or after it. */
+static struct costs *find_at(struct place *place, const struct decoded *decoded)
+{
+    if (place->first.decoded == decoded)
+        return &place->first.costs;
+    if (!place->later) {
+        place->later = g_array_new(false, false, sizeof(struct entry));
+        place->numbers = g_hash_table_new(NULL, NULL);
+    }
+    unsigned number = GPOINTER_TO_UINT(g_hash_table_lookup(place->numbers, decoded));
+    if (!number) {
+        struct entry entry = {.decoded = decoded};
+        number = g_array_append_val(place->later, entry)->len;
+        g_hash_table_insert(place->numbers, (void *)decoded, GUINT_TO_POINTER(number));
+    }
+    return &g_array_index(place->later, struct entry, number - 1).costs;
+}
+
+/* Blocks overlap, so an address may be open already: at `cursor` or after it. */
 static struct costs *find_entry(GArray *open, unsigned *cursor, uint64_t address,
                                 const struct decoded *decoded)
 {
     for (; *cursor < open->len; ++*cursor) {
-        struct entry *known = &g_array_index(open, struct entry, *cursor);
+        struct place *known = &g_array_index(open, struct place, *cursor);
         if (known->address > address)
             break;
-        if (known->address == address && known->decoded == decoded)
-            return &known->costs;
+        if (known->address == address)
+            return find_at(known, decoded);
     }
-    struct entry entry = {.address = address, .decoded = decoded};
-    g_array_insert_val(open, *cursor, entry);
-    return &g_array_index(open, struct entry, *cursor).costs;
+    struct place place = {.address = address, .first.decoded = decoded};
+    g_array_insert_val(open, *cursor, place);
+    return &g_array_index(open, struct place, *cursor).first.costs;
 }
 
 /* Each fraction of a cycle is carried to the next instruction, so that none is lost. */
@@ -82,15 +106,14 @@ static void round_costs(struct costs *costs, uint64_t *carried)
     }
 }
 
-static void close_entry(struct summing *summing, struct entry *entry)
+static void close_entry(struct summing *summing, uint64_t address, struct entry *entry)
 {
     struct ledger *ledger = summing->ledger;
     const struct decoded *decoded = entry->decoded;
     round_costs(&entry->costs, summing->carried);
     costs_add(&ledger->totals, &entry->costs);
     pack_costs(summing->packed, &entry->costs);
-    struct recorded_instruction recorded = {.address = entry->address,
-                                            .size = decoded->encoding.size};
+    struct recorded_instruction recorded = {.address = address, .size = decoded->encoding.size};
     memcpy(recorded.bytes, decoded->encoding.bytes, sizeof recorded.bytes);
     g_array_append_val(ledger->instructions, recorded);
     struct ledger_doubt doubt = {decoded, entry->costs.metrics[METRIC_INSTRUCTIONS],
@@ -99,12 +122,23 @@ static void close_entry(struct summing *summing, struct entry *entry)
         g_array_append_val(ledger->doubts, doubt);
 }
 
+static void close_place(struct summing *summing, struct place *place)
+{
+    close_entry(summing, place->address, &place->first);
+    if (!place->later)
+        return;
+    for (unsigned i = 0; i < place->later->len; i++)
+        close_entry(summing, place->address, &g_array_index(place->later, struct entry, i));
+    g_array_unref(place->later);
+    g_hash_table_unref(place->numbers);
+}
+
 static void close_entries_below(struct summing *summing, uint64_t address)
 {
-    struct entry *open = (struct entry *)summing->open->data;
+    struct place *open = (struct place *)summing->open->data;
     unsigned count = 0;
     while (count < summing->open->len && open[count].address < address)
-        close_entry(summing, &open[count++]);
+        close_place(summing, &open[count++]);
     if (count)
         g_array_remove_range(summing->open, 0, count);
 }
@@ -186,7 +220,7 @@ static void add_blocks(struct ledger *ledger, struct collector *collector)
     GArray *keys = sort_executed_blocks(collector);
     const struct sort_key *key = (struct sort_key *)keys->data;
     struct summing summing = {.ledger = ledger,
-                              .open = g_array_new(false, false, sizeof(struct entry)),
+                              .open = g_array_new(false, false, sizeof(struct place)),
                               .zones = g_new0(struct costs, collector->zones.all->len)};
     start_rounding(summing.carried);
     for (unsigned i = 0; i < keys->len;) {

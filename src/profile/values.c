@@ -1,5 +1,6 @@
 #include "profile/values.h"
 
+#include "base/hot.h"
 #include "profile/contents.h"
 #include "profile/table_reader.h"
 #include "profile/table_writer.h"
@@ -133,9 +134,14 @@ struct reading {
     GArray *values;
 };
 
-static guint hash_row(const void *row)
+/* The bytes count too, as rewritten code has many rows at one address. */
+static guint hash_row(const void *key)
 {
-    return g_int64_hash(&((const struct profile_row *)row)->address);
+    const struct profile_row *row = key;
+    uint64_t hash = scatter(row->address);
+    for (unsigned i = 0; i < row->code_size; i++)
+        hash = scatter(hash + row->code[i]);
+    return (guint)(hash >> 32);
 }
 
 static gboolean rows_equal(const void *first, const void *second)

@@ -34,7 +34,9 @@ struct recorder {
 
 static guint hash_site(const void *key)
 {
-    return (guint)(scatter(((const struct site *)key)->address) >> 32);
+    /* Rewritten code has many sites at one address. */
+    const struct site *site = key;
+    return (guint)(scatter(scatter(site->address) + (uintptr_t)site->decoded) >> 32);
 }
 
 static gboolean sites_equal(const void *first, const void *second)
