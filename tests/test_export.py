@@ -31,7 +31,7 @@ def export(takt, profile, form):
 def read_with(*command):
     """Neither reader's exit status shows bad input, so any complaint fails the test."""
     result = subprocess.run(command, capture_output=True, check=True, cwd="/")
-    assert result.stderr == b""
+    assert re.sub(rb"tagfocus:Interpreted .* as range.*\n", b"", result.stderr) == b""
     return result.stdout.decode()
 
 
@@ -195,8 +195,10 @@ def test_threads_stay_apart(takt, build):
     threads = {row["name"]: row["instructions"] for row in takt.report(profile, "thread")["rows"]}
     _, events = trace(export(takt, profile, "trace"))
     assert {event["tid"] for event in events} == set(range(1, len(threads) + 1))
-    _, own, _ = pprof_top(export(takt, profile, "pprof"), "instructions", "-tagfocus=thread=^1$")
-    assert sum(own.values()) == threads["thread 1"]
+    path = export(takt, profile, "pprof")
+    for choice, numbers in {"2": [2], "1:2": [1, 2], "^1$": [1]}.items():
+        _, own, _ = pprof_top(path, "instructions", f"-tagfocus=thread={choice}")
+        assert sum(own.values()) == sum(threads[f"thread {number}"] for number in numbers)
 
 
 def test_a_selection_is_stated_and_adds_up(takt, build):

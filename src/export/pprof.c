@@ -19,6 +19,7 @@ enum {
     SAMPLE_LABEL = 3,
     LABEL_KEY = 1,
     LABEL_TEXT = 2,
+    LABEL_NUMBER = 3,
 };
 
 enum {
@@ -46,6 +47,13 @@ static uint64_t cost_of(struct call_cost cost, enum metric metric)
     return metric == METRIC_CYCLES ? cost.cycles : cost.instructions;
 }
 
+static void put_thread_label(struct sampler *sampler, unsigned field, uint64_t value)
+{
+    protobuf_number(sampler->list, LABEL_KEY, pprof_string(sampler->tables, "thread"));
+    protobuf_number(sampler->list, field, value);
+    protobuf_nest(sampler->sample, SAMPLE_LABEL, sampler->list);
+}
+
 static void put_sample(struct sampler *sampler, uint64_t location, uint64_t amount)
 {
     GString *list = sampler->list;
@@ -56,11 +64,12 @@ static void put_sample(struct sampler *sampler, uint64_t location, uint64_t amou
         protobuf_varint(list, metric == sampler->metric ? amount : 0);
     protobuf_nest(sampler->sample, SAMPLE_VALUES, list);
     if (!sampler->source->tree->is_flat) {
+        /* pprof looks for a number or a range in numeric labels, and for a pattern in the others.
+         */
         char thread[16];
         snprintf(thread, sizeof thread, "%u", sampler->node->thread);
-        protobuf_number(list, LABEL_KEY, pprof_string(sampler->tables, "thread"));
-        protobuf_number(list, LABEL_TEXT, pprof_string(sampler->tables, thread));
-        protobuf_nest(sampler->sample, SAMPLE_LABEL, list);
+        put_thread_label(sampler, LABEL_NUMBER, sampler->node->thread);
+        put_thread_label(sampler, LABEL_TEXT, pprof_string(sampler->tables, thread));
     }
     protobuf_nest(sampler->message, PROFILE_SAMPLE, sampler->sample);
 }
