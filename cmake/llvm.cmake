@@ -9,7 +9,7 @@ function(ask_llvm result)
   set(${result} ${answer} PARENT_SCOPE)
 endfunction()
 
-set(llvm_components mc mcparser mcdisassembler mca x86targetmca targetparser)
+set(llvm_components demangle mc mcparser mcdisassembler mca x86targetmca targetparser)
 foreach(backend x86 aarch64 arm mips riscv powerpc systemz)
   list(APPEND llvm_components ${backend}desc ${backend}info ${backend}disassembler
        ${backend}asmparser)

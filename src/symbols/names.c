@@ -1,5 +1,7 @@
 #include "symbols/names.h"
 
+#include "llvm/demangler.h"
+
 #include <glib.h>
 #include <libiberty/demangle.h>
 #include <string.h>
@@ -51,13 +53,25 @@ static bool is_mangled(const char *symbol)
     return symbol[0] == '_' && (symbol[1] == 'Z' || symbol[1] == 'R');
 }
 
+/* libiberty comes first, as its spelling is that of GDB, perf and users' scripts. It refuses C++
+ * symbols of over 1024 bytes, and much of what Clang writes for C++20. */
+static char *demangle_stem(const char *stem, int options)
+{
+    char *name = cplus_demangle(stem, options);
+    if (name)
+        return name;
+    if (options == WITHOUT_PARAMETERS)
+        return demangler_read(stem, DEMANGLE_NAME);
+    return demangler_read(stem, options == WITH_PARAMETERS ? DEMANGLE_PARAMETERS : DEMANGLE_TYPE);
+}
+
 /* A stub is not the function that it calls, so "@plt" always stays. */
 static char *demangle(const char *symbol, int options, bool keep_suffix)
 {
     size_t length = stem_length(symbol);
     const char *suffix = keep_suffix || symbol[length] == '@' ? symbol + length : "";
     g_autofree char *stem = g_strndup(symbol, length);
-    g_autofree char *demangled = is_mangled(stem) ? cplus_demangle(stem, options) : NULL;
+    g_autofree char *demangled = is_mangled(stem) ? demangle_stem(stem, options) : NULL;
     return g_strconcat(demangled ? demangled : stem, suffix, NULL);
 }
 

@@ -20,6 +20,9 @@ static void symbols_get_their_three_names(void **state)
         {"_Z4nameB5cxx11v", "name[abi:cxx11]()", "name[abi:cxx11]()", "name"},
         {"_ZN4demo3fib17h0123456789abcdefE.llvm.42", "demo::fib.llvm.42", "demo::fib", "demo::fib"},
         {"_RINvCs1234_4demo3sumlEB2_", "demo::sum::<i32>", "demo::sum::<i32>", "demo::sum"},
+        {"_Z1fITk1ClET_S0_.cold", "f<long>(long).cold", "f<long>(long)", "f"},
+        {"_ZNK1A1gITniLi0EEEv1BIS1_IiEE", "A::g<0>(B<B<int> >) const", "A::g<0>(B<B<int> >) const",
+         "A::g"},
         {"_Znot_mangled", "_Znot_mangled", "_Znot_mangled", "_Znot_mangled"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -51,6 +54,32 @@ static void a_name_means_its_function_and_no_other(void **state)
     assert_false(name_means("", "f"));
 }
 
+static void a_name_may_nest_deeply(void **state)
+{
+    (void)state;
+    enum {
+        DEPTH = 100000
+    };
+    g_autofree char *pointers = g_strnfill(DEPTH, 'P'), *stars = g_strnfill(DEPTH, '*');
+    g_autofree char *symbol = g_strconcat("_Z1f", pointers, "i", NULL);
+    g_autofree char *expected = g_strconcat("f(int", stars, ")", NULL);
+    g_autofree char *name = name_demangle(symbol);
+    assert_string_equal(name, expected);
+}
+
+/* Each pair is of two of the pair before it, so the name has 2^30 parts. */
+static void a_vast_name_loses_its_template_arguments(void **state)
+{
+    (void)state;
+    g_autoptr(GString) symbol = g_string_new("_Z1fITk1C1PIiiE");
+    for (const char *digit = "123456789ABCDEFGHIJKLMNOPQRSTU"; *digit; digit++)
+        g_string_append_printf(symbol, "S0_IS%c_S%c_E", *digit, *digit);
+    g_string_append(symbol, "Evv");
+    g_autofree char *name = name_demangle(symbol->str);
+    assert_string_equal(name, "f<...>()");
+    assert_true(name_means("f", symbol->str));
+}
+
 static void cold_parts_are_told_from_entries(void **state)
 {
     (void)state;
@@ -65,6 +94,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(symbols_get_their_three_names),
         cmocka_unit_test(a_name_means_its_function_and_no_other),
+        cmocka_unit_test(a_name_may_nest_deeply),
+        cmocka_unit_test(a_vast_name_loses_its_template_arguments),
         cmocka_unit_test(cold_parts_are_told_from_entries),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
