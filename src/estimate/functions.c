@@ -21,6 +21,10 @@ static bool find_function(const struct program *program, struct object *const *o
     }
     error_set(error, "there is no function '%s' in %s%s", name, program->path,
               program->interpreter ? " or its libraries" : "");
+    struct error fault;
+    for (size_t i = 0; i < count; i++)
+        if (!object_check_symbols(objects[i], &fault))
+            return error_advise(error, "some symbols are unknown: %s", fault.message);
     g_autofree char *nearest = object_suggest_function(objects, count, name);
     if (nearest)
         return error_advise(

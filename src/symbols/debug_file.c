@@ -59,12 +59,6 @@ static void try_build_id(struct search *search)
     try_each_root(search, path);
 }
 
-static char *real_directory(const struct elf_file *file)
-{
-    g_autofree char *path = realpath(file->path, NULL);
-    return g_path_get_dirname(path ? path : file->path);
-}
-
 static const char *without_sysroot(const char *directory, const char *sysroot)
 {
     g_autofree char *root = sysroot ? realpath(sysroot, NULL) : NULL;
@@ -83,7 +77,7 @@ struct elf_file *debug_file_find(const struct elf_file *program, const char *sys
     if (search.found || !link)
         return search.found;
 
-    g_autofree char *directory = real_directory(program);
+    g_autofree char *directory = elf_file_directory(program);
     g_autofree char *hidden = g_build_filename(directory, ".debug", NULL);
     g_autofree char *central =
         g_build_filename(DEBUG_DIRECTORY, without_sysroot(directory, sysroot), link, NULL);
@@ -102,7 +96,7 @@ struct elf_file *debug_file_find_shared(const struct elf_file *file, Dwarf *dwar
     if (size <= 0)
         return NULL;
     g_autofree char *build_id = build_id_to_hex(bytes, (size_t)size);
-    g_autofree char *directory = real_directory(file);
+    g_autofree char *directory = elf_file_directory(file);
     struct search search = {.referrer = file, .sysroot = sysroot, .build_id = build_id};
     try_build_id(&search);
     if (g_path_is_absolute(link))

@@ -5,7 +5,7 @@
 #include <elfutils/libdwelf.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <glib.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -17,6 +17,11 @@ struct elf_file *elf_file_open(const char *path, struct error *error)
         error_set(error, "cannot read %s: %s", path, strerror(errno));
         return NULL;
     }
+    return elf_file_adopt(descriptor, path, error);
+}
+
+struct elf_file *elf_file_adopt(int descriptor, const char *path, struct error *error)
+{
     struct elf_file *file = g_new0(struct elf_file, 1);
     file->path = g_strdup(path);
     file->descriptor = descriptor;
@@ -40,6 +45,13 @@ void elf_file_close(struct elf_file *file)
     close(file->descriptor);
     g_free(file->path);
     g_free(file);
+}
+
+char *elf_file_directory(const struct elf_file *file)
+{
+    g_autofree char *path = realpath(file->path, NULL);
+    g_autofree char *whole = g_canonicalize_filename(path ? path : file->path, NULL);
+    return g_path_get_dirname(whole);
 }
 
 bool elf_file_is_unchanged(const struct elf_file *file)
@@ -84,4 +96,26 @@ bool elf_file_has_dwarf(const struct elf_file *file)
 {
     return elf_file_section(file, ".debug_info", NULL) ||
            elf_file_section(file, ".zdebug_info", NULL);
+}
+
+/* How far the byte at `index` of a number is shifted. */
+static unsigned shift_of(const struct elf_file *file, unsigned index, unsigned size)
+{
+    bool is_big_endian = elf_getident(file->elf, NULL)[EI_DATA] == ELFDATA2MSB;
+    return 8 * (is_big_endian ? size - 1 - index : index);
+}
+
+uint64_t elf_file_read_number(const struct elf_file *file, const void *bytes, unsigned size)
+{
+    uint64_t value = 0;
+    for (unsigned i = 0; i < size; i++)
+        value |= (uint64_t)((const uint8_t *)bytes)[i] << shift_of(file, i, size);
+    return value;
+}
+
+void elf_file_append_number(const struct elf_file *file, GByteArray *bytes, uint64_t value,
+                            unsigned size)
+{
+    for (unsigned i = 0; i < size; i++)
+        g_byte_array_append(bytes, &(uint8_t){(uint8_t)(value >> shift_of(file, i, size))}, 1);
 }

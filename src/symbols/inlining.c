@@ -140,10 +140,8 @@ static void visit_children(struct walk *walk, Dwarf_Die *parent, const struct in
 
 static void walk_unit(struct walk *walk)
 {
-    uint8_t type;
-    if (dwarf_cu_info(walk->unit.cu, NULL, &type, NULL, &walk->scope, NULL, NULL, NULL) != 0 ||
-        type != DW_UT_skeleton || !walk->scope.addr)
-        walk->scope = walk->unit;
+    struct error ignored; /* object_check_debug_info() tells of it */
+    line_table_scope(walk->lines, &walk->unit, &walk->scope, &ignored);
     visit_children(walk, &walk->scope, NULL, false, 0);
 }
 

@@ -1,10 +1,13 @@
 #include "symbols/line_table.h"
 
+#include "symbols/compression.h"
 #include "symbols/debug_file.h"
 #include "symbols/long_lines.h"
 #include "symbols/source_digests.h"
+#include "symbols/split_units.h"
 
 #include <dwarf.h>
+#include <elfutils/libdwelf.h>
 #include <glib.h>
 #include <string.h>
 
@@ -15,9 +18,11 @@ struct unit_range {
 
 struct line_table {
     const struct elf_file *file;
+    struct elf_file *unpacked; /* if not NULL, it is `file` */
     Dwarf *dwarf;
+    struct split_units *split_units;
     void *mended_lines;
-    struct elf_file *shared_file; /* from dwz */
+    struct elf_file *shared_file, *shared_unpacked; /* from dwz */
     Dwarf *shared_dwarf;
     GArray *ranges;     /* of struct unit_range, by start */
     GHashTable *paths;  /* from libdw's pointer to a file's name, to its full path */
@@ -60,14 +65,16 @@ static void index_unit(struct line_table *table, Dwarf_Die *unit)
 }
 
 /* Asks each unit, as Clang emits no .debug_aranges. */
-static void index_units(struct line_table *table)
+static bool index_units(struct line_table *table)
 {
     Dwarf_CU *unit = NULL;
     Dwarf_Die root;
-    while (dwarf_get_units(table->dwarf, unit, &unit, NULL, NULL, &root, NULL) == 0)
+    int status;
+    while ((status = dwarf_get_units(table->dwarf, unit, &unit, NULL, NULL, &root, NULL)) == 0)
         if (root.addr)
             index_unit(table, &root);
     g_array_sort(table->ranges, compare_ranges);
+    return status > 0;
 }
 
 /* libdw inflates every compressed section when it opens a file, and that is most of the time that
@@ -85,28 +92,55 @@ static void hide_unused_sections(const struct elf_file *file)
     }
 }
 
-struct line_table *line_table_new(const struct elf_file *file, const char *sysroot)
+static Dwarf *open_dwarf(const struct elf_file *file, struct elf_file **unpacked,
+                         struct error *fault)
 {
-    if (!elf_file_has_dwarf(file))
-        return NULL;
     hide_unused_sections(file);
-    Dwarf *dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
+    if (!compression_unpack_dwarf(file, unpacked, fault))
+        return NULL;
+    Dwarf *dwarf = dwarf_begin_elf(*unpacked ? (*unpacked)->elf : file->elf, DWARF_C_READ, NULL);
+    if (!dwarf) {
+        error_set(fault, "cannot read %s: %s", file->path, dwarf_errmsg(-1));
+        g_clear_pointer(unpacked, elf_file_close);
+    }
+    return dwarf;
+}
+
+static void open_shared(struct line_table *table, const char *sysroot, struct error *fault)
+{
+    const char *link;
+    const void *build_id;
+    table->shared_file = debug_file_find_shared(table->file, table->dwarf, sysroot);
+    if (table->shared_file)
+        table->shared_dwarf = open_dwarf(table->shared_file, &table->shared_unpacked, fault);
+    else if (dwelf_dwarf_gnu_debugaltlink(table->dwarf, &link, &build_id) > 0)
+        error_set(fault, "%s, into which dwz moved a part, is missing or from another build", link);
+    if (table->shared_dwarf)
+        dwarf_setalt(table->dwarf, table->shared_dwarf);
+}
+
+struct line_table *line_table_new(const struct elf_file *program, const struct elf_file *file,
+                                  const char *sysroot, struct error *fault)
+{
+    struct elf_file *unpacked;
+    Dwarf *dwarf = elf_file_has_dwarf(file) ? open_dwarf(file, &unpacked, fault) : NULL;
     if (!dwarf)
         return NULL;
+    if (unpacked)
+        file = unpacked;
     struct line_table *table = g_new0(struct line_table, 1);
     table->file = file;
+    table->unpacked = unpacked;
     table->dwarf = dwarf;
+    table->split_units = split_units_new(program, file, dwarf);
     table->mended_lines = long_lines_mend(file);
     table->digests = g_hash_table_new(g_str_hash, g_str_equal);
     table->ranges = g_array_new(FALSE, FALSE, sizeof(struct unit_range));
     table->paths = g_hash_table_new(NULL, NULL);
     table->text = g_string_chunk_new(4096);
-    table->shared_file = debug_file_find_shared(file, dwarf, sysroot);
-    if (table->shared_file)
-        table->shared_dwarf = dwarf_begin_elf(table->shared_file->elf, DWARF_C_READ, NULL);
-    if (table->shared_dwarf)
-        dwarf_setalt(dwarf, table->shared_dwarf);
-    index_units(table);
+    open_shared(table, sysroot, fault);
+    if (!index_units(table))
+        error_set(fault, "cannot read a unit in %s: %s", file->path, dwarf_errmsg(-1));
     return table;
 }
 
@@ -114,10 +148,13 @@ void line_table_free(struct line_table *table)
 {
     if (!table)
         return;
+    split_units_free(table->split_units);
     dwarf_end(table->dwarf);
     dwarf_end(table->shared_dwarf);
     g_free(table->mended_lines);
+    elf_file_close(table->shared_unpacked);
     elf_file_close(table->shared_file);
+    elf_file_close(table->unpacked);
     g_array_unref(table->ranges);
     g_hash_table_unref(table->paths);
     g_hash_table_unref(table->digests);
@@ -173,6 +210,12 @@ Dwarf_Die *line_table_unit_at(const struct line_table *table, uint64_t address)
 {
     struct unit_range *range = range_at(table, address);
     return range ? &range->unit : NULL;
+}
+
+bool line_table_scope(struct line_table *table, Dwarf_Die *unit, Dwarf_Die *scope,
+                      struct error *error)
+{
+    return split_units_find(table->split_units, unit, scope, error);
 }
 
 struct digest_reader {

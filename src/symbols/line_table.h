@@ -9,8 +9,10 @@
 
 struct line_table;
 
-/* NULL if the file has no DWARF that can be read. The file must outlive the table. */
-struct line_table *line_table_new(const struct elf_file *file, const char *sysroot);
+/* `file` has the DWARF of `program`, and both must outlive the table. NULL if it has none that can
+ * be read. Sets `fault` if it has some that cannot. */
+struct line_table *line_table_new(const struct elf_file *program, const struct elf_file *file,
+                                  const char *sysroot, struct error *fault);
 void line_table_free(struct line_table *table);
 
 /* Several lines may share an address. The last is the instruction's; at a function's entry, the
@@ -20,6 +22,10 @@ struct source_line line_table_first_at(struct line_table *table, uint64_t addres
 
 /* NULL if none holds the address. */
 Dwarf_Die *line_table_unit_at(const struct line_table *table, uint64_t address);
+
+/* See split_units_find(). */
+bool line_table_scope(struct line_table *table, Dwarf_Die *unit, Dwarf_Die *scope,
+                      struct error *error);
 
 /* The path, as in a source_line, of a file that libdw calls `name`. */
 const char *line_table_path(struct line_table *table, Dwarf_Die *unit, const char *name);

@@ -10,14 +10,6 @@ enum {
     LONG_BYTES = 8,
 };
 
-static uint64_t read_number(const uint8_t *bytes, unsigned size, bool is_big_endian)
-{
-    uint64_t value = 0;
-    for (unsigned i = 0; i < size; i++)
-        value = value << 8 | bytes[is_big_endian ? i : size - 1 - i];
-    return value;
-}
-
 static void write_long(uint8_t *bytes, uint64_t value, bool is_big_endian)
 {
     value = is_big_endian ? GUINT64_TO_BE(value) : GUINT64_TO_LE(value);
@@ -37,12 +29,12 @@ void *long_lines_mend(const struct elf_file *file)
     const uint8_t *tables = data->d_buf;
     uint8_t *copy = NULL;
     for (size_t at = 0; data->d_size - at >= SHORT_BYTES + LONG_BYTES;) {
-        uint64_t length = read_number(tables + at, SHORT_BYTES, is_big_endian);
+        uint64_t length = elf_file_read_number(file, tables + at, SHORT_BYTES);
         at += SHORT_BYTES;
         if (length == UINT32_MAX) {
             if (!copy)
                 copy = memcpy(g_malloc0(data->d_size + SHORT_BYTES), tables, data->d_size);
-            length = read_number(tables + at, LONG_BYTES, is_big_endian);
+            length = elf_file_read_number(file, tables + at, LONG_BYTES);
             write_long(copy + at, length + SHORT_BYTES, is_big_endian);
             at += LONG_BYTES;
         }

@@ -1,6 +1,7 @@
 #include "symbols/object.h"
 
 #include "base/nearest.h"
+#include "symbols/compression.h"
 #include "symbols/debug_file.h"
 #include "symbols/function_table.h"
 #include "symbols/inlining.h"
@@ -19,9 +20,11 @@ struct object {
     /* Read when first needed. Each may stay NULL. */
     bool tried_functions, tried_lines;
     struct elf_file *debug;
+    struct elf_file *kept_symbols; /* from .gnu_debugdata */
     struct function_table *functions;
     struct line_table *lines;
-    GThread *line_reader; /* until it is joined, `debug` is that thread's */
+    GThread *line_reader; /* until it is joined, `debug` and `lines_fault` are its own */
+    struct error symbols_fault, lines_fault; /* their messages are empty if there is none */
 };
 
 struct object *object_open(const char *path, const char *sysroot, struct error *error)
@@ -50,6 +53,7 @@ void object_close(struct object *object)
     line_table_free(object->lines);
     function_table_free(object->functions);
     elf_file_close(object->debug);
+    elf_file_close(object->kept_symbols);
     elf_file_close(object->file);
     g_array_unref(object->segments);
     g_free(object->build_id);
@@ -77,6 +81,15 @@ bool object_holds_code(const struct object *object, uint64_t address)
     return false;
 }
 
+uint64_t object_code_start(const struct object *object)
+{
+    /* ELF has loaded segments in order of address. */
+    for (guint i = 0; i < object->segments->len; i++)
+        if (g_array_index(object->segments, GElf_Phdr, i).p_flags & PF_X)
+            return g_array_index(object->segments, GElf_Phdr, i).p_vaddr;
+    return 0;
+}
+
 uint64_t object_address(struct object *object, uint64_t file_offset)
 {
     /* Mappings are whole pages, so the offset may lie just outside every segment. */
@@ -100,7 +113,10 @@ static struct function_table *functions_of(struct object *object)
     if (!object->tried_functions && elf_file_is_unchanged(object->file)) {
         if (!elf_file_has_dwarf(object->file))
             object->debug = debug_file_find(object->file, object->sysroot);
-        object->functions = function_table_new(object->file, object->debug);
+        if (!object->debug)
+            compression_unpack_symbols(object->file, &object->kept_symbols, &object->symbols_fault);
+        object->functions =
+            function_table_new(object->file, object->debug ? object->debug : object->kept_symbols);
     }
     object->tried_functions = true;
     return object->functions;
@@ -108,8 +124,9 @@ static struct function_table *functions_of(struct object *object)
 
 static void *read_lines(void *argument)
 {
-    const struct object *object = argument;
-    return line_table_new(object->debug ? object->debug : object->file, object->sysroot);
+    struct object *object = argument;
+    return line_table_new(object->file, object->debug ? object->debug : object->file,
+                          object->sysroot, &object->lines_fault);
 }
 
 /* Only from a separate file: those are the compressed ones, and nothing else reads them. */
@@ -150,6 +167,21 @@ struct source_line object_function_line(struct object *object, const struct func
 bool object_has_lines(struct object *object)
 {
     return lines_of(object) != NULL;
+}
+
+bool object_check_symbols(struct object *object, struct error *error)
+{
+    functions_of(object);
+    return !object->symbols_fault.message[0] ||
+           error_set(error, "%s", object->symbols_fault.message);
+}
+
+bool object_check_debug_info(struct object *object, uint64_t address, struct error *error)
+{
+    Dwarf_Die scope, *unit = lines_of(object) ? line_table_unit_at(object->lines, address) : NULL;
+    if (object->lines_fault.message[0])
+        return error_set(error, "%s", object->lines_fault.message);
+    return !unit || line_table_scope(object->lines, unit, &scope, error);
 }
 
 const char *object_source_md5(struct object *object, const char *file, uint64_t address)

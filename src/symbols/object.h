@@ -34,6 +34,9 @@ const struct elf_file *object_file(const struct object *object);
 /* Whether an ELF address lies in an executable segment. */
 bool object_holds_code(const struct object *object, uint64_t address);
 
+/* The lowest address of an executable segment; 0 if there is none. */
+uint64_t object_code_start(const struct object *object);
+
 /* The ELF address of the byte at `file_offset`. */
 uint64_t object_address(struct object *object, uint64_t file_offset);
 
@@ -54,6 +57,11 @@ struct source_line object_function_line(struct object *object, const struct func
 
 /* Whether it has debug information. */
 bool object_has_lines(struct object *object);
+
+/* These fail, with the cause, if the file has or refers to what cannot be read: symbols, or the
+ * debug information of an address. Having none is no failure. */
+bool object_check_symbols(struct object *object, struct error *error);
+bool object_check_debug_info(struct object *object, uint64_t address, struct error *error);
 
 /* In hex, of a file as the compiler read it for the code at `address`; NULL if it did not say. */
 const char *object_source_md5(struct object *object, const char *file, uint64_t address);
