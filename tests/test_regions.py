@@ -132,6 +132,32 @@ def test_a_miss_stays_with_its_part_of_a_block(takt, assemble):
     assert (cold["l1d_misses"], warm["l1d_misses"]) == (50, 0)
 
 
+def test_addresses_from_the_start_of_the_code(takt, program, at, manifest):
+    """As MCAD has them. This program's code starts with _start."""
+    spans = {"loop": ("head", "tail"), "closer": ("closer", "closing")}
+    document = [
+        {"start": at[first] - at["_start"], "end": hex(at[last] - at["_start"]), "description": key}
+        for key, (first, last) in spans.items()
+    ]
+    report = takt.estimate(program, by="region", flags=manifest(document))
+    assert instructions(report) == {"loop": 80, "closer": 2}
+    document[0].update(start=at["head"], end=at["tail"])
+    assert "has no code" in takt("run", *manifest(document), program, status=125).stderr
+
+
+def test_an_address_that_fits_both_ways_is_the_files_own(takt, build, tmp_path, manifest):
+    source = tmp_path / "low.s"
+    source.write_text("""
+        .globl _start
+        _start: nop; nop; nop; jmp 1f
+        .org 0x1000; 1: mov $60, %eax; xor %edi, %edi; syscall
+    """)
+    program = build(source, "-Wl,-pie,--no-dynamic-linker,-z,separate-code")
+    assert symbols(program)["_start"] == 0x1000
+    report = takt.estimate(program, flags=manifest([{"start": 0x1000, "end": 0x1002}]))
+    assert report["totals"]["instructions"] == 3
+
+
 def test_symbols_with_offsets(takt, program, at, manifest):
     end = at["f_ret"] + 1
     document = {
@@ -183,7 +209,7 @@ def test_a_manifest_as_windows_saves_it(takt, program, manifest):
         ({"regions": [{"symbol": "f", "offsets": ["1", 2]}]}, "regions[0]: 'offsets' must be"),
         ([{"start": "0x40z", "end": 1}], "[0]: 'start' must be an address"),
         ([{"start": 1}], "[0] lacks 'end'"),
-        ([{"start": 1, "end": 2}], "has no code"),
+        ([{"start": 1, "end": 0x9000}], "has no code"),
         ({"regions": [{"symbol": "f", "offsets": [4000, 0]}]}, "lie outside 'f'"),
         ({"regions": [{"symbol": "f", "offsets": [20, -20]}]}, "before its start"),
         ({"regions": [{"symbol": "g", "offsets": [1, 0]}]}, "no function 'g'"),

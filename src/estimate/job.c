@@ -2,6 +2,7 @@
 
 #include "estimate/fan_out.h"
 #include "estimate/functions.h"
+#include "estimate/region_manifest.h"
 
 const char *const engine_names[] = {"fast", "mca", "count", NULL};
 
@@ -21,6 +22,7 @@ void job_clear(struct job *job)
     }
     fan_out_free(job->fan_out);
     g_strfreev((char **)job->selection.functions);
+    g_free((void *)job->selection.regions);
     g_strfreev(job->cpu_names);
     g_clear_pointer(&job->cpus, g_ptr_array_unref);
     guest_clear(&job->guest);
@@ -53,6 +55,7 @@ bool job_load_cpus(struct job *job, struct error *error)
 bool job_select(struct job *job, struct error *error)
 {
     job->selection = job->options->selection;
+    job->selection.regions = region_requests_place(&job->selection, job->program->path);
     job->selection.functions = (const char *const *)functions_resolve(
         job->selection.functions, job->program, job_sysroot(job), error);
     return job->selection.functions != NULL;

@@ -221,3 +221,36 @@ bool region_requests_add_manifest(GArray *requests, const char *path, struct err
     json_decref(document);
     return is_read;
 }
+
+static bool fits(const struct region_request *first, const struct region_request *end,
+                 const struct object *object, uint64_t base)
+{
+    for (const struct region_request *request = first; request < end; request++)
+        if (request->kind != REGION_ADDRESSES || MAX(request->first, request->last) > ~base ||
+            !object_holds_code(object, base + request->first) ||
+            !object_holds_code(object, base + request->last))
+            return false;
+    return true;
+}
+
+struct region_request *region_requests_place(const struct selection *selection, const char *program)
+{
+    size_t count = selection->region_count;
+    struct region_request *requests = g_memdup2(selection->regions, count * sizeof *requests);
+    struct error ignored; /* regions_check_places() reports it, and what fits in neither sense */
+    struct object *object = count ? object_open(program, NULL, &ignored) : NULL;
+    for (struct region_request *first = requests, *end; object && first < requests + count;
+         first = end) {
+        for (end = first + 1; end < requests + count && !g_strcmp0(end->manifest, first->manifest);)
+            end++;
+        uint64_t base = object_code_start(object);
+        if (!first->manifest || fits(first, end, object, 0) || !fits(first, end, object, base))
+            continue;
+        for (struct region_request *request = first; request < end; request++) {
+            request->first += base;
+            request->last += base;
+        }
+    }
+    object_close(object);
+    return requests;
+}

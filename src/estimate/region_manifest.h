@@ -12,4 +12,10 @@ bool region_requests_add_range(GArray *requests, const char *range, struct error
 bool region_requests_add_manifest(GArray *requests, const char *path, struct error *error);
 void region_requests_add_marked(GArray *requests, const char *name);
 
+/* MCAD's addresses count from the start of the executable's code, and takt's are the file's own.
+ * Returns a copy of the requests, which shares their text and is freed by g_free(). In it, each
+ * manifest that fits the program only in MCAD's sense has the file's own addresses. */
+struct region_request *region_requests_place(const struct selection *selection,
+                                             const char *program);
+
 #endif
