@@ -135,7 +135,9 @@ static void cross_span(struct zones *zones, struct whereabouts *where, const str
 {
     GArray *spans = bound->is_framed ? where->framed : where->roaming;
     struct open_span span = {bound->request, bound->region, bound->is_framed ? depth : 0};
-    unsigned place = spans->len;
+    bool may_be_open = span.region < where->nesting->len &&
+                       g_array_index(where->nesting, unsigned, span.region);
+    unsigned place = may_be_open ? spans->len : 0;
     while (place && span_at(spans, place - 1)->depth == span.depth &&
            span_at(spans, place - 1)->request != span.request)
         place--;

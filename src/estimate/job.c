@@ -89,6 +89,13 @@ static bool start_studies(struct job *job, struct study_run *run, struct error *
     return true;
 }
 
+/* A selection needs them to tell coroutines apart. */
+static bool wants_accesses(const struct job *job)
+{
+    return job->options->engine == ENGINE_FAST || job->options->saved_trace ||
+           job->selection.functions[0] || job->selection.region_count;
+}
+
 bool job_start(struct job *job, struct study_run *run, struct error *error)
 {
     if (!start_lanes(job, error))
@@ -106,7 +113,7 @@ bool job_start(struct job *job, struct study_run *run, struct error *error)
                     .qemu = options->qemu,
                     .sysroot = options->sysroot,
                     .guest_cpu = job->guest.option,
-                    .wants_accesses = options->engine == ENGINE_FAST || options->saved_trace,
+                    .wants_accesses = wants_accesses(job),
                     .input = options->input,
                     .output = options->output},
         .sink = fan_out_sink(job->fan_out),

@@ -145,23 +145,31 @@ static bool could_mean(const char *name, const char *symbol)
            strstr(name, "operator") || memmem(name, (size_t)(end - name), "std", 3);
 }
 
+char **name_spellings(const char *symbol)
+{
+    size_t stem = stem_length(symbol);
+    char *spellings[] = {g_strdup(symbol),
+                         symbol[stem] == '.' ? g_strndup(symbol, stem) : g_strdup(symbol),
+                         demangle(symbol, WITH_PARAMETERS, false),
+                         name_demangle(symbol),
+                         demangle(symbol, WITH_RETURN_TYPE, false),
+                         demangle(symbol, WITHOUT_PARAMETERS, false),
+                         name_brief(symbol),
+                         NULL};
+    return g_memdup2(spellings, sizeof spellings);
+}
+
 bool name_means(const char *name, const char *symbol)
 {
     if (strcmp(name, symbol) == 0)
         return true;
     if (!could_mean(name, symbol))
         return false;
-    g_autofree char *stem = demangle(symbol, WITH_PARAMETERS, false);
-    g_autofree char *shown = name_demangle(symbol);
-    g_autofree char *typed = demangle(symbol, WITH_RETURN_TYPE, false);
-    g_autofree char *instance = demangle(symbol, WITHOUT_PARAMETERS, false);
-    g_autofree char *brief = name_brief(symbol);
-    const char *const forms[] = {stem, shown, typed, instance, brief};
-    for (size_t i = 0; i < G_N_ELEMENTS(forms); i++)
-        if (equal_but_for_spaces(name, forms[i]))
+    g_auto(GStrv) spellings = name_spellings(symbol);
+    for (char **spelling = spellings; *spelling; spelling++)
+        if (equal_but_for_spaces(name, *spelling))
             return true;
-    size_t length = stem_length(symbol);
-    return symbol[length] == '.' && strlen(name) == length && memcmp(name, symbol, length) == 0;
+    return false;
 }
 
 bool name_is_cold_part(const char *symbol)

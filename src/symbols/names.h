@@ -17,6 +17,9 @@ char *name_match_key(const char *symbol);
  * Parameters, template arguments and spaces may be left out. */
 bool name_means(const char *name, const char *symbol);
 
+/* All that `name_means` takes for the symbol, but for spaces. Free it with g_strfreev. */
+char **name_spellings(const char *symbol);
+
 /* The shortest name that means the symbol. */
 char *name_brief(const char *symbol);
 

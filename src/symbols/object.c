@@ -6,6 +6,7 @@
 #include "symbols/function_table.h"
 #include "symbols/inlining.h"
 #include "symbols/line_table.h"
+#include "symbols/name_index.h"
 #include "symbols/names.h"
 
 #include <glib.h>
@@ -22,6 +23,8 @@ struct object {
     struct elf_file *debug;
     struct elf_file *kept_symbols; /* from .gnu_debugdata */
     struct function_table *functions;
+    struct name_index *names;
+    unsigned name_searches;
     struct line_table *lines;
     GThread *line_reader; /* until it is joined, `debug` and `lines_fault` are its own */
     struct error symbols_fault, lines_fault; /* their messages are empty if there is none */
@@ -51,6 +54,7 @@ void object_close(struct object *object)
     if (object->line_reader)
         object->lines = g_thread_join(object->line_reader);
     line_table_free(object->lines);
+    name_index_free(object->names);
     function_table_free(object->functions);
     elf_file_close(object->debug);
     elf_file_close(object->kept_symbols);
@@ -223,6 +227,24 @@ void object_load_all(struct object *const *objects, size_t count)
     g_thread_pool_free(pool, FALSE, TRUE);
 }
 
+static void search_names(struct object *object, const char *name,
+                         void (*visit)(void *context, const char *symbol,
+                                       const struct function *function),
+                         void *context)
+{
+    enum {
+        SEARCHES_WORTH_AN_INDEX = 64
+    };
+    if (!functions_of(object))
+        return;
+    if (!object->names && ++object->name_searches > SEARCHES_WORTH_AN_INDEX)
+        object->names = name_index_new(object->functions);
+    if (object->names)
+        name_index_each(object->names, name, visit, context);
+    else
+        function_table_each_name(object->functions, visit, context);
+}
+
 struct finder {
     const char *name;
     void (*found)(void *context, const struct function *function);
@@ -246,8 +268,7 @@ size_t object_find_functions(struct object *object, const char *name,
                              void *context)
 {
     struct finder finder = {.name = name, .found = found, .context = context};
-    if (functions_of(object))
-        function_table_each_name(object->functions, match, &finder);
+    search_names(object, name, match, &finder);
     return finder.count;
 }
 
@@ -281,8 +302,7 @@ char *object_qualify_function(struct object *object, const char *name)
     g_autofree char *stub = g_strconcat(name, "@plt", NULL);
     g_autofree char *ending = g_strconcat("::", name, NULL);
     struct qualifier qualifier = {.name = name, .stub = stub, .ending = ending};
-    if (functions_of(object))
-        function_table_each_name(object->functions, qualify, &qualifier);
+    search_names(object, name, qualify, &qualifier);
     if (qualifier.is_doubtful)
         g_clear_pointer(&qualifier.whole, g_free);
     return qualifier.whole;
