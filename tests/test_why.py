@@ -82,6 +82,17 @@ def test_limits_within_the_core(takt, assemble, body, cycles, bottleneck, words)
     assert cycles is None or loop["cycles_per_round"] == pytest.approx(cycles, rel=0.1)
 
 
+@pytest.mark.parametrize(("pointer", "names_store"), [("%rsi", True), ("%rdi", False)])
+def test_a_store_forwarding_stall_is_called_that(takt, assemble, pointer, names_store):
+    # Through a second register, the loop's code alone does not show the overlap.
+    loop = repeat(f"movb %al, 1(%rsi); movq ({pointer}), %rax")
+    program = assemble(f"lea buffer, %rsi; mov %rsi, %rdi; {loop}")
+    loop = why(takt, takt.record(program, cpu="skylake"))["rows"][0]
+    assert loop["bottleneck"] == "store_forwarding"
+    assert "store-forwarding stalls, above all the load by movq" in loop["explanation"]
+    assert ("from movb" in loop["explanation"]) == names_store
+
+
 def test_a_loop_that_calls_is_not_said_to_be_limited_by_itself(takt, assemble):
     slow = function("slow", "imul %rax, %rax; " * 8 + "ret")
     program = assemble(f"jmp 3f; {slow}" + function("outer", "3: " + repeat("call slow")))

@@ -1,5 +1,7 @@
 #include "analysis/loop_limit.h"
 
+#include <string.h>
+
 static const enum bottleneck stall_bottlenecks[STALL_COUNT] = {
     [STALL_RETIRING] = BOTTLENECK_WIDTH,        [STALL_FRONTEND] = BOTTLENECK_FRONTEND,
     [STALL_MISPREDICT] = BOTTLENECK_MISPREDICT, [STALL_MEMORY] = BOTTLENECK_MEMORY,
@@ -9,6 +11,8 @@ static const enum bottleneck stall_bottlenecks[STALL_COUNT] = {
 
 enum stall bottleneck_stall(enum bottleneck bottleneck)
 {
+    if (bottleneck == BOTTLENECK_STORE_FORWARDING)
+        return STALL_MEMORY;
     enum stall stall = STALL_RETIRING;
     while (stall < STALL_OTHER && stall_bottlenecks[stall] != bottleneck)
         stall++;
@@ -40,17 +44,25 @@ static bool rehearse(const struct code_tools *tools, const struct loop *loop,
                      struct usual_path *path)
 {
     g_autoptr(GByteArray) bytes = g_byte_array_new();
+    g_autofree uint64_t *relocations = g_new0(uint64_t, loop->rows->len);
     for (unsigned i = 0; i < loop->rows->len; i++) {
         const struct profile_row *row = loop->rows->pdata[i];
         if (row->costs.metrics[METRIC_INSTRUCTIONS] <= loop->rounds / 2)
             continue;
+        /* Leaving out the rare paths moves the code, but not what it addresses. */
+        if (row_decoded(tools, row)->instruction.sum.is_relative)
+            relocations[path->rows->len] = row->address - bytes->len;
         g_ptr_array_add(path->rows, (void *)row);
         g_byte_array_append(bytes, row->code, row->code_size);
     }
     struct error ignored; /* the stalls then speak alone */
-    return bytes->len &&
-           steady_block(tools->decoder, bytes->data, bytes->len, STEADY_LOOPED, &path->state,
-                        &ignored) &&
+    if (!bytes->len)
+        return false;
+    const struct arch *arch = decode_cache_tables(tools->decoder)->cpu->arch;
+    struct steady_code code = {bytes->data, bytes->len,
+                               arch_guess_mode_of_bytes(arch, bytes->data, bytes->len),
+                               relocations};
+    return steady_block_of(tools->decoder, &code, STEADY_LOOPED, &path->state, &ignored) &&
            path->state.instructions->len == path->rows->len;
 }
 
@@ -108,6 +120,54 @@ static bool is_chased(const struct usual_path *path, const struct profile_row *r
     return false;
 }
 
+/* A profile divides the wait for memory only for the whole run. So this holds if the run's other
+ * causes could not fill half of the loop's wait, even if the loop had them all. */
+static bool must_be_forwarding(const struct loop *loop, const struct profile_cpu *whole)
+{
+    uint64_t wait = loop->costs.stalls[STALL_MEMORY];
+    double misses = (double)loop->costs.metrics[METRIC_L1D_MISSES];
+    bool seldom_misses = misses < LOOP_RARE_MISSES * (double)loop->rounds;
+    uint64_t forwarding = 0, others = 0;
+    for (size_t i = 0; i < whole->detail_count; i++) {
+        const struct stall_detail *detail = &whole->details[i];
+        if (strcmp(detail->name, "store_forwarding") == 0)
+            forwarding = detail->cycles;
+        else if (detail->stall == STALL_MEMORY &&
+                 !(seldom_misses && glob_matches_any("l2 l3 dram", detail->name)))
+            others += detail->cycles;
+    }
+    return 2 * others < wait && 2 * forwarding > wait;
+}
+
+/* The store that blocks the load in `row`: the last before it, or else that of the round before. */
+static const struct profile_row *find_blocking_store(const struct usual_path *path,
+                                                     const struct profile_row *row)
+{
+    unsigned index, count = path->rows->len;
+    if (!g_ptr_array_find(path->rows, row, &index) || !rehearsed(path, index)->is_blocked)
+        return NULL;
+    for (unsigned back = 1; back <= count; back++)
+        if (rehearsed(path, (index + count - back) % count)->blocks)
+            return path->rows->pdata[(index + count - back) % count];
+    return NULL;
+}
+
+/* `path` is NULL without a rehearsal. */
+static void find_forwarding(const struct usual_path *path, const struct loop *loop,
+                            const struct profile_cpu *whole, struct loop_limit *limit)
+{
+    limit->blocking_store =
+        path ? find_blocking_store(path, loop_culprit(loop, STALL_MEMORY)) : NULL;
+    limit->fails_forwarding =
+        must_be_forwarding(loop, whole) ||
+        (limit->blocking_store && 2 * path->state.cycles * (double)loop->rounds >
+                                      (double)loop->costs.metrics[METRIC_CYCLES]);
+    if (limit->fails_forwarding && limit->bottleneck == BOTTLENECK_MEMORY) {
+        limit->bottleneck = BOTTLENECK_STORE_FORWARDING;
+        limit->chases_pointers = false;
+    }
+}
+
 static bool is_within_core(enum stall stall)
 {
     return stall == STALL_RETIRING || stall == STALL_DEPENDENCY || stall == STALL_PORTS;
@@ -134,7 +194,7 @@ static bool explains(const struct usual_path *path, const struct loop *loop, uin
 }
 
 struct loop_limit loop_limit_find(const struct code_tools *tools, const struct loop *loop,
-                                  bool may_rehearse)
+                                  const struct profile_cpu *whole, bool may_rehearse)
 {
     const uint64_t *stalls = loop->costs.stalls;
     uint64_t core_cycles = stalls[STALL_RETIRING] + stalls[STALL_DEPENDENCY] + stalls[STALL_PORTS];
@@ -155,6 +215,7 @@ struct loop_limit loop_limit_find(const struct code_tools *tools, const struct l
             g_ptr_array_add(limit.culprits, (void *)culprit);
         limit.chases_pointers = has_path && stall == STALL_MEMORY && is_chased(&path, culprit);
     }
+    find_forwarding(has_path ? &path : NULL, loop, whole, &limit);
     g_ptr_array_unref(path.rows);
     steady_state_clear(&path.state);
     return limit;

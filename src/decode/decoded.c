@@ -3,6 +3,8 @@
 #include "base/arena.h"
 #include "base/hot.h"
 #include "base/huge_pages.h"
+#include "isa/extensions.h"
+#include "llvm/instruction_set.h"
 
 #include <glib.h>
 #include <string.h>
@@ -19,6 +21,7 @@ struct slot {
 
 struct decode_cache {
     struct decoder *decoder;
+    struct instruction_set *instruction_set; /* made on first use */
     struct timing_tables tables;
     struct slot *slots;
     unsigned slot_bits;
@@ -100,6 +103,7 @@ void decode_cache_free(struct decode_cache *cache)
     arena_free(&cache->arena);
     timing_tables_clear(&cache->tables);
     decoder_free(cache->decoder);
+    instruction_set_free(cache->instruction_set);
     g_free(cache);
 }
 
@@ -212,4 +216,51 @@ struct result decode_cache_result(struct decode_cache *cache, const uint8_t *byt
     if (!decoder_decode(cache->decoder, mode, bytes, size, &raw, &schedule) || raw.size != size)
         return (struct result){0};
     return cache->tables.cpu->arch->results->describe(&raw);
+}
+
+static bool decode_again(struct decode_cache *cache, const struct decoded *decoded,
+                         struct raw_instruction *raw)
+{
+    const struct encoding *code = &decoded->encoding;
+    struct schedule schedule;
+    return decoded->instruction.opcode &&
+           decoder_decode(cache->decoder, code->mode, code->bytes, code->size, raw, &schedule);
+}
+
+struct footprint decode_cache_footprint(struct decode_cache *cache, const struct decoded *decoded)
+{
+    const struct encoding *code = &decoded->encoding;
+    const struct instruction *instruction = &decoded->instruction;
+    struct raw_instruction raw;
+    if (!decode_again(cache, decoded, &raw))
+        return (struct footprint){0};
+    unsigned stated =
+        instruction->loads || instruction->stores
+            ? decoder_access_bytes(cache->decoder, code->mode, code->bytes, code->size)
+            : 0;
+    return footprint_of(cache->tables.cpu->arch, &raw, instruction, stated);
+}
+
+static bool has_feature(const void *set, const char *feature)
+{
+    return instruction_set_has(set, feature);
+}
+
+bool decode_cache_support(struct decode_cache *cache, const struct decoded *decoded,
+                          struct support *support, struct error *error)
+{
+    const struct cpu *cpu = cache->tables.cpu;
+    if (!cache->instruction_set)
+        cache->instruction_set = instruction_set_new(cpu->arch, cpu->instruction_set, error);
+    const struct instruction_set *set = cache->instruction_set;
+    const struct encoding *code = &decoded->encoding;
+    struct raw_instruction raw;
+    *support = (struct support){0};
+    if (set && decode_again(cache, decoded, &raw)) {
+        support->extension =
+            extension_missing(cpu->arch, &raw, (struct extension_test){has_feature, set});
+        support->is_lacking = support->extension ||
+                              !instruction_set_decodes(set, code->mode, code->bytes, code->size);
+    }
+    return set != NULL;
 }

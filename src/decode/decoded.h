@@ -3,6 +3,7 @@
 #define TAKT_DECODE_DECODED_H
 
 #include "decode/timing.h"
+#include "isa/footprint.h"
 #include "isa/result.h"
 
 enum {
@@ -61,5 +62,16 @@ unsigned decode_cache_measure(struct decode_cache *cache, const uint8_t *bytes, 
 
 /* What an instruction computes. The architecture must have `results`. */
 struct result decode_cache_result(struct decode_cache *cache, const uint8_t *bytes, unsigned size);
+
+struct footprint decode_cache_footprint(struct decode_cache *cache, const struct decoded *decoded);
+
+struct support {
+    bool is_lacking;
+    const char *extension; /* the one that the CPU lacks; NULL if that is not known */
+};
+
+/* Finds whether the CPU has the instruction. */
+bool decode_cache_support(struct decode_cache *cache, const struct decoded *decoded,
+                          struct support *support, struct error *error);
 
 #endif

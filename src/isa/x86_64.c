@@ -70,7 +70,7 @@ struct register_name x86_name_register(const char *name)
     return (struct register_name){.is_program_counter = strcmp(name, "RIP") == 0};
 }
 
-static unsigned count_prefixes(const struct raw_instruction *raw)
+unsigned x86_count_prefixes(const struct raw_instruction *raw)
 {
     static const uint8_t prefixes[] = {0xf0, 0xf2, 0xf3, 0x66, 0x67, 0x2e,
                                        0x36, 0x3e, 0x26, 0x64, 0x65};
@@ -82,12 +82,12 @@ static unsigned count_prefixes(const struct raw_instruction *raw)
 
 static bool has_prefix(const struct raw_instruction *raw, uint8_t prefix)
 {
-    return memchr(raw->bytes, prefix, count_prefixes(raw));
+    return memchr(raw->bytes, prefix, x86_count_prefixes(raw));
 }
 
 static unsigned find_opcode(const struct raw_instruction *raw)
 {
-    unsigned at = count_prefixes(raw);
+    unsigned at = x86_count_prefixes(raw);
     if (raw->bytes[at] == VEX_OF_THREE || raw->bytes[at] == VEX_OF_TWO)
         return at + (raw->bytes[at] == VEX_OF_THREE ? 3 : 2);
     /* To i386 these bytes are whole instructions. */
@@ -99,7 +99,7 @@ static unsigned find_opcode(const struct raw_instruction *raw)
 
 static bool is_x87(const struct raw_instruction *raw)
 {
-    unsigned at = count_prefixes(raw);
+    unsigned at = x86_count_prefixes(raw);
     at += (raw->bytes[at] & 0xf0) == REX;
     return at < raw->size && (raw->bytes[at] & 0xf8) == FIRST_X87_OPCODE;
 }
@@ -123,6 +123,12 @@ static struct sum sum_at(const struct raw_instruction *raw, unsigned first)
                         .index = parts[2].name.numbers[0],
                         .displacement = (int32_t)parts[3].immediate,
                         .is_relative = parts[0].name.is_program_counter};
+}
+
+struct sum x86_memory_sum(const struct raw_instruction *raw)
+{
+    unsigned first = memory_operand(raw);
+    return first < raw->operand_count ? sum_at(raw, first) : (struct sum){0};
 }
 
 static void name_twin(struct instruction *instruction, const char *twin)

@@ -4,6 +4,7 @@ extern "C" {
 #include "llvm/assembler.h"
 }
 
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SmallString.h>
 #include <llvm/ADT/StringMap.h>
 #include <llvm/BinaryFormat/ELF.h>
@@ -26,6 +27,7 @@ struct assembler {
         "^[^#]*(%[a-z]|[$][-0-9])",
         llvm::Regex::RegexFlags(llvm::Regex::IgnoreCase | llvm::Regex::Newline)};
     std::vector<uint8_t> code;
+    std::vector<relocation> relocations;
     llvm::StringMap<size_t> labels;
 };
 
@@ -96,8 +98,36 @@ template <typename Record> Record record_at(llvm::StringRef object, uint64_t sta
     return record;
 }
 
-/* Takes the code and its labels from the ELF object. Returns whether the code has relocations. */
-template <typename Elf> bool read_object_as(assembler &self, llvm::StringRef object)
+/* Each section, and each symbol that is in none, gets 16 MiB of its own. */
+template <typename Elf> uint64_t made_up_address(const typename Elf::Sym &symbol, size_t index)
+{
+    constexpr unsigned spacing = 24;
+    if (symbol.isUndefined() || symbol.isCommon())
+        return (uint64_t{SHN_HIRESERVE} + index) << spacing;
+    return (uint64_t{symbol.st_shndx} << spacing) + symbol.st_value;
+}
+
+template <typename Elf>
+void read_relocations(assembler &self, llvm::StringRef object, const typename Elf::Shdr &table,
+                      uint64_t symbols, size_t start)
+{
+    for (size_t i = 0; i < table.sh_size / table.sh_entsize; i++) {
+        auto entry =
+            record_at<typename Elf::Rel>(object, table.sh_offset + i * table.sh_entsize, 0);
+        int64_t addend = 0;
+        if (table.sh_type == SHT_RELA)
+            addend = record_at<typename Elf::Rela>(object, table.sh_offset, i).r_addend;
+        /* One with no symbol only allows a linker to shorten the code. */
+        if (const size_t index = entry.getSymbol(false)) {
+            auto symbol = record_at<typename Elf::Sym>(object, symbols, index);
+            self.relocations.push_back(
+                {start + entry.r_offset, made_up_address<Elf>(symbol, index) + addend});
+        }
+    }
+}
+
+/* Takes the code, its labels and its relocations from the ELF object. */
+template <typename Elf> void read_object_as(assembler &self, llvm::StringRef object)
 {
     auto header = record_at<typename Elf::Ehdr>(object, 0, 0);
     auto section = [&](size_t i) {
@@ -114,11 +144,11 @@ template <typename Elf> bool read_object_as(assembler &self, llvm::StringRef obj
         if (is_code(i))
             self.code.insert(self.code.end(), contents.bytes_begin(), contents.bytes_end());
     }
-    bool has_relocations = false;
     for (size_t i = 0; i < header.e_shnum; i++) {
         auto table = section(i);
-        has_relocations |=
-            (table.sh_type == SHT_RELA || table.sh_type == SHT_REL) && is_code(table.sh_info);
+        if ((table.sh_type == SHT_RELA || table.sh_type == SHT_REL) && is_code(table.sh_info))
+            read_relocations<Elf>(self, object, table, section(table.sh_link).sh_offset,
+                                  starts[table.sh_info]);
         if (table.sh_type != SHT_SYMTAB)
             continue;
         const char *names = object.data() + section(table.sh_link).sh_offset;
@@ -128,16 +158,17 @@ template <typename Elf> bool read_object_as(assembler &self, llvm::StringRef obj
                 self.labels[names + symbol.st_name] = starts[symbol.st_shndx] + symbol.st_value;
         }
     }
-    return has_relocations;
+    llvm::sort(self.relocations, [](auto &a, auto &b) { return a.offset < b.offset; });
 }
 
-bool read_object(assembler &self, llvm::StringRef object)
+void read_object(assembler &self, llvm::StringRef object)
 {
     using namespace llvm::object;
     bool is_big_endian = object[EI_DATA] == ELFDATA2MSB;
     if (object[EI_CLASS] == ELFCLASS64)
-        return (is_big_endian ? read_object_as<ELF64BE> : read_object_as<ELF64LE>)(self, object);
-    return (is_big_endian ? read_object_as<ELF32BE> : read_object_as<ELF32LE>)(self, object);
+        (is_big_endian ? read_object_as<ELF64BE> : read_object_as<ELF64LE>)(self, object);
+    else
+        (is_big_endian ? read_object_as<ELF32BE> : read_object_as<ELF32LE>)(self, object);
 }
 
 } // namespace
@@ -159,6 +190,7 @@ bool assembler_assemble(struct assembler *assembler, const char *text, struct as
 {
     *assembly = {};
     assembler->code.clear();
+    assembler->relocations.clear();
     assembler->labels.clear();
     const takt::Backend &backend = *assembler->backend;
     llvm::SmallString<2048> object;
@@ -176,7 +208,9 @@ bool assembler_assemble(struct assembler *assembler, const char *text, struct as
         assembly->error_column = fault.column;
         return error_set(error, "%s", fault.message.c_str());
     }
-    assembly->needs_linking = read_object(*assembler, object);
+    read_object(*assembler, object);
+    assembly->relocations = assembler->relocations.data();
+    assembly->relocation_count = assembler->relocations.size();
     /* Arm's assembler marks the start of Thumb code with a symbol. */
     for (const auto &label : assembler->labels)
         if (backend.second && label.getKey().starts_with("$t"))

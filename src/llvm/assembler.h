@@ -8,12 +8,20 @@
 
 struct assembler;
 
+/* A field of the code that names a symbol. No two symbols' made-up addresses are near each other.
+ */
+struct relocation {
+    size_t offset;
+    uint64_t target; /* with the addend, unless the field holds that */
+};
+
 /* Its bytes live until the assembler's next text. */
 struct assembly {
     const uint8_t *bytes; /* of all executable sections, end to end */
     size_t size;
     unsigned mode;
-    bool needs_linking; /* it names data or code that is not in `bytes` */
+    const struct relocation *relocations; /* by offset; they name what is not in `bytes` */
+    size_t relocation_count;
     /* After a failure, where the fault is. Both count from 1, and are 0 if it has no place. */
     unsigned error_line, error_column;
 };

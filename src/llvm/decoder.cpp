@@ -2,6 +2,8 @@
 
 #include <llvm/ADT/APInt.h>
 #include <llvm/ADT/StringMap.h>
+#include <llvm/ADT/StringSwitch.h>
+#include <llvm/MC/MCInstPrinter.h>
 #include <llvm/MC/MCInstrAnalysis.h>
 #include <llvm/Support/raw_ostream.h>
 
@@ -22,7 +24,8 @@ struct decoder {
     takt::Units units;
     std::unique_ptr<llvm::MCInstrAnalysis> analysis;
     std::vector<register_name> register_names;
-    llvm::StringMap<unsigned> opcodes; /* filled on first use */
+    llvm::StringMap<unsigned> opcodes;                  /* filled on first use */
+    std::unique_ptr<llvm::MCInstPrinter> intel_printer; /* made on first use */
 };
 
 namespace
@@ -114,6 +117,31 @@ void read_operands(const decoder &decoder, const llvm::MCInst &inst,
     add_implicit(decoder, form.implicit_uses(), false, raw);
 }
 
+/* Only Intel's syntax shows an operand's width, as in `dword ptr [rdi]`. */
+unsigned x86_access_bytes(decoder &decoder, const llvm::MCInst &inst)
+{
+    constexpr unsigned intel_dialect = 1;
+    const takt::Backend &backend = *decoder.backend;
+    if (!decoder.intel_printer)
+        decoder.intel_printer.reset(
+            backend.target->createMCInstPrinter(backend.triple, intel_dialect, *backend.syntax,
+                                                *backend.instructions, *backend.registers));
+    std::string text;
+    llvm::raw_string_ostream out(text);
+    decoder.intel_printer->printInst(&inst, 0, "", *backend.universal, out);
+    const llvm::StringRef before = llvm::StringRef(text).split(" ptr ").first;
+    return llvm::StringSwitch<unsigned>(before.substr(before.find_last_of(" \t") + 1))
+        .Case("byte", 1)
+        .Case("word", 2)
+        .Case("dword", 4)
+        .Case("qword", 8)
+        .Case("tbyte", 10)
+        .Case("xmmword", 16)
+        .Case("ymmword", 32)
+        .Case("zmmword", 64)
+        .Default(0);
+}
+
 } // namespace
 
 decoder *decoder_new(const arch *arch, const char *llvm_cpu, error *error)
@@ -167,6 +195,20 @@ uint64_t decoder_target(decoder *decoder, unsigned mode, const uint8_t *bytes, s
                     decoder->backend->decode({bytes, size}, inst, length, mode) &&
                     decoder->analysis->evaluateBranch(inst, address, length, target);
     return is_known ? target : 0;
+}
+
+unsigned decoder_access_bytes(decoder *decoder, unsigned mode, const uint8_t *bytes, size_t size)
+{
+    /* SystemZII::AccessSizeShift and its mask, from a header that LLVM does not install. */
+    constexpr unsigned s390_shift = 5, s390_mask = 31;
+    const takt::Backend &backend = *decoder->backend;
+    llvm::MCInst inst;
+    unsigned length = 0;
+    if (!backend.decode({bytes, size}, inst, length, mode))
+        return 0;
+    if (backend.triple.isSystemZ())
+        return backend.instructions->get(inst.getOpcode()).TSFlags >> s390_shift & s390_mask;
+    return backend.triple.isX86() ? x86_access_bytes(*decoder, inst) : 0;
 }
 
 bool decoder_schedule_of(decoder *decoder, const char *opcode, schedule *schedule)

@@ -39,6 +39,10 @@ bool decoder_decode(struct decoder *decoder, unsigned mode, const uint8_t *bytes
 uint64_t decoder_target(struct decoder *decoder, unsigned mode, const uint8_t *bytes, size_t size,
                         uint64_t address);
 
+/* The bytes that the instruction's memory operand covers; 0 if LLVM does not say. */
+unsigned decoder_access_bytes(struct decoder *decoder, unsigned mode, const uint8_t *bytes,
+                              size_t size);
+
 /* The schedule of an opcode whose operands are all different. False if there is no such opcode. */
 bool decoder_schedule_of(struct decoder *decoder, const char *opcode, struct schedule *schedule);
 

@@ -64,8 +64,9 @@ static void find_lines(struct explained *explained, const struct why *why)
 
 static void explain(struct explained *explained, const struct why *why, const struct loop *loop)
 {
-    *explained = (struct explained){.loop = loop,
-                                    .limit = loop_limit_find(&why->tools, loop, why->has_own_cpu)};
+    *explained = (struct explained){
+        .loop = loop,
+        .limit = loop_limit_find(&why->tools, loop, why->run->cpus, why->has_own_cpu)};
     const struct loop_limit *limit = &explained->limit;
     find_lines(explained, why);
     snprintf(explained->address, sizeof explained->address, "0x%" PRIx64,

@@ -79,7 +79,7 @@ static void append_memory(GString *text, const struct why *why, const struct loo
                                                               : "memory, above all before ");
     append_rows(text, why, &row, 1);
     double misses = per_round(loop, metrics[METRIC_L1D_MISSES]);
-    if (misses < 0.005)
+    if (misses < LOOP_RARE_MISSES)
         g_string_append(text, " (misses are rare, so look to store forwarding, the store buffer "
                               "or the TLB)");
     else
@@ -88,9 +88,20 @@ static void append_memory(GString *text, const struct why *why, const struct loo
                                units_number(per_round(loop, metrics[METRIC_LLC_MISSES])).text);
 }
 
+static void append_forwarding(GString *text, const struct why *why, const struct loop_limit *limit,
+                              const struct profile_row *load)
+{
+    g_string_append(text, "store-forwarding stalls, above all the load by ");
+    append_rows(text, why, &load, 1);
+    if (!limit->blocking_store)
+        return;
+    g_string_append(text, ", which has only some of its bytes from ");
+    append_rows(text, why, &limit->blocking_store, 1);
+}
+
 /* What the run's own stalls show of one cause. */
 static void append_stall(GString *text, const struct why *why, const struct loop *loop,
-                         enum stall stall)
+                         const struct loop_limit *limit, enum stall stall)
 {
     static const char *const phrases[STALL_COUNT] = {
         [STALL_FRONTEND] = "the front end, above all on the way to ",
@@ -104,6 +115,8 @@ static void append_stall(GString *text, const struct why *why, const struct loop
         g_string_append_printf(
             text, "the width of the core, as a round has %s micro-ops",
             units_number(per_round(loop, loop->costs.metrics[METRIC_UOPS])).text);
+    } else if (stall == STALL_MEMORY && limit->fails_forwarding) {
+        append_forwarding(text, why, limit, row);
     } else if (stall == STALL_MEMORY) {
         append_memory(text, why, loop, row);
     } else {
@@ -145,7 +158,7 @@ char *why_sentence(const struct why *why, const struct loop *loop, const struct 
     if (limit->is_rehearsed && limit->culprits->len)
         append_rehearsed(text, why, limit);
     else
-        append_stall(text, why, loop, chief);
+        append_stall(text, why, loop, limit, chief);
     double alone = limit->is_rehearsed ? limit->cycles : per_round(loop, loop->costs.stalls[chief]);
     if ((limit->is_rehearsed || chief == STALL_RETIRING) &&
         alone < (1 - least_share) * per_round(loop, loop->costs.metrics[METRIC_CYCLES]))
@@ -159,7 +172,7 @@ char *why_sentence(const struct why *why, const struct loop *loop, const struct 
         if (losses[i] == chief || share < least_share)
             continue;
         g_string_append_printf(text, " It loses %s of its cycles to ", units_share(share).text);
-        append_stall(text, why, loop, losses[i]);
+        append_stall(text, why, loop, limit, losses[i]);
         g_string_append_c(text, '.');
     }
     return g_string_free(text, false);

@@ -15,26 +15,61 @@ static void region_clear(void *region)
     g_free(((struct region *)region)->name);
 }
 
-static void take_block(struct snippet_set *set, struct snippet *snippet,
-                       const struct assembly *assembly, bool may_run)
+/* x86 puts a constant last, so a symbol there is no part of the address. */
+static bool is_constant(const struct instruction *instruction, size_t bytes_to_end)
 {
-    if (assembly->needs_linking)
-        snippet->why_not_runnable = "it names a symbol that is not one of its own labels";
-    if (code_take(set, snippet, assembly->mode, assembly->bytes, assembly->size))
-        code_judge_branches(set, snippet, may_run);
+    return bytes_to_end == 4 && glob_matches_any("*mi *mi32 PUSH*i*", instruction->opcode);
 }
 
-static void add_whole(struct snippet_set *set, const char *name, const struct source *source)
+/* The snippet's code lies at `start` in the assembly. */
+static void relocate(struct snippet *snippet, const struct assembly *assembly, size_t start)
+{
+    unsigned place = 0;
+    for (size_t i = 0; i < assembly->relocation_count; i++) {
+        size_t offset = assembly->relocations[i].offset - start;
+        if (offset >= snippet->bytes->len)
+            continue;
+        struct snippet_instruction *own =
+            &g_array_index(snippet->code, struct snippet_instruction, place);
+        for (; own->address + own->decoded->encoding.size <= offset; own++)
+            place++;
+        const struct instruction *instruction = &own->decoded->instruction;
+        if (!is_constant(instruction, own->address + instruction->size - offset))
+            own->relocation =
+                assembly->relocations[i].target - (instruction->sum.is_relative ? offset : 0);
+    }
+}
+
+static void take_block(struct snippet_set *set, struct snippet *snippet,
+                       const struct assembly *assembly, size_t start, size_t end, bool may_run)
+{
+    const uint8_t *bytes = assembly->size ? assembly->bytes + start : NULL;
+    if (!code_take(set, snippet, assembly->mode, bytes, end - start))
+        return;
+    relocate(snippet, assembly, start);
+    code_judge_branches(set, snippet, may_run);
+}
+
+static void add_whole(struct snippet_set *set, const char *name, const struct source *source,
+                      bool is_file)
 {
     struct assembly assembly;
-    if (dialect_assemble(set, name, source, source->text, &assembly))
-        take_block(set, workshop_add(set, name, LANGUAGE_ASSEMBLY), &assembly, true);
+    if (!dialect_assemble(set, name, source, source->text, &assembly))
+        return;
+    if (is_file && !assembly.size) {
+        fail_empty_file(set, source);
+        return;
+    }
+    struct snippet *snippet = workshop_add(set, name, LANGUAGE_ASSEMBLY);
+    if (assembly.relocation_count)
+        snippet->why_not_runnable = "it names a symbol that is not one of its own labels";
+    take_block(set, snippet, &assembly, 0, assembly.size, true);
 }
 
 void add_assembly(struct snippet_set *set, const char *text)
 {
     struct source *source = source_new("--asm", text);
-    add_whole(set, text, source);
+    add_whole(set, text, source, false);
     source_unref(source);
 }
 
@@ -95,9 +130,7 @@ static void add_region(struct snippet_set *set, const struct source *file,
                          "the region does not lie within one section of code");
         return;
     }
-    const uint8_t *bytes = whole->size ? whole->bytes + start : NULL;
-    struct assembly part = {.bytes = bytes, .size = end - start, .mode = whole->mode};
-    take_block(set, snippet, &part, false);
+    take_block(set, snippet, whole, start, end, false);
 }
 
 void add_assembly_file(struct snippet_set *set, struct source *file)
@@ -111,7 +144,7 @@ void add_assembly_file(struct snippet_set *set, struct source *file)
         workshop_fail_at(workshop_add(set, file->name, LANGUAGE_ASSEMBLY), file, stray, 0,
                          "this ends a region that is not open");
     else if (!regions->len)
-        add_whole(set, file->name, file);
+        add_whole(set, file->name, file, true);
     else if (dialect_assemble(set, file->name, file, marked->str, &assembly))
         for (unsigned i = 0; i < regions->len; i++)
             add_region(set, file, &g_array_index(regions, struct region, i), &assembly);

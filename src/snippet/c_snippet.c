@@ -204,6 +204,10 @@ static int rank(const struct c_function *function)
 
 void add_c_file(struct snippet_set *set, struct source *file)
 {
+    if (!c_scan_has_code(file->text)) {
+        fail_empty_file(set, file);
+        return;
+    }
     g_autoptr(GArray) functions = c_scan_functions(file->text);
     if (!functions->len)
         add_for_each_flag_set(set, &(struct job){.name = file->name, .code = file});

@@ -4,7 +4,7 @@
 
 void code_append(struct snippet *snippet, uint64_t address, const struct decoded *decoded)
 {
-    struct snippet_instruction instruction = {address, decoded};
+    struct snippet_instruction instruction = {.address = address, .decoded = decoded};
     g_array_append_val(snippet->code, instruction);
     g_byte_array_append(snippet->bytes, decoded->encoding.bytes, decoded->encoding.size);
 }

@@ -54,7 +54,7 @@ static bool append_setups(GString *text, struct snippet_set *set, struct error *
         if (!assembler_assemble(set->workshop->assembler, setups->pdata[i], &assembly, error))
             return error_set(error, "--setup:%u:%u: %s", assembly.error_line, assembly.error_column,
                              error->message);
-        if (assembly.needs_linking)
+        if (assembly.relocation_count)
             return error_set(error, "--setup names a symbol that is not one of its own labels");
         append_bytes(text, assembly.bytes, assembly.size);
     }

@@ -17,4 +17,11 @@ void add_c_file(struct snippet_set *set, struct source *file);
 
 void recipe_free(struct recipe *recipe);
 
+static inline void fail_empty_file(struct snippet_set *set, const struct source *file)
+{
+    struct error error;
+    error_set(&error, "%s holds no code", file->name);
+    workshop_fail_file(set, file->name, &error);
+}
+
 #endif

@@ -52,6 +52,7 @@ struct snippet_failure {
 struct snippet_instruction {
     uint64_t address; /* its offset, except in C that is not straight */
     const struct decoded *decoded;
+    uint64_t relocation; /* as in struct steady_code */
 };
 
 struct snippet {

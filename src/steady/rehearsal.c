@@ -188,6 +188,22 @@ static double cycles_lost(const struct rehearsal *rehearsal, enum cause first, e
     return (double)ticks / TICKS_PER_CYCLE / (double)rehearsal->rounds;
 }
 
+static void mark_blocked_loads(const struct rehearsal *rehearsal, struct steady_state *state)
+{
+    struct steady_instruction *stores[NO_STORE + 1] = {0};
+    for (size_t i = 0; i < rehearsal->watched_in_rounds; i++) {
+        const struct watched_uop *watched =
+            &g_array_index(rehearsal->watched, struct watched_uop, i);
+        struct access access = watched->passage.access;
+        struct steady_instruction *own =
+            &g_array_index(state->instructions, struct steady_instruction, watched->instruction);
+        if (watched->passage.uop->kind == UOP_STORE)
+            stores[access.store] = own;
+        else if (access.flags & ACCESS_BLOCKED && stores[access.store])
+            own->is_blocked = stores[access.store]->blocks = true;
+    }
+}
+
 static void find_bottleneck(const struct rehearsal *rehearsal, double port_cycles,
                             struct steady_state *state)
 {
@@ -195,6 +211,7 @@ static void find_bottleneck(const struct rehearsal *rehearsal, double port_cycle
     const double weakest_bound = 0.7;
     /* Of bounds that are about equal, the first in the enumeration says the most. */
     const double clearly_more = 1.02;
+    mark_blocked_loads(rehearsal, state);
     double width_cycles = state->uops / rehearsal->cpu->rename_width;
     double chain_share = chain_find((struct watched_uop *)rehearsal->watched->data,
                                     rehearsal->watched_in_rounds, state);
@@ -206,8 +223,10 @@ static void find_bottleneck(const struct rehearsal *rehearsal, double port_cycle
             width_cycles + cycles_lost(rehearsal, CAUSE_FETCH_BANDWIDTH, CAUSE_FETCH_MISS),
         /* These are no bounds, but lose their time outright: half of it makes them the cause. */
         [BOTTLENECK_MISPREDICT] = 2 * cycles_lost(rehearsal, CAUSE_MISPREDICT, CAUSE_MISPREDICT),
-        [BOTTLENECK_MEMORY] = 2 * cycles_lost(rehearsal, CAUSE_TLB, CAUSE_STORE_FORWARD),
+        [BOTTLENECK_MEMORY] = 2 * cycles_lost(rehearsal, CAUSE_TLB, CAUSE_DRAM),
         [BOTTLENECK_SERIALISING] = 2 * cycles_lost(rehearsal, CAUSE_SERIALISING, CAUSE_SERIALISING),
+        [BOTTLENECK_STORE_FORWARDING] =
+            2 * cycles_lost(rehearsal, CAUSE_STORE_FORWARD, CAUSE_STORE_FORWARD),
     };
     for (unsigned candidate = 1; candidate < G_N_ELEMENTS(bounds); candidate++)
         if (bounds[candidate] > clearly_more * bounds[state->bottleneck])

@@ -16,6 +16,7 @@ enum bottleneck {
     BOTTLENECK_MISPREDICT,
     BOTTLENECK_MEMORY,
     BOTTLENECK_SERIALISING,
+    BOTTLENECK_STORE_FORWARDING, /* loads wait for stores that cannot forward to them */
 };
 
 /* As in JSON: "none", "dependency", "ports", "width", "frontend" and so on. */
@@ -28,6 +29,7 @@ struct steady_instruction {
     double executions;
     double pressure[MOST_PORTS]; /* cycles for which it holds each port */
     bool is_on_chain;            /* of the dependences that are the bottleneck */
+    bool is_blocked, blocks;     /* it is the load, or the store, of a store-forwarding stall */
 };
 
 /* One execution. Its cycles count from the first dispatch in the timeline. */
@@ -60,13 +62,21 @@ enum steady_layout {
 };
 
 /* Straight-line code. Its branches are not taken, and its accesses hit in the L1. Two accesses
- * touch the same memory if their addresses are computed alike. Fails on bytes that LLVM cannot
- * decode, and on too many. */
+ * overlap only if their addresses are computed alike, but for constants that are added. Fails on
+ * bytes that LLVM cannot decode, and on too many. */
 bool steady_block(struct decode_cache *decoder, const uint8_t *bytes, size_t size,
                   enum steady_layout layout, struct steady_state *state, struct error *error);
 
-/* The same, where the mode is known and need not be guessed. */
-bool steady_block_in(struct decode_cache *decoder, unsigned mode, const uint8_t *bytes, size_t size,
+struct steady_code {
+    const uint8_t *bytes;
+    size_t size;
+    unsigned mode;
+    /* NULL, or for each instruction, what a linker would add to the address that it computes. */
+    const uint64_t *relocations;
+};
+
+/* The same, where more is known of the code. */
+bool steady_block_of(struct decode_cache *decoder, const struct steady_code *code,
                      enum steady_layout layout, struct steady_state *state, struct error *error);
 
 /* Code that runs in a harness's loop, under a tracer. */

@@ -54,6 +54,7 @@ static void find_clock(void)
     }
 }
 
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's names are reserved */
 long syscall(long number, ...)
 {
     long words[6];
@@ -88,7 +89,9 @@ ssize_t read(int file, void *buffer, size_t size)
     if (file < 0 || file >= MAX_FILES || !counters[file].is_open)
         return syscall(SYS_read, file, buffer, size);
     struct counter *counter = &counters[file];
-    const char *fault = ++counter->reads > atol(getenv("MOCK_READS")) ? getenv("MOCK_COUNTER") : "";
+    const char *reads = getenv("MOCK_READS"), *fault = getenv("MOCK_COUNTER");
+    if (!fault || !reads || ++counter->reads <= strtol(reads, NULL, 10))
+        fault = "never";
     if (strcmp(fault, "evicted") == 0)
         return 0;
     int is_shared = strcmp(fault, "multiplexed") == 0 ||
@@ -111,7 +114,9 @@ int open64(const char *path, int flags, ...)
     va_start(list, flags);
     int mode = va_arg(list, int);
     va_end(list);
-    if (getenv("MOCK_CORES") && strcmp(path, "/sys/devices/cpu_core/cpus") == 0)
-        path = getenv("MOCK_CORES");
+    const char *cores = getenv("MOCK_CORES");
+    if (cores && strcmp(path, "/sys/devices/cpu_core/cpus") == 0)
+        path = cores;
     return syscall(SYS_openat, AT_FDCWD, path, flags, mode);
 }
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
