@@ -88,6 +88,7 @@ struct symbol_parser : AbstractManglingParser<symbol_parser, node_maker> {
 
     /* In a constraint, LLVM leaves a template's parameter as it is spelt ("T", "T0", "TL0_1"). But
      * a function's parameters can refer back to it, and would read f<long>(T). */
+    /* NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): the base calls it by CRTP */
     Node *parseTemplateParam()
     {
         const char *start = First;
