@@ -213,7 +213,7 @@ def test_a_failing_program_is_not_measured(takt):
 
 def test_the_aarch64_harness_runs_every_copy_of_every_round(build):
     names = ["harness", "harness_aarch64", "timer_aarch64"]
-    sources = [ROOT / "src/base/error.c", *(ROOT / f"src/measure/{name}.c" for name in names)]
+    sources = [ROOT / f"src/measure/{name}.c" for name in names]
     flags = ["-static", "-D_GNU_SOURCE", f"-I{ROOT / 'src'}", *sources]
     program = build("aarch64_harness.c", *flags, arch="aarch64")
     assert subprocess.check_output(["qemu-aarch64", program], text=True) == "700 1\n"

@@ -5,6 +5,14 @@
 
 #include <stdio.h>
 
+/* takt's own needs GLib, which the cross compiler lacks. */
+bool error_set(struct error *error, const char *format, ...)
+{
+    (void)error;
+    fprintf(stderr, "%s\n", format);
+    return false;
+}
+
 int main(void)
 {
     static const uint32_t code[] = {
