@@ -228,6 +228,9 @@ def run_guest(takt, name, arch, *command):
     """Returns the features that takt claims for a CPU, and a program's output on it."""
     text = takt("cpus", name).stdout
     claimed = re.search("programs see: (.*)", text)[1].replace("no extensions", "")
+    if arch == "aarch64":  # takt's plugin has a part in these
+        output = takt("run", "--engine", "count", "--cpu", name, "--", *command).stdout
+        return set(claimed.split()), output
     option = re.search("QEMU's CPU: (.*)", text)[1]
     result = subprocess.run(
         [f"qemu-{arch}", "-cpu", option, *command], capture_output=True, text=True, check=True
@@ -267,10 +270,10 @@ def test_programs_see_what_takt_says_on_every_cpu(rows, probe):
         ("cortex-a53", "41 d03", "aes", "dotprod lse"),
         ("cortex-a72", "41 d08", "crc32", "dotprod lse"),
         ("neoverse-n1", "41 d0c", "dotprod lse", "sve i8mm"),
-        ("neoverse-v1", "41 d40", "sve256 i8mm", ""),
+        ("neoverse-v1", "41 d40", "sve256 i8mm", "sve2 bti mte"),
         ("neoverse-n2", "41 d49", "sve128 sve2", ""),
-        ("neoverse-v2", "41 d4f", "sve128 sve2", ""),
-        ("apple-m1", "61 23", "sha3 dotprod", "sve"),
+        ("neoverse-v2", "41 d4f", "sve128 sve2 aes", "mte"),
+        ("apple-m1", "61 23", "sha3 dotprod", "sve i8mm bf16"),
     ],
 )
 def test_programs_see_the_real_cpu(probe, name, identity, present, absent):

@@ -6,8 +6,9 @@ static const struct {
     const char *arch;
     void (*choose)(const struct processor *const *, GString *, GStrvBuilder *);
 } guests[] = {
-    {"x86_64", guest_x86_64},
-    {"aarch64", guest_aarch64},
+    {"x86_64", guest_x86_64}, {"aarch64", guest_aarch64}, {"arm", guest_arm},
+    {"i386", guest_i386},     {"ppc64le", guest_ppc64le}, {"riscv64", guest_riscv64},
+    {"s390x", guest_s390x},
 };
 
 bool guests_all_have(const struct processor *const *processors, const char *feature)

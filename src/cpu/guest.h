@@ -8,6 +8,11 @@
 
 #include <glib.h>
 
+/* On AArch64 an option may have one item that is takt's own, as in "neoverse-n2,hide=i8mm:mte". It
+ * names extensions that the auxiliary vector is not to show. */
+#define GUEST_HIDE_ITEM "hide="
+#define GUEST_HIDE_SEPARATOR ":"
+
 struct guest {
     char *option;    /* QEMU's -cpu */
     char **features; /* as a CPU's `guest_features` */
@@ -27,6 +32,21 @@ void guest_x86_64(const struct processor *const *processors, GString *option,
                   GStrvBuilder *features);
 void guest_aarch64(const struct processor *const *processors, GString *option,
                    GStrvBuilder *features);
+void guest_i386(const struct processor *const *processors, GString *option, GStrvBuilder *features);
+void guest_arm(const struct processor *const *processors, GString *option, GStrvBuilder *features);
+void guest_ppc64le(const struct processor *const *processors, GString *option,
+                   GStrvBuilder *features);
+void guest_riscv64(const struct processor *const *processors, GString *option,
+                   GStrvBuilder *features);
+void guest_s390x(const struct processor *const *processors, GString *option,
+                 GStrvBuilder *features);
+
+struct hwcaps {
+    uint64_t first, second; /* bits of AT_HWCAP and AT_HWCAP2 */
+};
+
+/* Those that stand for an extension; none if it cannot be hidden. */
+struct hwcaps guest_aarch64_hwcaps(const char *extension);
 
 bool guests_all_have(const struct processor *const *processors, const char *feature);
 

@@ -133,12 +133,13 @@ static bool all_have_extension(const struct processor *const *processors,
     return !*processors;
 }
 
-void guest_x86_64(const struct processor *const *processors, GString *option,
-                  GStrvBuilder *features)
+/* QEMU's named models ask for features that it warns of, and `max` grows with each release. So each
+ * guest is built up from a plain `base`. */
+static void build_up(const char *base, const struct processor *const *processors, GString *option,
+                     GStrvBuilder *features)
 {
-    /* QEMU's named models ask for features that it warns of, and `max` grows with each release. */
     const struct identity *identity = identity_of(processors[0]);
-    g_string_printf(option, "qemu64,vendor=%s,family=%d,model=%d,-svm,+rdtscp", identity->vendor,
+    g_string_printf(option, "%s,vendor=%s,family=%d,model=%d,-svm,+rdtscp", base, identity->vendor,
                     identity->family, identity->model);
     for (size_t i = 0; i < G_N_ELEMENTS(extensions); i++) {
         bool is_present = all_have_extension(processors, &extensions[i]);
@@ -149,4 +150,15 @@ void guest_x86_64(const struct processor *const *processors, GString *option,
     /* FSRM adds no instruction, but QEMU 7.2 would clear it, with a warning. */
     if (guests_all_have(processors, "fsrm"))
         g_string_append(option, ",check=off,x-force-features=on");
+}
+
+void guest_x86_64(const struct processor *const *processors, GString *option,
+                  GStrvBuilder *features)
+{
+    build_up("qemu64", processors, option, features);
+}
+
+void guest_i386(const struct processor *const *processors, GString *option, GStrvBuilder *features)
+{
+    build_up("qemu32,+clflush,level=13", processors, option, features);
 }

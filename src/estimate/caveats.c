@@ -155,6 +155,11 @@ static bool is_hidden_by_new(const struct ledger_doubt *doubt)
     return hiding == HIDDEN_BY_ALL || hiding == HIDDEN_BY_NEW;
 }
 
+static bool is_hidden_by_8(const struct ledger_doubt *doubt)
+{
+    return is_hidden_by_old(doubt) || doubt->decoded->instruction.hides_address == HIDDEN_BY_8;
+}
+
 void caveats_of_mca(GPtrArray *warnings, const struct ledger *ledger, const struct cpu *cpu)
 {
     if (cpu->caveat)
@@ -171,7 +176,11 @@ void caveats_of_model(GPtrArray *warnings, const struct ledger *ledger, const st
             "have no model, and get a default of 1 cycle, or 30 if microcoded");
     if (!qemu_version[0]) /* the trace is another tracer's */
         return;
-    bool is_new = qemu_release_of(qemu_version) >= FIRST_NEW_QEMU;
-    warn_of(warnings, ledger, cpu, is_new ? is_hidden_by_new : is_hidden_by_old,
+    int release = qemu_release_of(qemu_version);
+    bool is_8 = release >= QEMU_RELEASE(8, 0) && release < QEMU_RELEASE(9, 0);
+    warn_of(warnings, ledger, cpu,
+            release >= FIRST_NEW_QEMU ? is_hidden_by_new
+            : is_8                    ? is_hidden_by_8
+                                      : is_hidden_by_old,
             "touch memory that QEMU does not report, so the caches do not see them");
 }

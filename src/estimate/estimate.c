@@ -1,6 +1,7 @@
 #include "estimate/estimate.h"
 
 #include "estimate/outputs.h"
+#include "estimate/qemu_warnings.h"
 #include "record/sanitizers.h"
 #include "record/sysroot.h"
 #include "replay/writer.h"
@@ -18,7 +19,8 @@ static bool prepare(struct job *job, struct error *error)
     if (!job_check_engine(job, error) || !script_follow_command(&job->launch, job->command, error))
         return false;
     job->program = program_find(job->launch.path, error);
-    return job->program && sanitizers_check(job->program, error) && job_load_cpus(job, error) && choose_guest(job, error) &&
+    return job->program && sanitizers_check(job->program, error) && job_load_cpus(job, error) &&
+           choose_guest(job, error) &&
            sysroot_choose(job->program, job->options->sysroot, job->sysroot, error) &&
            job_select(job, error);
 }
@@ -30,6 +32,7 @@ static bool follow_program(struct job *job, const struct study_run *run, struct 
     bool is_traced = tracer_run(&run->tracing, &run->sink, &job->traced, error);
     if (progress)
         view->stop(progress);
+    job->source_warnings = qemu_warnings(&run->tracing, &job->traced);
     job->traced.damaged |= run->collector->damaged;
     if (is_traced && !run->collector->threads->len)
         return error_set(error, "%s was stopped before its first instruction", job->command[0]);
@@ -42,6 +45,8 @@ static bool finish_trace(const struct job *job, const struct study_run *run,
     g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
     if (run->tracing.hermetic_leaks)
         study_hermetic_warn(warnings, *run->tracing.hermetic_leaks);
+    for (unsigned i = 0; i < job->source_warnings->len; i++)
+        trace_writer_warn(writer, job->source_warnings->pdata[i]);
     for (unsigned i = 0; i < warnings->len; i++)
         trace_writer_warn(writer, warnings->pdata[i]);
     return trace_writer_finish(writer, &job->traced, job->family, error);

@@ -29,36 +29,61 @@ static char *name_place(const struct code_block *block, uint64_t offset)
     return g_strdup_printf("%s+0x%" PRIx64, block->object->path, address);
 }
 
-static char *explain(const struct collector *collector, const struct arch *arch,
+static char *advise(const struct illegal_run *run, struct illegal_instruction instruction)
+{
+    struct remedy remedy = illegal_find_remedy(run, instruction);
+    switch (remedy.kind) {
+    case REMEDY_CPU:
+        return g_strdup_printf(", which the CPU that it was shown lacks; choose a --cpu that has "
+                               "it, such as %s, or rebuild without it",
+                               remedy.cpu);
+    case REMEDY_MAX:
+        return g_strdup(", which takt shows on no --cpu; rebuild without it, or give --guest-cpu "
+                        "max, which also shows what the modelled CPU lacks");
+    case REMEDY_NONE:
+        return g_strdup(", which QEMU runs on no --cpu: it is a trap, or an extension to rebuild "
+                        "without");
+    default:
+        return g_strdup("");
+    }
+}
+
+static char *explain(const struct collector *collector, const struct illegal_run *run,
                      const struct code_block *block, bool is_only_thread)
 {
+    const struct arch *arch = run->program->arch;
     uint64_t offset = block->end - block->address - code_block_last(block)->size;
     uint8_t bytes[LONGEST_INSTRUCTION] = {0};
-    size_t size =
-        decode_cache_measure(collector->code.decoder, bytes, read_code(block, offset, bytes));
+    unsigned mode = block->instructions[block->count - 1]->encoding.mode;
+    const struct decoded *whole =
+        decode_cache_first(collector->code.decoder, &(struct code_cursor){.mode = mode}, bytes,
+                           read_code(block, offset, bytes));
+    size_t size = whole ? whole->encoding.size : 0;
     struct error ignored; /* the same back end has just decoded it */
     struct disassembler *disassembler = size ? disassembler_new(arch, &ignored) : NULL;
     if (!disassembler)
         return NULL;
-    const char *text = disassembler_text(disassembler, bytes, size, block->object_address + offset);
+    const char *text =
+        disassembler_text_in(disassembler, mode, bytes, size, block->object_address + offset);
     g_autofree char *place = name_place(block, offset);
     enum {
         EVEX_PREFIX = 0x62
     };
     char *sentence = NULL;
-    if (strcmp(arch->name, "x86_64") == 0 && (bytes[0] == EVEX_PREFIX || text[0] == 'k'))
+    if (strcmp(arch->name, "x86_64") == 0 && (bytes[0] == EVEX_PREFIX || text[0] == 'k')) {
         sentence = g_strdup_printf("the program uses AVX-512 (%s in %s), which QEMU cannot run; "
                                    "rebuild it with -march=x86-64-v3",
                                    text, place);
-    else if (is_only_thread && !code_block_last(block)->is_syscall)
-        sentence = g_strdup_printf("the program stopped at `%s` in %s; if that is an extension, "
-                                   "choose a --cpu that has it, or rebuild without it",
-                                   text, place);
+    } else if (is_only_thread && !code_block_last(block)->is_syscall) {
+        g_autofree char *advice = advise(run, (struct illegal_instruction){bytes, size, mode});
+        sentence = g_strdup_printf("the program stopped at `%s` in %s%s", text, place, advice);
+    }
     disassembler_free(disassembler);
     return sentence;
 }
 
-char *illegal_explain(const struct collector *collector, const struct arch *arch, bool got_sigill)
+char *illegal_explain(const struct collector *collector, const struct illegal_run *run,
+                      bool got_sigill)
 {
     char *sentence = NULL;
     for (unsigned i = 0; !sentence && i < collector->threads->len; i++) {
@@ -66,7 +91,7 @@ char *illegal_explain(const struct collector *collector, const struct arch *arch
         /* How a child ended is known only to its parent, but AVX-512 can end it in just one way. */
         if (thread->last_block &&
             (got_sigill || (thread->process && !code_block_last(thread->last_block)->is_syscall)))
-            sentence = explain(collector, arch, thread->last_block,
+            sentence = explain(collector, run, thread->last_block,
                                got_sigill && collector->threads->len == 1);
     }
     return sentence;

@@ -3,8 +3,10 @@
 #define TAKT_ESTIMATE_ILLEGAL_H
 
 #include "collect/collector.h"
+#include "estimate/illegal_trial.h"
 
 /* A sentence on the instruction at which a thread stopped, to be freed with g_free; or NULL. */
-char *illegal_explain(const struct collector *collector, const struct arch *arch, bool got_sigill);
+char *illegal_explain(const struct collector *collector, const struct illegal_run *run,
+                      bool got_sigill);
 
 #endif

@@ -53,7 +53,9 @@ static bool finish(struct job *job, GPtrArray *warnings)
     bool is_complete = caveats_of_trace(warnings, &job->traced, job->family);
     if (job->source_warnings)
         g_ptr_array_extend_and_steal(warnings, g_steal_pointer(&job->source_warnings));
-    char *illegal = illegal_explain(collector, job->lanes->cpu->arch, job->traced.signal == SIGILL);
+    struct illegal_run run = {job->program, job->options->qemu,
+                              job->launch.path ? job->guest.option : NULL};
+    char *illegal = illegal_explain(collector, &run, job->traced.signal == SIGILL);
     if (illegal)
         g_ptr_array_add(warnings, illegal);
     caveats_of_selection(warnings, &collector->code);

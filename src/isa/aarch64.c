@@ -150,6 +150,26 @@ static void interpret_memory(const struct raw_instruction *raw, struct instructi
     interpret_address(raw, base, instruction);
 }
 
+static bool is_dc_zva(const struct raw_instruction *raw)
+{
+    const struct raw_operand *operands = raw->operands;
+    return raw_is(raw, "SYSxt") && operands[0].immediate == 3 && operands[1].immediate == 7 &&
+           operands[2].immediate == 4 && operands[3].immediate == 1;
+}
+
+/* It is a store of a whole line, which LLVM times as any other system instruction. */
+static void interpret_zeroing(const struct raw_instruction *raw, struct instruction *instruction)
+{
+    const unsigned address = 4, line_bytes = 64;
+    interpret_plainly(raw, address, instruction);
+    instruction->loads = false;
+    instruction->stores = true;
+    instruction->costing = COSTING_FREE;
+    instruction->access_bytes = line_bytes;
+    instruction->sum = (struct sum){.base = raw->operands[address].name.numbers[0]};
+    instruction->hides_address = HIDDEN_BY_8;
+}
+
 /* Multiply-adds and the like take their accumulator late. */
 static void find_late_read(const struct raw_instruction *raw, struct instruction *instruction)
 {
@@ -232,13 +252,18 @@ static void interpret(const struct raw_instruction *raw, struct instruction *ins
         interpret_memory(raw, instruction);
         return;
     }
+    if (is_dc_zva(raw)) {
+        interpret_zeroing(raw, instruction);
+        return;
+    }
     instruction->is_prefetch = raw_is(raw, "PRF*");
     interpret_plainly(raw, instruction->is_prefetch ? 0 : RAW_MAX_OPERANDS, instruction);
     instruction->loads = instruction->stores = false;
     if (instruction->is_prefetch)
         instruction->costing = COSTING_FREE;
-    /* Of the system instructions, programs use `dc zva` to clear memory. */
-    instruction->hides_address = instruction->is_prefetch || raw_is(raw, "SYSxt");
+    /* No modelled core shows the copy instructions, but --guest-cpu can. */
+    instruction->hides_address =
+        instruction->is_prefetch || raw_is(raw, "CPYF* CPYP* CPYM* CPYE* SETP* SETM* SETE* SETG*");
     instruction->is_syscall = raw_is(raw, "SVC");
     if (instruction->is_syscall)
         instruction->flow = FLOW_NEXT;

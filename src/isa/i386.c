@@ -79,7 +79,6 @@ const struct arch arch_i386 = {
     .word_bytes = 4,
     .llvm = {.triple = "i686-unknown-linux-gnu", .plain_model = "sandybridge"},
     .qemu = "qemu-i386",
-    .guest_cpu = "max",
     .gnu_triple = "i686-linux-gnu",
     .debian_name = "i386",
     .default_cpu = "sapphirerapids",

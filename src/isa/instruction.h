@@ -64,6 +64,7 @@ enum hiding {
     HIDDEN_BY_ALL = true,
     HIDDEN_BY_OLD,
     HIDDEN_BY_NEW,
+    HIDDEN_BY_8, /* none reports it, and only 8.x keeps the plugin from working it out */
 };
 
 /* base + index * scale + displacement: an address, or the result of an addition. */

@@ -118,7 +118,8 @@ static void interpret_memory(const struct raw_instruction *raw, struct instructi
     interpret_plainly(raw, end - 2, instruction);
     instruction->costing = COSTING_FREE;
     instruction->loads = raw_is(raw, "L* PL*");
-    instruction->stores = raw_is(raw, "ST* PST*");
+    bool zeroes_line = raw_is(raw, "DCBZ DCBZL");
+    instruction->stores = zeroes_line || raw_is(raw, "ST* PST*");
     if (!instruction->loads && !instruction->stores) {
         instruction->hides_address = instruction->is_prefetch = true;
         return;
@@ -128,6 +129,11 @@ static void interpret_memory(const struct raw_instruction *raw, struct instructi
     if (first->name.count)
         instruction->sum = (struct sum){
             .base = first->name.numbers[0], .index = last->name.numbers[0], .scale = 1};
+    if (zeroes_line) {
+        instruction->access_bytes = 128;
+        instruction->hides_address = HIDDEN_BY_8;
+        return;
+    }
     bool updates = raw_is(raw, "*U *UX");
     const struct register_name *data = &raw->operands[updates && instruction->stores].name;
     instruction->accesses_vector = !register_is_integer(data->numbers[0]);

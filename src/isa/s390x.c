@@ -122,8 +122,10 @@ static void interpret_memory(const struct raw_instruction *raw, struct instructi
     if (raw_is(raw, "LM LMY LMG STM STMY STMG"))
         interpret_range(raw, instruction);
     /* These work on up to 256 bytes. */
-    if (raw_is(raw, "MVC XC NC OC CLC"))
+    if (raw_is(raw, "MVC MVCIN MVN MVZ XC NC OC CLC"))
         instruction->access_bytes = raw->bytes[1] == UINT8_MAX ? UINT8_MAX : raw->bytes[1] + 1;
+    if (raw_is(raw, "MVC MVCIN MVN MVZ MVO XC NC OC MVCRL MVCL MVCLE MVST EX EXRL"))
+        instruction->hides_address = HIDDEN_BY_8;
     if (raw_is(raw, "MVC"))
         instruction->costing = COSTING_FREE;
     /* The usual way to clear memory reads none. */
@@ -173,6 +175,10 @@ static void interpret(const struct raw_instruction *raw, struct instruction *ins
         find_addresses(raw, instruction);
         instruction->loads = instruction->stores = false;
         instruction->hides_address = instruction->is_prefetch = true;
+    } else if (raw_is(raw, "EX EXRL")) {
+        /* It runs another instruction, nearly always a move or comparison of a variable length. */
+        instruction->loads = instruction->stores = true;
+        interpret_memory(raw, instruction);
     } else if (instruction->loads || instruction->stores) {
         interpret_memory(raw, instruction);
     } else if (raw_is(raw, "CRB* CGRB* CIB* CGIB* CLRB* CLGRB* CLIB* CLGIB*")) {

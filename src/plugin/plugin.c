@@ -1,11 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The hooks that QEMU calls. */
 #include "plugin/api.h"
+#include "plugin/arm_guest.h"
+#include "plugin/bulk.h"
 #include "plugin/hermetic.h"
 #include "plugin/host.h"
 #include "plugin/inputs.h"
 #include "plugin/process.h"
 #include "plugin/results.h"
+#include "plugin/shortfalls.h"
 #include "plugin/stack.h"
 #include "plugin/stream.h"
 #include "plugin/watch.h"
@@ -128,6 +131,11 @@ static void on_translation(struct qemu_plugin_tb *translated)
         (uintptr_t)qemu_plugin_insn_haddr(qemu_plugin_tb_get_insn(translated, 0));
     watch_locate_guest(host_address - block->address);
     uint64_t number = process_announce_block(&record, host_address);
+    uintptr_t guest_base = host_address - block->address;
+    if (number == 0)
+        arm_guest_watch_start(translated, guest_base);
+    if (host.settings.wants_accesses)
+        bulk_watch_block(translated, block, guest_base);
     inputs_watch_block(block);
     if (host.settings.has_origin)
         hermetic_watch_block(translated, block);
@@ -144,6 +152,7 @@ static void on_translation(struct qemu_plugin_tb *translated)
 
 static void on_syscall(int64_t number, const uint64_t *arguments)
 {
+    shortfalls_enter_syscall(number, arguments);
     watch_enter_syscall(number, arguments);
     process_enter_syscall(number, arguments);
     watch_pass_syscall();
@@ -151,6 +160,7 @@ static void on_syscall(int64_t number, const uint64_t *arguments)
 
 static void on_syscall_return(int64_t number, int64_t result)
 {
+    shortfalls_leave_syscall(number, result);
     watch_leave_syscall(result);
     process_leave_syscall(number, result);
 }
@@ -158,9 +168,13 @@ static void on_syscall_return(int64_t number, int64_t result)
 int qemu_plugin_install(uint64_t plugin, const struct qemu_info *info, int argc, char **argv)
 {
     size_t prefix = strlen(CONTROL_ARGUMENT);
-    if (argc < 2 || strncmp(argv[0], CONTROL_ARGUMENT, prefix) != 0 ||
-        !process_prepare((int)strtol(argv[0] + prefix, NULL, 10)))
+    arm_guest_prepare(argc, argv);
+    if (argc < 1 || strncmp(argv[0], CONTROL_ARGUMENT, prefix) != 0)
+        return 0; /* the host wants only the guest's CPU, and no trace */
+    if (!process_prepare((int)strtol(argv[0] + prefix, NULL, 10)))
         return 1;
+    bulk_prepare(info->target);
+    shortfalls_prepare(info->target);
     syscalls_prepare(info->target);
     inputs_prepare(info->target);
     if (!stack_prepare() ||

@@ -10,6 +10,7 @@
 #include <stdint.h>
 
 #define EXPORTED __attribute__((visibility("default")))
+#define OPTIONAL __attribute__((weak, visibility("default"))) /* NULL in a QEMU that lacks it */
 
 struct qemu_plugin_tb;
 struct qemu_plugin_insn;
@@ -35,6 +36,8 @@ void qemu_plugin_register_vcpu_syscall_cb(uint64_t plugin, qemu_any_hook *hook, 
 void qemu_plugin_register_vcpu_syscall_ret_cb(uint64_t plugin, qemu_any_hook *hook, void *data);
 void qemu_plugin_register_vcpu_tb_exec_cb(struct qemu_plugin_tb *block, qemu_block_hook *hook,
                                           int flags, void *data);
+void qemu_plugin_register_vcpu_insn_exec_cb(struct qemu_plugin_insn *instruction,
+                                            qemu_block_hook *hook, int flags, void *data);
 void qemu_plugin_register_vcpu_mem_cb(struct qemu_plugin_insn *instruction, qemu_access_hook *hook,
                                       int flags, int directions, void *data);
 

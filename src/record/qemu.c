@@ -1,6 +1,8 @@
 #include "record/qemu.h"
 
 #include "record/hermetic.h"
+#include "record/qemu_cpu.h"
+#include "record/qemu_variables.h"
 #include "wire/api_argument.h"
 #include "wire/control.h"
 #include "wire/watched.h"
@@ -13,34 +15,6 @@
 /* A second arena of QEMU's would appear at any moment, and move the program's later mappings. */
 #define ARENAS "MALLOC_ARENA_MAX"
 
-/* Those that qemu-user reads as options. */
-static const char *const option_variables[] = {
-    "QEMU_ARGV0",
-    "QEMU_CPU",
-    "QEMU_DFILTER",
-    "QEMU_GDB",
-    "QEMU_GUEST_BASE",
-    "QEMU_LD_PREFIX",
-    "QEMU_LOG",
-    "QEMU_LOG_FILENAME",
-    "QEMU_PAGESIZE",
-    "QEMU_PLUGIN",
-    "QEMU_RAND_SEED",
-    "QEMU_RESERVED_VA",
-    "QEMU_SET_ENV",
-    "QEMU_SINGLESTEP",
-    "QEMU_STACK_SIZE",
-    "QEMU_STRACE",
-    "QEMU_TRACE",
-    "QEMU_UNAME",
-    "QEMU_UNSET_ENV",
-    "QEMU_VERSION",
-    "QEMU_JITDUMP",
-    "QEMU_PERFMAP",
-    "QEMU_ONE_INSN_PER_TB",
-    NULL,
-};
-
 /* -E, which sets a variable for the program alone, splits its argument at commas. */
 static bool fits_option(const char *variable)
 {
@@ -50,7 +24,7 @@ static bool fits_option(const char *variable)
 static bool is_hidden_from_qemu(const char *variable)
 {
     g_autofree char *name = g_strndup(variable, strcspn(variable, "="));
-    return g_strv_contains(option_variables, name) ||
+    return qemu_variables_contain(name) ||
            ((g_str_has_prefix(name, "LD_") || strcmp(name, ARENAS) == 0) && fits_option(variable));
 }
 
@@ -216,6 +190,18 @@ static int api_to_claim(const struct qemu *qemu)
     return qemu->release >= QEMU_RELEASE(9, 0) ? 2 : 1;
 }
 
+GString *qemu_plugin_option(const struct qemu *qemu)
+{
+    GString *plugin = g_string_new(qemu->plugin);
+    g_string_replace(plugin, ",", ",,", 0);
+    return g_string_prepend(plugin, "file=");
+}
+
+void qemu_end_plugin_option(const struct qemu *qemu, GString *plugin)
+{
+    g_string_append_printf(plugin, "," API_ARGUMENT "%d", api_to_claim(qemu));
+}
+
 static void add_plugin_argument(GString *plugin, const char *key, const char *value)
 {
     if (!value)
@@ -236,9 +222,7 @@ uint64_t qemu_stack_bytes(const struct tracer_options *options)
 char **qemu_arguments(const struct qemu *qemu, const struct tracer_options *options,
                       const char *sysroot, int control_segment)
 {
-    g_autoptr(GString) plugin = g_string_new(qemu->plugin);
-    g_string_replace(plugin, ",", ",,", 0);
-    g_string_prepend(plugin, "file=");
+    g_autoptr(GString) plugin = qemu_plugin_option(qemu);
     g_string_append_printf(plugin, "," CONTROL_ARGUMENT "%d", control_segment);
     struct hermetic_names names = {0};
     if (options->hermetic_leaks) {
@@ -253,7 +237,11 @@ char **qemu_arguments(const struct qemu *qemu, const struct tracer_options *opti
         g_string_append_printf(plugin, "," WATCH_ARGUMENT "%d", watched_segment());
         add_plugin_argument(plugin, WATCH_SYSROOT_ARGUMENT, sysroot[0] ? sysroot : NULL);
     }
-    g_string_append_printf(plugin, "," API_ARGUMENT "%d", api_to_claim(qemu));
+    g_autofree char *cpu =
+        options->guest_cpu
+            ? qemu_cpu_option(options->guest_cpu, options->program->arch, qemu->release, plugin)
+            : NULL;
+    qemu_end_plugin_option(qemu, plugin);
 
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     /* First, where the plugin finds it at an exec. */
@@ -267,8 +255,8 @@ char **qemu_arguments(const struct qemu *qemu, const struct tracer_options *opti
     if (options->results.locate)
         g_strv_builder_add(words, qemu->release >= QEMU_RELEASE(8, 1) ? "-one-insn-per-tb"
                                                                       : "-singlestep");
-    if (options->guest_cpu)
-        g_strv_builder_add_many(words, "-cpu", options->guest_cpu, NULL);
+    if (cpu)
+        g_strv_builder_add_many(words, "-cpu", cpu, NULL);
     g_strv_builder_add_many(words, "-U", ARENAS, NULL);
     char *const *environment = options->environment ? options->environment : environ;
     /* A shell script that wraps QEMU would add it. */

@@ -49,6 +49,11 @@ char **qemu_environment(char *const *environment);
 /* The size of the first program's stack, which follows takt's own limit. */
 uint64_t qemu_stack_bytes(const struct tracer_options *options);
 
+/* The start and the end of QEMU's -plugin. The plugin's arguments go between, each after a comma.
+ */
+GString *qemu_plugin_option(const struct qemu *qemu);
+void qemu_end_plugin_option(const struct qemu *qemu, GString *plugin);
+
 /* Also for each program that a traced process goes on to exec. To be freed by g_strfreev. */
 char **qemu_arguments(const struct qemu *qemu, const struct tracer_options *options,
                       const char *sysroot, int control_segment);

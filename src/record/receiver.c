@@ -1,6 +1,7 @@
 #include "record/receiver.h"
 
 #include "record/image.h"
+#include "record/sanitizers.h"
 #include "record/segment.h"
 
 struct receiver {
@@ -16,6 +17,7 @@ struct receiver {
     GPtrArray *images;   /* those that have not ended, oldest first */
     struct family *family;
     uint32_t leaks;
+    struct shortfalls shortfalls;
     bool damaged;
 };
 
@@ -178,6 +180,9 @@ static void end_image(struct receiver *receiver, unsigned index)
     image_drain(image, true);
     receiver->damaged |= image->damaged;
     receiver->leaks |= image->control->leaks;
+    const _Atomic uint32_t *missing = image->control->shortfalls.missing_calls;
+    for (unsigned i = 0; i < MAX_MISSING_CALLS && missing[i]; i++)
+        shortfalls_add_call(&receiver->shortfalls, missing[i]);
     receiver->family->unplaced_faults += image->control->unplaced_faults;
     if (image->control->unreturned_execs && !image->has_successor)
         family_lose(receiver->family,
@@ -196,6 +201,9 @@ bool receiver_poll(struct receiver *receiver, struct error *error)
     for (unsigned i = 0; i < receiver->images->len;) {
         struct image *image = receiver->images->pdata[i];
         if (image_has_ended(image)) {
+            uint32_t shadow_tib = image->control->shortfalls.shadow_tib;
+            if (shadow_tib)
+                return sanitizers_refuse_mapping(image->path, shadow_tib, error);
             end_image(receiver, i);
             continue;
         }
@@ -229,6 +237,11 @@ void receiver_finish(struct receiver *receiver)
 uint32_t receiver_leaks(const struct receiver *receiver)
 {
     return receiver->leaks;
+}
+
+const struct shortfalls *receiver_shortfalls(const struct receiver *receiver)
+{
+    return &receiver->shortfalls;
 }
 
 bool receiver_is_damaged(const struct receiver *receiver)

@@ -51,4 +51,7 @@ bool receiver_is_damaged(const struct receiver *receiver);
 /* A bit for each hermetic_leak of the processes that have ended. */
 uint32_t receiver_leaks(const struct receiver *receiver);
 
+/* Of the images that have ended. */
+const struct shortfalls *receiver_shortfalls(const struct receiver *receiver);
+
 #endif

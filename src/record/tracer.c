@@ -110,6 +110,7 @@ static bool conclude(const struct run *run, struct error *error)
         result->signal = result->exit_status = 0;
     if (run->options->hermetic_leaks)
         *run->options->hermetic_leaks = receiver_leaks(run->receiver);
+    result->shortfalls = *receiver_shortfalls(run->receiver);
     result->varies = leaks_vary(receiver_leaks(run->receiver)) || result->interrupted ||
                      (!run->options->hermetic_leaks && qemu_randomizes_addresses(run->qemu));
     result->damaged = receiver_is_damaged(run->receiver);

@@ -8,6 +8,7 @@
 #include "record/program.h"
 #include "wire/hermetic.h"
 #include "wire/result.h"
+#include "wire/shortfalls.h"
 #include "wire/sink.h"
 
 struct tracer_options {
@@ -30,14 +31,15 @@ struct tracer_options {
 };
 
 struct tracer_result {
-    int exit_status;       /* as a shell gives it: 128 + N after signal N */
-    int signal;            /* that ended the program, or 0 */
-    bool interrupted;      /* takt itself was told to stop, and passed that on */
-    bool had_enough;       /* it was ended for that, and its status is 0 */
-    bool damaged;          /* the program wrote over its trace */
-    bool varies;           /* it took something from outside that differs from run to run */
-    char qemu_version[32]; /* "7.2.22" */
-    char sysroot[4096];    /* the one that was used; empty if none */
+    int exit_status;              /* as a shell gives it: 128 + N after signal N */
+    int signal;                   /* that ended the program, or 0 */
+    bool interrupted;             /* takt itself was told to stop, and passed that on */
+    bool had_enough;              /* it was ended for that, and its status is 0 */
+    bool damaged;                 /* the program wrote over its trace */
+    bool varies;                  /* it took something from outside that differs from run to run */
+    struct shortfalls shortfalls; /* of all its processes */
+    char qemu_version[32];        /* "7.2.22" */
+    char sysroot[4096];           /* the one that was used; empty if none */
 };
 
 /* Returns when all have ended and the sink has had all of its trace. A program that fails or

@@ -10,7 +10,6 @@
 enum {
     LOAD_ADDRESS = 0x400000,
     ABI_FLAGS_OFFSET = 0x100, /* past the headers */
-    CODE_OFFSET = 0x200,
     PAGE_BYTES = 0x1000,
 };
 
@@ -63,7 +62,7 @@ static bool write_headers(Elf *elf, const struct arch *arch, const struct abi *a
     header.e_type = ET_EXEC;
     header.e_machine = arch->elf_machine;
     header.e_version = EV_CURRENT;
-    header.e_entry = LOAD_ADDRESS + CODE_OFFSET;
+    header.e_entry = LOAD_ADDRESS + TRIAL_CODE_OFFSET;
     header.e_flags = abi->flags;
     for (int i = 0; i < count; i++)
         if (!gelf_update_phdr(elf, i, &segments[i]))
@@ -77,12 +76,12 @@ bool trial_image_write(int file, const struct program *like, const struct assemb
     struct abi abi = read_abi(like);
     elf_version(EV_CURRENT);
     Elf *elf = elf_begin(file, ELF_C_WRITE, NULL);
-    bool has_headers = elf && write_headers(elf, like->arch, &abi, CODE_OFFSET + code->size);
+    bool has_headers = elf && write_headers(elf, like->arch, &abi, TRIAL_CODE_OFFSET + code->size);
     elf_end(elf);
     if (!has_headers)
         return error_set(error, "cannot write the test of --values: %s", elf_errmsg(-1));
     return (pwrite(file, abi.mips_flags, sizeof abi.mips_flags, ABI_FLAGS_OFFSET) ==
                 sizeof abi.mips_flags &&
-            pwrite(file, code->bytes, code->size, CODE_OFFSET) == (ssize_t)code->size) ||
+            pwrite(file, code->bytes, code->size, TRIAL_CODE_OFFSET) == (ssize_t)code->size) ||
            error_set(error, "cannot write the test of --values: %s", strerror(errno));
 }

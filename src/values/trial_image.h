@@ -5,6 +5,10 @@
 #include "record/program.h"
 #include "llvm/assembler.h"
 
+enum {
+    TRIAL_CODE_OFFSET = 0x200
+};
+
 /* The file has the class, byte order and ABI flags of `like`, so QEMU gives both the same modes. */
 bool trial_image_write(int file, const struct program *like, const struct assembly *code,
                        struct error *error);

@@ -9,6 +9,7 @@
 #include "wire/doorbell.h"
 #include "wire/hermetic.h"
 #include "wire/result.h"
+#include "wire/shortfalls.h"
 #include "wire/stack.h"
 #include "wire/trace.h"
 
@@ -70,6 +71,7 @@ struct control {
     _Atomic uint32_t unreturned_execs;
     _Atomic uint32_t unplaced_faults; /* that broke off a block, QEMU would not say where */
     _Atomic uint32_t leaks;           /* a bit for each hermetic_leak */
+    struct shortfalls shortfalls;
 
     _Atomic uint32_t has_threads;
     _Atomic uint64_t tickets; /* how many its switches of stacks have taken */

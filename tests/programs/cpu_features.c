@@ -93,6 +93,14 @@ int main(void)
     show("i8mm", second & HWCAP2_I8MM);
     show("bf16", second & HWCAP2_BF16);
     show("bti", second & HWCAP2_BTI);
+    show("dpb", first & HWCAP_DCPOP);
+    show("dpb2", second & HWCAP2_DCPODP);
+    show("rcpc2", first & HWCAP_ILRCPC);
+    show("flagm", first & HWCAP_FLAGM);
+    show("flagm2", second & HWCAP2_FLAGM2);
+    show("frint", second & HWCAP2_FRINT);
+    show("sb", first & HWCAP_SB);
+    show("rng", second & HWCAP2_RNG);
     show("mte", second & HWCAP2_MTE);
     show("sme", second & 1UL << 23);
     if (first & HWCAP_SVE)
