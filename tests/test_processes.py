@@ -47,7 +47,9 @@ def test_each_child_of_a_fork_has_a_row(takt, family):
     ("how", "processes"), [("vfork", 2), ("spawn", 2), ("close", 2), ("exec", 1), ("execveat", 1)]
 )
 def test_an_exec_is_followed(takt, native, how, processes):
-    profile = takt.record(native, how, native, "a b", flags=["--engine", "count"])
+    profile = takt.record(
+        native, how, native, "a b", flags=["--engine", "count", "--exec-arguments"]
+    )
     report = takt.report(profile, "process")
     assert report["complete"]
     assert len(report["rows"]) == processes
@@ -112,7 +114,7 @@ def test_a_pipeline_keeps_its_output_and_status(takt):
     assert result.stderr.startswith("oops\n")
     report = takt.json("report", "--by", "process")
     assert report["complete"]
-    assert {"sort", "printenv A"} < {row["command"] for row in report["rows"]}
+    assert {"sort", "printenv"} < {row["command"] for row in report["rows"]}
 
 
 @pytest.mark.parametrize("flags", [[], ["--values"]])

@@ -13,7 +13,7 @@ function countColumn(title, value) {
 
 function costColumns(title, base, next) {
   if (!data.has_baseline) return [countColumn(title, next)];
-  const hasBoth = (row) => base(row) !== null && next(row) !== null;
+  const hasBoth = (row) => !row.is_incomparable && base(row) !== null && next(row) !== null;
   const change = {
     title: "change",
     value: (row) => (!hasBoth(row) ? null : base(row) === next(row) ? 1 : next(row) / base(row)),

@@ -10,9 +10,9 @@ function figure(id, title, value, detail) {
 
 function metricFigure(metric) {
   const values = totals.map((costs) => metricOf(costs, metric));
-  const value = isDiff
+  const value = data.has_verdict
     ? make(`span.${verdict(growth(totals, metric))}`, {}, units.change(...values))
-    : units.count(values[0]);
+    : values.map(units.count).join(" → ");
   return figure(metric, spelt(metric), value, values.map(units.exact).join(" → "));
 }
 

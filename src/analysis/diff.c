@@ -1,6 +1,7 @@
 #include "analysis/diff.h"
 
 #include "analysis/diff_causes.h"
+#include "analysis/diff_endings.h"
 #include "analysis/report.h"
 #include "profile/hermetic.h"
 
@@ -216,6 +217,25 @@ static void compare_conditions(struct owned_diff *owned)
     compare_selections(owned, base, next);
     compare_selected_regions(owned);
     compare_sampling(owned);
+}
+
+static const char *name_failure(const bool has_crashed[SIDE_COUNT], bool is_alike)
+{
+    if (has_crashed[SIDE_NEW])
+        return has_crashed[SIDE_BASE] ? "base and new both crashed" : "new crashed";
+    if (has_crashed[SIDE_BASE])
+        return "base crashed";
+    return is_alike ? NULL : "base and new ended differently";
+}
+
+static void check_endings(struct owned_diff *owned, struct endings_comparison endings)
+{
+    const struct profile_run *base = owned->diff.sides[SIDE_BASE].run;
+    const struct profile_run *next = owned->diff.sides[SIDE_NEW].run;
+    owned->diff.failure = name_failure(
+        endings.has_crashed, !endings.difference && base->exit_status == next->exit_status);
+    if (endings.difference)
+        add_obstacle(owned, endings.difference);
     if (base->exit_status != next->exit_status)
         add_obstacle(owned,
                      g_strdup_printf("the exit statuses differ (base: status %d; new: status %d)",
@@ -244,6 +264,18 @@ static void check_side(struct owned_diff *owned, enum side side)
     }
 }
 
+static void advise_hermetic(struct owned_diff *owned)
+{
+    for (enum side side = SIDE_BASE; side < SIDE_COUNT; side++) {
+        if (!owned->diff.sides[side].run->deterministic && !owned->hermetic_variables[side]) {
+            g_ptr_array_add(owned->warnings,
+                            g_strdup("record both sides with --hermetic, which fixes the random "
+                                     "bytes, the clock and the environment"));
+            return;
+        }
+    }
+}
+
 static bool read_side(struct owned_diff *owned, enum side side, struct profile *profile,
                       const char *label, struct error *error)
 {
@@ -255,13 +287,16 @@ static bool read_side(struct owned_diff *owned, enum side side, struct profile *
            sampling_read(profile, &owned->diff.sides[side].sampling, error);
 }
 
-static struct diff *compare(struct profile *base, const char *base_label, struct profile *next,
-                            const char *new_label, bool is_what_if, struct error *error)
+struct diff *diff_new_on_terms(struct profile *base, const char *base_label, struct profile *next,
+                               const char *new_label, struct diff_terms terms, struct error *error)
 {
     struct owned_diff *owned = g_new0(struct owned_diff, 1);
     struct diff *diff = &owned->diff;
+    struct profile *const profiles[SIDE_COUNT] = {base, next};
+    struct endings_comparison endings;
     if (!read_side(owned, SIDE_BASE, base, base_label, error) ||
-        !read_side(owned, SIDE_NEW, next, new_label, error)) {
+        !read_side(owned, SIDE_NEW, next, new_label, error) ||
+        !compare_endings(profiles, &endings, error)) {
         diff_free(diff);
         return NULL;
     }
@@ -271,16 +306,19 @@ static struct diff *compare(struct profile *base, const char *base_label, struct
     rank_regions(owned);
 
     owned->warnings = g_ptr_array_new_with_free_func(g_free);
-    if (!is_what_if)
+    if (!terms.is_what_if)
         compare_cpus(owned);
     compare_conditions(owned);
+    check_endings(owned, endings);
     compare_systems(owned);
     compare_surroundings(owned);
     check_side(owned, SIDE_BASE);
     check_side(owned, SIDE_NEW);
+    if (!terms.shares_origin)
+        advise_hermetic(owned);
     g_ptr_array_add(owned->warnings, NULL);
     diff->warnings = (const char *const *)owned->warnings->pdata;
-    if (diff_find_causes(diff, owned->matches, (struct profile *const[]){base, next}, error))
+    if (diff_find_causes(diff, owned->matches, profiles, error))
         return diff;
     diff_free(diff);
     return NULL;
@@ -289,13 +327,7 @@ static struct diff *compare(struct profile *base, const char *base_label, struct
 struct diff *diff_new(struct profile *base, const char *base_label, struct profile *next,
                       const char *new_label, struct error *error)
 {
-    return compare(base, base_label, next, new_label, false, error);
-}
-
-struct diff *diff_new_what_if(struct profile *base, const char *base_label, struct profile *next,
-                              const char *new_label, struct error *error)
-{
-    return compare(base, base_label, next, new_label, true, error);
+    return diff_new_on_terms(base, base_label, next, new_label, (struct diff_terms){0}, error);
 }
 
 void diff_free(struct diff *diff)

@@ -26,15 +26,23 @@ struct diff {
     const char *const *warnings;
     /* The first of them that leaves the sides unfit to be held to a limit; NULL if none does. */
     const char *obstacle;
+    /* "new crashed", or NULL. If it is set, the sides did not do the same work, and no change in
+     * their totals may be given as the answer. There is then an obstacle too. */
+    const char *failure;
 };
 
 /* The profiles and labels must outlive it. */
 struct diff *diff_new(struct profile *base, const char *base_label, struct profile *next,
                       const char *new_label, struct error *error);
 
-/* The same, where the CPUs are meant to differ. */
-struct diff *diff_new_what_if(struct profile *base, const char *base_label, struct profile *next,
-                              const char *new_label, struct error *error);
+/* What the profiles cannot tell of how they were made together. */
+struct diff_terms {
+    bool is_what_if;    /* the CPUs are meant to differ */
+    bool shares_origin; /* both sides had the same random bytes and clock */
+};
+
+struct diff *diff_new_on_terms(struct profile *base, const char *base_label, struct profile *next,
+                               const char *new_label, struct diff_terms terms, struct error *error);
 void diff_free(struct diff *diff);
 
 static inline int64_t difference(uint64_t base, uint64_t next)

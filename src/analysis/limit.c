@@ -151,6 +151,9 @@ static bool measure(const struct limit *limit, const struct diff *diff, uint64_t
 {
     if (diff->obstacle) {
         error_set(error, "%s", diff->obstacle);
+        if (diff->failure)
+            return error_advise(error, "a limit needs two runs that end alike, with no crash; "
+                                       "`takt report --by process` shows each process's end");
         return error_advise(error, "a limit needs two complete runs, made the same way");
     }
     if (!metric_set_has(diff->modelled, limit->metric)) {

@@ -51,7 +51,7 @@ static void add_what_if(struct comparison *comparison, const char *changes)
 {
     static const char *const perfect[] = {"perfect_predictor", "perfect_data_cache",
                                           "perfect_instruction_cache"};
-    comparison->diff.is_what_if = true;
+    comparison->diff.terms.is_what_if = true;
     if (g_ascii_strcasecmp(changes, "perfect") != 0)
         g_ptr_array_add(comparison->labels, (char *)changes);
     else
@@ -63,7 +63,7 @@ static void add_what_if(struct comparison *comparison, const char *changes)
 static bool estimate(const struct comparison *comparison, unsigned index, const char *profile,
                      struct error *error)
 {
-    bool is_what_if = comparison->diff.is_what_if;
+    bool is_what_if = comparison->diff.terms.is_what_if;
     g_autofree char *changes = g_strdup(comparison->run.changes);
     if (is_what_if && index &&
         !run_options_add_change(&changes, comparison->labels->pdata[index], error))
@@ -120,9 +120,9 @@ static bool parse(int argc, char **argv, struct comparison *comparison, struct e
                      : !diff_options_apply(&comparison->diff, option, optarg, error))
             return false;
     }
-    if (comparison->diff.is_what_if && argc - optind != 1)
+    if (comparison->diff.terms.is_what_if && argc - optind != 1)
         return cli_usage_error(&command_compare, error, "--what-if takes one command, in quotes");
-    if (!comparison->diff.is_what_if && argc - optind < 2)
+    if (!comparison->diff.terms.is_what_if && argc - optind < 2)
         return cli_usage_error(&command_compare, error, "compare takes two or more commands");
     for (int i = optind; i < argc; i++) {
         g_ptr_array_insert(comparison->labels, i - optind, argv[i]);
@@ -142,6 +142,7 @@ static bool run_each(struct comparison *comparison, const char *folder, struct e
     if (!origin_fresh(&comparison->origin, error))
         return false;
     comparison->run.estimate.origin = &comparison->origin;
+    comparison->diff.terms.shares_origin = true;
     /* Each command must get the same input, and stdout is the comparison's. */
     int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
     if (nothing < 0)

@@ -100,8 +100,8 @@ static int compare_profiles(const struct diff_options *options, struct profile *
     struct error error;
     size_t made = 0;
     for (; made < count - 1; made++) {
-        comparisons[made].diff = (options->is_what_if ? diff_new_what_if : diff_new)(
-            profiles[0], labels[0], profiles[made + 1], labels[made + 1], &error);
+        comparisons[made].diff = diff_new_on_terms(profiles[0], labels[0], profiles[made + 1],
+                                                   labels[made + 1], options->terms, &error);
         if (!comparisons[made].diff)
             break;
         judge(&comparisons[made], options->limits);

@@ -2,15 +2,16 @@
 #ifndef TAKT_CLI_DIFF_OPTIONS_H
 #define TAKT_CLI_DIFF_OPTIONS_H
 
+#include "analysis/diff.h"
 #include "cli/cli.h"
 
 #include <glib.h>
 
 struct diff_options {
     struct output output;
-    GArray *limits;  /* of struct limit */
-    uint64_t floor;  /* for every limit on cycles */
-    bool is_what_if; /* the CPUs are meant to differ */
+    GArray *limits; /* of struct limit */
+    uint64_t floor; /* for every limit on cycles */
+    struct diff_terms terms;
 };
 
 enum {

@@ -163,6 +163,9 @@ bool run_options_apply(struct run_options *options, int option, const char *valu
     case OPTION_NO_CALLS:
         estimate->drops_calls = true;
         return true;
+    case OPTION_EXEC_ARGUMENTS:
+        estimate->keeps_exec_arguments = true;
+        return true;
     case OPTION_NO_PROGRESS:
         estimate->progress = NULL;
         return true;

@@ -29,6 +29,7 @@ enum {
     OPTION_MAX_SEQUENCE,
     OPTION_MAX_INSTRUCTIONS,
     OPTION_NO_CALLS,
+    OPTION_EXEC_ARGUMENTS,
     OPTION_NO_PROGRESS,
     OPTION_RUN_TIMELINE,
     OPTION_CLOCK,
@@ -57,6 +58,7 @@ enum {
     {"max-sequence", required_argument, NULL, OPTION_MAX_SEQUENCE}, \
     {"max-instructions", required_argument, NULL, OPTION_MAX_INSTRUCTIONS}, \
     {"no-calls", no_argument, NULL, OPTION_NO_CALLS}, \
+    {"exec-arguments", no_argument, NULL, OPTION_EXEC_ARGUMENTS}, \
     {"no-progress", no_argument, NULL, OPTION_NO_PROGRESS}, \
     {"timeline", required_argument, NULL, OPTION_RUN_TIMELINE}, \
     {"clock", required_argument, NULL, OPTION_CLOCK}, \
@@ -90,6 +92,8 @@ enum {
     "  --max-instructions N\n" \
     "                     end the program once N instructions are counted\n" \
     "  --no-calls         leave out the call graph, which is a little faster\n" \
+    "  --exec-arguments   record the arguments of each program that the command starts,\n" \
+    "                     and not just its name; they may hold secrets\n" \
     "  --no-progress      do not count the instructions of a long run on the terminal\n" \
     "  --timeline START[+COUNT]\n" \
     "                     keep the times of COUNT (48) instructions, after START counted\n" \

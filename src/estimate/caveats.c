@@ -14,6 +14,31 @@ enum {
     FIRST_NEW_QEMU = QEMU_RELEASE(9, 2),
 };
 
+/* Names the processes after the first that a signal ended, with or without a crash. */
+static void name_deaths(GPtrArray *warnings, const struct family *family, bool are_crashes)
+{
+    g_autoptr(GHashTable) counts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GPtrArray) examples = g_ptr_array_new();
+    for (unsigned i = 1; i < family->processes->len; i++) {
+        struct family_member *member = family_member(family, i);
+        if (member->ending.kind != ENDING_SIGNAL || ending_is_crash(member->ending) != are_crashes)
+            continue;
+        char *key = ending_describe(member->ending, member->command, 1);
+        unsigned count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, key));
+        if (g_hash_table_insert(counts, key, GUINT_TO_POINTER(count + 1)))
+            g_ptr_array_add(examples, member);
+    }
+    for (unsigned i = 0; i < examples->len; i++) {
+        const struct family_member *member = examples->pdata[i];
+        g_autofree char *key = ending_describe(member->ending, member->command, 1);
+        g_autofree char *phrase = ending_describe(
+            member->ending, member->command, GPOINTER_TO_UINT(g_hash_table_lookup(counts, key)));
+        g_ptr_array_add(warnings,
+                        g_strconcat("the child process ", phrase,
+                                    are_crashes ? "; this is what ran until then" : "", NULL));
+    }
+}
+
 bool caveats_of_trace(GPtrArray *warnings, const struct tracer_result *traced,
                       const struct family *family)
 {
@@ -36,7 +61,9 @@ bool caveats_of_trace(GPtrArray *warnings, const struct tracer_result *traced,
                             family->lost == 1 ? "" : "; for the first", family->first_loss));
     if (traced->damaged)
         g_ptr_array_add(warnings, g_strdup("the program wrote over its trace, and part is lost"));
+    name_deaths(warnings, family, true);
     bool is_complete = warnings->len == before;
+    name_deaths(warnings, family, false);
     if (qemu_release_of(traced->qemu_version) > QEMU_NEWEST_TESTED)
         g_ptr_array_add(warnings, g_strdup_printf("takt is untested with QEMU %s; `takt doctor` "
                                                   "checks that it counts rightly",

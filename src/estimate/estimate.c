@@ -71,7 +71,7 @@ static bool follow_and_save_trace(struct job *job, struct study_run *run, struct
 
 static bool trace(struct job *job, struct study_run *run, struct error *error)
 {
-    job->family = family_new(job->launch.arguments);
+    job->family = family_new(job->command);
     if (!job_start(job, run, error))
         return false;
     return job->options->saved_trace ? follow_and_save_trace(job, run, error)

@@ -30,7 +30,7 @@ struct estimate_options {
     enum engine_kind engine;
     struct fast_options fast;
     struct selection selection; /* its list of functions is never NULL */
-    bool keeps_values, drops_calls, is_hermetic;
+    bool keeps_values, drops_calls, keeps_exec_arguments, is_hermetic;
     const char *saved_trace;                 /* a file to write the trace to */
     bool forces_outputs;                     /* they may replace files of another kind */
     uint64_t most_distinct, most_sequence;   /* of values */

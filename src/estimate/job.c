@@ -109,6 +109,7 @@ bool job_start(struct job *job, struct study_run *run, struct error *error)
         .tracing = {.program = job->program,
                     .arguments = job->launch.arguments,
                     .family = job->family,
+                    .keeps_exec_arguments = options->keeps_exec_arguments,
                     .has_enough = &collector->has_enough,
                     .qemu = options->qemu,
                     .sysroot = options->sysroot,

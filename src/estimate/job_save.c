@@ -41,7 +41,7 @@ static struct recorded_process *list_processes(const struct family *family)
     for (unsigned i = 0; i < family->processes->len; i++) {
         const struct family_member *member =
             &g_array_index(family->processes, struct family_member, i);
-        processes[i] = (struct recorded_process){member->parent, member->command};
+        processes[i] = (struct recorded_process){member->parent, member->command, member->ending};
     }
     return processes;
 }

@@ -72,6 +72,8 @@ bool html_add_summary(json_t *data, const struct html_subject *subject, struct e
     g_auto(GStrv) lines = g_strsplit(text, "\n", 0);
     free(text);
     json_object_set_new(data, "answer", html_text(lines[0]));
+    json_object_set_new(data, "has_verdict",
+                        json_boolean(subject->diff && !subject->diff->failure));
     json_object_set_new(data, "warnings", lines_after("warning: ", lines));
     json_object_set_new(data, "notes", lines_after("note: ", lines));
 

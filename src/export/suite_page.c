@@ -31,13 +31,14 @@ static json_t *notes_of(const struct suite_results *results, const struct suite_
 
 static json_t *job_of(const struct suite_results *results, const struct suite_row *row)
 {
-    return json_pack("{so so so so ss ss so so so so}", "name", html_text(row->job->name), "input",
-                     html_text(row->job->input), "cpu", html_text(row->cpu), "folder",
+    return json_pack("{so so so so ss ss so so so so sb}", "name", html_text(row->job->name),
+                     "input", html_text(row->job->input), "cpu", html_text(row->cpu), "folder",
                      html_text(row->folder), "status", suite_row_status(row), "lead",
                      metric_name(row->lead), "base",
                      json_metrics(&row->totals[SIDE_BASE], row->modelled[SIDE_BASE]), "new",
                      json_metrics(&row->totals[SIDE_NEW], row->modelled[SIDE_NEW]), "functions",
-                     functions_of(row), "notes", notes_of(results, row));
+                     functions_of(row), "notes", notes_of(results, row), "is_incomparable",
+                     row->is_incomparable);
 }
 
 bool suite_page_save(const struct output_file *page, const struct suite_results *results,

@@ -75,6 +75,7 @@ void api_connect(uint64_t plugin, const struct qemu_info *info, struct api_hooks
     qemu_plugin_register_vcpu_tb_trans_cb(plugin, HOOK(on_translation), NULL);
     qemu_plugin_register_vcpu_syscall_cb(plugin, HOOK(on_syscall), NULL);
     qemu_plugin_register_vcpu_syscall_ret_cb(plugin, HOOK(on_syscall_return), NULL);
+    qemu_plugin_register_atexit_cb(plugin, hooks.exit, NULL);
 }
 
 void api_copy_instruction(const struct qemu_plugin_insn *instruction, uint8_t *bytes, size_t size)

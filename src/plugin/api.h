@@ -20,6 +20,7 @@ struct api_hooks {
     void (*translate)(struct qemu_plugin_tb *block);
     void (*enter_syscall)(int64_t number, const uint64_t *arguments); /* there are eight */
     void (*leave_syscall)(int64_t number, int64_t result);
+    void (*exit)(void);
 };
 
 void api_connect(uint64_t plugin, const struct qemu_info *info, struct api_hooks hooks);

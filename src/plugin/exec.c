@@ -13,6 +13,10 @@
 #include <string.h>
 #include <sys/shm.h>
 
+enum {
+    GLIBC_OWN_SIGNAL = 32
+};
+
 static bool put_list(struct command_text *text, const struct exec_call *call, uint64_t list)
 {
     for (uint64_t pointer; list; list += host.settings.word_bytes) {
@@ -95,7 +99,7 @@ static void start_successor(struct command_text *text, struct control *successor
     free((void *)strings);
 }
 
-void exec_follow(const struct exec_call *call)
+static void follow(const struct exec_call *call, const sigset_t *mask)
 {
     host_lock_requests();
     struct command_text *text = &host.control->command;
@@ -103,9 +107,30 @@ void exec_follow(const struct exec_call *call)
     if (successor) {
         successor->settings.origin.state = hermetic_state();
         stack_hand_on(&successor->settings);
+        successor->mask_after_exec = *mask;
+        successor->has_mask_after_exec = true;
         start_successor(text, successor);
         atomic_store(&successor->plugin_loaded, 1); /* so that the host awaits it no longer */
         shmdt(successor);
     }
     host_unlock_requests();
+}
+
+/* Having caught a signal for the guest, QEMU sets every bit of the mask until it has delivered it.
+ * No other mask, being set through glibc, holds this one. */
+static bool qemu_holds_signal(const sigset_t *mask)
+{
+    return sigismember(mask, GLIBC_OWN_SIGNAL) == 1;
+}
+
+/* A signal that QEMU has caught would vanish with it. So one that has come is left to QEMU, which
+ * delivers it and restarts the call, and later ones wait for the new QEMU's plugin. */
+void exec_follow(const struct exec_call *call)
+{
+    sigset_t all, former;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &former);
+    if (!qemu_holds_signal(&former))
+        follow(call, &former);
+    pthread_sigmask(SIG_SETMASK, &former, NULL);
 }

@@ -104,6 +104,12 @@ void host_prepare_child(int ring_segment)
         atomic_store(&child_control->plugin_loaded, 1);
 }
 
+void host_cancel_child(void)
+{
+    if (child_control)
+        atomic_store(&child_control->ending, WIRE_ENDING_FAILED_FORK);
+}
+
 void host_release_child(void)
 {
     if (child_control)

@@ -24,6 +24,7 @@ void host_unlock_requests(void);
 /* Before a fork by the thread that writes to `ring_segment`; then in the parent, and in the child,
  * which inherits none of the parent's own segments. */
 void host_prepare_child(int ring_segment);
+void host_cancel_child(void); /* first, if the fork failed */
 void host_release_child(void);
 void host_become_child(void);
 

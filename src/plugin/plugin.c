@@ -182,6 +182,7 @@ int qemu_plugin_install(uint64_t plugin, const struct qemu_info *info, int argc,
         return 1;
     if (!watch_prepare(info->target, argc, argv))
         return 1;
-    api_connect(plugin, info, (struct api_hooks){on_translation, on_syscall, on_syscall_return});
+    api_connect(plugin, info,
+                (struct api_hooks){on_translation, on_syscall, on_syscall_return, process_exit});
     return 0;
 }

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "plugin/process.h"
 
+#include "plugin/ending.h"
 #include "plugin/exec.h"
 #include "plugin/faults.h"
 #include "plugin/hermetic.h"
@@ -11,12 +12,15 @@
 #include "plugin/stream.h"
 #include "plugin/watchdog.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <malloc.h>
 #include <pthread.h>
+#include <signal.h>
 #include <string.h>
 
 static THREAD_LOCAL uint64_t call[6]; /* the arguments of the latest system call */
+static THREAD_LOCAL bool is_in_call;
 
 static uintptr_t guest_base;
 
@@ -27,10 +31,14 @@ static void before_fork(void)
     host_lock_requests();
     if (host.control)
         host_prepare_child(stream_flush());
+    errno = 0;
 }
 
 static void after_fork_in_parent(void)
 {
+    /* This runs after a failure too, of which only errno tells. */
+    if (errno == EAGAIN || errno == ENOMEM)
+        host_cancel_child();
     if (host.settings.has_origin)
         hermetic_after_fork(false);
     host_release_child();
@@ -54,10 +62,12 @@ bool process_prepare(int control_segment)
     /* From 8.0 the kernel places the program's mappings among QEMU's own. Those that malloc makes
      * would depend on how much QEMU has translated, and on when it frees. */
     mallopt(M_MMAP_MAX, 0);
-    if (!host_connect(control_segment) || !stream_prepare() ||
+    if (!host_connect(control_segment) || !stream_prepare() || !ending_prepare() ||
         pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child) != 0)
         return false;
     atomic_store(&host.control->plugin_loaded, 1);
+    if (host.control->has_mask_after_exec)
+        pthread_sigmask(SIG_SETMASK, &host.control->mask_after_exec, NULL);
     watchdog_start();
     return true;
 }
@@ -109,6 +119,7 @@ void process_enter_syscall(int64_t number, const uint64_t arguments[6])
     if (host.settings.has_origin)
         hermetic_enter_syscall(number, arguments, guest_base);
     memcpy(call, arguments, sizeof call);
+    is_in_call = true;
     if (!is_exec(number))
         return;
     bool is_at = number == host.settings.execveat;
@@ -121,8 +132,16 @@ void process_enter_syscall(int64_t number, const uint64_t arguments[6])
     atomic_fetch_add(&host.control->unreturned_execs, 1);
 }
 
+/* Only exit and exit_group end QEMU from within a system call. */
+void process_exit(void)
+{
+    if (is_in_call)
+        ending_note_exit((int)call[0]);
+}
+
 void process_leave_syscall(int64_t number, int64_t result)
 {
+    is_in_call = false;
     if (!host.control)
         return;
     if (host.settings.has_origin)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The events in the traced process's life: its start, its system calls and its forks. */
+/* The events in the traced process's life: its start, its system calls, its forks and its end. */
 #ifndef TAKT_PLUGIN_PROCESS_H
 #define TAKT_PLUGIN_PROCESS_H
 
@@ -16,5 +16,8 @@ uint64_t process_announce_block(union code_record *record, uintptr_t host_addres
 
 void process_enter_syscall(int64_t number, const uint64_t arguments[6]);
 void process_leave_syscall(int64_t number, int64_t result);
+
+/* QEMU is about to end. */
+void process_exit(void);
 
 #endif

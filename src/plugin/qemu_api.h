@@ -34,6 +34,7 @@ typedef void qemu_access_hook(unsigned cpu, uint32_t info, uint64_t address, voi
 void qemu_plugin_register_vcpu_tb_trans_cb(uint64_t plugin, qemu_any_hook *hook, void *data);
 void qemu_plugin_register_vcpu_syscall_cb(uint64_t plugin, qemu_any_hook *hook, void *data);
 void qemu_plugin_register_vcpu_syscall_ret_cb(uint64_t plugin, qemu_any_hook *hook, void *data);
+void qemu_plugin_register_atexit_cb(uint64_t plugin, qemu_any_hook *hook, void *data);
 void qemu_plugin_register_vcpu_tb_exec_cb(struct qemu_plugin_tb *block, qemu_block_hook *hook,
                                           int flags, void *data);
 void qemu_plugin_register_vcpu_insn_exec_cb(struct qemu_plugin_insn *instruction,

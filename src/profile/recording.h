@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "profile/costs.h"
+#include "profile/ending.h"
 #include "symbols/object.h"
 
 #include <glib.h>
@@ -31,6 +32,7 @@ struct recorded_object {
 struct recorded_process {
     unsigned parent;     /* the first process is its own */
     const char *command; /* of its last exec, or else its parent's */
+    struct ending ending;
 };
 
 struct recorded_thread {

@@ -74,6 +74,17 @@ static bool write_command(const struct qemu *qemu, const struct tracer_options *
            error_set(error, "the arguments of %s are too long", options->program->path);
 }
 
+/* A program's first argument is whatever its parent chose, so it counts only as the file's name. */
+static char *name_of(const struct request *request, const char *own_path)
+{
+    const char *file = request->places[COMMAND_NAME], *path = request->places[COMMAND_PATH];
+    if (g_str_has_prefix(file, "/dev/fd/") || g_str_has_prefix(file, "/proc/"))
+        return g_strdup(path[0] ? path : own_path);
+    const char *slash = strrchr(file, '/');
+    bool is_bare = slash && strcmp(slash + 1, request->launch.arguments[0]) == 0;
+    return g_strdup(is_bare ? slash + 1 : file);
+}
+
 struct exec_plan exec_plan_make(const struct qemu *qemu, const struct tracer_options *first,
                                 struct command_text *text, const char *own_path,
                                 int control_segment)
@@ -81,7 +92,9 @@ struct exec_plan exec_plan_make(const struct qemu *qemu, const struct tracer_opt
     struct request request = {0};
     struct program *program = NULL;
     struct error error;
+    g_auto(GStrv) name = g_new0(char *, 2);
     if (read_request(text, &request, &error)) {
+        name[0] = name_of(&request, own_path);
         const char *path = request.places[COMMAND_PATH];
         request.launch.path = g_strdup(path[0] ? path : own_path);
         if (script_follow(&request.launch, request.places[COMMAND_NAME],
@@ -97,7 +110,8 @@ struct exec_plan exec_plan_make(const struct qemu *qemu, const struct tracer_opt
     if (program && can_trace(program, first->program->arch, &error) &&
         write_command(qemu, &options, text, control_segment, &error)) {
         plan.path = g_strdup(program->path);
-        plan.arguments = g_steal_pointer(&request.launch.arguments);
+        plan.arguments = first->keeps_exec_arguments ? g_steal_pointer(&request.launch.arguments)
+                                                     : g_steal_pointer(&name);
     } else {
         plan.refusal = g_strdup(error.message);
     }

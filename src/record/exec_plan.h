@@ -10,7 +10,7 @@ struct tracer_options;
 /* The caller frees all three. Either the first two are NULL, or the last is. */
 struct exec_plan {
     char *path;       /* of the ELF program that will run */
-    char **arguments; /* its own */
+    char **arguments; /* to be recorded: the program's name, and the rest only on request */
     char *refusal;
 };
 

@@ -13,7 +13,7 @@ static char *join(char *const *arguments)
                            strlen(whole) > LONGEST_COMMAND ? "..." : "");
 }
 
-static struct family_member *member(const struct family *family, unsigned process)
+struct family_member *family_member(const struct family *family, unsigned process)
 {
     return &g_array_index(family->processes, struct family_member, process);
 }
@@ -32,7 +32,7 @@ void family_free(struct family *family)
     if (!family)
         return;
     for (unsigned i = 0; i < family->processes->len; i++)
-        g_free(member(family, i)->command);
+        g_free(family_member(family, i)->command);
     g_array_unref(family->processes);
     g_free(family->first_loss);
     g_free(family);
@@ -40,15 +40,16 @@ void family_free(struct family *family)
 
 unsigned family_fork(struct family *family, unsigned parent)
 {
-    struct family_member child = {parent, g_strdup(member(family, parent)->command)};
+    struct family_member child = {.parent = parent,
+                                  .command = g_strdup(family_member(family, parent)->command)};
     g_array_append_val(family->processes, child);
     return family->processes->len - 1;
 }
 
 void family_exec(struct family *family, unsigned process, char **arguments)
 {
-    g_free(member(family, process)->command);
-    member(family, process)->command = join(arguments);
+    g_free(family_member(family, process)->command);
+    family_member(family, process)->command = join(arguments);
     g_strfreev(arguments);
 }
 

@@ -1,12 +1,16 @@
-/* The processes of a run: who started whom, what each ran, and what could not be traced. */
+/* The processes of a run: who started whom, what each ran, how it ended, and what could not be
+ * traced. */
 #ifndef TAKT_RECORD_FAMILY_H
 #define TAKT_RECORD_FAMILY_H
+
+#include "profile/ending.h"
 
 #include <glib.h>
 
 struct family_member {
     unsigned parent; /* the first process is its own */
-    char *command;   /* its latest arguments, with spaces between, and cut if they are long */
+    char *command;   /* what it ran last: words with spaces between, cut if they are long */
+    struct ending ending;
 };
 
 struct family {
@@ -15,10 +19,13 @@ struct family {
     unsigned lost;           /* programs that were exec'd, and ran untraced */
     char *first_loss;        /* the reason for the first of them */
     guint64 unplaced_faults; /* whose blocks count whole */
+    bool was_killed;         /* by takt, which ended all that still ran */
 };
 
 struct family *family_new(char *const *first_arguments);
 void family_free(struct family *family);
+
+struct family_member *family_member(const struct family *family, unsigned process);
 
 /* Returns the child's number. */
 unsigned family_fork(struct family *family, unsigned parent);

@@ -174,6 +174,22 @@ static bool answer_request(struct receiver *receiver, struct image *image, struc
     return true;
 }
 
+/* Unknown, too, where the process goes on in another image. */
+static struct ending ending_of(const struct image *image, const struct family *family)
+{
+    uint32_t told = atomic_load(&image->control->ending), kind = told & ~WIRE_ENDING_NUMBER;
+    int number = (int)(told & WIRE_ENDING_NUMBER);
+    if (kind == WIRE_ENDING_EXIT)
+        return (struct ending){ENDING_EXIT, number};
+    if (kind == WIRE_ENDING_SIGNAL && number > 0 && number <= MAX_SIGNAL)
+        return (struct ending){ENDING_SIGNAL, number};
+    bool may_go_on = image->has_successor || image->control->unreturned_execs ||
+                     (image->follows_exec && !image->has_run);
+    if (told == WIRE_ENDING_NONE && !may_go_on && !family->was_killed)
+        return (struct ending){ENDING_SIGNAL, SIGKILL};
+    return (struct ending){ENDING_UNKNOWN, 0};
+}
+
 static void end_image(struct receiver *receiver, unsigned index)
 {
     struct image *image = g_ptr_array_steal_index(receiver->images, index);
@@ -187,8 +203,15 @@ static void end_image(struct receiver *receiver, unsigned index)
     if (image->control->unreturned_execs && !image->has_successor)
         family_lose(receiver->family,
                     image->refusal ? image->refusal : "its file has no path that QEMU could open");
-    if (image->follows_exec && !image->has_run) {
-        g_autofree char *reason = g_strdup_printf("QEMU did not start %s", image->path);
+    struct ending *ending = &family_member(receiver->family, image->process)->ending;
+    if (ending->kind == ENDING_UNKNOWN)
+        *ending = ending_of(image, receiver->family);
+    if (image->follows_exec && !image->has_run &&
+        (ending->kind != ENDING_SIGNAL || ending_is_crash(*ending))) {
+        g_autofree char *reason = g_strdup_printf(
+            ending->kind == ENDING_UNKNOWN ? "%s was killed as it started, or QEMU did not start it"
+                                           : "QEMU did not start %s",
+            image->path);
         family_lose(receiver->family, reason);
     }
     if (image != receiver->first)

@@ -108,6 +108,10 @@ static bool conclude(const struct run *run, struct error *error)
     result->had_enough = has_enough(run);
     if (result->had_enough)
         result->signal = result->exit_status = 0;
+    else /* the kernel's word, which the program cannot have written over */
+        family_member(run->family, 0)->ending =
+            result->signal ? (struct ending){ENDING_SIGNAL, result->signal}
+                           : (struct ending){ENDING_EXIT, result->exit_status};
     if (run->options->hermetic_leaks)
         *run->options->hermetic_leaks = receiver_leaks(run->receiver);
     result->shortfalls = *receiver_shortfalls(run->receiver);
@@ -132,7 +136,9 @@ static bool trace(const struct run *run, struct error *error)
     if (!child)
         return false;
     bool has_ended = receive_until_end(run, child, error);
-    if (!has_ended || run->result->signal || run->result->interrupted || has_enough(run))
+    run->family->was_killed =
+        !has_ended || run->result->signal || run->result->interrupted || has_enough(run);
+    if (run->family->was_killed)
         child_kill_all(child);
     child_free(child);
     receiver_finish(run->receiver);

@@ -27,7 +27,8 @@ struct tracer_options {
     /* If it is set, the run is hermetic, and this gets a bit for each hermetic_leak. */
     uint32_t *hermetic_leaks;
     const struct run_origin *origin; /* NULL for real clocks and random bytes; unused if hermetic */
-    bool follows_exec;               /* for the tracer's own use */
+    bool keeps_exec_arguments; /* in the family. They may hold secrets that a shell expanded */
+    bool follows_exec;         /* for the tracer's own use */
 };
 
 struct tracer_result {

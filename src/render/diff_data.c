@@ -158,6 +158,7 @@ static json_t *document_of(const struct comparison *comparison)
     for (size_t i = 0; i < comparison->verdict_count; i++)
         json_array_append_new(limits, json_verdict(&comparison->verdicts[i]));
 
+    json_object_set_new(document, "failure", json_text(diff->failure));
     json_object_set_new(document, "ratio", ratios);
     json_object_set_new(document, "cycles_ratio_interval", json_interval(diff));
     json_object_set_new(document, "cycles_by_cause", json_causes(diff));

@@ -32,6 +32,12 @@ static char *describe_change(enum metric metric, uint64_t base, uint64_t next)
 
 static void print_answer(const struct output *output, const struct diff *diff, const char *name)
 {
+    if (diff->failure) {
+        bool is_one_of_several = strcmp(name, "new") != 0;
+        output_line(output, STYLE_BAD, "%s%s%s, so there is no verdict (but see the warnings)",
+                    is_one_of_several ? name : "", is_one_of_several ? ": " : "", diff->failure);
+        return;
+    }
     const struct profile_cpu *base = diff->sides[SIDE_BASE].cpu;
     const struct profile_cpu *next = diff->sides[SIDE_NEW].cpu;
     g_autofree char *change = describe_change(diff->lead, base->totals.metrics[diff->lead],
@@ -153,7 +159,7 @@ static void print_doubts(const struct output *output, const struct comparison *c
 {
     const struct diff *diff = comparison->diff;
     g_autofree char *selection = describe_selection(diff->sides[SIDE_NEW].run);
-    g_autofree char *causes = describe_causes(diff);
+    g_autofree char *causes = diff->failure ? NULL : describe_causes(diff);
     if (causes || selection || diff->warnings[0] || comparison->verdict_count > 0)
         output_gap(output);
     if (causes)

@@ -36,9 +36,9 @@ static void lay_out(struct layout *layout, const struct view *view, struct total
     for (size_t i = 0; i < view->count; i++) {
         struct cell next = value_of(&view->comparisons[i].diff->sides[SIDE_NEW], total);
         layout_show(layout, view->names[i + 1], COLUMN_COUNT, next);
-        layout_show(
-            layout, "change", COLUMN_RATIO,
-            cell_if(base.has_value && next.has_value, cell_number(ratio(base.count, next.count))));
+        bool has_change = base.has_value && next.has_value && !view->comparisons[i].diff->failure;
+        layout_show(layout, "change", COLUMN_RATIO,
+                    cell_if(has_change, cell_number(ratio(base.count, next.count))));
     }
 }
 

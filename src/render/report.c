@@ -63,6 +63,15 @@ static void lay_out_instruction(struct layout *layout, struct view *view,
     layout_show(layout, "where", COLUMN_NAME, cell_text(brief_origin(row, view->origin)));
 }
 
+static void lay_out_ending(struct layout *layout, struct ending ending)
+{
+    layout_put(layout,
+               (struct column){.key = "exit_status", .title = "status", .kind = COLUMN_COUNT},
+               cell_if(ending.kind == ENDING_EXIT, cell_count(ending.number)));
+    layout_put(layout, (struct column){.key = "signal", .title = "signal", .kind = COLUMN_COUNT},
+               cell_if(ending.kind == ENDING_SIGNAL, cell_count(ending.number)));
+}
+
 static void lay_out_grouping(struct layout *layout, struct view *view,
                              const struct profile_row *row)
 {
@@ -97,6 +106,7 @@ static void lay_out_grouping(struct layout *layout, struct view *view,
         layout_put(layout,
                    (struct column){.key = "command", .title = "command", .kind = COLUMN_NAME},
                    cell_text(row->owner.command));
+        lay_out_ending(layout, row->owner.ending);
         break;
     case REPORT_BY_REGION:
         layout_put(layout,

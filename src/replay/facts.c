@@ -1,5 +1,7 @@
 #include "replay/facts.h"
 
+#include "replay/endings.h"
+
 #include <zlib.h>
 
 static void write_list(const char *key, char *const *values, property_writer *write, void *context)
@@ -43,6 +45,7 @@ void ending_write(const struct tracer_result *result, const struct family *famil
         write(context, numbers[i].key, text);
     }
     write(context, "qemu_version", result->qemu_version);
+    process_endings_write(family, write, context);
     if (family->first_loss)
         write(context, "first_loss", family->first_loss);
 }
@@ -149,7 +152,8 @@ bool ending_read(struct tracer_result *result, struct family *family, const GPtr
     g_strlcpy(result->qemu_version, version ? version : "", sizeof result->qemu_version);
     const char *loss = last_value(properties, "first_loss");
     family->first_loss = g_strdup(loss ? loss : "the trace gives no reason");
-    return true;
+    g_auto(GStrv) endings = all_values(properties, ENDINGS_KEY);
+    return process_endings_read(family, endings, error);
 }
 
 void warnings_read(GPtrArray *warnings, const GPtrArray *properties)

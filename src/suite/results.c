@@ -91,6 +91,7 @@ static bool compare(struct suite_row *row, struct profile *profile, const char *
     if (is_compared) {
         take_totals(row, SIDE_BASE, base);
         take_details(row, diff, diff->warnings);
+        row->is_incomparable = diff->failure != NULL;
     } else {
         g_ptr_array_add(row->warnings, g_strconcat("in the baseline, ", error.message, NULL));
     }
@@ -124,7 +125,8 @@ static void read_row(struct suite_row *row, const char *baseline, const GArray *
 
 double suite_row_ratio(const struct suite_row *row, enum metric metric)
 {
-    if (!metric_set_has(row->modelled[SIDE_BASE] & row->modelled[SIDE_NEW], metric))
+    if (row->is_incomparable ||
+        !metric_set_has(row->modelled[SIDE_BASE] & row->modelled[SIDE_NEW], metric))
         return NAN;
     return ratio(row->totals[SIDE_BASE].metrics[metric], row->totals[SIDE_NEW].metrics[metric]);
 }

@@ -7,16 +7,19 @@
 
 #include "wire/command_text.h"
 #include "wire/doorbell.h"
+#include "wire/ending.h"
 #include "wire/hermetic.h"
 #include "wire/result.h"
 #include "wire/shortfalls.h"
 #include "wire/stack.h"
 #include "wire/trace.h"
 
+#include <signal.h>
+
 #define CONTROL_ARGUMENT "control="
 
 enum {
-    CONTROL_VERSION = 6
+    CONTROL_VERSION = 7
 }; /* of everything in wire/ */
 
 /* Written by the host before QEMU starts. */
@@ -68,6 +71,7 @@ struct control {
     _Atomic uint32_t
         plugin_loaded; /* from then on, the segment is attached until the program ends */
     _Atomic uint32_t program_started;
+    _Atomic uint32_t ending; /* as in wire/ending.h */
     _Atomic uint32_t unreturned_execs;
     _Atomic uint32_t unplaced_faults; /* that broke off a block, QEMU would not say where */
     _Atomic uint32_t leaks;           /* a bit for each hermetic_leak */
@@ -75,6 +79,10 @@ struct control {
 
     _Atomic uint32_t has_threads;
     _Atomic uint64_t tickets; /* how many its switches of stacks have taken */
+
+    /* Left by the program before, which blocks every signal across its exec. */
+    uint32_t has_mask_after_exec;
+    sigset_t mask_after_exec;
 
     struct command_text command;
 };

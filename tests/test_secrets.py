@@ -1,0 +1,49 @@
+"""What takt writes holds the command that was typed, and no other argument or variable's value."""
+
+import os
+
+import pytest
+
+SECRET = "hunter2-0123456789"
+EXPORTS = ["callgrind", "folded", "html"]
+
+
+def commands(takt, profile):
+    return [row["command"] for row in takt.report(profile, "process")["rows"]]
+
+
+@pytest.mark.parametrize("flags", [[], ["--hermetic"]])
+def test_no_output_holds_a_token(takt, tmp_path, flags):
+    script = tmp_path / "job"
+    script.write_text(
+        f"#!/usr/bin/env -S KEY={SECRET} bash\n"
+        'expr "$TOKEN" > /dev/null\n'
+        '(exec -a "$TOKEN" /bin/sh -c \'kill -SEGV $$\' "$KEY")\n'
+        "true\n"
+    )
+    script.chmod(0o755)
+    trace = tmp_path / "run.trace"
+    environment = os.environ | {"TOKEN": SECRET, "TAKT_KEEP_ENV": "TOKEN"}
+    options = ["--engine", "count", "--save-trace", trace, *flags]
+    profile = takt.record(script, "typed", flags=options, env=environment)
+    assert takt.report(profile)["command"] == [str(script), "typed"]
+    assert sorted(commands(takt, profile)) == ["/bin/sh", "bash", "expr"]
+    for path in (profile, trace):
+        assert SECRET.encode() not in path.read_bytes()
+    for form in EXPORTS:
+        assert SECRET not in takt("export", "--to", form, "-o", "/dev/stdout", profile).stdout
+
+
+def test_arguments_are_kept_on_request(takt):
+    line = 'expr "$TOKEN"; true'
+    flags = ["--engine", "count", "--exec-arguments"]
+    profile = takt.record("sh", "-c", line, flags=flags, env=os.environ | {"TOKEN": SECRET})
+    assert sorted(commands(takt, profile)) == [f"expr {SECRET}", f"sh -c {line}"]
+
+
+def test_a_script_is_recorded_by_its_own_name(takt, tmp_path):
+    script = tmp_path / "job"
+    script.write_text("#!/bin/sh -e\n")
+    script.chmod(0o755)
+    profile = takt.record("env", script, "word", flags=["--engine", "count"])
+    assert commands(takt, profile) == [str(script)]
