@@ -13,13 +13,17 @@
 static const struct {
     const char *symbol, *name;
 } sanitizers[] = {
-    {"__a" INIT_SUFFIX, "AddressSanitizer"},     {"__t" INIT_SUFFIX, "ThreadSanitizer"},
-    {"__m" INIT_SUFFIX, "MemorySanitizer"},      {"__l" INIT_SUFFIX, "LeakSanitizer"},
-    {"__hwa" INIT_SUFFIX, "HWAddressSanitizer"}, {"__df" INIT_SUFFIX, "DataFlowSanitizer"},
+    {"__a" INIT_SUFFIX, "AddressSanitizer"},
+    {"__t" INIT_SUFFIX, "ThreadSanitizer"},
+    {"__m" INIT_SUFFIX, "MemorySanitizer"},
+    {"__l" INIT_SUFFIX, "LeakSanitizer"},
+    {"__hwa" INIT_SUFFIX, "HWAddressSanitizer"},
+    {"__df" INIT_SUFFIX, "DataFlowSanitizer"},
     {"__n" INIT_SUFFIX, "NumericalStabilitySanitizer"},
 };
 
-/* Lowers `first` to the index of any sanitizer that the table names: ASan's runtime holds LSan's. */
+/* Lowers `first` to the index of any sanitizer that the table names: ASan's runtime holds LSan's.
+ */
 static void search_symbols(Elf *elf, Elf_Scn *section, size_t strings, size_t *first)
 {
     const Elf_Data *names = elf_getdata(elf_getscn(elf, strings), NULL);

@@ -24,7 +24,7 @@ int main(int argc, char **argv)
     }
     size_t bytes = strtoul(argv[1], NULL, 10);
     char *source = calloc(2, bytes);
-    for (long left = atol(argv[2]); left > 0; left--) {
+    for (long left = strtol(argv[2], NULL, 10); left > 0; left--) {
         memcpy(source + bytes, source, bytes);
         __asm__ volatile("" : : "r"(source) : "memory");
     }
