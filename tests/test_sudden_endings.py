@@ -3,6 +3,7 @@
 import fcntl
 import os
 import pty
+import resource
 import shutil
 import signal
 import subprocess
@@ -14,6 +15,7 @@ from conftest import ROOT, Takt
 
 REQUESTS = [signal.SIGINT, signal.SIGTERM, signal.SIGHUP]
 PROFILE = ROOT / "tests" / "fixtures" / "v2.profile"
+MIB = 1 << 20
 
 
 @pytest.fixture
@@ -119,3 +121,57 @@ def test_a_closed_pipe_leaves_no_folder(takt):
     command = [takt.path, "compare", "--top", "all", "--format", "json", "true", "true"]
     assert subprocess.run(command, stdout=writer, check=False).returncode == -signal.SIGPIPE
     os.close(writer)
+
+
+@pytest.fixture
+def limited(takt):
+    def run(mebibytes, *arguments, status=None):
+        limit = (mebibytes * MIB, mebibytes * MIB)
+        return takt(
+            *arguments,
+            status=status,
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, limit),
+        )
+
+    if run(400, "--version").returncode:
+        pytest.skip("a build with AddressSanitizer cannot start under `ulimit -v`")
+    return run
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(
+    ("command", "status"),
+    [(["run", "-o", "/dev/null", "true"], 125), (["compare", "true", "true"], 1)],
+)
+def test_every_limit_on_memory_that_is_too_low_is_named(limited, command, status):
+    failures = 0
+    for mebibytes in range(16, 1000, 7):
+        if limited(mebibytes, "--version").returncode:
+            continue  # the loader fails, before takt starts
+        result = limited(mebibytes, *command)
+        if result.returncode == 0:
+            break
+        failures += 1
+        assert result.returncode == status, result.stderr
+        message, advice = result.stderr.splitlines()[-2:]
+        assert message.startswith("takt: ")
+        assert "out of memory" in message or "Cannot allocate memory" in message
+        assert f"`ulimit -v`, which is {mebibytes * 1024} KiB" in advice
+    assert result.returncode == 0
+    assert failures > 5
+
+
+@pytest.mark.parametrize("arguments", [[], ["in-a-child"]])
+def test_qemu_out_of_memory_is_not_the_programs_crash(limited, build, arguments):
+    result = limited(600, "run", build("exhaust_memory.c"), *arguments, status=125)
+    assert "takt: out of memory in QEMU" in result.stderr
+
+
+def test_a_programs_own_abort_under_a_limit_stays_its_own(limited, build):
+    limited(600, "run", "-o", "/dev/null", build("endings.c"), "abort", status=128 + signal.SIGABRT)
+
+
+def test_doctor_does_not_blame_qemu_for_a_limit(limited):
+    result = limited(120, "doctor", "x86_64", status=1)
+    assert "out of memory" in result.stdout + result.stderr
+    assert "takt setup" not in result.stdout

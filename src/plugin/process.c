@@ -8,6 +8,7 @@
 #include "plugin/host.h"
 #include "plugin/inputs.h"
 #include "plugin/mappings.h"
+#include "plugin/out_of_memory.h"
 #include "plugin/stack.h"
 #include "plugin/stream.h"
 #include "plugin/watchdog.h"
@@ -82,6 +83,7 @@ static void start(void)
         close(STDERR_FILENO);
     }
     faults_watch();
+    out_of_memory_watch();
     inputs_start(stack_start(guest_base));
     atomic_store(&host.control->program_started, 1);
 }

@@ -3,6 +3,7 @@
 #include "record/child.h"
 #include "record/origin.h"
 #include "record/qemu.h"
+#include "record/qemu_memory.h"
 #include "record/receiver.h"
 #include "record/relay.h"
 #include "record/signals.h"
@@ -117,6 +118,9 @@ static bool conclude(const struct run *run, struct error *error)
     result->shortfalls = *receiver_shortfalls(run->receiver);
     result->varies = leaks_vary(receiver_leaks(run->receiver)) || result->interrupted ||
                      (!run->options->hermetic_leaks && qemu_randomizes_addresses(run->qemu));
+    if (!qemu_check_memory(receiver_doorbell(run->receiver),
+                           control->program_started ? -1 : run->log, error))
+        return false;
     result->damaged = receiver_is_damaged(run->receiver);
     if (result->damaged)
         return true;
