@@ -88,7 +88,7 @@ void call_shape_block(struct code *code, struct code_block *block)
         block->target = decode_cache_target(code->decoder, branch, branch_end);
     block->ends_signal = linkage && ends_signal(linkage, block);
     block->parks = function && offset == 0 && starts_scheduler(function->symbol);
-    block->saves = function && block->is_entry && saves_context(function->symbol);
+    block->saves = function && saves_context(function->symbol);
     find_switch(decode_cache_tables(code->decoder)->cpu->arch, block);
     block->leaves = flow_is_call(flow) || flow == FLOW_RETURN || block->ends_signal ||
                     block->switches || block->saves;

@@ -64,7 +64,7 @@ struct code_block {
     uint8_t flow;
     bool is_entry, is_stub, ends_signal, is_predicated;
     bool parks;              /* it starts a function by which Go's scheduler takes over */
-    bool saves;              /* it starts setjmp, or the like */
+    bool saves;              /* it is part of setjmp, or the like */
     bool switches;           /* it may set the stack pointer to another stack */
     uint16_t switches_after; /* so many instructions */
     bool leaves; /* it may change the stack, even if the next block is of the same routine */

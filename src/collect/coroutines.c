@@ -26,6 +26,11 @@ void coroutine_clear(struct coroutine *coroutine)
     whereabouts_clear(&coroutine->where);
 }
 
+bool coroutine_has_address(const struct coroutine *coroutine)
+{
+    return coroutine->key.first < THREAD_KEYS;
+}
+
 static int compare_keys(const void *first, const void *second)
 {
     uint64_t a = *(const uint64_t *)first, b = *(const uint64_t *)second;

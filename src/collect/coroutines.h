@@ -51,6 +51,9 @@ bool coroutines_take(struct coroutines *set, const struct resumption *resumption
  * to another, if they are too many; or any one, under `is_ending`. */
 bool coroutines_take_abandoned(struct coroutines *set, bool is_ending, struct coroutine *taken);
 
+/* Whether its key is real, and was not made up for it. */
+bool coroutine_has_address(const struct coroutine *coroutine);
+
 void coroutine_clear(struct coroutine *coroutine);
 
 #endif

@@ -8,7 +8,8 @@
 enum {
     MAX_CONTEXT_ACCESSES = 64,
     MAX_CONTEXT_GAP = 512, /* in bytes, between two saved registers */
-    MIN_SAVED_REGISTERS = 3,
+    MAX_PIECE = 16,        /* of an access that QEMU reports in several */
+    MIN_SAVED_REGISTERS = 5,
 };
 
 /* What the threads of one process share. */
@@ -24,31 +25,39 @@ static int compare_addresses(const void *first, const void *second)
 }
 
 /* Of the loads or stores of a block's first `instructions`, in ascending order. */
-static unsigned list_addresses(const uint64_t *words, bool of_stores, unsigned instructions,
-                               uint64_t *addresses)
+static unsigned list_addresses(const struct code_block *block, const uint64_t *words,
+                               bool of_stores, unsigned instructions, uint64_t *addresses)
 {
-    unsigned count = 0;
+    unsigned count = 0, latest_site = UINT_MAX;
     for (; !trace_is_block(*words) && count < MAX_CONTEXT_ACCESSES; words++) {
-        unsigned site = trace_access_site(*words);
-        if ((site & 1) == of_stores && site < trace_site(instructions, false))
-            addresses[count++] = trace_payload(*words);
+        unsigned site = trace_access_site(*words), index = site >> 1;
+        if ((site & 1) != of_stores || index >= instructions)
+            continue;
+        /* QEMU passes off the accesses that deliver a signal as the last instruction's. */
+        const struct instruction *instruction = &block->instructions[index]->instruction;
+        if (!(of_stores ? instruction->stores : instruction->loads) ||
+            (site == latest_site && trace_payload(*words) - addresses[count - 1] > MAX_PIECE))
+            continue;
+        addresses[count++] = trace_payload(*words);
+        latest_site = site;
     }
     qsort(addresses, count, sizeof *addresses, compare_addresses);
     return count;
 }
 
 /* Most of these accesses are to the saved registers, so the median lies among those. */
-static uint64_t find_restored(const uint64_t *words, unsigned instructions)
+static uint64_t find_restored(const struct code_block *block, const uint64_t *words)
 {
     uint64_t addresses[MAX_CONTEXT_ACCESSES];
-    unsigned count = list_addresses(words, false, instructions, addresses);
+    unsigned count = list_addresses(block, words, false, block->count, addresses);
     return count ? addresses[count / 2] : 0;
 }
 
-static struct context_key find_saved(const uint64_t *words, unsigned instructions)
+static struct context_key find_saved(const struct code_block *block, const uint64_t *words)
 {
+    unsigned instructions = block->switches ? block->switches_after : block->count;
     uint64_t addresses[MAX_CONTEXT_ACCESSES];
-    unsigned count = list_addresses(words, true, instructions, addresses);
+    unsigned count = list_addresses(block, words, true, instructions, addresses);
     unsigned first = count / 2, last = first;
     while (first && addresses[first] - addresses[first - 1] <= MAX_CONTEXT_GAP)
         first--;
@@ -62,15 +71,17 @@ static struct context_key find_saved(const uint64_t *words, unsigned instruction
 void walker_note_context(struct walker *walker, const struct code_block *block,
                          const uint64_t *accesses)
 {
-    struct context_key saved =
-        find_saved(accesses, block->switches ? block->switches_after : block->count);
+    struct context_key saved = find_saved(block, accesses);
     if (block->switches) {
         walker->switching = (struct stack_switch){.depth = walker->stack.depth,
-                                                  .restored = find_restored(accesses, block->count),
+                                                  .restored = find_restored(block, accesses),
                                                   .saved = saved};
         walker->may_switch = true;
-    } else if (saved.first) {
+    } else if (block->is_entry || !walker->saved.first) {
         walker->saved = saved;
+    } else if (saved.first >= walker->saved.first &&
+               saved.first <= walker->saved.last + MAX_CONTEXT_GAP) {
+        walker->saved.last = MAX(walker->saved.last, saved.last);
     }
 }
 
@@ -123,11 +134,11 @@ static void start_stack(struct collector *collector, struct walker *walker,
 }
 
 static void resume_stack(struct collector *collector, struct walker *walker,
-                         const struct coroutine *resumed, const struct code_block *to, uint64_t key)
+                         const struct coroutine *resumed, const struct code_block *to)
 {
     walker->stack = resumed->stack;
     walker->where = resumed->where;
-    walker->key = (struct context_key){key, key};
+    walker->key = resumed->key;
     if (resumed->number)
         walker_send_mark(collector, walker, CALL_MARK_RESUME | resumed->number);
     walker_announce_calls(collector, walker, resumed->number ? CALL_MARK_REOPENED : 0);
@@ -173,8 +184,11 @@ static bool switch_stack(struct collector *collector, struct walker *walker,
         return false;
     }
     leave_stack(collector, walker, has_ended || walker->runs_scheduler);
+    /* After such a handler, the switch may have been none, and what it read is then no key. */
+    if (resumes && !(has_ended && coroutine_has_address(&resumed)))
+        resumed.key = (struct context_key){key, key};
     if (resumes)
-        resume_stack(collector, walker, &resumed, to, key);
+        resume_stack(collector, walker, &resumed, to);
     else
         start_stack(collector, walker, to, key);
     walker->has_switched = true;

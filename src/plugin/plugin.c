@@ -11,6 +11,7 @@
 #include "plugin/shortfalls.h"
 #include "plugin/stack.h"
 #include "plugin/stream.h"
+#include "plugin/switches.h"
 #include "plugin/watch.h"
 
 #include <stdlib.h>
@@ -136,6 +137,7 @@ static void on_translation(struct qemu_plugin_tb *translated)
         arm_guest_watch_start(translated, guest_base);
     if (host.settings.wants_accesses)
         bulk_watch_block(translated, block, guest_base);
+    bool switches = switches_watch_block(translated, block);
     inputs_watch_block(block);
     if (host.settings.has_origin)
         hermetic_watch_block(translated, block);
@@ -146,7 +148,8 @@ static void on_translation(struct qemu_plugin_tb *translated)
     }
     qemu_plugin_register_vcpu_tb_exec_cb(translated, on_block, QEMU_PLUGIN_CB_NO_REGS,
                                          as_hook_data(trace_block_word(number)));
-    if (host.settings.wants_accesses)
+    /* A switch's accesses tell which stack it goes to. */
+    if (host.settings.wants_accesses || switches)
         hook_accesses(translated, block->count, on_access);
 }
 

@@ -10,8 +10,8 @@ uint64_t ring_reader_available(struct ring_reader *reader, enum ring_extent exte
         uint64_t cursor = atomic_load(&ring->cursor);
         end = cursor - (extent == RING_WRITTEN && cursor != end);
     }
-    /* It may have read ahead of what is published. */
-    if (extent != RING_ALL && reader->position - end <= RING_CHUNK_WORDS)
+    /* The writer has taken its latest word back. */
+    if (extent == RING_WRITTEN && reader->position - end <= 1)
         end = reader->position;
     uint64_t count = end - reader->position;
     if (count > RING_WORDS || atomic_load(&ring->consumed) != reader->position)
