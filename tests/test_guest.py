@@ -162,9 +162,16 @@ NEEDING = [
     ),
     ("i386", "sandybridge", "vpaddd %ymm0, %ymm0, %ymm0"),
     ("ppc64le", "pwr9", ".machine power10; brd 3, 3"),
-    ("riscv64", "sifive-u74", ".option arch, +zbb; cpop a0, a0"),
+    ("riscv64", "sifive-u54", ".option arch, +zbb; cpop a0, a0"),
     ("x86_64", "sandybridge", "pdep %eax, %eax, %eax"),
 ]
+
+
+def test_the_default_risc_v_cpu_runs_bit_manipulation(takt, program):
+    text = """.option arch, +zba, +zbb, +zbc, +zbs
+        sh1add a1, a1, a1; cpop a1, a1; clmul a1, a1, a1; bseti a1, a1, 3"""
+    assert takt.estimate(program("riscv64", text), cpu="sifive-u74")["complete"]
+    takt("run", program("riscv64", text))
 
 
 @pytest.mark.parametrize(("arch", "cpu", "text"), NEEDING)

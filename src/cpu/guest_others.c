@@ -39,12 +39,20 @@ void guest_ppc64le(const struct processor *const *processors, GString *option,
                                                                                   : "power8");
 }
 
-/* `rv64` grows with each release, and the U54 is RV64GC in all. */
+/* `rv64` grows with each release, and the U54 is RV64GC in all. The U74s that run Linux have Zba
+ * and Zbb, which LLVM omits. As the default CPU it runs Zbc and Zbs too, so that a program built
+ * for a later core needs no flag. */
 void guest_riscv64(const struct processor *const *processors, GString *option,
                    GStrvBuilder *features)
 {
     static const struct extension extensions[] = {
         {"zba", "zba"}, {"zbb", "zbb"}, {"zbc", "zbc"}, {"zbs", "zbs"}, {0}};
+    if (strcmp(processors[0]->name, "sifive-u74") == 0 && !processors[1]) {
+        g_string_assign(option, "rv64");
+        for (const struct extension *at = extensions; at->qemu; at++)
+            g_strv_builder_add(features, at->qemu);
+        return;
+    }
     bool has_any = false;
     for (const struct extension *at = extensions; at->qemu; at++)
         has_any |= guests_all_have(processors, at->llvm);
