@@ -62,6 +62,13 @@ def test_real_bytes_and_time_are_not_deterministic_until_fixed(takt, build, arch
     assert is_deterministic(takt, program, source, flags=[*ANY, "--hermetic"])
 
 
+@pytest.mark.parametrize("engine", ["count", "mca"])
+def test_an_engine_that_needs_no_addresses_still_sees_at_random(takt, build, arch, engine):
+    program = build("takes_input.c", "-static", arch=arch)
+    assert is_deterministic(takt, program, "nothing", flags=["--engine", engine])
+    assert not is_deterministic(takt, program, "auxiliary", flags=["--engine", engine])
+
+
 @pytest.mark.parametrize("source", ["pid", "/proc/uptime"])
 def test_what_hermetic_cannot_fix_is_never_deterministic(takt, build, source):
     for flags in (COUNT, [*COUNT, "--hermetic"]):
@@ -128,3 +135,12 @@ def test_an_interpreter_with_random_hashes_equals_itself(takt, tmp_path, command
     old, new = (takt.report(tmp_path / f"{side}.profile") for side in (1, 2))
     assert old["totals"] == new["totals"], diff
     assert not old["deterministic"]  # the next comparison has another seed
+    assert diff["warnings"] == []
+
+
+@pytest.mark.parametrize(("source", "is_named"), [("pid", True), ("getrandom", False)])
+def test_compare_names_what_it_could_not_share(takt, build, source, is_named):
+    command = f"{build('takes_input.c', '-static')} {source}"
+    diff = json.loads(takt("compare", "--format=json", *COUNT, command, f"{command} bare").stdout)
+    noise = [warning for warning in diff["warnings"] if "nondeterministic" in warning]
+    assert ["process ID" in warning for warning in noise] == [True] * is_named

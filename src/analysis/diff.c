@@ -245,14 +245,14 @@ static void check_endings(struct owned_diff *owned, struct endings_comparison en
                         g_strdup_printf("both programs exited with status %d", base->exit_status));
 }
 
-static void check_side(struct owned_diff *owned, enum side side)
+static void check_side(struct owned_diff *owned, enum side side, struct diff_terms terms)
 {
     const char *name = side == SIDE_BASE ? "base" : "new";
     const struct profile_run *run = owned->diff.sides[side].run;
     const struct profile_run *other = owned->diff.sides[!side].run;
     if (!run->complete)
         add_obstacle(owned, g_strdup_printf("the %s profile is incomplete", name));
-    if (!run->deterministic)
+    if (!run->deterministic && !terms.shares_origin)
         g_ptr_array_add(owned->warnings,
                         g_strdup_printf("the %s profile is nondeterministic", name));
     for (const char *const *warning = run->warnings; *warning; warning++) {
@@ -274,6 +274,18 @@ static void advise_hermetic(struct owned_diff *owned)
             return;
         }
     }
+}
+
+/* Between sides with one origin, only the rest of their inputs can make noise. */
+static void warn_of_noise(struct owned_diff *owned, const char *unshared)
+{
+    const struct diff_side *sides = owned->diff.sides;
+    if (unshared && memcmp(&sides[SIDE_BASE].cpu->totals, &sides[SIDE_NEW].cpu->totals,
+                           sizeof(struct costs)) != 0)
+        g_ptr_array_add(owned->warnings,
+                        g_strdup_printf("the runs are nondeterministic, so some of the change may "
+                                        "be noise: a program %s",
+                                        unshared));
 }
 
 static bool read_side(struct owned_diff *owned, enum side side, struct profile *profile,
@@ -312,9 +324,11 @@ struct diff *diff_new_on_terms(struct profile *base, const char *base_label, str
     check_endings(owned, endings);
     compare_systems(owned);
     compare_surroundings(owned);
-    check_side(owned, SIDE_BASE);
-    check_side(owned, SIDE_NEW);
-    if (!terms.shares_origin)
+    check_side(owned, SIDE_BASE, terms);
+    check_side(owned, SIDE_NEW, terms);
+    if (terms.shares_origin)
+        warn_of_noise(owned, terms.unshared);
+    else
         advise_hermetic(owned);
     g_ptr_array_add(owned->warnings, NULL);
     diff->warnings = (const char *const *)owned->warnings->pdata;

@@ -37,8 +37,9 @@ struct diff *diff_new(struct profile *base, const char *base_label, struct profi
 
 /* What the profiles cannot tell of how they were made together. */
 struct diff_terms {
-    bool is_what_if;    /* the CPUs are meant to differ */
-    bool shares_origin; /* both sides had the same random bytes and clock */
+    bool is_what_if;      /* the CPUs are meant to differ */
+    bool shares_origin;   /* both sides had the same random bytes and clock */
+    const char *unshared; /* then, what a program did that can still differ; or NULL */
 };
 
 struct diff *diff_new_on_terms(struct profile *base, const char *base_label, struct profile *next,

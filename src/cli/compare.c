@@ -60,7 +60,7 @@ static void add_what_if(struct comparison *comparison, const char *changes)
 }
 
 /* Makes the run numbered `index`; or with no `profile`, only checks it. */
-static bool estimate(const struct comparison *comparison, unsigned index, const char *profile,
+static bool estimate(struct comparison *comparison, unsigned index, const char *profile,
                      struct error *error)
 {
     bool is_what_if = comparison->diff.terms.is_what_if;
@@ -74,8 +74,11 @@ static bool estimate(const struct comparison *comparison, unsigned index, const 
     if (!profile)
         return estimate_check(&options, command, NULL, error);
     struct estimate_result result;
-    return estimate_program(&options, command, profile, &result, error) &&
-           (!result.interrupted || error_set(error, "interrupted, so there is nothing to compare"));
+    if (!estimate_program(&options, command, profile, &result, error))
+        return false;
+    if (!comparison->diff.terms.unshared)
+        comparison->diff.terms.unshared = result.unshared;
+    return !result.interrupted || error_set(error, "interrupted, so there is nothing to compare");
 }
 
 static char *profile_path(const char *folder, unsigned index)

@@ -87,6 +87,15 @@ bool estimate_check(const struct estimate_options *options, char *const *command
     return is_sound;
 }
 
+static const char *name_unshared(const struct job *job)
+{
+    /* A hermetic profile has its own warnings of these. */
+    const char *cause =
+        job->options->is_hermetic ? NULL : study_hermetic_unshared(job->traced.leaks);
+    bool is_alone = job->family->processes->len == 1 && !job->family->added_threads;
+    return cause || is_alone ? cause : "started threads or processes";
+}
+
 bool estimate_program(const struct estimate_options *options, char *const *command,
                       const char *profile, struct estimate_result *result, struct error *error)
 {
@@ -94,7 +103,8 @@ bool estimate_program(const struct estimate_options *options, char *const *comma
     struct study_run run;
     bool is_done = prepare(&job, error) && outputs_check(&job, profile, error) &&
                    trace(&job, &run, error) && job_save(&job, profile, error);
-    *result = (struct estimate_result){job.traced.exit_status, job.traced.interrupted};
+    *result = (struct estimate_result){job.traced.exit_status, job.traced.interrupted,
+                                       is_done ? name_unshared(&job) : NULL};
     job_clear(&job);
     return is_done;
 }

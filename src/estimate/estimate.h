@@ -44,6 +44,7 @@ struct estimate_options {
 struct estimate_result {
     int exit_status; /* the program's; 128 + N after signal N */
     bool interrupted;
+    const char *unshared; /* what it did that can differ despite a shared origin, or NULL */
 };
 
 /* A program that fails or crashes still gets its profile. After an error, `profile` is as it was.

@@ -44,4 +44,8 @@ extern const struct study *const studies[STUDY_COUNT];
 /* Adds a warning for each bit of `leaks`. */
 void study_hermetic_warn(GPtrArray *warnings, uint32_t leaks);
 
+/* The first of `leaks` that a shared origin does not make equal, to follow "the program"; or NULL.
+ */
+const char *study_hermetic_unshared(uint32_t leaks);
+
 #endif

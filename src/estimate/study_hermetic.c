@@ -59,6 +59,18 @@ void study_hermetic_warn(GPtrArray *warnings, uint32_t leaks)
                                                       leak_causes[leak]));
 }
 
+const char *study_hermetic_unshared(uint32_t leaks)
+{
+    if (leaks >> LEAK_ARCHITECTURE & 1 && leaks & (1U << LEAK_CLOCK | 1U << LEAK_RANDOM))
+        return "used the clock or random bytes, which are real on this architecture";
+    for (unsigned leak = 0; leak < LEAK_KINDS; leak++)
+        if (leaks_vary(leaks & 1U << leak) && leak_causes[leak])
+            return leak_causes[leak];
+    if (leaks >> LEAK_CHANGING_FILE & 1)
+        return leak_causes[LEAK_MACHINE_FILE];
+    return leaks >> LEAK_ADDRESSES & 1 ? "got random addresses from this QEMU" : NULL;
+}
+
 static void finish(void *state, const struct ledger *ledger, GPtrArray *warnings)
 {
     (void)ledger;

@@ -94,6 +94,14 @@ void inputs_watch_block(const struct code_block *block)
     }
 }
 
+bool inputs_needs_accesses(void)
+{
+    /* glibc's own use of AT_RANDOM may yet be forgiven. */
+    uint32_t undecided = has_glibc ? 0 : 1U << LEAK_AUXILIARY_RANDOM;
+    return inputs_random_slot != UINT64_MAX && !atomic_load(&host.control->has_threads) &&
+           !leaks_vary(atomic_load(&host.control->leaks) & ~undecided);
+}
+
 void inputs_note_random_slot(void)
 {
     hermetic_leak(LEAK_AUXILIARY_RANDOM);

@@ -21,6 +21,9 @@ void inputs_watch_block(const struct code_block *block);
 extern uint64_t inputs_random_slot;
 void inputs_note_random_slot(void);
 
+/* Whether such an access could still be the first thing to make the run vary. */
+bool inputs_needs_accesses(void);
+
 void inputs_leave_syscall(enum syscall_kind kind, const uint64_t arguments[6], int64_t result,
                           uintptr_t guest_base);
 

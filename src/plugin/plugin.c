@@ -51,6 +51,13 @@ static void on_access(unsigned cpu, uint32_t info, uint64_t address, void *site_
         on_rare_access(info, word);
 }
 
+static void on_untraced_access(unsigned cpu, uint32_t info, uint64_t address, void *site_bits)
+{
+    (void)cpu, (void)info, (void)site_bits;
+    if (address == inputs_random_slot)
+        inputs_note_random_slot();
+}
+
 static void on_block(unsigned cpu, void *word)
 {
     (void)cpu;
@@ -67,6 +74,8 @@ static void on_access_to_result(unsigned cpu, uint32_t info, uint64_t address, v
 {
     if (host.settings.wants_accesses)
         on_access(cpu, info, address, site_bits);
+    else
+        on_untraced_access(cpu, info, address, site_bits);
     if (qemu_plugin_mem_is_store(info))
         results_note_store(address);
 }
@@ -114,6 +123,8 @@ static void hook_step(struct qemu_plugin_tb *translated, uint64_t prepared)
         hook_accesses(translated, 1, on_access_to_result);
     else if (host.settings.wants_accesses)
         hook_accesses(translated, 1, on_access);
+    else if (inputs_needs_accesses())
+        hook_accesses(translated, 1, on_untraced_access);
 }
 
 static void on_translation(struct qemu_plugin_tb *translated)
@@ -151,6 +162,8 @@ static void on_translation(struct qemu_plugin_tb *translated)
     /* A switch's accesses tell which stack it goes to. */
     if (host.settings.wants_accesses || switches)
         hook_accesses(translated, block->count, on_access);
+    else if (inputs_needs_accesses())
+        hook_accesses(translated, block->count, on_untraced_access);
 }
 
 static void on_syscall(int64_t number, const uint64_t *arguments)

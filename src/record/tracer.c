@@ -116,8 +116,10 @@ static bool conclude(const struct run *run, struct error *error)
     if (run->options->hermetic_leaks)
         *run->options->hermetic_leaks = receiver_leaks(run->receiver);
     result->shortfalls = *receiver_shortfalls(run->receiver);
-    result->varies = leaks_vary(receiver_leaks(run->receiver)) || result->interrupted ||
-                     (!run->options->hermetic_leaks && qemu_randomizes_addresses(run->qemu));
+    result->leaks = receiver_leaks(run->receiver);
+    if (!run->options->hermetic_leaks && qemu_randomizes_addresses(run->qemu))
+        result->leaks |= 1U << LEAK_ADDRESSES;
+    result->varies = leaks_vary(result->leaks) || result->interrupted;
     if (!qemu_check_memory(receiver_doorbell(run->receiver),
                            control->program_started ? -1 : run->log, error))
         return false;

@@ -38,6 +38,7 @@ struct tracer_result {
     bool had_enough;              /* it was ended for that, and its status is 0 */
     bool damaged;                 /* the program wrote over its trace */
     bool varies;                  /* it took something from outside that differs from run to run */
+    uint32_t leaks;               /* a bit for each hermetic_leak; a replay has none */
     struct shortfalls shortfalls; /* of all its processes */
     char qemu_version[32];        /* "7.2.22" */
     char sysroot[4096];           /* the one that was used; empty if none */

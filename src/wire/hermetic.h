@@ -36,6 +36,7 @@ enum hermetic_leak {
     LEAK_RANDOM,
     LEAK_AUXILIARY_RANDOM,
     LEAK_CHANGING_FILE,
+    LEAK_ADDRESSES,
     LEAK_KINDS
 };
 
@@ -44,7 +45,7 @@ static inline bool leaks_vary(uint32_t leaks)
 {
     return leaks & (1U << LEAK_COUNTER | 1U << LEAK_PROCESS_ID | 1U << LEAK_TIMER |
                     1U << LEAK_NETWORK | 1U << LEAK_CLOCK | 1U << LEAK_RANDOM |
-                    1U << LEAK_AUXILIARY_RANDOM | 1U << LEAK_CHANGING_FILE);
+                    1U << LEAK_AUXILIARY_RANDOM | 1U << LEAK_CHANGING_FILE | 1U << LEAK_ADDRESSES);
 }
 
 /* A program hands this to the one that it execs. */
