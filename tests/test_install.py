@@ -173,7 +173,9 @@ def test_the_deb_has_its_files_and_dependencies(tmp_path):
     environment = os.environ | {"DPKG_DEB_COMPRESSOR_TYPE": "none"}
     package = subprocess.check_output(command, env=environment, text=True).strip()
     depends = output("dpkg-deb", "--field", package, "Depends")
-    assert {"qemu-user", "libc6", "libjansson4", "libsqlite3-0"} <= set(re.split("[ ,]", depends))
+    libraries = {"libc6", "libjansson4", "liblzma5", "libseccomp2", "libsqlite3-0"}
+    assert {"qemu-user", *libraries} <= set(re.split("[ ,]", depends))
+    assert "libsodium" in depends
     assert "llvm" not in depends
     assert {
         "./usr/bin/takt",

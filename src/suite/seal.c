@@ -1,25 +1,29 @@
-/* GLib has no cipher, so this is SIV with HMAC-SHA256 for both of its parts: the text's tag comes
- * first, and seeds a counter-mode key stream. */
+/* A sealed value is the Base64 of a random nonce and a libsodium secret box. */
 #include "suite/seal.h"
 
 #include <fcntl.h>
 #include <glib.h>
-#include <stdbool.h>
-#include <stdint.h>
+#include <sodium.h>
 #include <sys/file.h>
-#include <sys/random.h>
 #include <unistd.h>
 
 enum {
-    BLOCK_BYTES = 32,
-    KEY_CHARACTERS = 44, /* a block in Base64 */
+    NONCE_BYTES = crypto_secretbox_NONCEBYTES,
+    ADDED_BYTES = NONCE_BYTES + crypto_secretbox_MACBYTES,
+    KEY_CHARACTERS = 44, /* crypto_secretbox_KEYBYTES in Base64 */
 };
+
+static void start_sodium(void)
+{
+    if (sodium_init() < 0)
+        g_error("libsodium cannot start");
+}
 
 static char *fresh_key(void)
 {
-    guchar bytes[BLOCK_BYTES];
-    if (getentropy(bytes, sizeof bytes) != 0)
-        g_error("the kernel gives no random bytes");
+    guchar bytes[crypto_secretbox_KEYBYTES];
+    start_sodium();
+    crypto_secretbox_keygen(bytes);
     return g_base64_encode(bytes, sizeof bytes);
 }
 
@@ -42,41 +46,23 @@ char *seal_key(void)
     return key;
 }
 
-/* `purpose` keeps tags and the key stream apart. */
-static void authenticate(const char *key, guchar purpose, const void *data, size_t size,
-                         guchar block[BLOCK_BYTES])
+/* Hashed, as the key's file may hold any text. */
+static void derive(const char *key, guchar secret[crypto_secretbox_KEYBYTES])
 {
-    g_autoptr(GHmac) hmac = g_hmac_new(G_CHECKSUM_SHA256, (const guchar *)key, strlen(key));
-    g_hmac_update(hmac, &purpose, 1);
-    g_hmac_update(hmac, data, (gssize)size);
-    g_hmac_get_digest(hmac, block, &(gsize){BLOCK_BYTES});
-}
-
-static void apply_stream(const char *key, const guchar tag[BLOCK_BYTES], guchar *text, size_t size)
-{
-    struct {
-        guchar tag[BLOCK_BYTES];
-        uint64_t offset;
-    } counter;
-    memcpy(counter.tag, tag, BLOCK_BYTES);
-    for (size_t at = 0; at < size; at += BLOCK_BYTES) {
-        guchar stream[BLOCK_BYTES];
-        counter.offset = GUINT64_TO_LE(at);
-        authenticate(key, 's', &counter, sizeof counter, stream);
-        for (size_t i = 0; i < MIN(size - at, BLOCK_BYTES); i++)
-            text[at + i] ^= stream[i];
-    }
+    start_sodium();
+    crypto_generichash(secret, crypto_secretbox_KEYBYTES, (const guchar *)key, strlen(key), NULL, 0);
 }
 
 json_t *seal(const json_t *value, const char *key)
 {
+    guchar secret[crypto_secretbox_KEYBYTES];
+    derive(key, secret);
     size_t size = json_dumpb(value, NULL, 0, JSON_COMPACT);
-    g_autofree guchar *bytes = g_malloc(BLOCK_BYTES + size);
-    guchar *text = bytes + BLOCK_BYTES;
+    g_autofree guchar *text = g_malloc(size), *bytes = g_malloc(ADDED_BYTES + size);
     json_dumpb(value, (char *)text, size, JSON_COMPACT);
-    authenticate(key, 't', text, size, bytes);
-    apply_stream(key, bytes, text, size);
-    g_autofree char *encoded = g_base64_encode(bytes, BLOCK_BYTES + size);
+    randombytes_buf(bytes, NONCE_BYTES);
+    crypto_secretbox_easy(bytes + NONCE_BYTES, text, size, bytes, secret);
+    g_autofree char *encoded = g_base64_encode(bytes, ADDED_BYTES + size);
     return json_string(encoded);
 }
 
@@ -85,11 +71,12 @@ json_t *unseal(const json_t *sealed, const char *key)
     gsize size = 0;
     g_autofree guchar *bytes =
         json_is_string(sealed) ? g_base64_decode(json_string_value(sealed), &size) : NULL;
-    if (size < BLOCK_BYTES)
+    if (size <= ADDED_BYTES)
         return NULL;
-    guchar *text = bytes + BLOCK_BYTES, tag[BLOCK_BYTES];
-    size -= BLOCK_BYTES;
-    apply_stream(key, bytes, text, size);
-    authenticate(key, 't', text, size, tag);
-    return memcmp(tag, bytes, BLOCK_BYTES) == 0 ? json_loadb((char *)text, size, 0, NULL) : NULL;
+    guchar secret[crypto_secretbox_KEYBYTES];
+    derive(key, secret);
+    g_autofree guchar *text = g_malloc(size - ADDED_BYTES);
+    if (crypto_secretbox_open_easy(text, bytes + NONCE_BYTES, size - NONCE_BYTES, bytes, secret))
+        return NULL;
+    return json_loadb((char *)text, size - ADDED_BYTES, 0, NULL);
 }
