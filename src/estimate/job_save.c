@@ -1,6 +1,7 @@
 /* The end of a job: its ledgers, its warnings and its profile. */
 #include "cpu/names.h"
 #include "estimate/caveats.h"
+#include "estimate/debug_faults.h"
 #include "estimate/functions.h"
 #include "estimate/illegal.h"
 #include "estimate/job.h"
@@ -67,10 +68,11 @@ static bool finish(struct job *job, GPtrArray *warnings)
             if (job->studies[cpu][i] && studies[i]->finish)
                 studies[i]->finish(job->studies[cpu][i], &job->lanes[cpu].ledger,
                                    cpu ? repeated : warnings);
-    g_ptr_array_add(warnings, NULL);
     for (unsigned i = 0; i < job->cpus->len; i++)
         collector_drop_engine(job->lanes[i].collector); /* symbols and the profile need the room */
     lanes_merge(job->lanes, job->cpus->len);
+    debug_faults_warn(warnings, &job->lanes->ledger);
+    g_ptr_array_add(warnings, NULL);
     return is_complete;
 }
 

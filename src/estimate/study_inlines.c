@@ -1,7 +1,6 @@
 /* Inlined calls, and what identifies each source file. Both are read once the run is over. */
 #include "estimate/study.h"
 
-#include "estimate/debug_faults.h"
 #include "profile/inline_writer.h"
 
 static bool start(struct study_run *run, void **state, struct error *error)
@@ -9,12 +8,6 @@ static bool start(struct study_run *run, void **state, struct error *error)
     (void)error;
     *state = run->collector; /* any pointer would do: every run has this study */
     return true;
-}
-
-static void finish(void *state, const struct ledger *ledger, GPtrArray *warnings)
-{
-    (void)state;
-    debug_faults_warn(warnings, ledger);
 }
 
 static void write_tables(void *state, const struct ledger *ledger, struct draft *draft)
@@ -29,5 +22,4 @@ static void free_nothing(void *state)
     (void)state;
 }
 
-const struct study study_inlines = {
-    .start = start, .finish = finish, .write = write_tables, .free = free_nothing};
+const struct study study_inlines = {.start = start, .write = write_tables, .free = free_nothing};
