@@ -14,6 +14,8 @@
 #define SETUP_ADVICE "`takt setup %s` builds a QEMU with plugins; or give one to --qemu"
 /* A second arena of QEMU's would appear at any moment, and move the program's later mappings. */
 #define ARENAS "MALLOC_ARENA_MAX"
+/* As -E, but out of sight of `ps`. */
+#define GUEST_VARIABLES "QEMU_SET_ENV"
 
 /* -E, which sets a variable for the program alone, splits its argument at commas. */
 static bool fits_option(const char *variable)
@@ -21,19 +23,32 @@ static bool fits_option(const char *variable)
     return strchr(variable, '=') && !strchr(variable, ',');
 }
 
+/* These would act on QEMU's own loader. */
+static bool is_for_loader(const char *variable)
+{
+    return g_str_has_prefix(variable, "LD_") && fits_option(variable);
+}
+
 static bool is_hidden_from_qemu(const char *variable)
 {
     g_autofree char *name = g_strndup(variable, strcspn(variable, "="));
-    return qemu_variables_contain(name) ||
-           ((g_str_has_prefix(name, "LD_") || strcmp(name, ARENAS) == 0) && fits_option(variable));
+    return qemu_variables_contain(name) || is_for_loader(variable) ||
+           (strcmp(name, ARENAS) == 0 && fits_option(variable));
 }
 
 char **qemu_environment(char *const *environment)
 {
     g_autoptr(GStrvBuilder) kept = g_strv_builder_new();
-    for (char *const *variable = environment; *variable; variable++)
-        if (!is_hidden_from_qemu(*variable))
+    g_autoptr(GString) passed = g_string_new(NULL);
+    for (char *const *variable = environment; *variable; variable++) {
+        if (is_for_loader(*variable))
+            g_string_append_printf(passed, "%s%s", passed->len ? "," : GUEST_VARIABLES "=",
+                                   *variable);
+        else if (!is_hidden_from_qemu(*variable))
             g_strv_builder_add(kept, *variable);
+    }
+    if (passed->len)
+        g_strv_builder_add(kept, passed->str);
     return g_environ_setenv(g_strv_builder_end(kept), ARENAS, "1", false);
 }
 
@@ -156,7 +171,7 @@ struct qemu *qemu_find(const struct arch *arch, const char *requested, struct er
     struct qemu *qemu = g_new0(struct qemu, 1);
     qemu->former_personality = -1;
     watched_note(requested ? WATCH_PROGRAM : WATCH_QEMU, requested ? requested : arch->qemu);
-    qemu->environment = qemu_environment(environ);
+    qemu->environment = g_environ_unsetenv(qemu_environment(environ), GUEST_VARIABLES);
     bool is_found = (!requested && find_in_cache(qemu, arch)) ||
                     (find_emulator(qemu, arch, requested, error) && ask_version(qemu, arch, error));
     qemu->plugin = is_found ? qemu_find_plugin(error) : NULL;
@@ -257,13 +272,13 @@ char **qemu_arguments(const struct qemu *qemu, const struct tracer_options *opti
                                                                       : "-singlestep");
     if (cpu)
         g_strv_builder_add_many(words, "-cpu", cpu, NULL);
-    g_strv_builder_add_many(words, "-U", ARENAS, NULL);
+    g_strv_builder_add_many(words, "-U", ARENAS, "-U", GUEST_VARIABLES, NULL);
     char *const *environment = options->environment ? options->environment : environ;
     /* A shell script that wraps QEMU would add it. */
     if (options->hermetic_leaks && !g_environ_getenv((char **)environment, "PWD"))
         g_strv_builder_add_many(words, "-U", "PWD", NULL);
     for (char *const *variable = environment; *variable; variable++)
-        if (is_hidden_from_qemu(*variable) && fits_option(*variable))
+        if (is_hidden_from_qemu(*variable) && fits_option(*variable) && !is_for_loader(*variable))
             g_strv_builder_add_many(words, "-E", *variable, NULL);
     if (options->hermetic_leaks && !options->follows_exec) {
         g_autofree char *padding = hermetic_padding(&names, options->arguments + 1, environment);

@@ -42,8 +42,8 @@ char *qemu_find_plugin(struct error *error);
 /* Asks QEMU whether it was built with plugins. A run finds that out by itself. */
 bool qemu_check_plugins(const struct qemu *qemu, const struct arch *arch, struct error *error);
 
-/* A program's environment without what would disturb QEMU, which qemu_arguments passes on instead.
- * To be freed by g_strfreev. */
+/* A program's environment as QEMU gets it. What would disturb QEMU is packed into one variable, or
+ * left for qemu_arguments to pass on. To be freed by g_strfreev. */
 char **qemu_environment(char *const *environment);
 
 /* The size of the first program's stack, which follows takt's own limit. */
