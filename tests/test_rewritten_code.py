@@ -1,6 +1,8 @@
 """Code that is written again and again at one address, as by a JIT."""
 
 import collections
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -40,3 +42,19 @@ def test_each_version_has_its_own_values(takt, assemble):
     rows = takt.json("values", "--function", "[generated]", "--top", "all", profile)["rows"]
     additions = [row for row in rows if row["text"].startswith("add")]
     assert [row["executions"] for row in additions] == [PASSES] * VERSIONS
+
+
+def test_a_timeline_shows_the_version_that_ran(takt, assemble):
+    profile = takt.record(assemble(REWRITER), flags=["--timeline", "0+100"])
+    rows = takt.json("why", "--timeline", profile)["rows"]
+    texts = [row["text"] for row in rows if row["text"].startswith("add")]
+    added = [int(text.split("$")[1].split(",")[0], 0) for text in texts]
+    assert added == list(range(VERSIONS, VERSIONS - 15, -1))
+
+    # Release 0.1.0 stored no code with a timeline.
+    with closing(sqlite3.connect(profile)) as database:
+        database.executescript(
+            "DROP TABLE timeline_code; DELETE FROM checksums WHERE name = 'timeline_code'"
+        )
+    earlier = takt.json("why", "--timeline", profile)["rows"]
+    assert [row["address"] for row in earlier] == [row["address"] for row in rows]

@@ -3,6 +3,7 @@
 #include "analysis/inlined_code.h"
 #include "base/nearest.h"
 #include "model/tally.h"
+#include "profile/row_set.h"
 #include "symbols/names.h"
 
 #include <string.h>
@@ -265,13 +266,17 @@ GArray *why_timeline(const struct why *why, struct error *error)
     g_autoptr(GArray) steps = timeline_steps_read(why->profile, error);
     if (!steps)
         return NULL;
-    g_autoptr(GHashTable) rows = g_hash_table_new(hash_place, equal_places);
+    bool has_code = steps->len && g_array_index(steps, struct timeline_step, 0).code_size;
+    g_autoptr(GHashTable) rows =
+        has_code ? row_set_new() : g_hash_table_new(hash_place, equal_places);
     for (size_t i = 0; i < why->instructions->count; i++)
         g_hash_table_add(rows, &why->instructions->rows[i]);
     g_autoptr(GArray) timeline = g_array_new(false, false, sizeof(struct timed_instruction));
     for (unsigned i = 0; i < steps->len; i++) {
         struct timed_instruction timed = {.step = g_array_index(steps, struct timeline_step, i)};
-        struct profile_row place = {.address = timed.step.address};
+        struct profile_row place = {.address = timed.step.address,
+                                    .code_size = timed.step.code_size};
+        memcpy(place.code, timed.step.code, sizeof place.code);
         if (timed.step.object - 1 < why->run->object_count)
             place.object = &why->run->objects[timed.step.object - 1];
         timed.row = g_hash_table_lookup(rows, &place);

@@ -55,11 +55,14 @@ static void see(void *context, const struct sighting *sighting)
     window->thread = sighting->thread;
     size_t next = 0;
     for (unsigned i = 0; i < block->count && steps->len < window->count; i++) {
+        const struct encoding *encoding = &block->instructions[i]->encoding;
+        step.code_size = encoding->size;
+        memcpy(step.code, encoding->bytes, sizeof step.code);
         take_times(sighting, i, &next, &step);
         if (sighting_counts(sighting, i) && step.number >= window->start)
             g_array_append_val(steps, step);
         step.number += sighting_counts(sighting, i);
-        step.address += block->instructions[i]->encoding.size;
+        step.address += encoding->size;
     }
 }
 

@@ -1,7 +1,7 @@
 #include "profile/values.h"
 
-#include "base/hot.h"
 #include "profile/contents.h"
+#include "profile/row_set.h"
 #include "profile/table_reader.h"
 #include "profile/table_writer.h"
 
@@ -134,23 +134,6 @@ struct reading {
     GArray *values;
 };
 
-/* The bytes count too, as rewritten code has many rows at one address. */
-static guint hash_row(const void *key)
-{
-    const struct profile_row *row = key;
-    uint64_t hash = scatter(row->address);
-    for (unsigned i = 0; i < row->code_size; i++)
-        hash = scatter(hash + row->code[i]);
-    return (guint)(hash >> 32);
-}
-
-static gboolean rows_equal(const void *first, const void *second)
-{
-    const struct profile_row *a = first, *b = second;
-    return a->object == b->object && a->address == b->address && a->code_size == b->code_size &&
-           memcmp(a->code, b->code, a->code_size) == 0;
-}
-
 static const struct profile_row *take_row(const struct reading *reading, struct table_reader *row)
 {
     size_t object;
@@ -204,7 +187,7 @@ static void clear_values(void *element)
 GArray *values_read(const struct profile *profile, const struct profile_row *const *rows,
                     size_t row_count, struct values_summary *summary, struct error *error)
 {
-    g_autoptr(GHashTable) known = g_hash_table_new(hash_row, rows_equal);
+    g_autoptr(GHashTable) known = row_set_new();
     for (size_t i = 0; i < row_count; i++)
         g_hash_table_add(known, (void *)rows[i]);
     g_autoptr(GArray) values = g_array_new(false, false, sizeof(struct instruction_values));

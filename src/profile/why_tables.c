@@ -15,6 +15,9 @@ static const struct table_shape timeline_shape = {
                "issue INTEGER, done INTEGER, retire INTEGER",
 };
 
+/* A row for each of the timeline's, as rewritten code has several instructions at one address. */
+static const struct table_shape code_shape = {.name = "timeline_code", .columns = "code BLOB"};
+
 void cpu_choice_write(struct draft *draft, const char *cpu, const char *changes)
 {
     struct table_writer *table = draft_add_table(draft, &choice_shape);
@@ -52,6 +55,9 @@ void timeline_steps_write(struct draft *draft, const struct timeline_step *steps
         for (size_t column = 0; column < G_N_ELEMENTS(values); column++)
             put_integer(table, values[column]);
     }
+    table = draft_add_table(draft, &code_shape);
+    for (size_t i = 0; i < count; i++)
+        put_blob(table, steps[i].code, steps[i].code_size);
 }
 
 bool timeline_steps_exist(const struct profile *profile)
@@ -62,7 +68,7 @@ bool timeline_steps_exist(const struct profile *profile)
 static bool read_step(void *context, struct table_reader *row)
 {
     GArray *steps = context;
-    struct timeline_step step;
+    struct timeline_step step = {0};
     uint64_t *const values[] = {&step.number, &step.object, &step.address, &step.dispatch,
                                 &step.ready,  &step.issue,  &step.done,    &step.retire};
     for (size_t column = 0; column < G_N_ELEMENTS(values); column++)
@@ -72,10 +78,33 @@ static bool read_step(void *context, struct table_reader *row)
            step.retire <= INT64_MAX;
 }
 
+struct code_reading {
+    GArray *steps;
+    unsigned next;
+};
+
+static bool read_code(void *context, struct table_reader *row)
+{
+    struct code_reading *reading = context;
+    struct unpacker code = take_blob(row);
+    if (reading->next == reading->steps->len || !code.at)
+        return false;
+    struct timeline_step *step =
+        &g_array_index(reading->steps, struct timeline_step, reading->next++);
+    if ((size_t)(code.end - code.at) > sizeof step->code)
+        return false;
+    step->code_size = (uint8_t)(code.end - code.at);
+    memcpy(step->code, code.at, step->code_size);
+    return true;
+}
+
 GArray *timeline_steps_read(const struct profile *profile, struct error *error)
 {
+    const struct archive *archive = profile->archive;
     g_autoptr(GArray) steps = g_array_new(false, false, sizeof(struct timeline_step));
-    return table_read_shape(profile->archive, &timeline_shape, read_step, steps, error)
-               ? g_steal_pointer(&steps)
-               : NULL;
+    struct code_reading reading = {steps, 0};
+    bool is_read = table_read_shape(archive, &timeline_shape, read_step, steps, error) &&
+                   (!table_exists(archive, &code_shape) ||
+                    table_read_shape(archive, &code_shape, read_code, &reading, error));
+    return is_read ? g_steal_pointer(&steps) : NULL;
 }

@@ -29,6 +29,8 @@ struct timeline_step {
     uint64_t object; /* its id */
     uint64_t address;
     uint64_t dispatch, ready, issue, done, retire;
+    uint8_t code_size; /* 0 in a profile that has no code for its timeline */
+    uint8_t code[15];
 };
 
 void timeline_steps_write(struct draft *draft, const struct timeline_step *steps, size_t count);
