@@ -4,7 +4,7 @@
 #include "plugin/guest_memory.h"
 #include "plugin/host.h"
 #include "plugin/stream.h"
-#include "plugin/watch_calls.h"
+#include "plugin/syscalls.h"
 #include "wire/watch.h"
 
 #include <errno.h>
@@ -50,7 +50,8 @@ bool watch_prepare(const char *target, int argc, char **argv)
     char emulator[PATH_MAX];
     if (realpath("/proc/self/exe", emulator))
         watch_post(attached, WATCH_CONTENTS, emulator);
-    if (path_calls_prepare(target, &open_flags))
+    open_flags = syscalls_open_flags();
+    if (syscalls_are_known(target))
         watch = attached;
     else
         atomic_store(&attached->gap, GAP_ARCHITECTURE);
