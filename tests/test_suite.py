@@ -141,11 +141,12 @@ def test_limits_judge_each_job(project):
     assert "not the output of a suite" in project.call("--baseline=.", status=1).stderr
 
 
-def test_a_baseline_of_version_1_is_read(takt, project):
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_stored_baseline_is_read(takt, project, version):
     folder = project / "base" / "jobs" / "job-1-skylake-869757feb0b0"
     folder.mkdir(parents=True)
     fixtures = ROOT / "tests" / "fixtures"
-    shutil.copy(fixtures / "suite-result-v1.json", folder / "result.json")
+    shutil.copy(fixtures / f"suite-result-v{version}.json", folder / "result.json")
     shutil.copy(fixtures / "v1.profile", folder / "takt.profile")
     project.write(job(1))
     (row,) = project.run("--baseline=base")["rows"]

@@ -50,7 +50,8 @@ char *seal_key(void)
 static void derive(const char *key, guchar secret[crypto_secretbox_KEYBYTES])
 {
     start_sodium();
-    crypto_generichash(secret, crypto_secretbox_KEYBYTES, (const guchar *)key, strlen(key), NULL, 0);
+    crypto_generichash(secret, crypto_secretbox_KEYBYTES, (const guchar *)key, strlen(key), NULL,
+                       0);
 }
 
 json_t *seal(const json_t *value, const char *key)
