@@ -155,7 +155,7 @@ def test_a_limit_on_file_size_is_an_error(takt, assemble, tmp_path):
         resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))
 
     (tmp_path / "takt.profile").write_text("earlier")
-    result = takt("run", "--", assemble("nop"), cwd=tmp_path, preexec_fn=limit, status=125)
+    result = takt("run", "--force", assemble("nop"), cwd=tmp_path, preexec_fn=limit, status=125)
     assert "File too large" in result.stderr
     assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
 

@@ -36,12 +36,13 @@ def hello(build):
 
 @pytest.fixture(scope="module")
 def both(takt, hello):
-    return takt.record(hello, cpu="znver3,skylake", flags=["--timeline", "100", "--values"])
+    flags = ["--hermetic", "--timeline", "100", "--values"]
+    return takt.record(hello, cpu="znver3,skylake", flags=flags)
 
 
 @pytest.fixture(scope="module")
 def second_alone(takt, hello, both):
-    return record_alone(takt, both, hello, cpu="skylake", flags=["--values"])
+    return record_alone(takt, both, hello, cpu="skylake", flags=["--hermetic", "--values"])
 
 
 def test_each_cpu_gets_what_it_would_alone(takt, build, arch):

@@ -216,6 +216,7 @@ static void other_files_are_refused_by_name(void **state)
     write_file("p", "some text", -1);
     assert_refused("not a takt profile");
 
+    assert_int_equal(remove("p"), 0);
     draw_sample(0);
     save("p", EVERY_METRIC);
     execute("UPDATE run SET exit_status = 0");
@@ -225,6 +226,7 @@ static void other_files_are_refused_by_name(void **state)
     execute("PRAGMA user_version = 3");
     assert_refused("newer takt");
 
+    assert_int_equal(remove("p"), 0);
     sample.totals[1].metrics[METRIC_LOADS]++;
     save("p", EVERY_METRIC);
     assert_refused("do not add up");

@@ -23,7 +23,7 @@ struct tally {
     GArray *block_lengths;
     GHashTable *contents; /* of the files that hold code, by path */
     uint64_t instructions, marks, hash;
-    uint64_t accesses[2][17]; /* by whether they store, and size */
+    uint64_t accesses[2][65]; /* by whether they store, and size */
     unsigned started, ended;
     struct tracer_result result;
     char output[256];
@@ -70,7 +70,7 @@ static void consume(void *context, void *thread, const uint64_t *words, size_t c
             assert_true(payload < tally.block_lengths->len);
             tally.instructions += g_array_index(tally.block_lengths, unsigned, payload);
         } else {
-            assert_true(trace_access_size(*word) <= 16);
+            assert_true(trace_access_size(*word) <= 64);
             tally.accesses[trace_access_site(*word) & 1][trace_access_size(*word)]++;
             tally.marks += payload == MARKED_ADDRESS;
         }
