@@ -1,5 +1,5 @@
-# Lists every `const struct arch` of src/isa in arch_list.h, so that a new one needs no other edit.
-file(GLOB isa_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/isa/*.c)
+# Lists every `const struct arch` of src/machine/isa in arch_list.h, so that a new one needs no other edit.
+file(GLOB isa_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/machine/isa/*.c)
 set(architectures arch_x86_64 arch_aarch64)
 foreach(source ${isa_sources})
   file(STRINGS ${source} lines REGEX "^const struct arch arch_[a-z0-9_]+ =")
@@ -11,4 +11,4 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${isa_sources})
 list(REMOVE_DUPLICATES architectures)
 list(JOIN architectures ")\nARCH(" listed)
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/isa/arch_list.h CONTENT "ARCH(${listed})\n")
-set_source_files_properties(src/isa/arch.c PROPERTIES INCLUDE_DIRECTORIES ${PROJECT_BINARY_DIR}/isa)
+set_source_files_properties(src/machine/isa/arch.c PROPERTIES INCLUDE_DIRECTORIES ${PROJECT_BINARY_DIR}/isa)

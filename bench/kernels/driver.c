@@ -3,8 +3,8 @@
  * Warms up with one pass over the inputs. Then runs measured_pass, for the estimators; or times
  * each call of PASSES passes, and writes the readings that bench/scoring/native_kernels.py
  * describes. */
+#include "host/measure/timer.h"
 #include "kernel.h"
-#include "measure/timer.h"
 
 #include <fcntl.h>
 #include <malloc.h>

@@ -2,7 +2,7 @@
  * any engine which needs addresses could cost. It must lie beside takt-plugin.so.
  *
  *     trace_alone QEMU_CPU PROGRAM [ARGUMENT]... */
-#include "record/tracer.h"
+#include "trace/qemu/tracer.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -6,7 +6,7 @@
  * samples so far, nanoseconds per cycle, and cycles per NOP. Without a program, it times a chain of
  * KNOWN_CYCLES, which tells how much of a sampling period the interrupts leave to the program. */
 #define _GNU_SOURCE
-#include "measure/timer.h"
+#include "host/measure/timer.h"
 
 #include <err.h>
 #include <linux/perf_event.h>

@@ -61,7 +61,7 @@ def _link(cache: Cache, kernel: Kernel, variant: str) -> bytes:
         sources += _library_sources(kernel.library, folder)
         command += kernel.library.flags.split()
     objects = [_compile(cache, command, source, folder) for source in sources]
-    for source in SOURCES / "driver.c", ROOT / "src/measure/timer_x86_64.c":
+    for source in SOURCES / "driver.c", ROOT / "src/host/measure/timer_x86_64.c":
         objects.append(_compile(cache, ["gcc", "-O2", *COMMON_FLAGS], source, folder))
     linked = cache.folder("objects") / f"{kernel.name}-{variant}"
     run([compiler, *objects, "-lm", "-o", linked])

@@ -34,7 +34,7 @@ class Run:
 
 def _build_timer(cache: Cache) -> Path:
     timer = cache.root / "user_time"
-    sources = [ROOT / "bench/programs/user_time.c", ROOT / "src/measure/timer_x86_64.c"]
+    sources = [ROOT / "bench/programs/user_time.c", ROOT / "src/host/measure/timer_x86_64.c"]
     run(["gcc", "-O2", f"-I{ROOT}/src", *sources, "-lm", "-o", timer])
     return timer
 

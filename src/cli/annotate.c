@@ -1,6 +1,6 @@
 #include "cli/cli.h"
 
-#include "render/annotation.h"
+#include "views/render/annotation.h"
 
 enum {
     OPTION_FUNCTION = OPTION_FIRST_OF_COMMAND,

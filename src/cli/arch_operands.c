@@ -1,7 +1,7 @@
 #include "cli/arch_operands.h"
 
 #include "cli/cli.h"
-#include "isa/arch.h"
+#include "machine/isa/arch.h"
 
 GPtrArray *arch_operands(char *const *names, struct error *error)
 {

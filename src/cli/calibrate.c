@@ -1,14 +1,14 @@
 #include "cli/cli.h"
 #include "cli/native_cpu.h"
 
-#include "render/table.h"
+#include "views/render/table.h"
 
 #include <glib.h>
 
 enum {
     OPTION_SECONDS = OPTION_FIRST_OF_COMMAND,
     OPTION_FORCE,
-    MOST_SECONDS = 3600,
+    MAX_SECONDS = 3600,
 };
 
 struct options {
@@ -22,10 +22,10 @@ static bool parse_seconds(const char *text, double *seconds, struct error *error
 {
     char *end;
     *seconds = g_ascii_strtod(text, &end);
-    if (!*end && *seconds >= 1 && *seconds <= MOST_SECONDS)
+    if (!*end && *seconds >= 1 && *seconds <= MAX_SECONDS)
         return true;
     return cli_usage_error(&command_calibrate, error, "--seconds '%s' is not a number from 1 to %d",
-                           text, MOST_SECONDS);
+                           text, MAX_SECONDS);
 }
 
 static bool parse(int argc, char **argv, struct options *options, struct error *error)

@@ -1,7 +1,7 @@
 #include "cli/cli.h"
 
-#include "render/calls.h"
-#include "render/report.h"
+#include "views/render/calls.h"
+#include "views/render/report.h"
 
 enum {
     OPTION_FUNCTION = OPTION_FIRST_OF_COMMAND,
@@ -56,7 +56,7 @@ static int calls(int argc, char **argv)
     if (!profile)
         return cli_fail(&error);
     bool is_printed =
-        cli_check_studied(profile, "calls", &error) && print(&options, profile, &error);
+        cli_check_analysed(profile, "calls", &error) && print(&options, profile, &error);
     profile_close(profile);
     return is_printed ? STATUS_OK : cli_fail(&error);
 }

@@ -2,8 +2,8 @@
 
 #include "base/memory_limit.h"
 #include "base/nearest.h"
-#include "record/signals.h"
-#include "render/text.h"
+#include "trace/qemu/signals.h"
+#include "views/render/text.h"
 
 #include <errno.h>
 #include <glib.h>
@@ -142,13 +142,13 @@ int cli_choose(const char *option, const char *value, const char *const *choices
     return -1;
 }
 
-bool cli_check_studied(const struct profile *profile, const char *study, struct error *error)
+bool cli_check_analysed(const struct profile *profile, const char *analysis, struct error *error)
 {
     const struct profile_run *run = profile_run(profile);
-    const struct profile_cpu *studied = profile_studied_cpu(run);
+    const struct profile_cpu *studied = profile_analysed_cpu(run);
     if (studied == run->cpus)
         return true;
-    error_set(error, "a run records %s only for its first CPU, here %s", study, studied->name);
+    error_set(error, "a run records %s only for its first CPU, here %s", analysis, studied->name);
     return error_advise(error, "leave out --cpu, or run again with %s first", run->cpus->name);
 }
 

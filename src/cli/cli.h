@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "cli/commands.h"
 #include "profile/profile.h"
-#include "render/output.h"
+#include "views/render/output.h"
 
 #include <getopt.h>
 
@@ -77,9 +77,10 @@ int cli_next_option(const struct command *command, int argc, char **argv, const 
  * returns false and leaves `error` alone, so it can be the default case of a switch. */
 bool cli_output_option(struct output *output, int option, const char *value, struct error *error);
 
-/* Fails unless the chosen CPU is the one for which `study`, such as "the timeline", was recorded.
+/* Fails unless the chosen CPU is the one for which `analysis`, such as "the timeline", was
+ * recorded.
  */
-bool cli_check_studied(const struct profile *profile, const char *study, struct error *error);
+bool cli_check_analysed(const struct profile *profile, const char *analysis, struct error *error);
 
 /* The index of `value` among an option's `choices`, which end in NULL, in any letter case. Returns
  * -1, with a usage error that lists them, if it is none. */

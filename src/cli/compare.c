@@ -2,7 +2,7 @@
 #include "cli/diff_options.h"
 #include "cli/native_cpu.h"
 #include "cli/run_options.h"
-#include "record/origin.h"
+#include "trace/qemu/origin.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,10 +1,10 @@
 #include "cli/cli.h"
 #include "cli/native_cpu.h"
 #include "cli/run_options.h"
-#include "cpu/catalog.h"
-#include "cpu/cpu.h"
-#include "decode/decoded.h"
-#include "render/table.h"
+#include "machine/cpu/catalog.h"
+#include "machine/cpu/cpu.h"
+#include "sim/decode/decoded.h"
+#include "views/render/table.h"
 
 #include <stdlib.h>
 #include <string.h>

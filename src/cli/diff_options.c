@@ -1,6 +1,6 @@
 #include "cli/diff_options.h"
 
-#include "render/diff.h"
+#include "views/render/diff.h"
 
 static void clear_limit(void *limit)
 {
@@ -65,8 +65,8 @@ static void judge(struct comparison *comparison, const GArray *limits)
 
 static void print(const struct output *output, const struct comparison *comparisons, size_t count)
 {
-    if (output_is_for_people(output))
-        render_diff_for_people(output, comparisons, count);
+    if (output_is_text(output))
+        render_diff_text(output, comparisons, count);
     else
         render_diff_data(output, comparisons, count);
     for (size_t i = 0; output->format == FORMAT_CSV && i < count; i++) {

@@ -2,8 +2,8 @@
 #ifndef TAKT_CLI_DIFF_OPTIONS_H
 #define TAKT_CLI_DIFF_OPTIONS_H
 
-#include "analysis/diff.h"
 #include "cli/cli.h"
+#include "views/analysis/diff.h"
 
 #include <glib.h>
 

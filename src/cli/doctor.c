@@ -1,8 +1,8 @@
-#include "doctor/doctor.h"
+#include "tools/doctor/doctor.h"
 #include "cli/arch_operands.h"
 #include "cli/cli.h"
-#include "render/table.h"
-#include "llvm/version.h"
+#include "machine/llvm/version.h"
+#include "views/render/table.h"
 
 enum {
     DOCTOR_VERSION = 1,

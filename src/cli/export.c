@@ -1,9 +1,9 @@
 #include "cli/cli.h"
 
 #include "base/paths.h"
-#include "export/html.h"
-#include "export/kinds.h"
-#include "export/source.h"
+#include "views/export/html.h"
+#include "views/export/kinds.h"
+#include "views/export/source.h"
 
 #include <glib.h>
 #include <stdlib.h>
@@ -137,7 +137,7 @@ static bool deliver(const struct export_options *options, struct profile *profil
     const struct output_file *output = &options->output;
     if (output->path && !check_against_profiles(options, profile, base, error))
         return false;
-    if (!cli_check_studied(profile, "calls", error)) {
+    if (!cli_check_analysed(profile, "calls", error)) {
         if (options->target == TARGET_TRACE)
             return false;
         cli_warn("%s", error->message);

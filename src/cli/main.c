@@ -3,9 +3,9 @@
 #include "cli/help.h"
 
 #include "base/nearest.h"
-#include "record/signals.h"
-#include "wire/watched.h"
-#include "llvm/version.h"
+#include "machine/llvm/version.h"
+#include "trace/format/watched.h"
+#include "trace/qemu/signals.h"
 
 #include <signal.h>
 #include <string.h>

@@ -1,9 +1,9 @@
-#include "render/measure.h"
-#include "calibrate/machine.h"
+#include "views/render/measure.h"
 #include "cli/measure_noise.h"
 #include "cli/measure_program.h"
 #include "cli/native_cpu.h"
 #include "cli/snippet_options.h"
+#include "host/calibrate/machine.h"
 
 #include <elf.h>
 #include <string.h>
@@ -12,7 +12,7 @@ enum {
     OPTION_SECONDS = OPTION_FIRST_OF_COMMAND,
     OPTION_NO_ESTIMATE,
     OPTION_REGION,
-    MOST_SECONDS = 3600,
+    MAX_SECONDS = 3600,
     MANY_SNIPPETS = 100,
 };
 
@@ -35,10 +35,10 @@ static bool apply(struct measure_options *options, int option, const char *value
     switch (option) {
     case OPTION_SECONDS:
         options->seconds = g_ascii_strtod(value, &end);
-        return (!*end && options->seconds > 0 && options->seconds <= MOST_SECONDS) ||
+        return (!*end && options->seconds > 0 && options->seconds <= MAX_SECONDS) ||
                cli_usage_error(&command_measure, error,
                                "--seconds takes a number above 0 and up to %d, not '%s'",
-                               MOST_SECONDS, value);
+                               MAX_SECONDS, value);
     case OPTION_NO_ESTIMATE:
         options->skips_estimate = true;
         return true;
@@ -201,7 +201,7 @@ static int dispatch(struct measure_options *options)
             .region = options->region,
             .cpu = cpu,
             .core_width = host.core_width,
-            .most_seconds = options->seconds ? options->seconds : SECONDS_FOR_PROGRAM,
+            .max_seconds = options->seconds ? options->seconds : SECONDS_FOR_PROGRAM,
             .counts = !options->skips_estimate,
         };
         return measure_program(&program, &options->output);

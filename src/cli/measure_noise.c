@@ -1,7 +1,7 @@
 #include "cli/measure_noise.h"
 
-#include "render/noise.h"
-#include "render/units.h"
+#include "views/render/noise.h"
+#include "views/render/units.h"
 
 #include <glib.h>
 #include <signal.h>
@@ -9,19 +9,19 @@
 
 enum {
     DEFAULT_ENSEMBLES = 1000,
-    MOST_ENSEMBLES = 1000000,
-    MOST_SAMPLES = 100000000,
+    MAX_ENSEMBLES = 1000000,
+    MAX_SAMPLES = 100000000,
     LONG_SECONDS = 10,    /* a run expected to take longer is announced */
     DEFAULT_DEADLINE = 17 /* seconds of ensembles, when no size is given */
 };
 
-static bool set_size(unsigned *size, const char *option, const char *value, unsigned most,
+static bool set_size(unsigned *size, const char *option, const char *value, unsigned max,
                      struct error *error)
 {
     guint64 number;
-    if (!g_ascii_string_to_unsigned(value, 10, 1, most, &number, NULL))
+    if (!g_ascii_string_to_unsigned(value, 10, 1, max, &number, NULL))
         return error_set_kind(error, ERROR_USAGE, "%s takes a whole number from 1 to %u, not '%s'",
-                              option, most, value);
+                              option, max, value);
     *size = (unsigned)number;
     return true;
 }
@@ -31,9 +31,9 @@ bool noise_options_apply(struct noise_options *options, int option, const char *
 {
     switch (option) {
     case OPTION_SAMPLES:
-        return set_size(&options->samples, "--samples", value, MOST_SAMPLES, error);
+        return set_size(&options->samples, "--samples", value, MAX_SAMPLES, error);
     case OPTION_ENSEMBLES:
-        return set_size(&options->ensembles, "--ensembles", value, MOST_ENSEMBLES, error);
+        return set_size(&options->ensembles, "--ensembles", value, MAX_ENSEMBLES, error);
     default:
         options->is_wanted = true;
         return true;

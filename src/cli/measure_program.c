@@ -1,11 +1,11 @@
 #include "cli/measure_program.h"
 
 #include "base/temporary.h"
-#include "estimate/estimate.h"
-#include "measure/timer.h"
+#include "host/measure/timer.h"
 #include "profile/profile.h"
-#include "record/program.h"
-#include "render/measure.h"
+#include "run/session/estimate.h"
+#include "trace/qemu/program.h"
+#include "views/render/measure.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -16,11 +16,11 @@
 #include <unistd.h>
 
 enum {
-    MOST_PIPED_BYTES = 256 << 20,
+    MAX_PIPED_BYTES = 256 << 20,
     PIPE_PATIENCE_MILLISECONDS = 1000,
 };
 
-static const double LEAST_SECONDS = 1, TOLERANCE = 0.02, SHORT_RUN_NANOSECONDS = 10e6;
+static const double MIN_SECONDS = 1, TOLERANCE = 0.02, SHORT_RUN_NANOSECONDS = 10e6;
 
 static bool copy_stdin(int copy, GPtrArray *warnings, struct error *error)
 {
@@ -35,8 +35,8 @@ static bool copy_stdin(int copy, GPtrArray *warnings, struct error *error)
     while ((size = read(STDIN_FILENO, buffer, sizeof buffer)) != 0) {
         if (size < 0 || write(copy, buffer, size) != size)
             return error_set(error, "cannot keep a copy of stdin: %s", g_strerror(errno));
-        if ((total += size) > MOST_PIPED_BYTES) {
-            error_set(error, "stdin is a pipe of more than %d MiB", MOST_PIPED_BYTES >> 20);
+        if ((total += size) > MAX_PIPED_BYTES) {
+            error_set(error, "stdin is a pipe of more than %d MiB", MAX_PIPED_BYTES >> 20);
             return error_advise(error, "redirect it from a file, which each run can read again");
         }
     }
@@ -152,8 +152,8 @@ static bool time_runs(const struct program_request *request, const struct timed_
     struct stopwatch watch;
     if (!stopwatch_open(&watch, request->core_width, error))
         return false;
-    struct campaign_limits limits = {MIN(LEAST_SECONDS, request->most_seconds),
-                                     request->most_seconds, TOLERANCE};
+    struct campaign_limits limits = {MIN(MIN_SECONDS, request->max_seconds), request->max_seconds,
+                                     TOLERANCE};
     bool is_done = program_measure(&watch, program, limits, &measured->times, error);
     measured->clock = request->region ? timer_name : stopwatch_name(&watch);
     warn_of_entries(&measured->times, measured->warnings);

@@ -9,7 +9,7 @@ struct program_request {
     const char *region; /* NULL for all of it */
     const char *cpu;    /* whose features the program sees while it is counted; may be NULL */
     unsigned core_width;
-    double most_seconds;
+    double max_seconds;
     bool counts; /* its instructions, under QEMU */
 };
 

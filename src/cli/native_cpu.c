@@ -1,9 +1,9 @@
 #include "cli/native_cpu.h"
 
-#include "calibrate/cache.h"
 #include "cli/cli.h"
-#include "cpu/list.h"
-#include "record/program.h"
+#include "host/calibrate/cache.h"
+#include "machine/cpu/list.h"
+#include "trace/qemu/program.h"
 
 #include <glib.h>
 #include <unistd.h>
@@ -55,14 +55,14 @@ static void warn_of_gaps(const struct calibration *calibration)
 }
 
 static bool calibrate_into(struct calibration *calibration, const struct machine *host,
-                           double most_seconds, const char *path, bool is_forced,
+                           double max_seconds, const char *path, bool is_forced,
                            struct error *error)
 {
     struct output_file output = {path, &calibration_kind, is_forced};
     if (!output_file_check(&output, error))
         return false;
     struct meter meter = {.is_terminal = isatty(STDERR_FILENO)};
-    struct calibration_request request = {host, most_seconds, show_progress, &meter};
+    struct calibration_request request = {host, max_seconds, show_progress, &meter};
     bool is_done = calibration_run(calibration, &request, error);
     if (meter.is_terminal)
         fputs("\r\033[K", stderr);
@@ -72,20 +72,20 @@ static bool calibrate_into(struct calibration *calibration, const struct machine
     return true;
 }
 
-bool native_cpu_calibrate(struct calibration *calibration, double most_seconds, const char **path,
+bool native_cpu_calibrate(struct calibration *calibration, double max_seconds, const char **path,
                           bool is_forced, struct error *error)
 {
     struct machine host;
     if (!machine_identify(&host, error))
         return false;
     if (*path)
-        return calibrate_into(calibration, &host, most_seconds, *path, is_forced, error);
+        return calibrate_into(calibration, &host, max_seconds, *path, is_forced, error);
     *path = lasting_cache_path(&host);
     int lock = cache_lock(*path, say_waiting, error);
     if (lock < 0)
         return false;
     /* The cache is takt's own, even where it is damaged. */
-    bool is_done = calibrate_into(calibration, &host, most_seconds, *path, true, error);
+    bool is_done = calibrate_into(calibration, &host, max_seconds, *path, true, error);
     close(lock);
     return is_done;
 }

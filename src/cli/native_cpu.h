@@ -2,7 +2,7 @@
 #ifndef TAKT_CLI_NATIVE_CPU_H
 #define TAKT_CLI_NATIVE_CPU_H
 
-#include "calibrate/calibration.h"
+#include "host/calibrate/calibration.h"
 
 /* If `*name` is "native", changes it to the path of that description, calibrating first if there is
  * none. The name may be NULL. The path is never freed. Refuses a list of CPUs. */
@@ -23,7 +23,7 @@ bool native_cpu_is_listed(const char *list);
 
 /* Calibrates with progress on stderr, and writes the description to `*path`. If that is NULL, it
  * becomes the cache's. Clear the calibration, which starts zeroed, even if this fails. */
-bool native_cpu_calibrate(struct calibration *calibration, double most_seconds, const char **path,
+bool native_cpu_calibrate(struct calibration *calibration, double max_seconds, const char **path,
                           bool is_forced, struct error *error);
 
 #endif

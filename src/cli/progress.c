@@ -1,6 +1,6 @@
 #include "cli/progress.h"
 
-#include "render/units.h"
+#include "views/render/units.h"
 
 #include <pthread.h>
 #include <signal.h>

@@ -2,7 +2,7 @@
 #ifndef TAKT_CLI_PROGRESS_H
 #define TAKT_CLI_PROGRESS_H
 
-#include "estimate/estimate.h"
+#include "run/session/estimate.h"
 
 /* It writes at the right end of the cursor's line, and puts the cursor back, so that the program's
  * own output goes on where it was. */

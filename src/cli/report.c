@@ -1,7 +1,7 @@
 #include "cli/cli.h"
 
-#include "render/report.h"
-#include "render/side_by_side.h"
+#include "views/render/report.h"
+#include "views/render/side_by_side.h"
 
 enum {
     OPTION_BY = OPTION_FIRST_OF_COMMAND,

@@ -2,13 +2,13 @@
 #include "cli/fatal.h"
 #include "cli/native_cpu.h"
 #include "cli/run_options.h"
-#include "estimate/outcome.h"
-#include "estimate/replay.h"
 #include "profile/archive.h"
-#include "record/script.h"
-#include "render/side_by_side.h"
-#include "render/summary.h"
-#include "replay/writer.h"
+#include "run/session/outcome.h"
+#include "run/session/replay.h"
+#include "trace/file/writer.h"
+#include "trace/qemu/script.h"
+#include "views/render/side_by_side.h"
+#include "views/render/summary.h"
 
 #include <fcntl.h>
 #include <signal.h>

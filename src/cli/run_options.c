@@ -1,9 +1,9 @@
 #include "cli/run_options.h"
 
 #include "cli/progress.h"
-#include "cpu/changes.h"
-#include "estimate/region_manifest.h"
+#include "machine/cpu/changes.h"
 #include "profile/why_tables.h"
+#include "run/regions/region_manifest.h"
 
 #include <unistd.h>
 
@@ -103,12 +103,12 @@ static bool parse_window(const char *text, struct estimate_options *estimate, st
     estimate->timeline_count = USUAL_TIMELINE_STEPS;
     if (parts[0] &&
         g_ascii_string_to_unsigned(parts[0], 10, 0, INT64_MAX, &estimate->timeline_start, NULL) &&
-        (!parts[1] || g_ascii_string_to_unsigned(parts[1], 10, 1, TIMELINE_MOST_STEPS,
+        (!parts[1] || g_ascii_string_to_unsigned(parts[1], 10, 1, TIMELINE_MAX_STEPS,
                                                  &estimate->timeline_count, NULL)))
         return true;
     error_set_kind(error, ERROR_USAGE,
                    "--timeline '%s' is not START or START+COUNT, with a COUNT from 1 to %d", text,
-                   TIMELINE_MOST_STEPS);
+                   TIMELINE_MAX_STEPS);
     return error_advise(error, "5000+40 skips 5000 counted instructions, and keeps the next 40");
 }
 
@@ -155,11 +155,11 @@ bool run_options_apply(struct run_options *options, int option, const char *valu
         estimate->keeps_values = true;
         return true;
     case OPTION_MAX_DISTINCT:
-        return parse_count("--max-distinct", value, &estimate->most_distinct, error);
+        return parse_count("--max-distinct", value, &estimate->max_distinct, error);
     case OPTION_MAX_SEQUENCE:
-        return parse_count("--max-sequence", value, &estimate->most_sequence, error);
+        return parse_count("--max-sequence", value, &estimate->max_sequence, error);
     case OPTION_MAX_INSTRUCTIONS:
-        return parse_count("--max-instructions", value, &estimate->most_instructions, error);
+        return parse_count("--max-instructions", value, &estimate->max_instructions, error);
     case OPTION_NO_CALLS:
         estimate->drops_calls = true;
         return true;

@@ -3,7 +3,7 @@
 #define TAKT_CLI_RUN_OPTIONS_H
 
 #include "cli/cli.h"
-#include "estimate/estimate.h"
+#include "run/session/estimate.h"
 
 struct run_options {
     struct estimate_options estimate;

@@ -1,7 +1,7 @@
-#include "doctor/setup.h"
+#include "tools/doctor/setup.h"
 #include "cli/arch_operands.h"
 #include "cli/cli.h"
-#include "record/qemu.h"
+#include "trace/qemu/qemu.h"
 
 /* Says which QEMU serves, if one does. */
 static bool is_served(const struct arch *arch, struct error *error)

@@ -2,7 +2,7 @@
 #include "cli/snippet_options.h"
 
 #include "cli/run_options.h"
-#include "render/snippet.h"
+#include "views/render/snippet.h"
 
 enum {
     OPTION_TIMELINE = OPTION_FIRST_OF_COMMAND,
@@ -10,7 +10,7 @@ enum {
 };
 
 enum {
-    MOST_SHOWN_IN_DETAIL = 8
+    MAX_SHOWN_IN_DETAIL = 8
 };
 
 struct options {
@@ -75,7 +75,7 @@ static bool parse(int argc, char **argv, struct options *options, struct error *
 static int estimate(const struct options *options, struct snippet_set *set)
 {
     g_autoptr(GArray) outcomes =
-        outcomes_of(set, options->has_timeline || set->snippets->len <= MOST_SHOWN_IN_DETAIL);
+        outcomes_of(set, options->has_timeline || set->snippets->len <= MAX_SHOWN_IN_DETAIL);
     struct snippet_view view = {
         .set = set,
         .outcomes = (struct outcome *)outcomes->data,

@@ -1,6 +1,6 @@
 #include "cli/snippet_options.h"
 
-#include "render/text.h"
+#include "views/render/text.h"
 
 enum {
     LONGEST_NAME_SHOWN = 48

@@ -3,7 +3,7 @@
 #define TAKT_CLI_SNIPPET_OPTIONS_H
 
 #include "cli/cli.h"
-#include "snippet/snippet.h"
+#include "tools/snippet/snippet.h"
 
 enum {
     /* With SNIPPET_LETTERS, getopt gives each operand in its place, as this option. Those after

@@ -1,13 +1,13 @@
-#include "render/suite.h"
+#include "views/render/suite.h"
 #include "cli/diff_options.h"
 #include "cli/fatal.h"
 #include "cli/suite_prepare.h"
-#include "export/kinds.h"
-#include "export/suite_page.h"
-#include "suite/backend.h"
-#include "suite/settle.h"
-#include "suite/strangers.h"
-#include "suite/worker.h"
+#include "tools/suite/backend.h"
+#include "tools/suite/settle.h"
+#include "tools/suite/strangers.h"
+#include "tools/suite/worker.h"
+#include "views/export/kinds.h"
+#include "views/export/suite_page.h"
 
 #include <unistd.h>
 

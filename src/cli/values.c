@@ -1,6 +1,6 @@
 #include "cli/cli.h"
 
-#include "render/values.h"
+#include "views/render/values.h"
 
 enum {
     OPTION_IN_FUNCTION = OPTION_FIRST_OF_COMMAND,
@@ -82,7 +82,7 @@ static bool print(const struct values_options *options, struct profile *profile,
                   struct error *error)
 {
     if ((options->query.id || options->query.has_cycles) &&
-        !cli_check_studied(profile, "the cycles of values", error))
+        !cli_check_analysed(profile, "the cycles of values", error))
         return false;
     struct values_report *values = values_report_new(profile, &options->query, error);
     if (!values)

@@ -1,6 +1,6 @@
 #include "cli/cli.h"
 
-#include "render/why.h"
+#include "views/render/why.h"
 
 enum {
     OPTION_FUNCTION = OPTION_FIRST_OF_COMMAND,
@@ -41,7 +41,7 @@ static bool parse(int argc, char **argv, struct why_options *options, struct err
 
 static bool print(const struct why_options *options, struct why *why, struct error *error)
 {
-    if (options->shows_timeline && !cli_check_studied(why->profile, "a timeline", error))
+    if (options->shows_timeline && !cli_check_analysed(why->profile, "a timeline", error))
         return false;
     g_autoptr(GArray) rows = options->shows_timeline ? why_timeline(why, error)
                                                      : why_loops(why, options->function, error);

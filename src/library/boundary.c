@@ -1,7 +1,7 @@
 #include "library/boundary.h"
 
 #include "base/temporary.h"
-#include "calibrate/cache.h"
+#include "host/calibrate/cache.h"
 
 #include <glib.h>
 #include <sys/stat.h>

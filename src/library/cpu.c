@@ -1,10 +1,10 @@
 /* A core that its caller feeds. */
 #include "library/boundary.h"
 
-#include "cpu/cpu.h"
-#include "estimate/replay.h"
+#include "machine/cpu/cpu.h"
 #include "profile/archive.h"
-#include "replay/facts.h"
+#include "run/session/replay.h"
+#include "trace/file/facts.h"
 
 struct takt_cpu {
     char *name, *changes;
@@ -67,8 +67,8 @@ bool takt_cpu_feed(struct takt_cpu *cpu, uint64_t address, const void *bytes, si
                    struct takt_error *error)
 {
     struct error failure;
-    struct access_record own[FEED_MOST_ACCESSES];
-    for (size_t i = 0; accesses && i < MIN(access_count, FEED_MOST_ACCESSES); i++)
+    struct access_record own[FEED_MAX_ACCESSES];
+    for (size_t i = 0; accesses && i < MIN(access_count, FEED_MAX_ACCESSES); i++)
         own[i] =
             (struct access_record){accesses[i].address, accesses[i].bytes, accesses[i].is_store};
     struct fed_instruction instruction = {address, bytes, size, own, access_count};

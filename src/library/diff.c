@@ -1,7 +1,7 @@
 /* What changed between two profiles, and whether that keeps to a limit. */
 #include "library/boundary.h"
 
-#include "render/diff.h"
+#include "views/render/diff.h"
 
 struct takt_diff {
     struct diff *diff;

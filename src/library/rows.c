@@ -1,7 +1,7 @@
 /* A profile's costs by function, instruction and so on. */
 #include "library/boundary.h"
 
-#include "analysis/report.h"
+#include "views/analysis/report.h"
 
 #include <glib.h>
 

@@ -2,7 +2,7 @@
  * signal handlers, and adopts and kills processes, none of which may happen in a caller's. */
 #include "library/boundary.h"
 
-#include "estimate/outcome.h"
+#include "run/session/outcome.h"
 
 #include <dlfcn.h>
 #include <errno.h>

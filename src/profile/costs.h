@@ -2,25 +2,10 @@
 #ifndef TAKT_PROFILE_COSTS_H
 #define TAKT_PROFILE_COSTS_H
 
+#include "profile/metrics.h"
+
 #include <stdbool.h>
 #include <stdint.h>
-
-/* The fields of JSON's `totals`. */
-enum metric {
-    METRIC_INSTRUCTIONS,
-    METRIC_CYCLES,
-    METRIC_UOPS,
-    METRIC_BRANCHES,
-    METRIC_MISPREDICTS,
-    METRIC_LOADS,
-    METRIC_STORES,
-    METRIC_L1D_MISSES,
-    METRIC_L1I_MISSES,
-    METRIC_LLC_MISSES,
-    METRIC_SYSCALLS,
-    METRIC_UNMODELLED_INSTRUCTIONS,
-    METRIC_COUNT
-};
 
 /* The fields of JSON's `stalls`. They add up to the cycles. */
 enum stall {

@@ -289,7 +289,7 @@ void profile_choose_cpu(const char *name)
     chosen_cpu = name;
 }
 
-const struct profile_cpu *profile_studied_cpu(const struct profile_run *run)
+const struct profile_cpu *profile_analysed_cpu(const struct profile_run *run)
 {
     return &run->cpus[run->cpus->position != 0];
 }

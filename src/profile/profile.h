@@ -104,7 +104,7 @@ void profile_close(struct profile *profile);
 void profile_choose_cpu(const char *name);
 
 /* The CPU for which calls, timelines and values were timed. */
-const struct profile_cpu *profile_studied_cpu(const struct profile_run *run);
+const struct profile_cpu *profile_analysed_cpu(const struct profile_run *run);
 
 /* Lives as long as the profile. */
 const struct profile_run *profile_run(const struct profile *profile);

@@ -90,8 +90,8 @@ void value_append_hex(GString *text, const uint8_t *value, unsigned bytes)
 struct table_writer *values_start_writing(struct draft *draft, const struct values_summary *summary)
 {
     struct table_writer *table = draft_add_table(draft, &summary_shape);
-    put_integer(table, summary->most_distinct);
-    put_integer(table, summary->most_sequence);
+    put_integer(table, summary->max_distinct);
+    put_integer(table, summary->max_sequence);
     put_integer(table, summary->first_dropped_cycle);
     put_integer(table, summary->has_cycles);
     return draft_add_table(draft, &values_shape);
@@ -121,8 +121,8 @@ bool values_exist(const struct profile *profile)
 static bool read_summary(void *context, struct table_reader *row)
 {
     struct values_summary *summary = context;
-    summary->most_distinct = take_integer(row);
-    summary->most_sequence = take_integer(row);
+    summary->max_distinct = take_integer(row);
+    summary->max_sequence = take_integer(row);
     summary->first_dropped_cycle = take_integer(row);
     summary->has_cycles = take_integer(row);
     return true;

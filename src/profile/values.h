@@ -12,7 +12,7 @@ enum {
 };
 
 struct values_summary {
-    uint64_t most_distinct, most_sequence;
+    uint64_t max_distinct, max_sequence;
     uint64_t first_dropped_cycle; /* the sequences hold all that came earlier; else INT64_MAX */
     bool has_cycles;
 };

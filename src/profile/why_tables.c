@@ -74,7 +74,7 @@ static bool read_step(void *context, struct table_reader *row)
     for (size_t column = 0; column < G_N_ELEMENTS(values); column++)
         *values[column] = take_integer(row);
     g_array_append_val(steps, step);
-    return steps->len <= TIMELINE_MOST_STEPS && step.dispatch <= step.retire &&
+    return steps->len <= TIMELINE_MAX_STEPS && step.dispatch <= step.retire &&
            step.retire <= INT64_MAX;
 }
 

@@ -20,7 +20,7 @@ void cpu_choice_write(struct draft *draft, const char *cpu, const char *changes)
 bool cpu_choice_read(const struct profile *profile, struct cpu_choice *choice, struct error *error);
 
 enum {
-    TIMELINE_MOST_STEPS = 100000
+    TIMELINE_MAX_STEPS = 100000
 };
 
 /* One execution of an instruction. Its cycles count from its thread's start. */

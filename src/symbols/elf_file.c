@@ -1,6 +1,6 @@
 #include "symbols/elf_file.h"
 
-#include "wire/watched.h"
+#include "trace/format/watched.h"
 
 #include <elfutils/libdwelf.h>
 #include <errno.h>

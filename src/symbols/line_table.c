@@ -21,7 +21,7 @@ struct line_table {
     struct elf_file *unpacked; /* if not NULL, it is `file` */
     Dwarf *dwarf;
     struct split_units *split_units;
-    void *mended_lines;
+    void *fixed_lines;
     struct elf_file *shared_file, *shared_unpacked; /* from dwz */
     Dwarf *shared_dwarf;
     GArray *ranges;     /* of struct unit_range, by start */
@@ -133,7 +133,7 @@ struct line_table *line_table_new(const struct elf_file *program, const struct e
     table->unpacked = unpacked;
     table->dwarf = dwarf;
     table->split_units = split_units_new(program, file, dwarf);
-    table->mended_lines = long_lines_mend(file);
+    table->fixed_lines = long_lines_fix(file);
     table->digests = g_hash_table_new(g_str_hash, g_str_equal);
     table->ranges = g_array_new(FALSE, FALSE, sizeof(struct unit_range));
     table->paths = g_hash_table_new(NULL, NULL);
@@ -151,7 +151,7 @@ void line_table_free(struct line_table *table)
     split_units_free(table->split_units);
     dwarf_end(table->dwarf);
     dwarf_end(table->shared_dwarf);
-    g_free(table->mended_lines);
+    g_free(table->fixed_lines);
     elf_file_close(table->shared_unpacked);
     elf_file_close(table->shared_file);
     elf_file_close(table->unpacked);

@@ -16,7 +16,7 @@ static void write_long(uint8_t *bytes, uint64_t value, bool is_big_endian)
     memcpy(bytes, &value, sizeof value);
 }
 
-void *long_lines_mend(const struct elf_file *file)
+void *long_lines_fix(const struct elf_file *file)
 {
     if (strcmp(dwfl_version(NULL), "0.192") != 0)
         return NULL;

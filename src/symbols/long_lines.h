@@ -7,6 +7,6 @@
 
 /* Where that matters, swaps the file's .debug_line, in memory, for a copy whose lengths make up for
  * it. Call it after dwarf_begin_elf. Returns the copy, to be freed after dwarf_end, or NULL. */
-void *long_lines_mend(const struct elf_file *file);
+void *long_lines_fix(const struct elf_file *file);
 
 #endif

@@ -1,6 +1,6 @@
 #include "symbols/names.h"
 
-#include "llvm/demangler.h"
+#include "machine/llvm/demangler.h"
 
 #include <glib.h>
 #include <libiberty/demangle.h>

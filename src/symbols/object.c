@@ -97,15 +97,15 @@ uint64_t object_code_start(const struct object *object)
 uint64_t object_address(struct object *object, uint64_t file_offset)
 {
     /* Mappings are whole pages, so the offset may lie just outside every segment. */
-    uint64_t address = file_offset, least_distance = UINT64_MAX;
+    uint64_t address = file_offset, min_distance = UINT64_MAX;
     for (guint i = 0; i < object->segments->len; i++) {
         const GElf_Phdr *segment = &g_array_index(object->segments, GElf_Phdr, i);
         uint64_t into = file_offset - segment->p_offset;
         if (into < segment->p_filesz)
             return segment->p_vaddr + into;
         uint64_t distance = file_offset < segment->p_offset ? -into : into - segment->p_filesz;
-        if ((segment->p_flags & PF_X) && distance < least_distance) {
-            least_distance = distance;
+        if ((segment->p_flags & PF_X) && distance < min_distance) {
+            min_distance = distance;
             address = segment->p_vaddr + into;
         }
     }

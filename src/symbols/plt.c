@@ -1,6 +1,6 @@
 /* A stub jumps through a slot of the GOT, and the relocation of that slot names its target.
  * Reading the jump works for every linker's layout, where counting entries does not. */
-#include "isa/arch.h"
+#include "machine/isa/arch.h"
 #include "symbols/candidates.h"
 
 #include <string.h>

@@ -1,5 +1,5 @@
 /* A file of assembly: its regions, dialects and the places of its errors.
- * Instruments: snippet/assembly.c snippet/dialect.c */
+ * Instruments: tools/snippet/assembly.c tools/snippet/dialect.c */
 #include "fuzz.h"
 #include "snippets.h"
 

@@ -1,7 +1,7 @@
 /* The names that a C snippet declares.
- * Instruments: snippet/c_scan.c */
+ * Instruments: tools/snippet/c_scan.c */
 #include "fuzz.h"
-#include "snippet/c_scan.h"
+#include "tools/snippet/c_scan.h"
 
 static void prepare(void)
 {

@@ -1,8 +1,8 @@
 /* The records of a code ring.
- * Instruments: record/code_reader.c record/ring_reader.c record/block_numbers.c */
+ * Instruments: trace/qemu/code_reader.c trace/qemu/ring_reader.c trace/qemu/block_numbers.c */
 #include "fuzz.h"
-#include "record/code_reader.h"
-#include "wire/code.h"
+#include "trace/format/code.h"
+#include "trace/qemu/code_reader.h"
 
 #include <string.h>
 

@@ -1,8 +1,9 @@
 /* A description file, from its text to the timing of an instruction.
- * Instruments: cpu/description.c cpu/fields.c cpu/corrections.c cpu/lineage.c cpu/layers.c
- * Instruments: decode/timing.c decode/port_map.c base/glob.c */
-#include "decode/decoded.h"
+ * Instruments: machine/cpu/description.c machine/cpu/fields.c machine/cpu/corrections.c
+ * machine/cpu/lineage.c machine/cpu/layers.c Instruments: sim/decode/timing.c sim/decode/port_map.c
+ * base/glob.c */
 #include "fuzz.h"
+#include "sim/decode/decoded.h"
 
 static void prepare(void)
 {

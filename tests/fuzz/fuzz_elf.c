@@ -1,8 +1,8 @@
 /* An ELF file's headers, symbols, stubs, unwind tables, lines, inlined calls and marks.
- * Instruments: symbols/[a-z]*.c record/executable.c */
+ * Instruments: symbols/[a-z]*.c trace/qemu/executable.c */
 #include "fuzz.h"
-#include "record/executable.h"
 #include "symbols/region_marks.h"
+#include "trace/qemu/executable.h"
 
 enum {
     PLACES = 64,

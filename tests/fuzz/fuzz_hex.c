@@ -1,5 +1,5 @@
 /* A file of blocks in hexadecimal.
- * Instruments: snippet/hex.c */
+ * Instruments: tools/snippet/hex.c */
 #include "fuzz.h"
 #include "snippets.h"
 

@@ -1,8 +1,8 @@
 /* The values of --limit and --set.
- * Instruments: analysis/limit.c cpu/changes.c base/nearest.c */
-#include "analysis/limit.h"
-#include "cpu/changes.h"
+ * Instruments: views/analysis/limit.c machine/cpu/changes.c base/nearest.c */
 #include "fuzz.h"
+#include "machine/cpu/changes.h"
+#include "views/analysis/limit.h"
 
 #include <math.h>
 
@@ -28,7 +28,7 @@ static void run(const char *input, size_t size)
     for (size_t i = 0; i < PARAMETER_TOTAL; i++) {
         double value = changes.settings[i].value;
         g_assert_true(!changes.settings[i].is_set ||
-                      (value >= parameter_table[i].least && value <= parameter_table[i].most));
+                      (value >= parameter_table[i].min && value <= parameter_table[i].max));
     }
     g_free(changes_name(&changes, "skylake"));
 }

@@ -1,8 +1,8 @@
 /* The `ports` of a description's instruction.
- * Instruments: decode/port_map.c */
-#include "decode/decoded.h"
-#include "decode/port_map.h"
+ * Instruments: sim/decode/port_map.c */
 #include "fuzz.h"
+#include "sim/decode/decoded.h"
+#include "sim/decode/port_map.h"
 
 static struct decode_cache *cache;
 
@@ -23,7 +23,7 @@ static void run(const char *input, size_t size)
         return;
     for (const struct port_use *use = timing.uses; use < timing.uses + timing.use_count; use++) {
         g_assert_true(use->ports != 0 && use->ports >> tables->port_count == 0);
-        g_assert_true(use->cycles >= 1 && use->cycles <= MOST_HOLD);
+        g_assert_true(use->cycles >= 1 && use->cycles <= MAX_HOLD);
     }
 }
 

@@ -12,7 +12,7 @@ struct edit {
 } __attribute__((packed));
 
 enum {
-    MOST_EDITS = 8
+    MAX_EDITS = 8
 };
 
 /* ?1 is the edit's value, ?2 its lowest byte as a blob, and ?3 its next byte, a place. */
@@ -94,7 +94,7 @@ static void apply(sqlite3 *database, const struct edit *edit)
 static void run(const char *input, size_t size)
 {
     sqlite3 *database = open_copy();
-    for (size_t i = 0; i < MIN(size / sizeof(struct edit), MOST_EDITS); i++)
+    for (size_t i = 0; i < MIN(size / sizeof(struct edit), MAX_EDITS); i++)
         apply(database, (const struct edit *)input + i);
     sqlite3_int64 length = 0;
     const void *bytes = sqlite3_serialize(database, "main", &length, SQLITE_SERIALIZE_NOCOPY);

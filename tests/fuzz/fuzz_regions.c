@@ -1,7 +1,7 @@
 /* A manifest of regions, and the value of --range.
- * Instruments: estimate/region_manifest.c base/nearest.c */
-#include "estimate/region_manifest.h"
+ * Instruments: run/regions/region_manifest.c base/nearest.c */
 #include "fuzz.h"
+#include "run/regions/region_manifest.h"
 
 static void prepare(void)
 {

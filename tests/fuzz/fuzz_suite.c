@@ -1,7 +1,7 @@
 /* A suite file, from its text to the definitions of its jobs.
- * Instruments: suite/syntax.c suite/suite.c base/nearest.c */
+ * Instruments: tools/suite/syntax.c tools/suite/suite.c base/nearest.c */
 #include "fuzz.h"
-#include "suite/suite.h"
+#include "tools/suite/suite.h"
 
 static void prepare(void)
 {

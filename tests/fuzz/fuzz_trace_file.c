@@ -1,8 +1,8 @@
 /* A trace file, through its reader, the collector and the model.
- * Instruments: replay/facts.c replay/feed.c replay/reader.c replay/records.c */
-#include "collect/collector.h"
+ * Instruments: trace/file/facts.c trace/file/feed.c trace/file/reader.c trace/file/records.c */
 #include "fuzz.h"
-#include "replay/reader.h"
+#include "sim/driver/simulation.h"
+#include "trace/file/reader.h"
 
 static struct decode_cache *decoder;
 
@@ -19,18 +19,18 @@ static void replay_all(struct trace_reader *reader)
     static const char *const none[] = {NULL};
     static const struct selection everything = {.functions = none};
     struct engine *engine = fast_engine_new(decode_cache_tables(decoder), (struct fast_options){0});
-    struct collector *collector = collector_new(decoder, engine, &everything, "/program", NULL);
+    struct simulation *simulation = simulation_new(decoder, engine, &everything, "/program", NULL);
     g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
     struct tracer_result result;
-    struct replay replay = {feed_new(collector_sink(collector), decoder),
-                            family_new((char *[]){"program", NULL}), &result, warnings,
-                            &collector->has_enough};
+    struct replay replay = {feed_new(simulation_sink(simulation), decoder),
+                            process_tree_new((char *[]){"program", NULL}), &result, warnings,
+                            &simulation->has_enough};
     struct error error;
     if (!trace_reader_replay(reader, &replay, &error))
         fuzz_touch(error.message);
     feed_free(replay.feed);
-    family_free(replay.family);
-    collector_free(collector);
+    process_tree_free(replay.process_tree);
+    simulation_free(simulation);
 }
 
 static void run(const char *input, size_t size)

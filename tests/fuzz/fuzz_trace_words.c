@@ -1,8 +1,8 @@
 /* A thread's words, through the collector and the model.
- * Instruments: collect/collector.c collect/fast_engine.c model/lookup.c */
-#include "collect/collector.h"
+ * Instruments: sim/driver/simulation.c sim/engine/fast_engine.c sim/model/lookup.c */
 #include "fuzz.h"
-#include "wire/trace.h"
+#include "sim/driver/simulation.h"
+#include "trace/format/trace.h"
 
 #include <string.h>
 
@@ -38,8 +38,8 @@ static void run(const char *input, size_t size)
     static const char *const none[] = {NULL};
     static const struct selection everything = {.functions = none};
     struct engine *engine = fast_engine_new(decode_cache_tables(decoder), (struct fast_options){0});
-    struct collector *collector = collector_new(decoder, engine, &everything, "/program", NULL);
-    struct trace_sink sink = collector_sink(collector);
+    struct simulation *simulation = simulation_new(decoder, engine, &everything, "/program", NULL);
+    struct trace_sink sink = simulation_sink(simulation);
     for (size_t i = 0; i < G_N_ELEMENTS(blocks); i++) {
         struct trace_block block = {
             .address = 0x1000 + 64 * i,
@@ -57,7 +57,7 @@ static void run(const char *input, size_t size)
     if (count)
         sink.consume(sink.context, thread, words + cut, count - cut);
     sink.end_thread(sink.context, thread);
-    collector_free(collector);
+    simulation_free(simulation);
 }
 
 FUZZ_TARGET(prepare, run)

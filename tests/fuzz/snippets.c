@@ -1,4 +1,4 @@
-/* Instruments: snippet/source.c snippet/workshop.c snippet/code.c */
+/* Instruments: tools/snippet/source.c tools/snippet/context.c tools/snippet/code.c */
 #include "snippets.h"
 
 #include "fuzz.h"
@@ -22,7 +22,7 @@ static struct snippet_set *empty_set(void)
         set = snippet_set_new(&request, &error);
     }
     g_ptr_array_set_size(set->snippets, 0);
-    g_hash_table_remove_all(set->workshop->names);
+    g_hash_table_remove_all(set->snippet_context->names);
     return set;
 }
 

@@ -2,7 +2,7 @@
 #ifndef TAKT_FUZZ_SNIPPETS_H
 #define TAKT_FUZZ_SNIPPETS_H
 
-#include "snippet/inputs.h"
+#include "tools/snippet/inputs.h"
 
 /* Reads the bytes as a file, and gives it to `add`, which must make at least one snippet. */
 void snippets_read(void (*add)(struct snippet_set *, struct source *), const char *bytes,

@@ -1,7 +1,7 @@
 /* Runs takt's AArch64 harness and timer, so that any host can test them under QEMU. */
-#include "measure/harness.h"
-#include "measure/harness_arch.h"
-#include "measure/timer.h"
+#include "host/measure/harness.h"
+#include "host/measure/harness_arch.h"
+#include "host/measure/timer.h"
 
 #include <stdio.h>
 

@@ -1,0 +1,182 @@
+#include "host/calibrate/calibration.h"
+
+#include "machine/cpu/names.h"
+
+#include <errno.h>
+#include <math.h>
+
+enum {
+    MAX_STILL_SECONDS = 30
+};
+
+/* Of the time: for the probes, and for those that a busy machine has left with no reading. The
+ * instructions get the rest. */
+static const double PROBES_SHARE = 0.62, LATEST_SHARE = 0.8;
+
+#define PROBE_ADDRESS(name) &probe_##name,
+static const struct probe *const probes[] = {PROBES(PROBE_ADDRESS)};
+
+struct session {
+    struct calibration *calibration;
+    const struct calibration_request *request;
+    int64_t start;
+    struct lab lab;
+    const struct probe *running;
+};
+
+static double share_gone(const struct session *session)
+{
+    return (double)(g_get_monotonic_time() - session->start) / G_USEC_PER_SEC /
+           session->request->max_seconds;
+}
+
+static void announce(const struct session *session, const char *step)
+{
+    session->request->progress(session->request->context, fmin(1, share_gone(session)), step);
+}
+
+static void list_findings(struct calibration *calibration)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(probes); i++) {
+        const struct target *target = probes[i]->targets, *end = target + MAX_TARGETS;
+        for (; target < end && target->max > 0; target++)
+            finding_init(&calibration->findings[calibration->finding_count++], probes[i], target,
+                         parameter_get(&calibration->cpu->parameters, target->parameter));
+    }
+}
+
+static bool is_settled(const struct calibration *calibration, const struct probe *probe)
+{
+    for (unsigned i = 0; i < calibration->finding_count; i++)
+        if (calibration->findings[i].probe == probe &&
+            !finding_is_settled(&calibration->findings[i]))
+            return false;
+    return true;
+}
+
+static void run_in_child(void *context)
+{
+    struct session *session = context;
+    lab_run(&session->lab, session->running->run);
+}
+
+/* A probe that crashes, as when the system is short of memory, only gives no reading. */
+static bool run_probe(struct session *session, const struct probe *probe, struct error *error)
+{
+    struct calibration *calibration = session->calibration;
+    struct lab_notes *notes = session->lab.notes;
+    for (size_t i = 0; i < PARAMETER_TOTAL; i++)
+        notes->values[i] = NAN;
+    session->running = probe;
+    announce(session, probe->name);
+    if (guard_run(run_in_child, session, &notes->progress, MAX_STILL_SECONDS, error) ==
+        GUARD_NOT_STARTED)
+        return false;
+    if (notes->has_failed)
+        return error_set(error, "the probe '%s' failed: %s", probe->name, notes->error.message);
+    for (unsigned i = 0; i < calibration->finding_count; i++) {
+        struct finding *finding = &calibration->findings[i];
+        size_t parameter = finding->target->parameter;
+        finding_add(finding, notes->values[parameter]);
+        parameter_set(&calibration->cpu->parameters, parameter, finding->value);
+    }
+    return true;
+}
+
+static bool has_reading(const struct calibration *calibration, const struct probe *probe)
+{
+    for (unsigned i = 0; i < calibration->finding_count; i++)
+        if (calibration->findings[i].probe == probe && !calibration->findings[i].count)
+            return false;
+    return true;
+}
+
+/* In passes, so that a spell of noise spoils at most one reading of each. */
+static bool run_probes(struct session *session, unsigned passes, double until_share,
+                       bool (*is_done)(const struct calibration *, const struct probe *),
+                       struct error *error)
+{
+    double seconds = session->request->max_seconds * until_share;
+    session->lab.deadline = session->start + (int64_t)(seconds * G_USEC_PER_SEC);
+    for (unsigned pass = 0; pass < passes; pass++)
+        for (size_t i = 0; i < G_N_ELEMENTS(probes) && share_gone(session) < until_share; i++)
+            if (!is_done(session->calibration, probes[i]) && !run_probe(session, probes[i], error))
+                return false;
+    return true;
+}
+
+static void announce_opcodes(void *session, double share)
+{
+    (void)share;
+    announce(session, "instructions");
+}
+
+static bool run_opcodes(struct session *session, struct error *error)
+{
+    double share = CLAMP(1 - share_gone(session), 1 - LATEST_SHARE, 1 - PROBES_SHARE);
+    struct opcode_calibration opcodes = {
+        .cpu = session->calibration->cpu,
+        .max_seconds = session->request->max_seconds * share,
+        .progress = announce_opcodes,
+        .context = session,
+    };
+    return calibrate_opcodes(&opcodes, &session->calibration->opcodes, error);
+}
+
+static bool measure(struct session *session, struct error *error)
+{
+    struct cpu *cpu = session->calibration->cpu;
+    const struct machine *host = session->request->host;
+    struct lab_notes *notes = guard_share(sizeof *notes, error);
+    if (!notes)
+        return false;
+    /* Only a width that was described for this very core can expose a sibling that never rests. */
+    if (host->is_known && names_shipped(host->nearest))
+        notes->quiet.core_width = (unsigned)cpu->parameters.rename_width;
+    session->lab = (struct lab){.cpu = cpu, .known = &cpu->parameters, .notes = notes};
+    bool is_done = run_probes(session, MAX_READINGS, PROBES_SHARE, is_settled, error) &&
+                   run_probes(session, 2, LATEST_SHARE, has_reading, error) &&
+                   run_opcodes(session, error);
+    guard_unshare(notes, sizeof *notes);
+    return is_done;
+}
+
+bool calibration_run(struct calibration *calibration, const struct calibration_request *request,
+                     struct error *error)
+{
+    const struct machine *host = request->host;
+    struct session session = {
+        .calibration = calibration, .request = request, .start = g_get_monotonic_time()};
+    *calibration =
+        (struct calibration){.host = *host, .cpu = cpu_load(host->nearest, arch_of_host(), error)};
+    if (!calibration->cpu)
+        return false;
+    list_findings(calibration);
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0 ||
+        sched_setaffinity(0, sizeof host->cores, &host->cores) != 0)
+        return error_set(error, "cannot keep to one kind of core: %s", g_strerror(errno));
+    bool is_done = measure(&session, error);
+    sched_setaffinity(0, sizeof allowed, &allowed);
+    return is_done;
+}
+
+void calibration_clear(struct calibration *calibration)
+{
+    cpu_free(calibration->cpu);
+    json_decref(calibration->opcodes.units);
+    json_decref(calibration->opcodes.instructions);
+}
+
+unsigned calibration_measured(const struct calibration *calibration)
+{
+    unsigned measured = 0;
+    for (unsigned i = 0; i < calibration->finding_count; i++)
+        measured += calibration->findings[i].verdict == VERDICT_MEASURED;
+    return measured;
+}
+
+bool calibration_is_sound(const struct calibration *calibration)
+{
+    return 3 * calibration_measured(calibration) >= 2 * calibration->finding_count;
+}

@@ -1,0 +1,48 @@
+/* Measures this processor, and describes it to the model. docs/calibration.md gives the method. */
+#ifndef TAKT_HOST_CALIBRATE_CALIBRATION_H
+#define TAKT_HOST_CALIBRATE_CALIBRATION_H
+
+#include "base/output_file.h"
+#include "host/calibrate/finding.h"
+#include "host/calibrate/machine.h"
+#include "host/calibrate/opcodes.h"
+
+enum {
+    /* Raise it when a probe changes, so that cached descriptions are made again. */
+    CALIBRATOR_VERSION = 3,
+    CALIBRATION_SECONDS = 160,
+};
+
+struct calibration_request {
+    const struct machine *host;
+    double max_seconds;
+    /* Called before each step, with the share of the time that has gone. */
+    void (*progress)(void *context, double share, const char *step);
+    void *context;
+};
+
+struct calibration {
+    struct machine host;
+    struct cpu *cpu; /* the nearest model, with the values found */
+    struct finding findings[PARAMETER_TOTAL];
+    unsigned finding_count;
+    struct opcode_results opcodes;
+};
+
+/* Clear the calibration even if this fails. */
+bool calibration_run(struct calibration *calibration, const struct calibration_request *request,
+                     struct error *error);
+void calibration_clear(struct calibration *calibration);
+
+unsigned calibration_measured(const struct calibration *calibration);
+
+/* Whether so much was measured that the description may call itself calibrated. */
+bool calibration_is_sound(const struct calibration *calibration);
+
+extern const struct output_kind calibration_kind;
+
+/* Writes the description, whole or not at all. */
+bool calibration_write(const struct calibration *calibration, const struct output_file *output,
+                       struct error *error);
+
+#endif

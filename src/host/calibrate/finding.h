@@ -1,0 +1,40 @@
+/* From the readings of a parameter, over several runs of its probe, to its value. */
+#ifndef TAKT_HOST_CALIBRATE_FINDING_H
+#define TAKT_HOST_CALIBRATE_FINDING_H
+
+#include "host/calibrate/probe.h"
+
+enum {
+    MAX_READINGS = 45
+};
+
+/* With any but the first, the parameter keeps its inherited value. */
+enum verdict {
+    VERDICT_MEASURED,
+    VERDICT_NO_READING,
+    VERDICT_UNSTABLE,
+    VERDICT_IMPLAUSIBLE,
+};
+
+struct finding {
+    const struct probe *probe;
+    const struct target *target;
+    double inherited, value;
+    enum verdict verdict;
+    double readings[MAX_READINGS]; /* in ascending order */
+    unsigned count;
+};
+
+void finding_init(struct finding *finding, const struct probe *probe, const struct target *target,
+                  double inherited);
+
+/* Takes a reading, unless it is full, and judges them all again. */
+void finding_add(struct finding *finding, double reading);
+
+/* Whether more readings are unlikely to change it. */
+bool finding_is_settled(const struct finding *finding);
+
+/* As in JSON: "measured", "no-reading", "unstable" or "implausible". */
+const char *verdict_name(enum verdict verdict);
+
+#endif

@@ -1,0 +1,55 @@
+#include "host/calibrate/forms_families.h"
+
+/* Each matches a part of a name that makes no difference. */
+static const char *const SAME[] = {
+    /* Encodings. MOV64ri has eight bytes of immediate, which is a difference. */
+    "(?<=\\d)(?<!MOV64)r?i(8|16|32)?$",
+    /* Integer operations. */
+    "^(ADD|SUB)(?=\\d)",
+    "^(AND|OR|XOR)(?=\\d)",
+    "^(ADC|SBB)",
+    "^(INC|DEC)",
+    "^(SHL|SHR|SAR)(?=[\\dX])",
+    "^(ROL|ROR)(?=\\d)",
+    "^BT[CRS]",
+    /* Floating point. */
+    "(?<=^VF)N?M(ADD|SUB)+(132|213|231)",
+    "(?<=^|^V|^H|^VH)(ADD|SUB)(?=[PS][SD])",
+    "(?<=^|^V)(MIN|MAX)[PS][SD]",
+    "(?<=^|^V)(ANDN?|OR|XOR)P[SD]",
+    "(?<=^|^V)MOV[AU]P[SD]",
+    "CVTT?",
+    "U?COMIS[SD]",
+    /* Packed integers. */
+    "(?<=P|PH)(ADD|SUB)",
+    "(?<=P)(MIN|MAX)[SU][BWD]",
+    "(?<=P)(ANDN?|OR|XOR)",
+    "(?<=PMOV)[SZ]X",
+    "(?<=PUNPCK)[HL]",
+    "(?<=PS)(LL|RL|RA)",
+    "(?<=PACK)(SS|US)",
+    "(?<=AES)(ENC|DEC)(LAST)?",
+};
+
+GPtrArray *family_patterns_new(void)
+{
+    GPtrArray *patterns = g_ptr_array_new_with_free_func((GDestroyNotify)g_regex_unref);
+    for (size_t i = 0; i < G_N_ELEMENTS(SAME); i++)
+        g_ptr_array_add(patterns, g_regex_new(SAME[i], 0, 0, NULL));
+    return patterns;
+}
+
+char *family_of(const GPtrArray *patterns, const char *opcode)
+{
+    char *family = g_strdup(opcode);
+    /* The same instruction, with its operands in each other's fields. */
+    char *reversed = g_strrstr(family, "_REV");
+    if (reversed)
+        *reversed = '\0';
+    for (unsigned i = 0; i < patterns->len; i++) {
+        g_autofree char *before = family;
+        g_autofree char *mark = g_strdup_printf("<%c>", 'a' + i);
+        family = g_regex_replace_literal(patterns->pdata[i], before, -1, 0, mark, 0, NULL);
+    }
+    return family;
+}

@@ -1,0 +1,327 @@
+/* The forms that can be made from LLVM's description of their operands. */
+#include "host/calibrate/forms_context.h"
+#include "host/calibrate/forms_families.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* Integer opcodes are listed, as most of the others are the system's. */
+static const char INTEGER_OPCODES[] =
+    "ADC* ADD* ADOX* AND* BEXTR* BLSI3* BLSI6* BLSMSK* BLSR* BSF* BSR* BSWAP3* BSWAP6* BT*rr "
+    "BT*ri8 BZHI* CMOV*rr CMP8* CMP16* CMP32* CMP64* CRC32* DEC* IMUL*rr* INC8* INC16* INC32* "
+    "INC64* LZCNT* MOV8r* MOV16r* MOV32r* MOV64r* MOVBE* MOVSX* MOVZX* MULX* NEG* NOT* OR* PDEP* "
+    "PEXT* POPCNT* RCL* RCR* ROL* ROR* SAR* SBB* SETCCr SHL* SHR* SUB* TEST8* TEST16* TEST32* "
+    "TEST64* TZCNT* XADD*rr "
+    "XCHG*rr XOR*";
+/* Extensions that QEMU cannot run, and forms whose cost is in the memory system. */
+static const char UNWANTED_OPCODES[] =
+    "*_ND* *_NF* *_EVEX* *_NOREX* *_F* *SHA1* *SHA256* *SHA512* VSM3* VSM4* *GF2P8* *KL *KEY128 "
+    "*KEY256 LOADIWKEY VAES*Y* VPCLMULQDQY* VPDP* VPMADD52* VCVTNE* VBCSTNE* VF*4r* VF*4m* VF*4Y* "
+    "VPERMIL2* EXTRQ* INSERTQ* *MASKMOVDQU* *MOVNT* BEXTRI*";
+/* Their first source only fills the rest of the result. */
+static const char MERGING_OPCODES[] = "*SQRTS* *RCPS* *ROUNDS* *CVT* BSF* BSR*";
+/* These only join a family: copies that use the accumulator cannot be independent, and a 16-bit
+ * immediate measures the decoders. */
+static const char JOINING_OPCODES[] = "*8i8 *16i16 *32i32 *64i32 *16ri IMUL16rri";
+/* Whatever LLVM lists, these keep some flags, which ties each copy to the last. */
+static const char FLAG_KEEPING_OPCODES[] = "ADC* ADOX* SBB* RCL* RCR* ROL* ROR8* ROR16* ROR32* "
+                                           "ROR64* *CL";
+
+enum {
+    CHAINED = 8, /* the number of the register */
+    ADDRESS_PARTS = 5,
+    CONDITION_BELOW = 2,
+    CONDITION_NOT_EQUAL = 5,
+    UNCHAINED = OPCODE_MAX_OPERANDS,
+};
+
+enum width {
+    WIDTH_8,
+    WIDTH_16,
+    WIDTH_32,
+    WIDTH_64,
+    WIDTH_XMM,
+    WIDTH_YMM,
+    WIDTH_OTHER,
+};
+
+struct opcode {
+    unsigned number;
+    struct opcode_shape shape;
+    enum width widths[OPCODE_MAX_OPERANDS];
+    bool has_vector, has_memory;
+    unsigned results; /* the explicit ones, which come first */
+};
+
+/* Which registers an instruction gets. Its other sources get constant ones. */
+struct choice {
+    unsigned result;
+    unsigned source, source_register; /* an operand, or UNCHAINED */
+};
+
+static bool is(const struct opcode *opcode, const char *patterns)
+{
+    return glob_matches_any(patterns, opcode->shape.name);
+}
+
+static bool is_vector(enum width width)
+{
+    return width == WIDTH_XMM || width == WIDTH_YMM;
+}
+
+static enum width width_of(const char *register_class)
+{
+    static const char *const classes[] = {"GR8",  "GR16", "GR32", "GR64", "VR128 FR32 FR64",
+                                          "VR256"};
+    enum width width = WIDTH_8;
+    while (width < WIDTH_OTHER && !glob_matches_any(classes[width], register_class))
+        width++;
+    return width;
+}
+
+static const char *register_name(enum width width, unsigned number)
+{
+    static const char *const low[][8] = {{"AL", "CL", "DL", "BL", "SPL", "BPL", "SIL", "DIL"},
+                                         {"AX", "CX", "DX", "BX", "SP", "BP", "SI", "DI"},
+                                         {"EAX", "ECX", "EDX", "EBX", "ESP", "EBP", "ESI", "EDI"},
+                                         {"RAX", "RCX", "RDX", "RBX", "RSP", "RBP", "RSI", "RDI"}};
+    static const char *const prefixes[] = {"R", "R", "R", "R", "XMM", "YMM"};
+    static const char *const suffixes[] = {"B", "W", "D", "", "", ""};
+    if (number < 8 && !is_vector(width))
+        return low[width][number];
+    char name[16];
+    snprintf(name, sizeof name, "%s%u%s", prefixes[width], number, suffixes[width]);
+    return g_intern_string(name);
+}
+
+static bool read_opcode(const struct form_context *shop, unsigned number, struct opcode *opcode)
+{
+    *opcode = (struct opcode){.number = number};
+    if (!opcode_table_shape(shop->opcodes, number, &opcode->shape))
+        return false;
+    unsigned address_parts = 0;
+    for (unsigned i = 0; i < opcode->shape.operand_count; i++) {
+        const struct opcode_operand *operand = &opcode->shape.operands[i];
+        opcode->widths[i] =
+            operand->register_class ? width_of(operand->register_class) : WIDTH_OTHER;
+        if (operand->register_class && opcode->widths[i] == WIDTH_OTHER)
+            return false;
+        opcode->has_vector |= is_vector(opcode->widths[i]);
+        opcode->results += operand->is_written;
+        address_parts += operand->is_memory;
+    }
+    opcode->has_memory = address_parts;
+    return (!address_parts || address_parts == ADDRESS_PARTS) &&
+           (opcode->has_vector || is(opcode, INTEGER_OPCODES)) && !is(opcode, UNWANTED_OPCODES);
+}
+
+static int64_t immediate_for(const struct opcode *opcode)
+{
+    if (is(opcode, "CMOV* SETCC*"))
+        return CONDITION_NOT_EQUAL;
+    if (is(opcode, "*DPP*"))
+        return 0xf1;
+    /* Too large for a renamer to add by itself. */
+    return is(opcode, "*64ri32 *64i32 MOV64ri") ? 0x12345 : opcode->has_vector ? 1 : 3;
+}
+
+/* A gather's index is a vector, which its setup clears. */
+static struct operand_value address_part(const struct opcode *opcode, unsigned part)
+{
+    const char *index = !is(opcode, "*GATHER*")                               ? ""
+                        : is(opcode, "*Yrm") && !is(opcode, "*DPDYrm *DQYrm") ? "YMM1"
+                                                                              : "XMM1";
+    const struct operand_value parts[ADDRESS_PARTS] = {
+        {"RSI", 0}, {NULL, 1}, {index, 0}, {NULL, 0}, {"", 0}};
+    return parts[part];
+}
+
+static const struct decoded *encode(const struct form_context *shop, const struct opcode *opcode,
+                                    struct choice choice)
+{
+    static const unsigned constants[2][3] = {{5, 7, 5}, {1, 2, 0}};
+    struct operand_value values[OPCODE_MAX_OPERANDS];
+    unsigned parts = 0, sources = 0;
+    for (unsigned i = 0; i < opcode->shape.operand_count; i++) {
+        const struct opcode_operand *operand = &opcode->shape.operands[i];
+        enum width width = opcode->widths[i];
+        if (operand->is_memory) {
+            values[i] = address_part(opcode, parts++);
+        } else if (!operand->register_class) {
+            values[i] = (struct operand_value){NULL, immediate_for(opcode)};
+        } else if (operand->tied_to >= 0) {
+            values[i] = values[operand->tied_to];
+        } else {
+            unsigned number = operand->is_written  ? choice.result + i
+                              : i == choice.source ? choice.source_register
+                                                   : constants[is_vector(width)][sources++ % 3];
+            values[i] = (struct operand_value){register_name(width, number), 0};
+        }
+    }
+    uint8_t bytes[LONGEST_INSTRUCTION];
+    size_t size = opcode_table_encode(shop->opcodes, opcode->number, values, bytes, sizeof bytes);
+    return decode_cache_get(shop->decoder, bytes, (unsigned)size);
+}
+
+static void append(GByteArray *code, const struct decoded *decoded)
+{
+    g_byte_array_append(code, decoded->encoding.bytes, decoded->encoding.size);
+}
+
+/* The operand whose way to the result matters most; UNCHAINED if there is no register to read. */
+static unsigned main_source(const struct opcode *opcode)
+{
+    unsigned source = UNCHAINED;
+    for (unsigned i = opcode->results; i < opcode->shape.operand_count; i++)
+        if (opcode->widths[i] != WIDTH_OTHER &&
+            (source == UNCHAINED || is(opcode, MERGING_OPCODES)))
+            source = i;
+    return source;
+}
+
+/* A move to another register may be eliminated, and then only one to the same register counts. */
+static struct choice independent(const struct form_context *shop, const struct opcode *opcode,
+                                 unsigned result)
+{
+    struct choice choice = {result, UNCHAINED, result};
+    enum idiom idiom = encode(shop, opcode, choice)->instruction.idiom;
+    if (idiom == IDIOM_MOVE || idiom == IDIOM_VECTOR_MOVE)
+        choice.source = main_source(opcode);
+    return choice;
+}
+
+static void write_address_link(struct form_context *shop, const struct opcode *opcode,
+                               struct form *form)
+{
+    bool gives_vector = is_vector(opcode->widths[0]);
+    append(form->link, encode(shop, opcode, (struct choice){CHAINED, UNCHAINED, 0}));
+    form_close_address(shop, form->link, gives_vector, is(opcode, "V*"));
+    form->detour = gives_vector ? DETOUR_VECTOR_LOAD : DETOUR_LOAD;
+}
+
+static void write_link(struct form_context *shop, const struct opcode *opcode, struct form *form)
+{
+    unsigned source = main_source(opcode);
+    const char *vex = is(opcode, "V*") ? "v" : "";
+    if (opcode->has_memory && !opcode->results)
+        return;
+    if (is(opcode, "*GATHER*"))
+        form_assemble(shop, form->link,
+                      "vpcmpeqd %%ymm2, %%ymm2, %%ymm9; vpxor %%xmm8, %%xmm8, %%xmm8");
+    if (opcode->has_memory && (source == UNCHAINED || is(opcode, "*CVT* *MASKMOV* *GATHER*"))) {
+        write_address_link(shop, opcode, form);
+        return;
+    }
+    if (is(opcode, "SETCCr")) {
+        form_assemble(shop, form->link, "cmp %%bpl, %%r8b");
+        form->link_extra_cycles = 1;
+    } else if (source == UNCHAINED) {
+        return;
+    }
+    bool takes_vector = source != UNCHAINED && is_vector(opcode->widths[source]);
+    bool gives_vector = opcode->results && is_vector(opcode->widths[0]);
+    unsigned chained = is(opcode, "*PCMP*STRM*") ? 0 : CHAINED;
+    append(form->link, encode(shop, opcode, (struct choice){CHAINED, source, chained}));
+    if (is(opcode, "*PCMP*STRM*"))
+        return;
+    if (!opcode->results && !is(opcode, "*PCMP*STRI*")) {
+        form_assemble(shop, form->link, "setb %%r8b");
+        form->link_extra_cycles = 1;
+    }
+    if (takes_vector && !gives_vector) {
+        form_assemble(shop, form->link, "%smovq %%%s, %%xmm8", vex,
+                      is(opcode, "*PCMP*STRI*") ? "rcx" : "r8");
+        form->detour = DETOUR_TO_VECTOR;
+    } else if (gives_vector && !takes_vector) {
+        form_assemble(shop, form->link, "%smovq %%xmm8, %%r8", vex);
+        form->detour = DETOUR_FROM_VECTOR;
+    } else if (is(opcode, "SQRT* VSQRT*")) {
+        /* Roots of roots would soon be 1, which is quick. */
+        form_assemble(shop, form->link,
+                      *vex ? "vorps %%ymm1, %%ymm8, %%ymm8" : "orps %%xmm1, %%xmm8");
+        form->link_extra_cycles = 1;
+    }
+}
+
+static void write_copies(struct form_context *shop, const struct opcode *opcode, struct form *form)
+{
+    unsigned first = opcode->results && is_vector(opcode->widths[0]) ? 4 : 8;
+    for (unsigned result = first; result < 16; result += MAX(opcode->results, 1)) {
+        GByteArray *copy = form->copies[form->copy_count++] = g_byte_array_new();
+        if (is(opcode, "*GATHER*")) {
+            form_assemble(shop, copy, "vmovdqa %%ymm2, %%ymm%u; vpxor %%xmm%u, %%xmm%u, %%xmm%u",
+                          result + 1, result, result, result);
+            form->copy_extra_slots = 2;
+        } else if (!opcode->has_vector && is(opcode, FLAG_KEEPING_OPCODES)) {
+            form_assemble(shop, copy, "xor %%eax, %%eax");
+            form->copy_extra_slots = 1;
+        }
+        append(copy, encode(shop, opcode, independent(shop, opcode, result)));
+    }
+}
+
+static struct form *add_form(struct form_context *shop, const struct opcode *opcode)
+{
+    struct form *form = form_add(shop, opcode->shape.name);
+    form->is_vector = opcode->has_vector;
+    if (is(opcode, "DIV* VDIV* SQRT* VSQRT*"))
+        form->divider = DIVIDER_FLOAT;
+    if (is(opcode, "*GATHER*"))
+        form_assemble(shop, form->setup,
+                      "vpxor %%xmm1, %%xmm1, %%xmm1; vpcmpeqd %%ymm2, %%ymm2, %%ymm2");
+    if (is(opcode, "*MASKMOV*"))
+        form_assemble(shop, form->setup, "vpcmpeqd %%xmm1, %%xmm1, %%xmm1");
+    write_link(shop, opcode, form);
+    write_copies(shop, opcode, form);
+    if (opcode->results <= 1) {
+        struct choice blocker = {is_vector(opcode->widths[0]) ? 3 : 4, UNCHAINED, 0};
+        form->as_blocker = encode(shop, opcode, blocker)->encoding;
+    }
+    return form;
+}
+
+/* Whether programs can hold it, and the model then looks up its own name. */
+static bool is_looked_up(const struct form_context *shop, const struct opcode *opcode,
+                         const struct decoded *example)
+{
+    enum {
+        EVEX = 0x62,
+        XOP = 0x8f
+    };
+    const struct timing_tables *tables = decode_cache_tables(shop->decoder);
+    const struct instruction *instruction = &example->instruction;
+    struct schedule twin;
+    if (g_strcmp0(instruction->opcode, opcode->shape.name) != 0 ||
+        example->encoding.bytes[0] == EVEX || example->encoding.bytes[0] == XOP ||
+        instruction->costing == COSTING_FREE || (instruction->loads && instruction->stores))
+        return false;
+    if (instruction->idiom == IDIOM_SMALL_ADD && tables->cpu->parameters.folds_small_adds)
+        return false;
+    return instruction->costing != COSTING_TWIN ||
+           !decoder_schedule_of(tables->decoder, instruction->twin, &twin);
+}
+
+void forms_generate(struct form_context *shop)
+{
+    g_autoptr(GPtrArray) patterns = family_patterns_new();
+    g_autoptr(GHashTable) families = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (int joins_only = 0; joins_only <= 1; joins_only++) {
+        for (unsigned number = 0; number < opcode_table_size(shop->opcodes); number++) {
+            struct opcode opcode;
+            if (!read_opcode(shop, number, &opcode) || is(&opcode, JOINING_OPCODES) != joins_only)
+                continue;
+            const struct decoded *example =
+                encode(shop, &opcode, independent(shop, &opcode, CHAINED));
+            if (!is_looked_up(shop, &opcode, example))
+                continue;
+            g_autofree char *family = family_of(patterns, opcode.shape.name);
+            struct form *form = g_hash_table_lookup(families, family);
+            if (!form && !joins_only) {
+                form = add_form(shop, &opcode);
+                g_hash_table_insert(families, g_steal_pointer(&family), form);
+            }
+            if (form)
+                form_add_member(form, example);
+        }
+    }
+}

@@ -1,0 +1,177 @@
+#include "host/calibrate/lab.h"
+
+#include "host/calibrate/idle_sibling.h"
+#include "host/measure/campaign.h"
+#include "host/measure/timer.h"
+#include "sim/decode/decoded.h"
+
+#include <glib.h>
+#include <math.h>
+
+enum {
+    COPIES = 96,
+    MAX_WAITS = 16,
+    SLICES = 15,
+    SPELLS = 12,
+    MICROSECONDS_BETWEEN_SPELLS = 10000,
+};
+
+/* Of a wait for lulls, and of the campaign that follows each. */
+static const double WAIT_SECONDS = 0.5, CAMPAIGN_SECONDS = 0.05;
+static const double TOLERANCE = 0.02;
+
+static int compare_numbers(const void *left, const void *right)
+{
+    const double *a = left, *b = right;
+    return (*a > *b) - (*a < *b);
+}
+
+double median_of(double *numbers, size_t count)
+{
+    qsort(numbers, count, sizeof *numbers, compare_numbers);
+    return numbers[count / 2];
+}
+
+void lab_run(struct lab *lab, void (*probe)(struct lab *lab))
+{
+    struct lab_notes *notes = lab->notes;
+    notes->has_failed = !stopwatch_open(&lab->watch, 0, &notes->error);
+    if (notes->has_failed)
+        return;
+    lab->watch.quiet = notes->quiet;
+    lab->assembler = assembler_new(lab->cpu->arch, &notes->error);
+    notes->has_failed = !lab->assembler;
+    if (lab->assembler) {
+        campaign_run(&lab->watch, NULL, 0,
+                     (struct campaign_limits){.max_seconds = CAMPAIGN_SECONDS,
+                                              .min_seconds = CAMPAIGN_SECONDS / 4});
+        if (!setjmp(lab->way_out))
+            probe(lab);
+    }
+    notes->quiet = lab->watch.quiet;
+    g_clear_pointer(&lab->assembler, assembler_free);
+    g_clear_pointer(&lab->decoder, decode_cache_free);
+    stopwatch_close(&lab->watch);
+}
+
+void lab_give_up(struct lab *lab)
+{
+    longjmp(lab->way_out, 1);
+}
+
+void lab_fail(struct lab *lab)
+{
+    lab->notes->has_failed = true;
+    lab_give_up(lab);
+}
+
+void lab_report(struct lab *lab, size_t parameter, double value)
+{
+    lab->notes->values[parameter] = value;
+}
+
+/* Shows the guard a sign of life, and gives up if there is no time left. */
+static double seconds_left(struct lab *lab)
+{
+    lab->notes->progress.beats++;
+    double seconds = (double)(lab->deadline - g_get_monotonic_time()) / G_USEC_PER_SEC;
+    if (seconds <= 0)
+        lab_give_up(lab);
+    return seconds;
+}
+
+struct kernel lab_kernel(struct lab *lab, const char *setup, const char *body, ...)
+{
+    seconds_left(lab);
+    va_list arguments;
+    va_start(arguments, body);
+    char *text = g_strdup_vprintf(body, arguments);
+    va_end(arguments);
+    struct kernel kernel;
+    bool is_built = kernel_build(&kernel, lab->assembler, setup, text, &lab->notes->error);
+    g_free(text);
+    if (!is_built)
+        lab_fail(lab);
+    return kernel;
+}
+
+/* A campaign keeps the watch's idea of quiet up to date. It also tells if the kernel ignores the
+ * sibling, as a slow chain does, and so needs no lull. */
+static double time_quietly(struct lab *lab, struct kernel *kernel, uint64_t min_rounds,
+                           unsigned rank)
+{
+    struct idle_sibling_timing timing = {.kernel = kernel, .rounds = min_rounds};
+    struct candidate candidate = {
+        .run = kernel_run, .context = kernel, .warm = kernel_warm, .min_rounds = min_rounds};
+    for (int wait = 0; wait < MAX_WAITS; wait++) {
+        if (idle_sibling_sample(&lab->watch, &timing, fmin(WAIT_SECONDS, seconds_left(lab)))) {
+            qsort(timing.cycles, IDLE_SIBLING_SAMPLES, sizeof *timing.cycles, compare_numbers);
+            return timing.cycles[rank];
+        }
+        campaign_run(&lab->watch, &candidate, 1,
+                     (struct campaign_limits){0, CAMPAIGN_SECONDS, TOLERANCE});
+        if (candidate.result.doubt == DOUBT_NONE)
+            return candidate.result.cycles;
+    }
+    lab_give_up(lab);
+}
+
+double lab_time(struct lab *lab, struct kernel *kernel)
+{
+    return time_quietly(lab, kernel, 1, IDLE_SIBLING_SAMPLES / 4);
+}
+
+double lab_time_average(struct lab *lab, struct kernel *kernel, uint64_t min_rounds)
+{
+    return time_quietly(lab, kernel, min_rounds, IDLE_SIBLING_SAMPLES / 2);
+}
+
+double lab_time_at_best(struct lab *lab, struct kernel *kernel, uint64_t min_rounds)
+{
+    double cycles[SPELLS];
+    for (int i = 0; i < SPELLS; i++) {
+        cycles[i] = lab_time_average(lab, kernel, min_rounds);
+        g_usleep(MICROSECONDS_BETWEEN_SPELLS);
+        pin_next(&lab->watch.pin);
+    }
+    qsort(cycles, SPELLS, sizeof *cycles, compare_numbers);
+    return cycles[1];
+}
+
+double lab_time_each(struct lab *lab, const char *setup, const char *code)
+{
+    struct kernel kernel = lab_kernel(lab, setup, ".rept %d\n %s\n .endr", COPIES, code);
+    return lab_time(lab, &kernel) / COPIES;
+}
+
+double lab_time_once(struct lab *lab, struct kernel *kernel, uint64_t rounds)
+{
+    seconds_left(lab);
+    double cycles[SLICES];
+    uint64_t slice = MAX(rounds / SLICES, 1);
+    for (int i = 0; i < SLICES; i++) {
+        double before = stopwatch_read_core(&lab->watch).units_per_cycle;
+        double units = stopwatch_time(&lab->watch, kernel_run, kernel, slice) - lab->watch.overhead;
+        double after = stopwatch_read_core(&lab->watch).units_per_cycle;
+        cycles[i] = units / fmin(before, after) / (double)slice;
+    }
+    return median_of(cycles, SLICES);
+}
+
+unsigned lab_knee(struct lab *lab, struct curve curve, unsigned min, unsigned max, double level)
+{
+    while (max - min > MAX(1, min / 50)) {
+        unsigned middle = CLAMP((unsigned)sqrt((double)min * max), min + 1, max - 1);
+        if (curve.at(lab, middle, curve.context) < level)
+            min = middle;
+        else
+            max = middle;
+    }
+    return min;
+}
+
+double round_size(double size, unsigned steps)
+{
+    double step = fmax(1, exp2(floor(log2(size))) / steps);
+    return round(size / step) * step;
+}

@@ -1,0 +1,79 @@
+/* What a probe works with: it builds kernels, times them, and reports values of parameters.
+ *
+ * A probe runs in a process of its own, so it unmaps nothing. When a timing is disturbed or a
+ * kernel cannot be built, the call does not return: the probe ends, and what it has reported
+ * stands. */
+#ifndef TAKT_HOST_CALIBRATE_LAB_H
+#define TAKT_HOST_CALIBRATE_LAB_H
+
+#include "host/calibrate/kernel.h"
+#include "host/measure/guard.h"
+#include "host/measure/stopwatch.h"
+#include "machine/cpu/cpu.h"
+
+#include <setjmp.h>
+
+/* Shared with the process that started the probe. */
+struct lab_notes {
+    struct progress progress;
+    struct quiet_level quiet;
+    double values[PARAMETER_TOTAL]; /* NAN unless reported */
+    bool has_failed;
+    struct error error;
+};
+
+struct lab {
+    struct cpu *cpu;                    /* with what is known so far */
+    const struct cpu_parameters *known; /* its parameters */
+    struct lab_notes *notes;
+    int64_t deadline; /* on GLib's monotonic clock */
+    struct assembler *assembler;
+    struct decode_cache *decoder;
+    struct stopwatch watch;
+    jmp_buf way_out;
+};
+
+/* Set the first four fields. Runs `probe` in this process. */
+void lab_run(struct lab *lab, void (*probe)(struct lab *lab));
+
+/* The first is for a probe that can learn nothing more, and the second for `notes->error`. */
+_Noreturn void lab_give_up(struct lab *lab);
+_Noreturn void lab_fail(struct lab *lab);
+
+void lab_report(struct lab *lab, size_t parameter, double value);
+
+struct kernel lab_kernel(struct lab *lab, const char *setup, const char *body, ...) PRINTF_LIKE(3);
+
+/* Cycles for a round, while no other thread shares the core. */
+double lab_time(struct lab *lab, struct kernel *kernel);
+
+/* The same for a kernel whose rounds differ by chance, in batches of at least so many. */
+double lab_time_average(struct lab *lab, struct kernel *kernel, uint64_t min_rounds);
+
+/* The low end of several such timings, spread over time. A sibling thread that is awake but does
+ * next to nothing passes for quiet, and still lengthens the pipeline of some cores. */
+double lab_time_at_best(struct lab *lab, struct kernel *kernel, uint64_t min_rounds);
+
+/* Cycles for one of many copies of `code`. */
+double lab_time_each(struct lab *lab, const char *setup, const char *code);
+
+/* The median cycles for a round, over the next `rounds`, on this core whoever shares it. It is for
+ * kernels that wait for the outer caches, which another core would find in another state. */
+double lab_time_once(struct lab *lab, struct kernel *kernel, uint64_t rounds);
+
+/* Something that grows with a size. */
+struct curve {
+    double (*at)(struct lab *lab, unsigned size, void *context);
+    void *context;
+};
+
+/* The greatest size from `min` to `max` at which the curve is below `level`, within 2%. */
+unsigned lab_knee(struct lab *lab, struct curve curve, unsigned min, unsigned max, double level);
+
+/* Reorders them. */
+double median_of(double *numbers, size_t count);
+
+/* The nearest of `steps` evenly spaced numbers in each octave: with 2, of 32, 48, 64, 96... */
+double round_size(double size, unsigned steps);
+
+#endif

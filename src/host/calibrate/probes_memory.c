@@ -1,0 +1,243 @@
+/* The caches, the TLBs and memory. */
+#include "host/calibrate/probe.h"
+#include "host/calibrate/walks.h"
+#include "host/measure/cores.h"
+
+#include <glib.h>
+#include <math.h>
+
+static size_t bytes_of(double kib)
+{
+    return (size_t)kib << 10;
+}
+
+static double chase_latency(struct lab *lab, struct lines lines)
+{
+    struct kernel kernel = walk_chase(lab, lines);
+    return lab_time(lab, &kernel) / WALK_STEPS;
+}
+
+static double settled_latency(struct lab *lab, uint8_t *memory, size_t size)
+{
+    struct kernel kernel = walk_chase(lab, (struct lines){memory, size / LINE, LINE});
+    kernel_warm(&kernel);
+    kernel_warm(&kernel);
+    return lab_time_once(lab, &kernel, 4000) / WALK_STEPS;
+}
+
+/* A hypervisor may make sizes up. A true one has a step in latency around it. */
+static bool has_step(struct lab *lab, double kib)
+{
+    size_t size = bytes_of(kib);
+    uint8_t *memory = walk_memory(lab, 2 * size, HUGE_PAGES);
+    double inside = INFINITY;
+    for (int i = 0; i < 4; i++)
+        inside = fmin(inside, settled_latency(lab, memory, size / 2));
+    return settled_latency(lab, memory, 2 * size) > 1.5 * inside;
+}
+
+static void geometry(struct lab *lab)
+{
+    struct core_caches caches = core_caches(SYSFS_DEVICES, lab->watch.pin.cpu);
+    if (!caches.l1d.kib || !has_step(lab, caches.l1d.kib))
+        return;
+    lab_report(lab, PARAMETER_l1d_kib, caches.l1d.kib);
+    lab_report(lab, PARAMETER_l1d_ways, caches.l1d.ways);
+    if (!caches.l2.kib || !has_step(lab, caches.l2.kib))
+        return;
+    lab_report(lab, PARAMETER_l2_kib, caches.l2.kib);
+    lab_report(lab, PARAMETER_l2_ways, caches.l2.ways);
+    lab_report(lab, PARAMETER_l1i_kib, caches.l1i.kib);
+    lab_report(lab, PARAMETER_l1i_ways, caches.l1i.ways);
+}
+
+const struct probe probe_geometry = {
+    .name = "geometry",
+    .method =
+        "the kernel's account of the caches, checked by the latency on each side of their sizes",
+    .run = geometry,
+    .targets = {{PARAMETER_l1d_kib, 16, 512, 0},
+                {PARAMETER_l1d_ways, 2, 32, 0},
+                {PARAMETER_l1i_kib, 16, 512, 0},
+                {PARAMETER_l1i_ways, 2, 32, 0},
+                {PARAMETER_l2_kib, 128, 16384, 0},
+                {PARAMETER_l2_ways, 2, 32, 0}},
+};
+
+static void l2(struct lab *lab)
+{
+    size_t size = bytes_of(fmin(4 * lab->known->l1d_kib, lab->known->l2_kib / 2));
+    uint8_t *memory = walk_memory(lab, size, HUGE_PAGES);
+    lab_report(lab, PARAMETER_l2_latency,
+               round(chase_latency(lab, (struct lines){memory, size / LINE, LINE})));
+    struct kernel stream = walk_stream(lab, memory, size);
+    lab_report(lab, PARAMETER_l2_bytes_per_cycle, WALK_STEPS * LINE / lab_time(lab, &stream));
+}
+
+const struct probe probe_l2 = {
+    .name = "l2",
+    .method = "a random chain of pointers, and a stream, through four times the level 1 cache",
+    .run = l2,
+    .targets = {{PARAMETER_l2_latency, 8, 40, 0}, {PARAMETER_l2_bytes_per_cycle, 4, 128, 0.03}},
+};
+
+/* What it adds to a chain of so many lines that each is on a page of its own. */
+static double translation_cycles(struct lab *lab, unsigned pages, void *memory)
+{
+    return chase_latency(lab, (struct lines){memory, pages, PAGE}) -
+           chase_latency(lab, (struct lines){memory, pages, LINE});
+}
+
+static void tlb(struct lab *lab)
+{
+    /* Beyond any first TLB, within any second, and a line of each fits in the level 1 cache. */
+    const unsigned pages = 384;
+    uint8_t *memory = walk_memory(lab, (size_t)pages * PAGE, SMALL_PAGES);
+    double latency = translation_cycles(lab, pages, memory);
+    lab_report(lab, PARAMETER_second_tlb_latency, round(latency));
+    unsigned entries =
+        lab_knee(lab, (struct curve){translation_cycles, memory}, 16, pages, latency / 4);
+    lab_report(lab, PARAMETER_tlb_entries, round_size(entries, 4));
+}
+
+const struct probe probe_tlb = {
+    .name = "tlb",
+    .method =
+        "a chain of pointers with each on a 4 KiB page of its own, less the same close together",
+    .run = tlb,
+    .targets = {{PARAMETER_second_tlb_latency, 2, 30, 0}, {PARAMETER_tlb_entries, 24, 320, 0.13}},
+};
+
+static void page_walk(struct lab *lab)
+{
+    /* Beyond every second TLB; and the lines and the page tables stay in a large level 2 cache. */
+    const unsigned pages = 8192;
+    uint8_t *memory = walk_memory(lab, (size_t)pages * PAGE, SMALL_PAGES);
+    double walk = translation_cycles(lab, pages, memory), hit = lab->known->second_tlb_latency;
+    lab_report(lab, PARAMETER_page_walk_latency, walk);
+    struct kernel scattered = walk_scatter(lab, (struct lines){memory, pages, PAGE});
+    lab_report(lab, PARAMETER_page_walkers,
+               CLAMP(walk * WALK_STEPS / lab_time(lab, &scattered), 1, 8));
+    unsigned entries = lab_knee(lab, (struct curve){translation_cycles, memory}, 384, pages,
+                                hit + (walk - hit) / 4);
+    lab_report(lab, PARAMETER_second_tlb_entries, round_size(entries, 2));
+}
+
+const struct probe probe_page_walk = {
+    .name = "page-walk",
+    .method =
+        "chained and independent loads, each from a 4 KiB page of its own, beyond the level 2 TLB",
+    .run = page_walk,
+    .targets = {{PARAMETER_page_walk_latency, 10, 400, 0},
+                {PARAMETER_page_walkers, 1, 8, 0},
+                {PARAMETER_second_tlb_entries, 512, 8192, 0}},
+};
+
+/* Flushing is far quicker than outgrowing a server's cache, and surer. */
+static double time_flushed(struct lab *lab, struct kernel kernel, struct lines lines)
+{
+    walk_flush(lab, lines);
+    return lab_time_once(lab, &kernel, kernel.lap - 1) / WALK_STEPS;
+}
+
+static void memory(struct lab *lab)
+{
+    /* Few enough huge pages for a first TLB, and lines too far apart for a prefetcher. */
+    const size_t size = 48 << 20;
+    uint8_t *memory = walk_memory(lab, size, HUGE_PAGES);
+    struct lines sparse = {memory, size / PAGE, PAGE}, dense = {memory, size / 2 / LINE, LINE};
+    double latency = time_flushed(lab, walk_chase(lab, sparse), sparse);
+    lab_report(lab, PARAMETER_memory_latency, latency);
+    lab_report(lab, PARAMETER_l1d_outstanding_misses,
+               latency / time_flushed(lab, walk_scatter(lab, sparse), sparse));
+    lab_report(lab, PARAMETER_memory_bytes_per_cycle,
+               LINE / time_flushed(lab, walk_stream(lab, memory, size / 2), dense));
+}
+
+const struct probe probe_memory = {
+    .name = "memory",
+    .method =
+        "chained loads, independent loads and a stream, of lines that were flushed from the caches",
+    .run = memory,
+    .targets = {{PARAMETER_memory_latency, 80, 1500, 0},
+                {PARAMETER_l1d_outstanding_misses, 4, 128, 0.15},
+                {PARAMETER_memory_bytes_per_cycle, 0.5, 40, 0}},
+    .is_shared = true,
+};
+
+/* A small chain, read again after so many bytes of other memory have streamed by. */
+struct reuse {
+    struct kernel chain;
+    uint8_t *memory;
+};
+
+static double latency_after_stream(struct lab *lab, unsigned kib, void *context)
+{
+    struct reuse *reuse = context;
+    struct kernel stream = walk_stream(lab, reuse->memory, bytes_of(kib));
+    double latencies[5];
+    for (size_t i = 0; i < G_N_ELEMENTS(latencies); i++) {
+        kernel_warm(&reuse->chain);
+        kernel_warm(&stream);
+        latencies[i] = lab_time_once(lab, &reuse->chain, reuse->chain.lap - 1) / WALK_STEPS;
+    }
+    return median_of(latencies, G_N_ELEMENTS(latencies));
+}
+
+static double latency_of_chain(struct lab *lab, unsigned kib, void *context)
+{
+    return settled_latency(lab, ((struct reuse *)context)->memory, bytes_of(kib));
+}
+
+/* By doubling, as large sizes are slow to try, and then by halving the last step. */
+static double l3_reach(struct lab *lab, struct curve curve, unsigned max, double level)
+{
+    unsigned kib = (unsigned)lab->known->l2_kib;
+    while (2 * kib <= max && curve.at(lab, 2 * kib, curve.context) < level)
+        kib *= 2;
+    for (unsigned step = kib / 2, last = kib / 4; step >= last; step /= 2)
+        kib += kib + step <= max && curve.at(lab, kib + step, curve.context) < level ? step : 0;
+    return kib;
+}
+
+static void l3(struct lab *lab)
+{
+    const size_t chain_lines = 2048, chain_stride = 512;
+    const double max_kib = 192 << 10;
+    double stated = core_caches(SYSFS_DEVICES, lab->watch.pin.cpu).l3.kib;
+    unsigned max = (unsigned)(stated > 0 ? fmin(stated, max_kib) : max_kib);
+    unsigned beyond_l2 = (unsigned)(2.5 * lab->known->l2_kib);
+    struct lines lines = {walk_memory(lab, chain_lines * chain_stride, HUGE_PAGES), chain_lines,
+                          chain_stride};
+    struct reuse reuse = {walk_chase(lab, lines),
+                          walk_memory(lab, bytes_of(MAX(max, beyond_l2)), HUGE_PAGES)};
+    double latency = latency_after_stream(lab, beyond_l2, &reuse);
+    if (latency > 0.7 * lab->known->memory_latency)
+        return;
+    lab_report(lab, PARAMETER_l3_latency, latency);
+    struct kernel stream = walk_stream(lab, reuse.memory, bytes_of(beyond_l2));
+    kernel_run(&stream, 4 * stream.lap);
+    lab_report(lab, PARAMETER_l3_bytes_per_cycle,
+               WALK_STEPS * LINE / lab_time_once(lab, &stream, 4 * stream.lap));
+
+    /* Other cores evict lines as time passes, so a fast reader gets more of a shared cache than a
+     * slow one. Programs lie between these two. */
+    double level = (latency + lab->known->memory_latency) / 2;
+    double fast = l3_reach(lab, (struct curve){latency_after_stream, &reuse}, max, level);
+    double slow = l3_reach(lab, (struct curve){latency_of_chain, &reuse}, max, level);
+    double kib = sqrt(fast * slow);
+    lab_report(lab, PARAMETER_l3_kib,
+               stated > 0 && kib > 0.7 * stated ? stated : round_size(kib, 4));
+}
+
+const struct probe probe_l3 = {
+    .name = "l3",
+    .method = "a chain that a stream has pushed out of the level 2 cache, and that stream; the "
+              "size at which "
+              "latency is half way to memory's, between that for a stream and for a chain",
+    .run = l3,
+    .targets = {{PARAMETER_l3_latency, 20, 300, 0},
+                {PARAMETER_l3_bytes_per_cycle, 1, 64, 0},
+                {PARAMETER_l3_kib, 1024, 1048576, 0}},
+    .is_shared = true,
+};

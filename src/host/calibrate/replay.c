@@ -1,0 +1,123 @@
+#include "host/calibrate/replay.h"
+
+#include "sim/steady_state/steady.h"
+#include "trace/format/trace.h"
+
+#include <math.h>
+
+static const double FIT_PRECISION = 1.01;
+
+struct walked_block {
+    bool is_defined;
+    uint8_t flow;
+    uint32_t number, end, target;
+};
+
+struct walker {
+    const struct kernel *kernel;
+    struct decode_cache *decoder;
+    struct trace_sink sink;
+    struct walked_block *blocks; /* by offset */
+    uint32_t block_count;
+};
+
+/* An x86 branch ends in its displacement, which is one byte only in the shortest form. */
+static int32_t displacement(const uint8_t *end, unsigned size)
+{
+    int32_t wide;
+    if (size == 2)
+        return (int8_t)end[-1];
+    memcpy(&wide, end - sizeof wide, sizeof wide);
+    return wide;
+}
+
+static struct walked_block define_block(struct walker *walker, uint32_t start)
+{
+    const uint8_t *code = walker->kernel->code;
+    uint8_t sizes[TRACE_MAX_INSTRUCTIONS];
+    struct trace_block traced = {
+        .address = (uintptr_t)code + start, .sizes = sizes, .bytes = code + start};
+    struct walked_block block = {.is_defined = true, .number = walker->block_count++, .end = start};
+    unsigned size;
+    do {
+        size = decode_cache_measure(walker->decoder, code + block.end, LONGEST_INSTRUCTION);
+        block.flow = decode_cache_get(walker->decoder, code + block.end, size)->instruction.flow;
+        block.end += sizes[traced.count++] = (uint8_t)size;
+    } while (block.flow == FLOW_NEXT && traced.count < TRACE_MAX_INSTRUCTIONS);
+    if (block.flow != FLOW_NEXT)
+        block.target = block.end + displacement(code + block.end, size);
+    walker->sink.define_block(walker->sink.context, &traced);
+    return block;
+}
+
+static void walk(struct walker *walker, const struct replay *replay)
+{
+    void *thread = walker->sink.start_thread(walker->sink.context);
+    size_t outcome = 0;
+    uint32_t at = walker->kernel->body;
+    for (unsigned round = 0; round < replay->warm_rounds + replay->rounds;) {
+        struct walked_block *block = &walker->blocks[at];
+        if (!block->is_defined)
+            *block = define_block(walker, at);
+        uint64_t word = trace_block_word(block->number);
+        walker->sink.consume(walker->sink.context, thread, &word, 1);
+        bool ends_round = block->end == walker->kernel->end;
+        bool is_taken = block->flow == FLOW_CONDITIONAL && !ends_round
+                            ? replay->outcomes[outcome++ % replay->outcome_count]
+                            : block->flow != FLOW_NEXT;
+        at = is_taken ? block->target : block->end;
+        round += ends_round;
+    }
+    walker->sink.end_thread(walker->sink.context, thread);
+}
+
+double replay_cycles(struct lab *lab, const struct replay *replay)
+{
+    struct error *error = &lab->notes->error;
+    if (!lab->decoder && !(lab->decoder = decode_cache_new(lab->cpu, error)))
+        lab_fail(lab);
+    lab->notes->progress.beats++;
+    const struct kernel *kernel = replay->kernel;
+    uintptr_t code = (uintptr_t)kernel->code;
+    struct steady_trace *trace = steady_trace_new(lab->decoder, code + kernel->counter,
+                                                  code + kernel->end, replay->warm_rounds);
+    struct walker walker = {.kernel = kernel,
+                            .decoder = lab->decoder,
+                            .sink = steady_trace_sink(trace),
+                            .blocks = g_new0(struct walked_block, kernel->end)};
+    walk(&walker, replay);
+    g_free(walker.blocks);
+    struct steady_state state;
+    if (!steady_trace_result(trace, &state, error))
+        lab_fail(lab);
+    double cycles = state.cycles;
+    steady_state_clear(&state);
+    steady_trace_free(trace);
+    return cycles;
+}
+
+static double cycles_with(struct lab *lab, const struct replay *replay, size_t parameter,
+                          double value)
+{
+    double before = parameter_get(lab->known, parameter);
+    bool is_real = parameter_table[parameter].kind == PARAMETER_REAL;
+    parameter_set(&lab->cpu->parameters, parameter, is_real ? value : round(value));
+    double cycles = replay_cycles(lab, replay);
+    parameter_set(&lab->cpu->parameters, parameter, before);
+    return cycles;
+}
+
+double replay_fit(struct lab *lab, const struct replay *replay, size_t parameter, double min,
+                  double max, double cycles)
+{
+    bool rises =
+        cycles_with(lab, replay, parameter, min) < cycles_with(lab, replay, parameter, max);
+    while (max > min * FIT_PRECISION) {
+        double middle = sqrt(min * max);
+        if ((cycles_with(lab, replay, parameter, middle) < cycles) == rises)
+            min = middle;
+        else
+            max = middle;
+    }
+    return sqrt(min * max);
+}

@@ -1,0 +1,24 @@
+/* Runs a kernel through the model, to set those parameters that mean nothing outside it. */
+#ifndef TAKT_HOST_CALIBRATE_REPLAY_H
+#define TAKT_HOST_CALIBRATE_REPLAY_H
+
+#include "host/calibrate/lab.h"
+
+/* The kernel's branches must be direct and lead forwards. Its accesses hit in the L1. */
+struct replay {
+    const struct kernel *kernel;
+    /* Whether each conditional branch in the body is taken, in order and over again. */
+    const uint8_t *outcomes;
+    size_t outcome_count;
+    unsigned warm_rounds, rounds;
+};
+
+/* The model's cycles for a round, with the lab's CPU. */
+double replay_cycles(struct lab *lab, const struct replay *replay);
+
+/* The value of a parameter, from `min` to `max`, with which the model takes `cycles`. The time
+ * must rise with it, or fall. Gives one of the ends if no value does. */
+double replay_fit(struct lab *lab, const struct replay *replay, size_t parameter, double min,
+                  double max, double cycles);
+
+#endif

@@ -1,0 +1,106 @@
+#include "host/calibrate/walks.h"
+
+#include <glib.h>
+#include <inttypes.h>
+#include <sys/mman.h>
+
+enum {
+    HUGE_PAGE = 2 << 20
+};
+
+uint8_t *walk_memory(struct lab *lab, size_t size, enum page_size pages)
+{
+    size = (size + HUGE_PAGE - 1) & -(size_t)HUGE_PAGE;
+    uint8_t *memory =
+        mmap(NULL, size + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (memory == MAP_FAILED)
+        lab_give_up(lab);
+    memory += -(uintptr_t)memory % HUGE_PAGE;
+    madvise(memory, size, pages == HUGE_PAGES ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+    return memory;
+}
+
+/* Lines a page apart take turns at the sets of the level 1 cache, and fill the others evenly. */
+static uintptr_t *line_at(struct lines lines, size_t index)
+{
+    size_t places = lines.stride / LINE;
+    return (uintptr_t *)(lines.memory + index * lines.stride +
+                         (index + index / places) % places * LINE);
+}
+
+static size_t random_below(size_t limit, uint64_t *state)
+{
+    *state = *state * UINT64_C(6364136223846793005) + 1;
+    return (*state >> 32) * limit >> 32;
+}
+
+/* Sattolo's shuffle leaves one ring through all the lines. */
+static void link_ring(struct lines lines)
+{
+    uint64_t state = 1;
+    for (size_t i = 0; i < lines.count; i++)
+        *line_at(lines, i) = (uintptr_t)line_at(lines, i);
+    for (size_t i = lines.count - 1; i > 0; i--) {
+        uintptr_t *own = line_at(lines, i), *other = line_at(lines, random_below(i, &state));
+        uintptr_t next = *own;
+        *own = *other;
+        *other = next;
+    }
+}
+
+struct kernel walk_chase(struct lab *lab, struct lines lines)
+{
+    link_ring(lines);
+    struct kernel kernel = lab_kernel(lab, "", ".rept %d\n mov r15, [r15]\n .endr", WALK_STEPS);
+    kernel.r15 = (uintptr_t)line_at(lines, 0);
+    kernel.lap = lines.count / WALK_STEPS + 1;
+    return kernel;
+}
+
+/* Runs `step`, for i from 0 up, on each `round_bytes` at r15 in turn, and starts again. */
+static struct kernel sweep(struct lab *lab, const void *start, size_t size, size_t round_bytes,
+                           const char *step)
+{
+    char setup[64];
+    g_snprintf(setup, sizeof setup, "movabs r8, %" PRIuPTR "; lea r9, [r8 + %zu]", (uintptr_t)start,
+               size);
+    struct kernel kernel = lab_kernel(lab, setup,
+                                      ".set i, 0\n .rept %d\n %s\n .set i, i + 1\n .endr\n"
+                                      "add r15, %zu; cmp r15, r9; cmovae r15, r8",
+                                      WALK_STEPS, step, round_bytes);
+    kernel.r15 = (uintptr_t)start;
+    kernel.lap = size / round_bytes;
+    return kernel;
+}
+
+/* The addresses are inverted, as some prefetchers follow what looks like a pointer. */
+static struct kernel visit(struct lab *lab, struct lines lines, const char *step)
+{
+    size_t count = lines.count / WALK_STEPS * WALK_STEPS;
+    uintptr_t *table = (uintptr_t *)walk_memory(lab, count * sizeof *table, HUGE_PAGES);
+    uint64_t state = 1;
+    for (size_t i = 0; i < count; i++) {
+        size_t other = random_below(i + 1, &state);
+        table[i] = table[other];
+        table[other] = ~(uintptr_t)line_at(lines, i);
+    }
+    return sweep(lab, table, count * sizeof *table, WALK_STEPS * sizeof *table, step);
+}
+
+struct kernel walk_scatter(struct lab *lab, struct lines lines)
+{
+    return visit(lab, lines, "mov rax, [r15 + 8 * i]; not rax; mov rax, [rax]");
+}
+
+struct kernel walk_stream(struct lab *lab, uint8_t *memory, size_t size)
+{
+    /* Pages that were never written are all the same page. */
+    memset(memory, 1, size);
+    return sweep(lab, memory, size, (size_t)WALK_STEPS * LINE, "mov rax, [r15 + 64 * i]");
+}
+
+void walk_flush(struct lab *lab, struct lines lines)
+{
+    struct kernel kernel = visit(lab, lines, "mov rax, [r15 + 8 * i]; not rax; clflush [rax]");
+    kernel_warm(&kernel);
+}

@@ -1,0 +1,70 @@
+/* Writes a calibration as a description that inherits the nearest model. */
+#include "host/calibrate/calibration.h"
+#include "machine/cpu/description.h"
+
+#include <float.h>
+#include <glib.h>
+
+static json_t *value_json(const struct finding *finding)
+{
+    enum parameter_kind kind = parameter_table[finding->target->parameter].kind;
+    if (kind == PARAMETER_FLAG)
+        return json_boolean(finding->value != 0);
+    json_int_t whole = (json_int_t)finding->value;
+    return (double)whole == finding->value ? json_integer(whole) : json_real(finding->value);
+}
+
+static void add_finding(const struct finding *finding, const char *nearest, json_t *parameters,
+                        json_t *sources)
+{
+    static const char *const failures[] = {
+        [VERDICT_NO_READING] = "got no reading",
+        [VERDICT_UNSTABLE] = "got readings that disagree",
+        [VERDICT_IMPLAUSIBLE] = "got an implausible reading",
+    };
+    const struct probe *probe = finding->probe;
+    bool is_measured = finding->verdict == VERDICT_MEASURED;
+    g_autofree char *key = g_strdup_printf(
+        "%s-%s", is_measured ? "probe" : verdict_name(finding->verdict), probe->name);
+    json_object_set_new(sources, key,
+                        is_measured
+                            ? json_sprintf("Measured by `takt calibrate`: %s", probe->method)
+                            : json_sprintf("Not measured, but kept from %s: the probe '%s' %s",
+                                           nearest, probe->name, failures[finding->verdict]));
+    json_object_set_new(parameters, parameter_table[finding->target->parameter].name,
+                        json_pack("{s:o, s:s}", "value", value_json(finding), "source", key));
+}
+
+/* A description that someone wrote is not takt's to replace. */
+static bool is_calibration(const GString *head)
+{
+    return g_regex_match_simple("\\A\\{.*?\n  \"notes\": \"[^\n]*, calibrated by takt ", head->str,
+                                G_REGEX_DOTALL | G_REGEX_RAW, 0);
+}
+
+const struct output_kind calibration_kind = {"a description from `takt calibrate`", is_calibration};
+
+bool calibration_write(const struct calibration *calibration, const struct output_file *output,
+                       struct error *error)
+{
+    const struct machine *host = &calibration->host;
+    json_t *parameters = json_object();
+    json_t *sources =
+        json_pack("{s:s}", "measured", "Measured by `takt calibrate`: copies of the instruction");
+    for (unsigned i = 0; i < calibration->finding_count; i++)
+        add_finding(&calibration->findings[i], host->nearest, parameters, sources);
+    const char *quality =
+        calibration_is_sound(calibration) ? cpu_quality_names[QUALITY_CALIBRATED] : NULL;
+    json_t *notes = json_sprintf("%s, calibrated by takt " TAKT_VERSION ".", host->name);
+    json_t *document =
+        json_pack("{s:i, s:s, s:s, s:s, s:s*, s:o, s:o, s:o, s:O*, s:O*}", "schema_version",
+                  DESCRIPTION_VERSION, "name", "native", "arch", calibration->cpu->arch->name,
+                  "inherits", host->nearest, "quality", quality, "notes", notes, "sources", sources,
+                  "parameters", parameters, "units", calibration->opcodes.units, "instructions",
+                  calibration->opcodes.instructions);
+    char *json = json_dumps(document, JSON_INDENT(2) | JSON_REAL_PRECISION(DBL_DIG));
+    g_autofree char *text = g_strconcat(json, "\n", NULL);
+    free(json);
+    json_decref(document);
+    return output_file_write(output, text, strlen(text), error);
+}

@@ -1,0 +1,28 @@
+/* All that a CPU's name or file leads to: a chain of descriptions, and LLVM's part. */
+#ifndef TAKT_MACHINE_CPU_LINEAGE_H
+#define TAKT_MACHINE_CPU_LINEAGE_H
+
+#include "machine/cpu/description.h"
+#include "machine/llvm/processors.h"
+
+enum {
+    LONGEST_LINEAGE = 16
+};
+
+struct lineage {
+    const struct arch *arch;
+    /* The CPU's own first, then what each inherits. None, for a name that only LLVM knows. */
+    struct description *descriptions[LONGEST_LINEAGE];
+    size_t count;
+    const char *base;                 /* the first CPU in the chain that has a built-in name */
+    const struct processor *features; /* whose instruction set it has */
+    const struct processor *tables;   /* whose scheduling tables it uses */
+    struct processors *processors;
+};
+
+/* `name` and `arch` are as for cpu_load. Clear the lineage even if this fails. */
+bool lineage_trace(struct lineage *lineage, const char *name, const struct arch *arch,
+                   struct error *error);
+void lineage_clear(struct lineage *lineage);
+
+#endif

@@ -1,0 +1,77 @@
+/* Sums a run's calls from the marks that the collector sends through the engine. It works in the
+ * thread that hears them, in batches, so it may be read only once the engine has finished. */
+#ifndef TAKT_RUN_CALLS_CALL_LOG_H
+#define TAKT_RUN_CALLS_CALL_LOG_H
+
+#include "run/calls/call_index.h"
+#include "run/calls/variation.h"
+#include "sim/context/call_stack.h"
+#include "sim/model/mark.h"
+
+struct call_sum {
+    uint64_t calls, instructions, ticks;
+};
+
+struct logged_routine {
+    struct call_sum inclusive;
+    struct variation *variation; /* of a selected one */
+};
+
+struct logged_node {
+    struct call_sum self;
+    uint32_t parent, routine, thread;
+    uint16_t depth;
+    bool is_cut;
+};
+
+struct logged_edge {
+    struct call_sum inclusive;
+    uint32_t caller, callee;
+};
+
+struct logged_span {
+    uint64_t start, end, order; /* in ticks; and among its thread's calls */
+    uint32_t routine, thread, depth;
+};
+
+/* In the first three arrays, element 0 stands for none. */
+struct call_log {
+    GArray *routines, *nodes, *edges, *spans;
+    uint64_t shortest_span; /* in ticks */
+    struct call_index node_index, edge_index;
+    GArray *callee_filters; /* of uint16_t by node: a bit is set for each uncut path from it */
+    GHashTable *suspended;  /* a coroutine's number, to its measured calls, innermost first */
+    struct heard_mark *pending;
+    size_t pending_count;
+};
+
+struct call_log *call_log_new(void);
+void call_log_free(struct call_log *log);
+
+/* The listener is freed by hearing CALL_MARK_END. */
+struct mark_listener call_log_listen(struct call_log *log, unsigned thread);
+
+/* A mark's meaning: all but `kept` calls have ended, and then one of `routine` starts unless that
+ * is 0. */
+#define CALL_MARK_MEASURED (UINT64_C(1) << (32 + CALL_DEPTH_BITS))
+#define CALL_MARK_END (CALL_MARK_MEASURED << 1)
+
+/* A coroutine's calls end as it is suspended, and are reopened when it is resumed, perhaps by
+ * another thread. They count once. The last three have a number for the coroutine in place of a
+ * routine. */
+#define CALL_MARK_REOPENED (CALL_MARK_MEASURED << 2)
+#define CALL_MARK_SUSPEND (CALL_MARK_MEASURED << 3)
+#define CALL_MARK_RESUME (CALL_MARK_MEASURED << 4)
+#define CALL_MARK_ABANDON (CALL_MARK_MEASURED << 5)
+
+static inline uint32_t call_mark_routine(uint64_t meaning)
+{
+    return meaning < CALL_MARK_SUSPEND ? (uint32_t)meaning : 0;
+}
+
+static inline uint64_t call_mark(uint32_t kept, uint32_t routine)
+{
+    return (uint64_t)kept << 32 | routine;
+}
+
+#endif

@@ -1,0 +1,220 @@
+#include "run/session/caveats.h"
+
+#include "machine/llvm/disassembler.h"
+#include "trace/qemu/qemu.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum {
+    MAX_NAMED = 5,
+    /* Every program's start-up runs a few odd instructions; a warning each time would go unread. */
+    RAREST_WORTH_NAMING = 1000,
+    /* The oldest that was seen to differ from 7.2 in the accesses that it reports. */
+    FIRST_NEW_QEMU = QEMU_RELEASE(9, 2),
+};
+
+/* Names the processes after the first that a signal ended, with or without a crash. */
+static void name_deaths(GPtrArray *warnings, const struct process_tree *process_tree,
+                        bool are_crashes)
+{
+    g_autoptr(GHashTable) counts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GPtrArray) examples = g_ptr_array_new();
+    for (unsigned i = 1; i < process_tree->processes->len; i++) {
+        struct tree_process *member = tree_process(process_tree, i);
+        if (member->ending.kind != ENDING_SIGNAL || ending_is_crash(member->ending) != are_crashes)
+            continue;
+        char *key = ending_describe(member->ending, member->command, 1);
+        unsigned count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, key));
+        if (g_hash_table_insert(counts, key, GUINT_TO_POINTER(count + 1)))
+            g_ptr_array_add(examples, member);
+    }
+    for (unsigned i = 0; i < examples->len; i++) {
+        const struct tree_process *member = examples->pdata[i];
+        g_autofree char *key = ending_describe(member->ending, member->command, 1);
+        g_autofree char *phrase = ending_describe(
+            member->ending, member->command, GPOINTER_TO_UINT(g_hash_table_lookup(counts, key)));
+        g_ptr_array_add(warnings,
+                        g_strconcat("the child process ", phrase,
+                                    are_crashes ? "; this is what ran until then" : "", NULL));
+    }
+}
+
+bool caveats_of_trace(GPtrArray *warnings, const struct tracer_result *traced,
+                      const struct process_tree *process_tree)
+{
+    unsigned before = warnings->len;
+    if (traced->signal)
+        g_ptr_array_add(warnings,
+                        g_strdup_printf("the program was ended by signal %d (%s); this is "
+                                        "what ran until then",
+                                        traced->signal, strsignal(traced->signal)));
+    else if (traced->interrupted)
+        g_ptr_array_add(warnings, g_strdup("the run was interrupted; this is what ran until then"));
+    if (traced->had_enough)
+        g_ptr_array_add(warnings, g_strdup("the run was ended by --max-instructions; this is what "
+                                           "ran until then"));
+    if (process_tree->lost)
+        g_ptr_array_add(warnings,
+                        g_strdup_printf("%u program%s started by exec %s not counted%s: %s",
+                                        process_tree->lost, process_tree->lost == 1 ? "" : "s",
+                                        process_tree->lost == 1 ? "is" : "are",
+                                        process_tree->lost == 1 ? "" : "; for the first",
+                                        process_tree->first_loss));
+    if (traced->damaged)
+        g_ptr_array_add(warnings, g_strdup("the program wrote over its trace, and part is lost"));
+    name_deaths(warnings, process_tree, true);
+    bool is_complete = warnings->len == before;
+    name_deaths(warnings, process_tree, false);
+    if (qemu_release_of(traced->qemu_version) > QEMU_NEWEST_TESTED)
+        g_ptr_array_add(warnings, g_strdup_printf("takt is untested with QEMU %s; `takt doctor` "
+                                                  "checks that it counts rightly",
+                                                  traced->qemu_version));
+    if (process_tree->unplaced_faults)
+        g_ptr_array_add(warnings,
+                        g_strdup_printf("this QEMU does not tell where a fault breaks off a block, "
+                                        "so %" G_GUINT64_FORMAT " counted whole; `takt setup "
+                                        "--force` builds one that does",
+                                        process_tree->unplaced_faults));
+    unsigned processes = process_tree->processes->len,
+             threads = processes + process_tree->added_threads;
+    if (processes > 1)
+        g_ptr_array_add(warnings,
+                        g_strdup_printf("the totals are the sum of %u processes, with each thread "
+                                        "on a core of its own; they can vary where one waits for "
+                                        "another, and contention is not modelled",
+                                        processes));
+    else if (threads > 1)
+        g_ptr_array_add(warnings,
+                        g_strdup_printf("the totals are the sum of %u threads, each on a core of "
+                                        "its own; they can vary from run to run, and contention "
+                                        "is not modelled",
+                                        threads));
+    return is_complete;
+}
+
+void caveats_of_selection(GPtrArray *warnings, const struct code *code)
+{
+    const char *const *names = code->selection->functions;
+    for (size_t i = 0; names[i]; i++)
+        if (code->is_indirect[i])
+            g_ptr_array_add(warnings,
+                            g_strdup_printf("'%s' is an indirect function: calls through PLT stubs "
+                                            "are counted, but not those through pointers",
+                                            names[i]));
+}
+
+struct mention {
+    const struct decoded *example;
+    uint64_t executions;
+};
+
+static int by_executions(const void *first, const void *second)
+{
+    const struct mention *a = first, *b = second;
+    return (a->executions < b->executions) - (a->executions > b->executions);
+}
+
+static void mention(GArray *mentions, const struct aggregation_doubt *entry)
+{
+    struct mention added = {entry->decoded, entry->executions};
+    for (unsigned i = 0; i < mentions->len; i++) {
+        struct mention *known = &g_array_index(mentions, struct mention, i);
+        if (known->example->instruction.opcode == entry->decoded->instruction.opcode) {
+            known->executions += added.executions;
+            return;
+        }
+    }
+    g_array_append_val(mentions, added);
+}
+
+static void append_names(GString *text, GArray *mentions, const struct arch *arch)
+{
+    struct error ignored; /* the same back end has just decoded them */
+    struct disassembler *disassembler = disassembler_new(arch, &ignored);
+    g_array_sort(mentions, by_executions);
+    for (unsigned i = 0; i < MIN(mentions->len, MAX_NAMED); i++) {
+        const struct mention *named = &g_array_index(mentions, struct mention, i);
+        const struct encoding *encoding = &named->example->encoding;
+        const char *assembly = disassembler_text(disassembler, encoding->bytes, encoding->size, 0);
+        int length = (int)strcspn(assembly, named->example->instruction.opcode ? " \t" : "");
+        g_string_append_printf(text, "%s%.*s (%" PRIu64 ")", i ? ", " : ": ", length, assembly,
+                               named->executions);
+    }
+    if (mentions->len > MAX_NAMED)
+        g_string_append_printf(text, " and %u more", mentions->len - MAX_NAMED);
+    disassembler_free(disassembler);
+}
+
+static void warn_of(GPtrArray *warnings, const struct aggregation *aggregation,
+                    const struct cpu *cpu, bool (*is_doubtful)(const struct aggregation_doubt *),
+                    const char *doubt)
+{
+    GArray *mentions = g_array_new(false, false, sizeof(struct mention));
+    uint64_t doubtful = 0, all = aggregation->totals.metrics[METRIC_INSTRUCTIONS];
+    for (unsigned i = 0; i < aggregation->doubts->len; i++) {
+        const struct aggregation_doubt *entry =
+            &g_array_index(aggregation->doubts, struct aggregation_doubt, i);
+        if (is_doubtful(entry)) {
+            doubtful += entry->executions;
+            mention(mentions, entry);
+        }
+    }
+    if (doubtful && doubtful >= all / RAREST_WORTH_NAMING) {
+        GString *text = g_string_new(NULL);
+        g_string_printf(text, "%.1f%% of the instructions %s",
+                        100.0 * (double)doubtful / (double)all, doubt);
+        append_names(text, mentions, cpu->arch);
+        g_ptr_array_add(warnings, g_string_free(text, false));
+    }
+    g_array_unref(mentions);
+}
+
+static bool is_unmodelled(const struct aggregation_doubt *doubt)
+{
+    return doubt->is_unmodelled;
+}
+
+static bool is_hidden_by_old(const struct aggregation_doubt *doubt)
+{
+    enum hiding hiding = doubt->decoded->instruction.hides_address;
+    return hiding == HIDDEN_BY_ALL || hiding == HIDDEN_BY_OLD;
+}
+
+static bool is_hidden_by_new(const struct aggregation_doubt *doubt)
+{
+    enum hiding hiding = doubt->decoded->instruction.hides_address;
+    return hiding == HIDDEN_BY_ALL || hiding == HIDDEN_BY_NEW;
+}
+
+static bool is_hidden_by_8(const struct aggregation_doubt *doubt)
+{
+    return is_hidden_by_old(doubt) || doubt->decoded->instruction.hides_address == HIDDEN_BY_8;
+}
+
+void caveats_of_mca(GPtrArray *warnings, const struct aggregation *aggregation,
+                    const struct cpu *cpu)
+{
+    if (cpu->caveat)
+        g_ptr_array_add(warnings, g_strdup(cpu->caveat));
+    warn_of(warnings, aggregation, cpu, is_unmodelled,
+            "have no model in MCA, and are timed as no-ops");
+}
+
+void caveats_of_model(GPtrArray *warnings, const struct aggregation *aggregation,
+                      const struct cpu *cpu, const char *qemu_version)
+{
+    if (cpu->caveat)
+        g_ptr_array_add(warnings, g_strdup(cpu->caveat));
+    warn_of(warnings, aggregation, cpu, is_unmodelled,
+            "have no model, and get a default of 1 cycle, or 30 if microcoded");
+    if (!qemu_version[0]) /* the trace is another tracer's */
+        return;
+    int release = qemu_release_of(qemu_version);
+    bool is_8 = release >= QEMU_RELEASE(8, 0) && release < QEMU_RELEASE(9, 0);
+    warn_of(warnings, aggregation, cpu,
+            release >= FIRST_NEW_QEMU ? is_hidden_by_new
+            : is_8                    ? is_hidden_by_8
+                                      : is_hidden_by_old,
+            "touch memory that QEMU does not report, so the caches do not see them");
+}

@@ -1,0 +1,16 @@
+/* Wraps a trial's machine code in an executable file. */
+#ifndef TAKT_RUN_VALUES_TRIAL_IMAGE_H
+#define TAKT_RUN_VALUES_TRIAL_IMAGE_H
+
+#include "machine/llvm/assembler.h"
+#include "trace/qemu/program.h"
+
+enum {
+    TRIAL_CODE_OFFSET = 0x200
+};
+
+/* The file has the class, byte order and ABI flags of `like`, so QEMU gives both the same modes. */
+bool trial_image_write(int file, const struct program *like, const struct assembly *code,
+                       struct error *error);
+
+#endif

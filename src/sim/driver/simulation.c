@@ -1,0 +1,275 @@
+#include "sim/driver/simulation.h"
+
+#include "base/huge_pages.h"
+#include "run/calls/call_log.h"
+#include "sim/driver/walker.h"
+#include "trace/format/trace.h"
+
+#include <string.h>
+
+static GArray *new_visits(void)
+{
+    const unsigned room = 1 << 19; /* which costs nothing until it is used */
+    GArray *visits = g_array_sized_new(false, false, sizeof(struct visited_block), room);
+    prefer_huge_pages(visits->data, room * sizeof(struct visited_block));
+    return visits;
+}
+
+struct simulation *simulation_new(struct decode_cache *decoder, struct engine *engine,
+                                  const struct selection *selection, const char *main_path,
+                                  const char *sysroot)
+{
+    struct simulation *simulation = g_new0(struct simulation, 1);
+    code_init(&simulation->code, decoder, selection, main_path, sysroot);
+    simulation->engine = engine;
+    for (unsigned side = 0; side < 2; side++)
+        simulation->visits[side] = new_visits();
+    simulation->threads = g_ptr_array_new_with_free_func(g_free);
+    simulation->entered = g_new0(bool, g_strv_length((char **)selection->functions) + 1);
+    simulation->words = g_new(uint64_t, LONGEST_EXECUTION + PIECE_WORDS);
+    simulation->observers = g_array_new(false, false, sizeof(struct block_observer));
+    simulation->cuts = g_hash_table_new(NULL, NULL);
+    simulation->processes = g_hash_table_new(NULL, NULL);
+    turns_init(&simulation->turns);
+    region_sets_init(&simulation->region_sets, simulation->code.regions);
+    simulation->forms = g_ptr_array_new();
+    simulation->timestamps = g_array_new(false, false, sizeof(struct timestamps));
+    simulation->uops = g_array_new(false, false, sizeof(struct uop));
+    return simulation;
+}
+
+void simulation_observe(struct simulation *simulation, struct block_observer block_observer)
+{
+    g_array_append_val(simulation->observers, block_observer);
+    if (simulation->engine && simulation->engine->keep_timestamps)
+        simulation->engine->keep_timestamps(simulation->engine);
+}
+
+void simulation_log_calls(struct simulation *simulation, struct call_log *log)
+{
+    simulation->calls = log;
+    simulation->code.follows_calls = true;
+}
+
+void simulation_drop_engine(struct simulation *simulation)
+{
+    if (simulation->engine)
+        simulation->engine->free(simulation->engine);
+    simulation->engine = NULL;
+}
+
+void simulation_free(struct simulation *simulation)
+{
+    if (!simulation)
+        return;
+    simulation_drop_engine(simulation);
+    code_clear(&simulation->code);
+    g_hash_table_unref(simulation->cuts);
+    g_hash_table_unref(simulation->processes);
+    turns_clear(&simulation->turns);
+    region_sets_clear(&simulation->region_sets);
+    g_ptr_array_unref(simulation->forms);
+    g_clear_pointer(&simulation->known_forms, g_hash_table_unref);
+    g_array_unref(simulation->timestamps);
+    g_array_unref(simulation->uops);
+    for (unsigned side = 0; side < 2; side++)
+        g_array_unref(simulation->visits[side]);
+    g_ptr_array_unref(simulation->threads);
+    g_array_unref(simulation->observers);
+    g_free(simulation->entered);
+    g_free(simulation->words);
+    g_free(simulation);
+}
+
+void simulation_count(struct engine *engine, const struct code_block *block, unsigned index,
+                      uint64_t executions, struct costs *costs)
+{
+    const struct decoded *decoded = block->instructions[index];
+    const struct instruction *instruction = &decoded->instruction;
+    uint64_t *metrics = costs->metrics;
+    metrics[METRIC_INSTRUCTIONS] += executions;
+    metrics[METRIC_UOPS] += executions * block->uops[index];
+    metrics[METRIC_BRANCHES] += executions * (instruction->flow != FLOW_NEXT);
+    metrics[METRIC_LOADS] += executions * instruction->loads;
+    metrics[METRIC_STORES] += executions * instruction->stores;
+    metrics[METRIC_SYSCALLS] += executions * instruction->is_syscall;
+    if (engine && !engine->has_model(engine, decoded))
+        metrics[METRIC_UNMODELLED_INSTRUCTIONS] += executions;
+}
+
+void simulation_credit(struct simulation *simulation, const struct code_block *block,
+                       unsigned owner, uint64_t executions)
+{
+    struct simulated_thread *thread = simulation->threads->pdata[owner];
+    for (unsigned i = 0; owner && executions && i < block->count; i++)
+        simulation_count(simulation->engine, block, i, executions, &thread->counts);
+}
+
+void simulation_credit_thread(struct simulation *simulation, size_t number)
+{
+    struct code_block *block = block_numbered(simulation, number);
+    uint64_t executions = visits_of(simulation, true)[number].executions - block->credited;
+    block->credited += executions;
+    simulation_credit(simulation, block, *turns_owner(&simulation->turns, true, number),
+                      executions);
+}
+
+static void define_block(void *context, const struct trace_block *traced)
+{
+    struct simulation *simulation = context;
+    struct code_block *block = code_define(&simulation->code, traced);
+    struct visited_block visit = {
+        .block = block,
+        .routine = block->switches || block->saves ? UINT32_MAX : block->routine,
+        .count = (uint16_t)block->count,
+        .is_followed = block->leaves,
+        .leaves = block->leaves,
+        .enters = block->enters != 0,
+        .only_repeats = block->count == 1 && code_block_last(block)->repeat,
+    };
+    g_array_append_val(simulation->visits[true], visit);
+    if (!selection_is_all(simulation->code.selection))
+        g_array_append_val(simulation->visits[false], visit);
+    turns_add_block(&simulation->turns);
+}
+
+static void *start_thread(void *context)
+{
+    struct simulation *simulation = context;
+    const struct selection *selection = simulation->code.selection;
+    struct walker *walker = g_new0(struct walker, 1);
+    walker->simulated = g_new0(struct simulated_thread, 1);
+    walker->number = simulation->threads->len;
+    walker->is_plain = !simulation->observers->len && selection_is_all(selection);
+    walker->previous = SIZE_MAX;
+    walker->was_counted = true;
+    whereabouts_init(&walker->where, &simulation->region_sets, NULL);
+    walker->unfinished = g_array_new(false, false, sizeof(uint64_t));
+    if (simulation->engine)
+        walker->engine_thread =
+            simulation->engine->start_thread(simulation->engine, &walker->simulated->counters);
+    if (simulation->calls)
+        walker->listener = call_log_listen(simulation->calls, walker->number);
+    if (simulation->engine && simulation->engine->listen)
+        simulation->engine->listen(walker->engine_thread, walker->listener);
+    g_ptr_array_add(simulation->threads, walker->simulated);
+    simulation->running++;
+    turns_add_thread(&simulation->turns);
+    return walker;
+}
+
+static void consume(void *context, void *thread, const uint64_t *words, size_t count)
+{
+    walker_consume(context, thread, words, count);
+}
+
+static void place_thread(void *context, void *thread, const struct trace_origin *origin)
+{
+    struct simulation *simulation = context;
+    struct walker *walker = thread;
+    walker->simulated->process = origin->process;
+    if (origin->forked_from) {
+        walker_finish_block(simulation, origin->forked_from);
+        walker_inherit_calls(simulation, walker, origin->forked_from);
+    } else if (walker->number) {
+        code_add_main(&simulation->code, origin->executable);
+    }
+    walker_join_process(simulation, walker, origin->process, origin->forked_from);
+}
+
+static size_t number_of_part(struct simulation *simulation, size_t whole, unsigned count)
+{
+    void *key = GSIZE_TO_POINTER(whole * TRACE_MAX_INSTRUCTIONS + count), *known;
+    if (g_hash_table_lookup_extended(simulation->cuts, key, NULL, &known))
+        return GPOINTER_TO_SIZE(known);
+    const struct code_block *block = block_numbered(simulation, whole);
+    uint8_t sizes[TRACE_MAX_INSTRUCTIONS];
+    uint8_t bytes[TRACE_MAX_INSTRUCTIONS * TRACE_MAX_INSTRUCTION_BYTES], *end = bytes;
+    for (unsigned i = 0; i < count; i++) {
+        sizes[i] = block->instructions[i]->encoding.size;
+        end = mempcpy(end, block->instructions[i]->encoding.bytes, sizes[i]);
+    }
+    size_t number = simulation->code.blocks->len;
+    define_block(simulation, &(struct trace_block){.address = block->address,
+                                                   .path = block->object->path,
+                                                   .file_offset = block->file_offset,
+                                                   .count = count,
+                                                   .sizes = sizes,
+                                                   .bytes = bytes});
+    g_hash_table_insert(simulation->cuts, key, GSIZE_TO_POINTER(number));
+    return number;
+}
+
+/* The block is still unfinished, so its first part can take its place. */
+static bool cut_block(void *context, void *thread, uint64_t address)
+{
+    struct simulation *simulation = context;
+    GArray *unfinished = ((struct walker *)thread)->unfinished;
+    uint64_t *words = (uint64_t *)unfinished->data;
+    size_t known = simulation->code.blocks->len;
+    if (!unfinished->len || !trace_is_block(words[0]) || trace_payload(words[0]) >= known)
+        return false;
+    const struct code_block *block = block_numbered(simulation, trace_payload(words[0]));
+    unsigned count = 0, kept = 0;
+    for (uint64_t at = block->address; count < block->count && trace_payload(at) != address;)
+        at += block->instructions[count++]->encoding.size;
+    if (count == block->count)
+        return false;
+    if (count) {
+        words[kept++] =
+            trace_block_word(number_of_part(simulation, trace_payload(words[0]), count));
+        while (kept < unfinished->len && trace_access_site(words[kept]) < trace_site(count, false))
+            kept++;
+    }
+    g_array_set_size(unfinished, kept);
+    return simulation->code.blocks->len > known;
+}
+
+static void end_thread(void *context, void *thread)
+{
+    struct simulation *simulation = context;
+    struct walker *walker = thread;
+    walker_finish_block(simulation, walker);
+    if (!--simulation->running && simulation->threads->len > 1) {
+        for (size_t number = 0; number < simulation->code.blocks->len; number++)
+            simulation_credit_thread(simulation, number);
+        for (unsigned i = 0; i < simulation->forms->len; i++)
+            simulation_credit_form(simulation, simulation->forms->pdata[i]);
+    }
+    /* A forked child often ends inside its parent's regions. */
+    if (!walker->is_forked)
+        region_sets_end_thread(&simulation->region_sets, &walker->where);
+    whereabouts_clear(&walker->where);
+    turns_end_thread(&simulation->turns, walker->number);
+    if (simulation->engine)
+        simulation->engine->resume(simulation->engine, walker->engine_thread);
+    walker_leave_process(simulation, walker);
+    if (simulation->calls)
+        walker_send_mark(simulation, walker, CALL_MARK_END);
+    if (simulation->engine)
+        simulation->engine->end_thread(simulation->engine, walker->engine_thread);
+    if (walker->previous != SIZE_MAX)
+        walker->simulated->last_block = block_numbered(simulation, walker->previous);
+    call_stack_clear(&walker->stack);
+    g_array_unref(walker->unfinished);
+    g_free(walker);
+}
+
+uint64_t simulation_cycles_so_far(struct simulation *simulation, void *thread)
+{
+    struct walker *walker = thread;
+    walker_finish_block(simulation, walker);
+    uint64_t ticks = simulation->engine->ticks_so_far(simulation->engine, walker->engine_thread);
+    return (ticks + TICKS_PER_CYCLE / 2) / TICKS_PER_CYCLE;
+}
+
+struct trace_sink simulation_sink(struct simulation *simulation)
+{
+    return (struct trace_sink){.context = simulation,
+                               .define_block = define_block,
+                               .start_thread = start_thread,
+                               .consume = consume,
+                               .end_thread = end_thread,
+                               .place_thread = place_thread,
+                               .cut_block = cut_block};
+}

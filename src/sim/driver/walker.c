@@ -1,0 +1,265 @@
+/* The loop over a trace's blocks. It first lists where each block of a piece starts, so that it
+ * need not search the accesses for the next one, and can fetch the data of those to come. */
+#include "sim/driver/walker.h"
+
+#include "base/hot.h"
+#include "trace/format/trace.h"
+
+#include <string.h>
+
+enum {
+    /* How many blocks ahead a visit is fetched; and then what that points to. */
+    VISIT_LEAD = 24,
+    BLOCK_LEAD = 6,
+    HOST_LINE = 64,
+    /* Novelty is the share of pieces that start in a block not seen there lately, as a moving
+     * average. Below this much, the blocks stay in the host's caches without help. */
+    ALL_NOVEL = 1 << 16,
+    SOME_NOVEL = ALL_NOVEL / 5,
+    NOVELTY_PIECES = 128,
+};
+
+/* Each start is the index of a block word. VISIT_LEAD more follow `end`. */
+struct stretch {
+    uint64_t *words;
+    const uint32_t *start, *end;
+};
+
+OUT_OF_LINE static void prepare(struct engine *engine, struct visited_block *visit, bool is_counted)
+{
+    struct code_block *block = visit->block;
+    visit->prepared = engine->prepare(engine, block->address, block->instructions, block->count,
+                                      is_counted, block->uops);
+}
+
+OUT_OF_LINE static void hand_over(struct simulation *simulation, const struct walker *walker,
+                                  size_t number, bool is_counted)
+{
+    if (is_counted)
+        simulation_credit_thread(simulation, number);
+    turns_hand_over(&simulation->turns, simulation->engine,
+                    visits_of(simulation, is_counted)[number].prepared,
+                    turns_owner(&simulation->turns, is_counted, number), walker->number);
+}
+
+/* Comes before a thread runs a block, and before it goes on from one. */
+ALWAYS_INLINE void take_turn(struct simulation *simulation, const struct walker *walker,
+                             size_t number, bool is_counted)
+{
+    if (unlikely(*turns_owner(&simulation->turns, is_counted, number) != walker->number))
+        hand_over(simulation, walker, number, is_counted);
+}
+
+OUT_OF_LINE void walker_show(struct simulation *simulation, const struct walker *walker,
+                             size_t number, bool is_counted, const bool *counted_each)
+{
+    struct block_event block_event = {.thread = walker->number,
+                                      .number = number,
+                                      .block = block_numbered(simulation, number),
+                                      .is_counted = is_counted,
+                                      .counted_each = counted_each};
+    struct engine *engine = simulation->engine;
+    if (counted_each) {
+        block_event.timestamps = (const struct timestamps *)simulation->timestamps->data;
+        block_event.timestamp_count = simulation->timestamps->len;
+    } else if (engine && engine->timestamps) {
+        block_event.timestamps = engine->timestamps(engine, &block_event.timestamp_count);
+    }
+    for (unsigned i = 0; i < simulation->observers->len; i++) {
+        const struct block_observer *block_observer =
+            &g_array_index(simulation->observers, struct block_observer, i);
+        block_observer->see(block_observer->context, &block_event);
+    }
+}
+
+/* Passes the further rounds of a string instruction. Returns the start of the last. */
+OUT_OF_LINE static const uint32_t *repeat(struct engine *engine, void *context, struct stretch rest)
+{
+    for (const uint32_t *start = rest.start;; start++) {
+        if (engine)
+            engine->repeat(context, rest.words + *start + 1);
+        if (start + 1 == rest.end || rest.words[start[1]] != rest.words[*start])
+            return start;
+    }
+}
+
+ALWAYS_INLINE void fetch_ahead(const struct visited_block *visits, size_t known,
+                               const uint64_t *words, const uint32_t *start, bool is_timed)
+{
+    size_t far = trace_payload(words[start[VISIT_LEAD]]);
+    size_t near = trace_payload(words[start[BLOCK_LEAD]]);
+    if (unlikely(far >= known || near >= known))
+        return;
+    __builtin_prefetch(&visits[far]);
+    /* Few steps need the code_block, but a branch on which would be mispredicted. */
+    uintptr_t mask = -(uintptr_t)visits[near].is_followed;
+    __builtin_prefetch(
+        (void *)(((uintptr_t)visits[near].block & mask) | ((uintptr_t)words & ~mask)));
+    if (is_timed) {
+        __builtin_prefetch(visits[near].prepared);
+        __builtin_prefetch((void *)((uintptr_t)visits[near].prepared + HOST_LINE));
+    }
+}
+
+ALWAYS_INLINE void walk_as(struct simulation *simulation, struct walker *walker,
+                           struct stretch stretch, bool is_plain, bool is_timed, bool is_alone,
+                           bool has_regions)
+{
+    struct engine *engine = is_timed ? simulation->engine : NULL;
+    void *context = is_timed ? engine->resume(engine, walker->engine_thread) : NULL;
+    struct visited_block *inside = visits_of(simulation, true);
+    struct visited_block *outside = visits_of(simulation, false);
+    uint64_t *words = stretch.words;
+    size_t known = simulation->visits[true]->len, previous = walker->previous;
+    uint32_t staying = walker->staying;
+    bool is_counted = walker->was_counted, sprawls = walker->novelty > SOME_NOVEL;
+    for (const uint32_t *start = stretch.start; start < stretch.end; start++) {
+        struct visited_block *side = is_plain || is_counted ? inside : outside;
+        if (sprawls)
+            fetch_ahead(side, known, words, start, is_timed);
+        size_t number = trace_payload(words[*start]);
+        if (unlikely(number >= known)) {
+            simulation->damaged = true;
+            continue;
+        }
+        struct visited_block *visit = &side[number];
+        if (unlikely(visit->only_repeats) && previous != SIZE_MAX &&
+            code_block_repeats(side[previous].block, visit->block)) {
+            start = repeat(engine, context, (struct stretch){words, start, stretch.end});
+            continue;
+        }
+        /* Where calls are not followed, every routine is 0. */
+        bool steps =
+            visit->routine != staying || (!is_plain && visit->enters && !walker->stack.floor);
+        if (steps) {
+            (has_regions ? walker_step_calls : walker_follow_calls)(
+                simulation, walker, previous == SIZE_MAX ? NULL : side[previous].block,
+                visit->block, words + *start + 1);
+            visit->is_followed = true;
+        }
+        staying = visit->leaves ? 0 : visit->routine;
+        previous = number;
+        if (has_regions &&
+            walker_step_in_regions(simulation, walker, context, number, words + *start + 1, steps))
+            continue;
+        is_counted = is_plain || walker_selects(simulation, walker, visit->block);
+        visit = is_counted ? &inside[number] : &outside[number];
+        if (is_timed && unlikely(!visit->prepared))
+            prepare(engine, visit, is_counted);
+        if (!is_alone)
+            take_turn(simulation, walker, number, is_counted);
+        walker->instructions += is_counted ? visit->count : 0;
+        visit->executions++;
+        if (is_timed)
+            engine->execute(context, visit->prepared, words + *start + 1);
+        if (!is_plain && unlikely(simulation->observers->len))
+            walker_show(simulation, walker, number, is_counted, NULL);
+    }
+    if (is_timed && engine->pause)
+        engine->pause(context, words + *stretch.end);
+    walker->previous = previous;
+    walker->staying = staying;
+    walker->was_counted = is_counted;
+}
+
+OUT_OF_LINE static void walk_regions(struct simulation *simulation, struct walker *walker,
+                                     struct stretch stretch, bool is_alone)
+{
+    walk_as(simulation, walker, stretch, false, simulation->engine != NULL, is_alone, true);
+}
+
+static void walk_all(struct simulation *simulation, struct walker *walker, struct stretch stretch)
+{
+    bool is_alone = simulation->threads->len == 1;
+    /* The engine finishes with a block only when it learns the next. */
+    if (walker->previous_form)
+        walker_take_form(simulation, walker, walker->previous_form);
+    else if (!is_alone && simulation->engine && walker->previous != SIZE_MAX)
+        take_turn(simulation, walker, walker->previous, walker->was_counted);
+    /* Outside regions both walks do the same, so it does not matter when the first cut is known. */
+    if (unlikely(simulation->code.has_cuts))
+        walk_regions(simulation, walker, stretch, is_alone);
+    else if (walker->is_plain && simulation->engine)
+        walk_as(simulation, walker, stretch, true, true, is_alone, false);
+    else if (walker->is_plain)
+        walk_as(simulation, walker, stretch, true, false, is_alone, false);
+    else if (simulation->engine)
+        walk_as(simulation, walker, stretch, false, true, is_alone, false);
+    else
+        walk_as(simulation, walker, stretch, false, false, is_alone, false);
+}
+
+/* Near the limit it goes block by block, so that where it stops does not depend on timing. */
+static void walk(struct simulation *simulation, struct walker *walker, struct stretch stretch)
+{
+    uint64_t max = simulation->max_instructions ? simulation->max_instructions : UINT64_MAX;
+    while (stretch.start < stretch.end && simulation->instructions < max) {
+        bool is_far = (max - simulation->instructions) / TRACE_MAX_INSTRUCTIONS >
+                      (uint64_t)(stretch.end - stretch.start);
+        const uint32_t *stop = is_far ? stretch.end : stretch.start + 1;
+        uint64_t before = walker->instructions;
+        walk_all(simulation, walker, (struct stretch){stretch.words, stretch.start, stop});
+        simulation->instructions += walker->instructions - before;
+        stretch.start = stop;
+    }
+    simulation->has_enough |= simulation->instructions >= max;
+}
+
+static void note_novelty(struct walker *walker, uint64_t word)
+{
+    uint32_t number = (uint32_t)trace_payload(word), *known = &walker->lately[number % LATE_BLOCKS];
+    walker->novelty -= walker->novelty / NOVELTY_PIECES;
+    walker->novelty += *known != number ? ALL_NOVEL / NOVELTY_PIECES : 0;
+    *known = number;
+}
+
+/* Of the first `held` words, only the first can be a block word. Returns how many are left. */
+static size_t walk_piece(struct simulation *simulation, struct walker *walker, size_t held,
+                         size_t count)
+{
+    uint64_t *words = simulation->words;
+    uint32_t starts[1 + PIECE_WORDS + VISIT_LEAD];
+    size_t blocks = held && trace_is_block(words[0]);
+    starts[0] = 0;
+    /* Without a branch on the kind of word, which the host could not predict. */
+#pragma GCC unroll 4
+    for (size_t at = held; at < count; at++) {
+        starts[blocks] = (uint32_t)at;
+        blocks += trace_is_block(words[at]);
+    }
+    uint32_t last = blocks ? starts[blocks - 1] : 0;
+    if (!last)
+        return count;
+    for (size_t i = 0; i < VISIT_LEAD; i++)
+        starts[blocks + i] = last;
+    note_novelty(walker, words[last]);
+    walk(simulation, walker, (struct stretch){words, starts, starts + blocks - 1});
+    memmove(words, words + last, (count - last) * sizeof *words);
+    return count - last;
+}
+
+void walker_consume(struct simulation *simulation, struct walker *walker, const uint64_t *words,
+                    size_t count)
+{
+    uint64_t *copy = simulation->words;
+    size_t held = walker->unfinished->len;
+    if (held)
+        memcpy(copy, walker->unfinished->data, held * sizeof *copy);
+    while (count) {
+        size_t piece = MIN(count, PIECE_WORDS);
+        memcpy(copy + held, words, piece * sizeof *copy);
+        held = walk_piece(simulation, walker, held, held + piece);
+        held = MIN(held, LONGEST_EXECUTION);
+        words += piece;
+        count -= piece;
+    }
+    g_array_set_size(walker->unfinished, 0);
+    g_array_append_vals(walker->unfinished, copy, (unsigned)held);
+}
+
+void walker_finish_block(struct simulation *simulation, struct walker *walker)
+{
+    const uint64_t closing = trace_block_word(0);
+    walker_consume(simulation, walker, &closing, 1);
+    g_array_set_size(walker->unfinished, 0);
+}

@@ -1,0 +1,131 @@
+/* A thread's place in its trace, and what the collector's own files share. */
+#ifndef TAKT_SIM_DRIVER_WALKER_H
+#define TAKT_SIM_DRIVER_WALKER_H
+
+#include "sim/context/call_stack.h"
+#include "sim/context/coroutines.h"
+#include "sim/driver/simulation.h"
+
+enum {
+    /* Small enough to stay in the host's L1 cache while it is walked. */
+    PIECE_WORDS = 1024,
+    LATE_BLOCKS = 512,
+    /* A block's execution with more accesses than this loses the rest. */
+    LONGEST_EXECUTION = 1 << 18,
+};
+
+/* The thread has set its stack pointer, and its next jump or return will tell to what end. */
+struct stack_switch {
+    size_t depth;             /* of its stack; 0 if there is no switch */
+    uint64_t restored;        /* an address that its registers came from; 0 if that is not known */
+    struct context_key saved; /* where the former ones went */
+};
+
+struct walker {
+    struct simulated_thread *simulated;
+    void *engine_thread;
+    unsigned number;
+    bool is_plain; /* it needs no selection and no watcher */
+    size_t previous;
+    bool was_counted;        /* that block */
+    struct call_stack stack; /* its floor is the selected call's depth; 0 outside the selection */
+    uint32_t staying;        /* the routine whose blocks would not change the stack, if any */
+    uint32_t shown;          /* how many of its frames are counted, and so in the log */
+    uint64_t instructions;   /* counted so far */
+    struct open_regions where;
+    struct process_stacks *stacks;
+    struct stack_switch switching;
+    struct context_key key;   /* of its stack, as it was resumed */
+    struct context_key saved; /* where it last saved its registers since, as in setjmp */
+    uint64_t left_key;        /* of the last stack that it left */
+    unsigned marks_at_move;   /* that were open at its latest call on a new stack */
+    bool has_switched, runs_scheduler;
+    bool may_switch;                  /* false only if it has not switched, and is not switching */
+    struct zoned_form *previous_form; /* NULL if the previous block ran outside all regions */
+    bool is_forked;
+    struct mark_listener listener;
+    GArray *unfinished;                    /* the last block word so far, and its accesses */
+    uint32_t novelty, lately[LATE_BLOCKS]; /* these decide only whether it fetches ahead */
+};
+
+static inline struct code_block *block_numbered(const struct simulation *simulation, size_t number)
+{
+    return simulation->code.blocks->pdata[number];
+}
+
+static inline struct visited_block *visits_of(const struct simulation *simulation, bool is_counted)
+{
+    return (struct visited_block *)simulation->visits[is_counted]->data;
+}
+
+static inline bool walker_selects(const struct simulation *simulation, const struct walker *walker,
+                                  const struct code_block *block)
+{
+    const struct selection *selection = simulation->code.selection;
+    return (!selection->only_main || block->object->is_main) &&
+           ((!selection->functions[0] && !selection->region_count) || walker->stack.floor ||
+            walker->where.region_set->is_selected);
+}
+
+/* Walks the words, but for the last block and its accesses, of which more may come. */
+void walker_consume(struct simulation *simulation, struct walker *walker, const uint64_t *words,
+                    size_t count);
+void walker_finish_block(struct simulation *simulation, struct walker *walker);
+
+/* Follows a step that may change the stack, and with it the selection. `from` is NULL at first. */
+void walker_follow_calls(struct simulation *simulation, struct walker *walker,
+                         const struct code_block *from, const struct code_block *to,
+                         const uint64_t *accesses);
+
+/* The two halves of that, between which a thread may cross bounds. The second also follows each
+ * crossing, without `has_stepped`, and must be followed by an execution. */
+void walker_step_calls(struct simulation *simulation, struct walker *walker,
+                       const struct code_block *from, const struct code_block *to,
+                       const uint64_t *accesses);
+void walker_log_place(const struct simulation *simulation, struct walker *walker,
+                      const struct code_block *block, bool has_stepped);
+
+/* Follows walker_step_calls, if `has_stepped`. Runs the block if regions hold it or cut it, and
+ * returns whether it did. It may change the accesses. */
+bool walker_step_in_regions(struct simulation *simulation, struct walker *walker, void *context,
+                            size_t number, uint64_t *accesses, bool has_stepped);
+
+/* Comes before a thread runs a form, and before it goes on from one. */
+void walker_take_form(struct simulation *simulation, const struct walker *walker,
+                      struct zoned_form *form);
+
+/* `counted_each` is NULL but for a block that ran in parts, whose passages the collector holds. */
+void walker_show(struct simulation *simulation, const struct walker *walker, size_t number,
+                 bool is_counted, const bool *counted_each);
+
+void walker_send_mark(const struct simulation *simulation, struct walker *walker, uint64_t meaning);
+
+/* Tells the log of the stack's calls, when it has none open. */
+void walker_announce_calls(const struct simulation *simulation, struct walker *walker,
+                           uint64_t flags);
+
+/* Follows the step to a block that `switches` or `saves`. */
+void walker_note_context(struct walker *walker, const struct code_block *block,
+                         const uint64_t *accesses);
+
+/* Takes the place of call_stack_step, if the step has to do with another stack. Returns whether. */
+bool walker_step_stacks(struct simulation *simulation, struct walker *walker,
+                        const struct code_block *from, const struct code_block *to);
+
+/* `parent` is NULL but for a forked child. */
+void walker_join_process(struct simulation *simulation, struct walker *walker, unsigned process,
+                         const struct walker *parent);
+void walker_leave_process(struct simulation *simulation, struct walker *walker);
+
+/* A forked child is inside the calls of its parent, and so inside the selection if that was. */
+void walker_inherit_calls(struct simulation *simulation, struct walker *child,
+                          const struct walker *parent);
+
+/* Adds a block's latest executions to the counts of the thread that ran it last. They are all that
+ * thread's if this comes before another runs it. */
+void simulation_credit_thread(struct simulation *simulation, size_t number);
+void simulation_credit_form(struct simulation *simulation, struct zoned_form *form);
+void simulation_credit(struct simulation *simulation, const struct code_block *block,
+                       unsigned owner, uint64_t executions);
+
+#endif

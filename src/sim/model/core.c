@@ -1,0 +1,304 @@
+/* The core's rules, one micro-op at a time. core_tuned.c is faster, and must agree with this. */
+#include "sim/model/core_state.h"
+
+#include <glib.h>
+#include <string.h>
+
+struct core *core_new(const struct cpu_parameters *cpu, uint32_t scheduled)
+{
+    struct core *core = g_new0(struct core, 1);
+    core->progress.dispatch = core->progress.retire = ticks_of(FIRST_CYCLE);
+    core->progress.rotation = UINT32_MAX;
+    core->slot_ticks = slot_ticks_of(cpu);
+    core->mispredict_ticks = ticks_of(cpu->mispredict_penalty);
+    core->commit_ticks[false] =
+        ticks_of(1 / MIN(cpu->stores_per_cycle, cpu->store_lines_per_cycle));
+    core->commit_ticks[true] =
+        excess(ticks_of(2 / cpu->stores_per_cycle), core->commit_ticks[false]);
+    core->partial_store_ticks = ticks_of(cpu->partial_store_penalty);
+    core->depth_ticks = ticks_of(cpu->l1d_latency + 1);
+    core->style = cpu->in_order ? IN_ORDER : binds_round_robin(cpu) ? ROUND_ROBIN : ANY_PORT;
+    core->stalls_on_misses = cpu->stalls_on_misses;
+    /* An in-order core waits at issue, and never for a window. */
+    core->window = cpu->in_order ? MAX_ROB : (unsigned)cpu->window;
+    core->progress.slot = core->retired + core->window;
+    core->counters.ticks = core->progress.retire;
+    ports_init(&core->ports, cpu, scheduled, FIRST_CYCLE);
+    core->store_buffer = (unsigned)cpu->store_buffer;
+    core->conflict_executions =
+        cpu->waits_for_store_addresses && !cpu->in_order ? CONFLICT_EXECUTIONS : 0;
+    core->loads_never_pass = !cpu->loads_pass_stores;
+    /* This also makes the tuned path leave them to the plain one. */
+    memset(core->load_waits, core->loads_never_pass, sizeof core->load_waits);
+    core->split_penalty = (unsigned)cpu->split_load_penalty;
+    front_end_init(&core->front, cpu);
+    front_end_restart(&core->front, core->progress.dispatch);
+    mshrs_init(&core->mshrs, cpu);
+    return core;
+}
+
+void core_free(struct core *core)
+{
+    mshrs_free(&core->mshrs);
+    g_free(core);
+}
+
+/* Closes the tally that is running; until then its `ticks` hold the time at which it began. */
+static void count_from(struct core *core, uint64_t retire, bool is_counting)
+{
+    if (core->is_counting) {
+        core->counted.ticks += retire - core->counters.ticks;
+        for (unsigned cause = CAUSE_MISPREDICT; cause < CAUSE_COUNT; cause++)
+            core->counted.causes[cause] += core->counters.causes[cause];
+    }
+    core->counters = (struct thread_counters){.ticks = retire};
+    core->is_counting = is_counting;
+}
+
+void core_read_counters(struct core *core, struct thread_counters *counters)
+{
+    count_from(core, core->progress.retire, core->is_counting);
+    counters->ticks = core->counted.ticks;
+    memcpy(counters->causes, core->counted.causes, sizeof counters->causes);
+}
+
+void core_listen(struct core *core, struct mark_listener listener)
+{
+    core->listener = listener;
+}
+
+static void pass_mark(struct core *core, const union event *words, uint64_t retire)
+{
+    uint64_t ticks = core->counted.ticks + (core->is_counting ? retire - core->counters.ticks : 0);
+    core->listener.hear(core->listener.context, (struct mark){words[0].mark >> 1, words[1].mark},
+                        ticks);
+}
+
+static uint64_t *move_rob_back(struct core *core, const uint64_t *slot)
+{
+    memmove(core->retired, slot - core->window, (core->window + 1) * sizeof *slot);
+    return core->retired + core->window;
+}
+
+struct slow_load {
+    uint64_t done, retire;
+};
+
+ALWAYS_INLINE struct slow_load load_slowly(struct core *core, struct core_block *block,
+                                           const struct uop *uop, struct access access,
+                                           uint64_t dispatch, uint64_t issue, uint64_t retire)
+{
+    dispatch >>= TICK_BITS;
+    uint64_t start = mshrs_translate(&core->mshrs, access, dispatch, issue);
+    enum cause cause = start > issue ? CAUSE_TLB : CAUSE_NONE;
+    if (access.flags & ACCESS_SPLIT)
+        start = ports_claim(&core->ports, uop, start + 1) - 1 + core->split_penalty;
+    if (access.flags & ACCESS_LEVEL_MASK)
+        mshrs_start(&core->mshrs, access, false, dispatch, start);
+
+    /* A store in flight has the data, even if its line is still on the way. */
+    bool is_forwarded = access.store < NO_STORE && !(access.flags & ACCESS_BLOCKED);
+    if (!is_forwarded && mshrs_ready(&core->mshrs, access.line) > start) {
+        start = mshrs_ready(&core->mshrs, access.line);
+        cause = mshrs_cause(&core->mshrs, access.line);
+    }
+    uint64_t done = start + access.latency;
+    uint64_t forwarded = core->stores_ready[access.store];
+    /* A blocked load reads the cache, so its store must first retire and be written. */
+    if (access.flags & ACCESS_BLOCKED)
+        forwarded = later(forwarded, core->stores_committed[(uint8_t)access.store] >> TICK_BITS);
+    forwarded += access.forward;
+    if (forwarded > done) {
+        done = forwarded;
+        cause = access.flags & ACCESS_BLOCKED ? CAUSE_STORE_FORWARD : CAUSE_NONE;
+    }
+    if (cause != CAUSE_NONE)
+        retire =
+            charge(core, cause, &block->rare[uop->instruction].memory, retire, done << TICK_BITS);
+    return (struct slow_load){done, retire};
+}
+
+/* A load that overtakes the store that it reads is run again, with all that followed it. For a
+ * while after, it waits until every store has its address. Returns the cycle in which it starts. */
+ALWAYS_INLINE uint64_t disambiguate(struct core *core, struct progress *now,
+                                    struct core_block *block, struct uop *uop, struct access access)
+{
+    if (unlikely(core->loads_never_pass))
+        return later(now->issue, core->all_addressed);
+    uint64_t addressed = core->stores_addressed[access.store];
+    uint8_t *waits = &core->load_waits[uop->dependence_entry];
+    if (likely(!*waits && addressed <= now->issue) || !access.latency || !core->conflict_executions)
+        return now->issue;
+    bool was_predicted = *waits;
+    *waits = addressed > now->issue ? core->conflict_executions : *waits - 1;
+    if (was_predicted)
+        return later(now->issue, core->all_addressed);
+    uint64_t restart = later(addressed << TICK_BITS, now->retire) + core->mispredict_ticks;
+    front_end_restart(&core->front, restart);
+    now->dispatch = later(now->dispatch, restart);
+    now->retire = charge(core, CAUSE_STORE_FORWARD, &block->rare[uop->instruction].memory,
+                         now->retire, restart);
+    return restart >> TICK_BITS;
+}
+
+uint64_t core_load(struct core *core, struct core_block *block, struct uop *uop,
+                   struct access access)
+{
+    struct progress *now = &core->progress;
+    uint64_t issue = disambiguate(core, now, block, uop, access);
+    if (unlikely(access.flags | (mshrs_ready(&core->mshrs, access.line) > issue))) {
+        struct slow_load slow =
+            load_slowly(core, block, uop, access, now->dispatch, issue, now->retire);
+        now->retire = slow.retire;
+        if (core->stalls_on_misses)
+            now->dispatch = later(now->dispatch, (slow.done - access.latency) << TICK_BITS);
+        return slow.done;
+    }
+    return later(issue + access.latency, core->stores_ready[access.store] + access.forward);
+}
+
+void core_store_slowly(struct core *core, const struct uop *uop, struct access access,
+                       uint64_t dispatch, uint64_t issue)
+{
+    dispatch >>= TICK_BITS;
+    uint64_t start = mshrs_translate(&core->mshrs, access, dispatch, issue);
+    if (access.flags & ACCESS_SPLIT) {
+        ports_claim(&core->ports, uop, start);
+        core->committed += core->commit_ticks[false];
+    }
+    if (access.flags & ACCESS_PARTIAL && access.line != core->last_store_line % LINE_WAS_SHARED)
+        core->committed += core->partial_store_ticks;
+    if (access.flags & ACCESS_LEVEL_MASK)
+        mshrs_start(&core->mshrs, access, true, dispatch, start);
+}
+
+/* Waits until all that came before has retired and been written. */
+ALWAYS_INLINE void drain(struct core *core, struct progress *now, struct core_block *block,
+                         const struct uop *uop)
+{
+    now->issue = later(now->issue, later(now->retire, core->committed) >> TICK_BITS);
+    uint64_t done = (now->issue + uop->latency) << TICK_BITS;
+    now->retire =
+        charge(core, CAUSE_SERIALISING, &block->rare[uop->instruction].other, now->retire, done);
+    if (uop->kind == UOP_SERIALISE)
+        now->dispatch = later(now->dispatch, done);
+}
+
+ALWAYS_INLINE void hold(struct core *core, struct progress *now, const struct uop *uop)
+{
+    now->issue = ports_hold(&core->ports, uop, now->issue);
+    limit_backlog(core, now);
+}
+
+/* For all but UOP_PLAIN. Returns the cycle from which the micro-op's latency counts. */
+ALWAYS_INLINE uint64_t execute_special(struct core *core, struct progress *now,
+                                       struct core_block *block, struct uop *uop,
+                                       const union event **events)
+{
+    if (likely(uop->kind == UOP_LOAD))
+        return core_load(core, block, uop, ((*events)++)->access);
+    if (likely(uop->kind == UOP_STORE))
+        store(core, now, block, uop, ((*events)++)->access);
+    else if (uop->kind == UOP_ROB_CHECK)
+        wait_for_room(core, now, uop->claims);
+    else if (uop->kind == UOP_HELD)
+        hold(core, now, uop);
+    else if (uop->kind == UOP_MICROCODE)
+        now->dispatch = later(now->dispatch, (now->issue + uop->latency) << TICK_BITS);
+    else
+        drain(core, now, block, uop);
+    return now->issue;
+}
+
+/* Claims a port, and returns the cycle. */
+ALWAYS_INLINE uint64_t take_port(struct core *core, const struct uop *uop, uint64_t ready)
+{
+    struct ports *ports = &core->ports;
+    if (core->style != ROUND_ROBIN)
+        return ports_try(ports, uop, ready) ? ready : ports_claim(ports, uop, ready + 1);
+    uint32_t port = ports_bind(uop, &core->progress.rotation);
+    if (ports_try_one(ports, port, ready) || ports_wait_for_one(ports, uop, port, &ready))
+        return ready;
+    return ports_claim(ports, uop, ready);
+}
+
+/* Returns the events that are left. */
+ALWAYS_INLINE const union event *execute(struct core *core, struct core_block *block,
+                                         struct core_uop *timed, const union event *events,
+                                         const struct observer *observer)
+{
+    struct progress *now = &core->progress;
+    uint64_t *registers = core->registers;
+    struct uop *uop = &timed->uop;
+    if (core->style == IN_ORDER && uop->leads)
+        now->dispatch = next_whole_cycle(now->dispatch);
+    uint64_t ready = later(later(now->dispatch >> TICK_BITS, registers[uop->reads[2]]),
+                           later(registers[uop->reads[1]], registers[uop->reads[0]]));
+    struct timestamps timestamps = {
+        .uop = uop, .dispatch = now->dispatch >> TICK_BITS, .ready = ready};
+    if (observer && uop->kind == UOP_LOAD)
+        timestamps.access = events->access;
+    else if (observer)
+        timestamps.access.store = core->next_store;
+    now->issue = take_port(core, uop, ready);
+    bool is_free = now->issue == ready;
+    uint64_t done = now->issue;
+    if (uop->kind != UOP_PLAIN)
+        done = execute_special(core, now, block, uop, &events);
+    done += uop->latency;
+    registers[uop->writes[0]] = registers[uop->writes[1]] = done;
+    if (core->style == IN_ORDER && uop->ports != PORT_FREE)
+        now->dispatch = later(now->dispatch, (now->issue - uop->slack) << TICK_BITS);
+
+    uint64_t slots = uop->slots, width = slots * core->slot_ticks;
+    uint64_t earliest = now->retire + width;
+    now->retire = later(earliest, done << TICK_BITS);
+    *(is_free ? &timed->dependency_ticks : &timed->port_ticks) += now->retire - earliest;
+    now->dispatch += width;
+    now->slot += slots;
+    *now->slot = now->retire;
+    if (observer) {
+        timestamps.issue = now->issue;
+        timestamps.done = done;
+        timestamps.retire = now->retire >> TICK_BITS;
+        observer->see(observer->context, &timestamps);
+    }
+    return events;
+}
+
+const union event *core_execute(struct core *core, struct core_block *block, struct core_uop *timed,
+                                const union event *events)
+{
+    return execute(core, block, timed, events, NULL);
+}
+
+const union event *core_arrive(struct core *core, const union event *events, const union event *end)
+{
+    const union event *mark = events;
+    while (events < end && events->mark & EVENT_IS_MARK)
+        events += 2;
+    /* The cost of a mispredicted call or return belongs before the mark. */
+    if (events < end && fetch_event_of(*events) & FETCH_EVENT_MISPREDICTED && core->previous)
+        recover(core, &core->progress, core->previous);
+    for (; mark < events; mark += 2)
+        pass_mark(core, mark, core->progress.retire);
+    if (events >= end)
+        return end;
+    if (block_of(*events)->is_counted != core->is_counting)
+        count_from(core, core->progress.retire, !core->is_counting);
+    if (core->progress.slot >= core->retired + SLOT_HISTORY)
+        core->progress.slot = move_rob_back(core, core->progress.slot);
+    return events;
+}
+
+void core_run_observed(struct core *core, const union event *events, const union event *end,
+                       const struct observer *observer)
+{
+    while (events < end && (events = core_arrive(core, events, end)) < end) {
+        struct core_block *block = block_of(*events);
+        wait_for_fetch(core, &core->progress, block, fetch_event_of(*events++));
+        for (unsigned i = 0; i < block->uop_count; i++)
+            events = execute(core, block, &block->uops[i], events, observer);
+        wait_for_room(core, &core->progress, block->last_claims);
+    }
+}

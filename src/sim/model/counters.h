@@ -1,0 +1,55 @@
+/* What the model charges to instructions and threads. */
+#ifndef TAKT_SIM_MODEL_COUNTERS_H
+#define TAKT_SIM_MODEL_COUNTERS_H
+
+#include <stdint.h>
+
+/* Raise it whenever the same trace and CPU description would give another estimate. */
+#define MODEL_VERSION 3
+
+/* Time is kept in fractions of a cycle, as several instructions share one. */
+enum {
+    TICK_BITS = 16,
+    TICKS_PER_CYCLE = 1 << TICK_BITS,
+};
+
+static inline uint64_t ticks_of(double cycles)
+{
+    return (uint64_t)(cycles * TICKS_PER_CYCLE + 0.999);
+}
+
+/* Why time passed with nothing retired, where that was not a dependence or a port. */
+enum cause {
+    CAUSE_NONE,
+    CAUSE_MISPREDICT,
+    CAUSE_FETCH_BANDWIDTH,
+    CAUSE_FETCH_DECODE,
+    CAUSE_FETCH_TARGET,
+    CAUSE_FETCH_MISS,
+    CAUSE_TLB,
+    CAUSE_L2,
+    CAUSE_L3,
+    CAUSE_DRAM,
+    CAUSE_STORE_FORWARD,
+    CAUSE_STORE_BUFFER,
+    CAUSE_SERIALISING,
+    CAUSE_COUNT
+};
+
+struct miss_counts {
+    uint64_t mispredicts, l1d, l1i, llc;
+};
+
+/* An instruction's ticks; the finer causes are kept only for a whole thread. */
+struct instruction_counters {
+    uint64_t retiring, frontend, mispredict, memory, dependency, ports, other;
+    struct miss_counts misses;
+};
+
+struct thread_counters {
+    uint64_t ticks;
+    uint64_t causes[CAUSE_COUNT];
+    struct miss_counts misses;
+};
+
+#endif

@@ -1,0 +1,71 @@
+/* The model has two halves, which can run on two processors. The lookup half walks a trace through
+ * the caches and the predictor, which need no notion of time. It tells the core half what it found:
+ * an arrival for each block, then an access for each of the block's loads and stores. */
+#ifndef TAKT_SIM_MODEL_EVENTS_H
+#define TAKT_SIM_MODEL_EVENTS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum level {
+    LEVEL_L1,
+    LEVEL_L2,
+    LEVEL_L3,
+    LEVEL_DRAM,
+    LEVEL_COUNT
+};
+
+/* An arrival is the address of a core_block, with these above it. */
+enum {
+    FETCH_EVENT_SHIFT = 48,
+    FETCH_EVENT_TAKEN = 1 << 0,
+    FETCH_EVENT_MISPREDICTED = 1 << 1,
+    FETCH_EVENT_BTB_MISS = 1 << 2, /* found only when the branch was decoded */
+    FETCH_EVENT_DECODED = 1 << 3,  /* not in the micro-op cache */
+    FETCH_EVENT_TLB_MISS = 1 << 4,
+    FETCH_EVENT_L2_BTB = 1 << 5,
+    FETCH_EVENT_INDIRECT = 1 << 6,
+    FETCH_EVENT_OVERRIDDEN = 1 << 7, /* a slower predictor had to correct the quick one */
+    FETCH_EVENT_VARYING = 1 << 8,    /* a branch or return that does not always go where it went */
+    FETCH_EVENT_KINDS = 1 << 9,
+    FETCH_EVENT_LEVEL_SHIFT = 9,   /* two bits: the farthest level that a line came from */
+    FETCH_EVENT_MISSES_SHIFT = 11, /* the rest: how many lines missed */
+};
+
+enum {
+    ACCESS_LEVEL_MASK = 3,
+    ACCESS_STREAMED = 1 << 2, /* a prefetcher was ahead of it */
+    ACCESS_STRIDED = 1 << 3,  /* its address was foreseen, but no earlier than its dispatch */
+    ACCESS_TLB_MISS = 1 << 4,
+    ACCESS_WALK = 1 << 5,
+    ACCESS_SPLIT = 1 << 6,
+    ACCESS_BLOCKED = 1 << 7, /* overlaps a store that cannot forward to it */
+    ACCESS_PARTIAL = 1 << 8, /* a store for which the cache must first read a word */
+};
+
+enum {
+    STORE_HISTORY = 256,
+    NO_STORE = STORE_HISTORY
+};
+
+struct access {
+    uint16_t line;   /* its place in the L1 data cache */
+    uint16_t store;  /* a load's source among the latest stores, or NO_STORE */
+    uint8_t latency; /* from a load's issue */
+    uint8_t forward; /* from that store's */
+    uint16_t flags;  /* none for a plain hit */
+};
+
+/* Before an arrival, or last of all, may come marks. Each has two words: its meaning, shifted left
+ * over this bit, which no block's address has; and its instructions. */
+enum {
+    EVENT_IS_MARK = 1
+};
+
+union event {
+    uint64_t mark;
+    uint64_t fetch_event;
+    struct access access;
+};
+
+#endif

@@ -1,0 +1,278 @@
+#include "sim/model/lookup.h"
+
+#include "sim/model/lookup_code.h"
+#include "trace/format/trace.h"
+
+#include <glib.h>
+#include <string.h>
+
+enum {
+    UOPS_PER_LINE = 16, /* what a line of code takes of a micro-op cache */
+    WAYS = 8,
+    WIDEST_ACCESS = 64,
+    EPOCH_BITS = 40,
+};
+
+struct lookup *lookup_new(const struct cpu_parameters *cpu, struct event_writer *writer,
+                          unsigned thread)
+{
+    /* The first block is reached from nowhere, by no branch. */
+    static struct block nowhere;
+    struct lookup *lookup = g_new0(struct lookup, 1);
+    lookup->writer = writer;
+    lookup->previous = &nowhere;
+    lookup->code_line = UINT64_MAX;
+    lookup->predicts_perfectly = cpu->perfect_predictor;
+    lookup->fetches_perfectly = cpu->perfect_instruction_cache;
+    lookup->always_decoded = cpu->uop_cache > 0 ? 0 : FETCH_EVENT_DECODED;
+    near_cache_init(&lookup->l1i, (unsigned)cpu->l1i_kib << 10 >> line_bits_of(cpu),
+                    (unsigned)cpu->l1i_ways);
+    lookup->entry_uops = lookup->always_decoded ? 0 : (unsigned)cpu->uop_cache_entry;
+    if (lookup->entry_uops)
+        near_cache_init(&lookup->uop_cache, (unsigned)cpu->uop_cache / lookup->entry_uops,
+                        2 * WAYS);
+    else
+        near_cache_init(&lookup->uop_cache, (unsigned)cpu->uop_cache / UOPS_PER_LINE, WAYS / 2);
+
+    lookup->code_tlb.entries = (unsigned)cpu->code_tlb_entries;
+    lookup->fetch_epoch = lookup->target_epoch = (thread + UINT64_C(1)) << EPOCH_BITS;
+    lookup->has_l2_btb = cpu->near_branch_targets < cpu->branch_targets;
+    near_cache_init(&lookup->l1_btb, (unsigned)MIN(cpu->near_branch_targets, cpu->branch_targets),
+                    WAYS);
+    near_cache_init(&lookup->l2_btb, (unsigned)cpu->branch_targets, WAYS);
+    outer_caches_init(&lookup->outer, cpu);
+    data_side_init(&lookup->data, cpu, &lookup->outer);
+    stores_init(&lookup->stores, cpu);
+    predictor_init(&lookup->predictor, cpu);
+    return lookup;
+}
+
+void lookup_free(struct lookup *lookup)
+{
+    near_cache_free(&lookup->l1i);
+    near_cache_free(&lookup->uop_cache);
+    near_cache_free(&lookup->l1_btb);
+    near_cache_free(&lookup->l2_btb);
+    outer_caches_free(&lookup->outer);
+    data_side_free(&lookup->data);
+    stores_free(&lookup->stores);
+    predictor_free(&lookup->predictor);
+    g_free(lookup);
+}
+
+void lookup_note_branch(struct lookup *lookup, uint64_t branch)
+{
+    predictor_follow(&lookup->predictor, branch, 0, true);
+}
+
+struct miss_counts lookup_misses(const struct lookup *lookup)
+{
+    return lookup->misses[true];
+}
+
+/* The running block is `lookup->previous` in all that follows. */
+ALWAYS_INLINE void touch(struct lookup *lookup, unsigned site, uint64_t start, uint64_t end,
+                         struct access *access)
+{
+    struct block *block = lookup->previous;
+    data_side_touch(&lookup->data, block->end * 2 + site, start, end, access);
+    unsigned level = access->flags & ACCESS_LEVEL_MASK;
+    if (level) {
+        /* A damaged trace may name any site. */
+        struct miss_counts *own =
+            &block->notes->misses[MIN(site >> 1, block->notes->instruction_count - 1U)];
+        struct miss_counts *thread = &lookup->misses[block->notes->is_counted];
+        own->l1d++;
+        thread->l1d++;
+        if (unlikely(level == LEVEL_DRAM)) {
+            own->llc++;
+            thread->llc++;
+        }
+    }
+}
+
+ALWAYS_INLINE void pair_up(struct lookup *lookup, struct access_site *site, uint64_t start,
+                           uint64_t end, struct access *access)
+{
+    if (site->site & 1) {
+        if (unlikely((start | end) & lookup->stores.partial_mask))
+            access->flags |= ACCESS_PARTIAL;
+        stores_note(&lookup->stores, site, start, end);
+    } else {
+        stores_find(&lookup->stores, site, start, end, access);
+    }
+}
+
+TUNED_FOR_HOST OUT_OF_LINE static void look_up_slowly(struct lookup *lookup,
+                                                      struct access_site *site, uint64_t start,
+                                                      uint64_t end, struct access *access)
+{
+    *access = (struct access){.store = NO_STORE};
+    touch(lookup, site->site, start, end, access);
+    pair_up(lookup, site, start, end, access);
+}
+
+/* Every call that this makes is its last act, so a plain hit keeps its values in registers. */
+ALWAYS_INLINE void look_up(struct lookup *lookup, struct access_site *site, uint64_t start,
+                           uint64_t end, struct access *access)
+{
+    size_t place;
+    if (unlikely(!data_side_try(&lookup->data, start, end, &place))) {
+        look_up_slowly(lookup, site, start, end, access);
+        return;
+    }
+    /* One write of the word, which the compiler would otherwise split by field. */
+    union event plain = {.access = {.store = NO_STORE}}, line = {.access = {.line = 1}};
+    plain.mark += place * line.mark;
+    memcpy(access, &plain.mark, sizeof plain);
+    pair_up(lookup, site, start, end, access);
+}
+
+/* Warms the caches with accesses before `site`, which no micro-op stands for. */
+OUT_OF_LINE static const uint64_t *pass_over(struct lookup *lookup, const uint64_t *words,
+                                             unsigned site)
+{
+    for (; !trace_is_block(*words) && trace_access_site(*words) < site; words++) {
+        struct access unused;
+        uint64_t address = trace_payload(*words);
+        touch(lookup, trace_access_site(*words), address, address + 1, &unused);
+    }
+    return words;
+}
+
+/* For a site with no access, as under a false mask, or with several that do not adjoin, as in a
+ * gather, which waits for the slowest. */
+OUT_OF_LINE static const uint64_t *look_up_scattered(struct lookup *lookup,
+                                                     struct access_site *site,
+                                                     const uint64_t *words, struct access *result)
+{
+    words = pass_over(lookup, words, site->site);
+    *result = (struct access){.store = NO_STORE, .latency = site->latency};
+    uint64_t address = 0;
+    for (; trace_access_site(*words) == site->site; words++) {
+        struct access access;
+        address = trace_payload(*words);
+        touch(lookup, site->site, address, address + 1, &access);
+        if ((access.flags & ACCESS_LEVEL_MASK) >= (result->flags & ACCESS_LEVEL_MASK)) {
+            result->flags = access.flags;
+            result->line = access.line;
+        }
+    }
+    if (site->site & 1)
+        stores_note(&lookup->stores, site, address, address + 1);
+    return words;
+}
+
+/* Returns the words that follow the site's. */
+ALWAYS_INLINE const uint64_t *look_up_site(struct lookup *lookup, struct access_site *site,
+                                           const uint64_t *words, struct access *access)
+{
+    uint64_t word = *words, size = trace_access_size(word);
+    const uint64_t *rest = words + 1;
+    if (unlikely(trace_access_site(word) != site->site))
+        return look_up_scattered(lookup, site, words, access);
+    if (unlikely(trace_access_site(*rest) == site->site)) {
+        /* QEMU reports a wide access in pieces. */
+        for (uint64_t piece = size; *rest == word + size && size < WIDEST_ACCESS; rest++)
+            size += piece;
+        if (unlikely(trace_access_site(*rest) == site->site))
+            return look_up_scattered(lookup, site, words, access);
+    }
+    look_up(lookup, site, trace_payload(word), trace_payload(word) + size, access);
+    return rest;
+}
+
+ALWAYS_INLINE void make_room(struct event_writer *writer)
+{
+    if (unlikely(writer->next > writer->limit))
+        writer->flush(writer);
+}
+
+const uint64_t *lookup_repeat(struct lookup *lookup, const uint64_t *words)
+{
+    struct block *block = lookup->previous;
+    struct block *step = block->notes->step;
+    struct event_writer *writer = lookup->writer;
+    unsigned last_site = step->sites[step->site_count - 1].site & 1;
+    for (; !trace_is_block(*words); words++) {
+        uint64_t address = trace_payload(*words), line = address >> lookup->data.line_bits;
+        if ((trace_access_site(*words) & 1) != last_site) {
+            lookup->string_source = address;
+            continue;
+        }
+        if (block->notes->repeat == REPEAT_BY_LINE && line == lookup->string_line)
+            continue;
+        lookup->string_line = line;
+        block->notes->step_executions++;
+        make_room(writer);
+        (writer->next++)->fetch_event = (uintptr_t)step->core;
+        for (unsigned i = 0; i < step->site_count; i++) {
+            uint64_t start = i + 1U < step->site_count ? lookup->string_source : address;
+            struct access *access = &(writer->next++)->access;
+            look_up(lookup, &step->sites[i], start, start + 1, access);
+            access->flags &= ~ACCESS_PARTIAL; /* the byte stands for its line */
+        }
+    }
+    return words;
+}
+
+/* For the accesses that remain after the block's sites have taken theirs. */
+OUT_OF_LINE static const uint64_t *finish_block(struct lookup *lookup, const uint64_t *words)
+{
+    const struct block *step = lookup->previous->notes->step;
+    if (!step)
+        return pass_over(lookup, words, UINT16_MAX);
+    lookup->string_line = UINT64_MAX;
+    return lookup_repeat(lookup, pass_over(lookup, words, step->sites[0].site));
+}
+
+TUNED_FOR_HOST const uint64_t *lookup_execute(struct lookup *lookup, struct block *block,
+                                              const uint64_t *words)
+{
+    make_room(lookup->writer);
+    uint64_t fetch_event = fetch(lookup, block, arrive(lookup, block, true), true);
+    lookup->previous = block;
+    union event *event = lookup->writer->next, *end = event + 1 + block->site_count;
+    lookup->writer->next = end;
+    (event++)->fetch_event = (uintptr_t)block->core | fetch_event << FETCH_EVENT_SHIFT;
+    for (struct access_site *site = block->sites; event < end; site++, event++)
+        words = look_up_site(lookup, site, words, &event->access);
+    return likely(trace_is_block(*words)) ? words : finish_block(lookup, words);
+}
+
+OUT_OF_LINE static void warm_slowly(struct lookup *lookup, unsigned site, uint64_t start,
+                                    uint64_t end)
+{
+    struct access unused;
+    data_side_touch(&lookup->data, lookup->previous->end * 2 + site, start, end, &unused);
+}
+
+ALWAYS_INLINE const uint64_t *warm_data(struct lookup *lookup, const uint64_t *words)
+{
+    for (; !trace_is_block(*words); words++) {
+        uint64_t start = trace_payload(*words), end = start + trace_access_size(*words);
+        size_t place;
+        if (unlikely(!data_side_try(&lookup->data, start, end, &place)))
+            warm_slowly(lookup, trace_access_site(*words), start, end);
+    }
+    return words;
+}
+
+TUNED_FOR_HOST const uint64_t *lookup_warm(struct lookup *lookup, struct block *block,
+                                           const uint64_t *words)
+{
+    fetch(lookup, block, arrive(lookup, block, false), false);
+    lookup->previous = block;
+    return warm_data(lookup, words);
+}
+
+const uint64_t *lookup_warm_repeat(struct lookup *lookup, const uint64_t *words)
+{
+    return warm_data(lookup, words);
+}
+
+void lookup_warm_code(struct lookup *lookup, uint64_t address)
+{
+    if (!lookup->fetches_perfectly)
+        outer_caches_fetch(&lookup->outer, address >> lookup->data.line_bits, false);
+}

@@ -1,0 +1,120 @@
+#include "sim/model/lookup_block.h"
+
+#include "sim/model/predictor.h"
+#include "trace/format/trace.h"
+
+#include <glib.h>
+
+static bool is_access(const struct uop *uop)
+{
+    return uop->kind == UOP_LOAD || uop->kind == UOP_STORE;
+}
+
+/* A core that renames by name, as AMD's do, predicts for more kinds of access than one that only
+ * predicts. An index seldom keeps its value, so there it needs the prediction. */
+static uint16_t renaming_form(const struct cpu_parameters *cpu,
+                              const struct instruction *instruction)
+{
+    uint16_t name = instruction->address_form & ~FORM_PREDICTABLE;
+    if (!cpu->renames_memory) {
+        if (cpu->predicts_words ? !instruction->is_word_access : !instruction->is_plain_access)
+            return 0;
+        return (cpu->predicts_renaming ? FORM_PREDICTABLE : 0) |
+               (cpu->renames_stack && instruction->names_stack ? name : 0);
+    }
+    if (instruction->accesses_vector || instruction->extends_zero)
+        return 0;
+    return cpu->predicts_renaming ? FORM_PREDICTABLE | (instruction->is_indexed ? 0 : name) : name;
+}
+
+static double load_latency(const struct cpu_parameters *cpu, const struct instruction *instruction)
+{
+    const struct sum *sum = &instruction->sum;
+    bool is_complex = sum->index && (sum->scale > 1 || (sum->base && sum->displacement));
+    return (instruction->accesses_vector ? cpu->vector_load_latency : cpu->l1d_latency) +
+           is_complex * cpu->complex_address_penalty;
+}
+
+static struct access_site site_of(const struct cpu_parameters *cpu, const struct plan *plan,
+                                  const struct uop *uop)
+{
+    const struct instruction *instruction = plan->instructions[uop->instruction].instruction;
+    bool is_vector = instruction->accesses_vector;
+    uint64_t address = plan->address;
+    for (unsigned i = 0; i < uop->instruction; i++)
+        address += plan->instructions[i].instruction->size;
+    return (struct access_site){
+        .site = (uint16_t)trace_site(uop->instruction, uop->kind == UOP_STORE),
+        .own = (uint16_t)(scatter(address) >> 40),
+        .pairing = {.address_form = renaming_form(cpu, instruction),
+                    .source = (uint8_t)(scatter(address) >> 56)},
+        .latency = (uint8_t)load_latency(cpu, instruction),
+        .forward = (uint8_t)(is_vector ? cpu->vector_forward_latency : cpu->store_forward_latency),
+    };
+}
+
+/* A store's never changes. A load starts by expecting its own instruction's store, if any. */
+static struct pairing first_pairing(const struct block *block, unsigned index)
+{
+    const struct access_site *site = &block->sites[index];
+    if (site->site & 1)
+        return site->pairing;
+    bool also_stores = index + 1 < block->site_count && site[1].site == site->site + 1;
+    return (struct pairing){.address_form = site->pairing.address_form,
+                            .source = also_stores ? site[1].pairing.source : 0};
+}
+
+void lookup_block_swap_pairings(struct block *block, struct pairing **kept)
+{
+    bool is_new = !*kept;
+    if (is_new)
+        *kept = g_new(struct pairing, block->site_count);
+    for (unsigned i = 0; i < block->site_count; i++) {
+        struct pairing next = is_new ? first_pairing(block, i) : (*kept)[i];
+        (*kept)[i] = block->sites[i].pairing;
+        block->sites[i].pairing = next;
+    }
+}
+
+static struct block *lay_out(struct arena *blocks, const struct cpu_parameters *cpu,
+                             const struct plan *plan, const struct uop *uops, unsigned count)
+{
+    unsigned sites = 0;
+    for (unsigned i = 0; i < count; i++)
+        sites += is_access(&uops[i]);
+    struct block *block = arena_take(blocks, sizeof *block + sites * sizeof *block->sites);
+    for (unsigned i = 0; i < count; i++)
+        if (is_access(&uops[i]))
+            block->sites[block->site_count++] = site_of(cpu, plan, &uops[i]);
+    for (unsigned i = 0; i < sites; i++)
+        block->sites[i].pairing = first_pairing(block, i);
+    return block;
+}
+
+struct block *lookup_block_new(struct arena *blocks, struct arena *by_instruction,
+                               const struct cpu_parameters *cpu, const struct plan *plan,
+                               bool is_counted)
+{
+    struct block *block = lay_out(blocks, cpu, plan, plan->uops, plan->uop_count);
+    unsigned count = plan->instruction_count;
+    struct block_notes *notes = block->notes =
+        arena_take(by_instruction, sizeof *notes + count * sizeof *notes->misses);
+    notes->instruction_count = (uint16_t)count;
+    notes->repeat = plan->instructions[count - 1].instruction->repeat;
+    notes->is_counted = is_counted;
+    block->address = block->end = plan->address;
+    for (unsigned i = 0; i < count; i++) {
+        block->end += plan->instructions[i].instruction->size;
+        block->decoded_uops += plan->instructions[i].decoded_uops;
+    }
+    notes->branch =
+        (uint16_t)(count - 1 -
+                   (count > 1 && plan->instructions[count - 2].instruction->has_delay_slot));
+    const struct instruction *branch = plan->instructions[notes->branch].instruction;
+    block->flow = flow_of_block(branch, notes->branch == count - 1);
+    block->base_place = predictor_base_place(block->end);
+    block->is_predicated = branch->is_predicated;
+    if (plan->step_count)
+        notes->step = lay_out(blocks, cpu, plan, plan->steps, plan->step_count);
+    return block;
+}

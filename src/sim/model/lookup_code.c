@@ -1,0 +1,73 @@
+#include "sim/model/lookup_code.h"
+
+#include <glib.h>
+
+enum {
+    MAX_MISSES = 31
+};
+
+unsigned lookup_find_target(struct lookup *lookup, struct block *from)
+{
+    /* One round would send evenly spaced branches to a few sets of a small table. */
+    uint64_t key = scatter(scatter(from->end) >> 32) >> 32;
+    unsigned fetch_event = 0;
+    if (!near_cache_touch_at(&lookup->l1_btb, key, &from->l1_btb_place)) {
+        bool is_far =
+            lookup->has_l2_btb && near_cache_touch_at(&lookup->l2_btb, key, &from->l2_btb_place);
+        fetch_event = is_far                       ? FETCH_EVENT_L2_BTB
+                      : lookup->predicts_perfectly ? 0
+                                                   : FETCH_EVENT_BTB_MISS;
+        lookup->target_epoch++;
+    }
+    from->target_epoch = lookup->target_epoch;
+    return fetch_event;
+}
+
+unsigned lookup_mispredict(struct lookup *lookup, bool charges)
+{
+    if (!charges || lookup->predicts_perfectly)
+        return 0;
+    struct block_notes *notes = lookup->previous->notes;
+    notes->misses[notes->branch].mispredicts++;
+    lookup->misses[notes->is_counted].mispredicts++;
+    stores_note_mispredict(&lookup->stores);
+    return FETCH_EVENT_MISPREDICTED;
+}
+
+unsigned lookup_miss_code(struct lookup *lookup, struct block *block, uint64_t line,
+                          unsigned fetch_event, bool charges)
+{
+    if (lookup->fetches_perfectly)
+        return fetch_event;
+    unsigned level = outer_caches_fetch(&lookup->outer, line, false);
+    if (charges) {
+        struct miss_counts *thread = &lookup->misses[block->notes->is_counted];
+        block->notes->misses->l1i++;
+        thread->l1i++;
+        block->notes->misses->llc += level == LEVEL_DRAM;
+        thread->llc += level == LEVEL_DRAM;
+    }
+
+    uint64_t page = line >> lookup->outer.page_line_bits;
+    if (!tlb_touch(&lookup->code_tlb, page)) {
+        data_side_miss_tlb(&lookup->data, page);
+        fetch_event |= FETCH_EVENT_TLB_MISS;
+    }
+    unsigned farthest = MAX(level, fetch_event >> FETCH_EVENT_LEVEL_SHIFT & ACCESS_LEVEL_MASK);
+    unsigned misses = MIN(MAX_MISSES, (fetch_event >> FETCH_EVENT_MISSES_SHIFT) + 1);
+    return (fetch_event & ((1U << FETCH_EVENT_LEVEL_SHIFT) - 1)) | FETCH_EVENT_DECODED |
+           farthest << FETCH_EVENT_LEVEL_SHIFT | misses << FETCH_EVENT_MISSES_SHIFT;
+}
+
+/* A branch's target starts an entry. Other code first fills up the one before it. */
+bool lookup_has_entries(struct lookup *lookup, const struct block *block, unsigned fetch_event)
+{
+    unsigned size = lookup->entry_uops;
+    unsigned count =
+        (block->decoded_uops + (fetch_event & FETCH_EVENT_TAKEN ? size - 1 : size / 2)) / size;
+    bool has_all = true;
+    for (unsigned entry = 0; entry < count; entry++)
+        has_all &= near_cache_touch(&lookup->uop_cache,
+                                    scatter(scatter(block->address + entry) >> 32) >> 32);
+    return has_all;
+}

@@ -1,0 +1,29 @@
+/* What the files of the lookup half share. */
+#ifndef TAKT_SIM_MODEL_LOOKUP_STATE_H
+#define TAKT_SIM_MODEL_LOOKUP_STATE_H
+
+#include "sim/model/data_side.h"
+#include "sim/model/lookup.h"
+#include "sim/model/predictor.h"
+
+struct lookup {
+    struct event_writer *writer;
+    struct block *previous;
+    uint64_t code_line;
+    uint64_t string_line, string_source;
+    unsigned always_decoded; /* FETCH_EVENT_DECODED if there is no micro-op cache */
+    unsigned entry_uops;     /* of that cache; 0 if it is counted by lines */
+    struct near_cache l1i, uop_cache, l1_btb, l2_btb;
+    bool has_l2_btb;
+    bool predicts_perfectly, fetches_perfectly; /* asked only after a miss */
+    /* Each changes when its caches evict. A block that hit since then need not be looked up. */
+    uint64_t fetch_epoch, target_epoch;
+    struct tlb code_tlb;
+    struct miss_counts misses[2]; /* outside the selection, and inside it */
+    struct data_side data;
+    struct stores stores;
+    struct predictor predictor;
+    struct outer_caches outer;
+};
+
+#endif

@@ -1,0 +1,19 @@
+/* A mark travels with the events, and learns the time at which the core came to it. The model does
+ * not look inside. */
+#ifndef TAKT_SIM_MODEL_MARK_H
+#define TAKT_SIM_MODEL_MARK_H
+
+#include <stdint.h>
+
+struct mark {
+    uint64_t meaning; /* 63 bits */
+    uint64_t instructions;
+};
+
+struct mark_listener {
+    /* `ticks` are all that the thread has charged to counted blocks before the mark. */
+    void (*hear)(void *context, struct mark mark, uint64_t ticks);
+    void *context;
+};
+
+#endif

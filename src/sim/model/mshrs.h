@@ -1,0 +1,48 @@
+/* When lines that missed arrive. Misses overlap, up to the L1's buffers and each level's bandwidth.
+ */
+#ifndef TAKT_SIM_MODEL_MSHRS_H
+#define TAKT_SIM_MODEL_MSHRS_H
+
+#include "machine/cpu/parameters.h"
+#include "sim/model/counters.h"
+#include "sim/model/events.h"
+
+enum {
+    MAX_FILL_BUFFERS = 128,
+    MAX_WALKERS = 8,
+};
+
+struct mshrs {
+    uint64_t latencies[LEVEL_COUNT];  /* beyond a hit's, in cycles */
+    uint64_t line_ticks[LEVEL_COUNT]; /* for which a line occupies the level */
+    uint64_t level_free[LEVEL_COUNT]; /* the tick from which it can start on another */
+    uint64_t buffers_free[MAX_FILL_BUFFERS], walkers_free[MAX_WALKERS];
+    unsigned next_buffer, buffer_count, next_walker, walker_count;
+    bool streams_writes;
+    uint64_t tlb_latency, walk_latency;
+    uint64_t *lines; /* by place in the L1: the cycle of arrival, above two bits for its level */
+};
+
+void mshrs_init(struct mshrs *mshrs, const struct cpu_parameters *cpu);
+void mshrs_free(struct mshrs *mshrs);
+
+/* The cycle in which an access that issues in `issue` has its physical address. */
+uint64_t mshrs_translate(struct mshrs *mshrs, struct access access, uint64_t dispatch,
+                         uint64_t issue);
+
+/* Starts the access's miss. It was dispatched in cycle `dispatch`. */
+void mshrs_start(struct mshrs *mshrs, struct access access, bool is_store, uint64_t dispatch,
+                 uint64_t issue);
+
+/* The cycle from which an access to the line is as fast as a hit. */
+static inline uint64_t mshrs_ready(const struct mshrs *mshrs, unsigned line)
+{
+    return mshrs->lines[line] >> 2;
+}
+
+static inline enum cause mshrs_cause(const struct mshrs *mshrs, unsigned line)
+{
+    return CAUSE_TLB + (mshrs->lines[line] & ACCESS_LEVEL_MASK);
+}
+
+#endif

@@ -1,0 +1,126 @@
+#include "sim/model/outer_caches.h"
+
+#include "base/hot.h"
+
+#include <glib.h>
+
+enum {
+    SEEN_PAGE_BITS = 24,
+    LANES = 8,
+    HOST_LINE_BYTES = 64,
+};
+
+typedef int32_t lanes __attribute__((vector_size(LANES * sizeof(int32_t)), aligned(4), may_alias));
+
+unsigned line_bits_of(const struct cpu_parameters *cpu)
+{
+    return g_bit_storage((unsigned)cpu->line_bytes) - 1;
+}
+
+static struct outer_cache new_cache(double kib, double ways, unsigned line_bits)
+{
+    struct outer_cache cache = {.ways = (unsigned)ways};
+    cache.sets = (unsigned)(((uint64_t)kib << 10 >> line_bits) / cache.ways);
+    cache.stride = (cache.ways + LANES - 1) / LANES * LANES;
+    /* Zeroed lazily, as most of a last level is never used. A set reads the tag before it. */
+    cache.memory =
+        g_malloc0((size_t)cache.sets * cache.stride * sizeof *cache.tags + HOST_LINE_BYTES);
+    cache.tags = (uint32_t *)((char *)cache.memory + HOST_LINE_BYTES -
+                              (uintptr_t)cache.memory % HOST_LINE_BYTES);
+    return cache;
+}
+
+void outer_caches_init(struct outer_caches *caches, const struct cpu_parameters *cpu)
+{
+    unsigned line_bits = line_bits_of(cpu);
+    caches->l2 = new_cache(cpu->l2_kib, cpu->l2_ways, line_bits);
+    caches->l3 = new_cache(cpu->l3_kib, cpu->l3_ways, line_bits);
+    caches->page_line_bits = PAGE_BITS - line_bits;
+    caches->seen_pages = g_new0(uint64_t, (1 << SEEN_PAGE_BITS) / 64);
+}
+
+void outer_caches_free(struct outer_caches *caches)
+{
+    g_free(caches->l2.memory);
+    g_free(caches->l3.memory);
+    g_free(caches->seen_pages);
+}
+
+/* How deep in its set a line lies is hard to predict, so nothing here branches on it. */
+ALWAYS_INLINE bool touch_ways(struct outer_cache *cache, uint32_t physical_line, uint64_t line,
+                              int32_t stride)
+{
+    const lanes first_ways = {1, 2, 3, 4, 5, 6, 7, 8};
+    int32_t tag = (int32_t)(scatter(line) >> 32) | 1;
+    unsigned sets = cache->sets;
+    size_t number = sets & (sets - 1) ? physical_line % sets : physical_line & (sets - 1);
+    uint32_t *set = &cache->tags[number * stride];
+    lanes depth = {0}; /* counted from 1, and in the end the same in every lane */
+#pragma GCC unroll 2
+    for (int32_t way = 0; way < stride; way += LANES)
+        depth |= (*(lanes *)&set[way] == tag) & (first_ways + way);
+    depth |= __builtin_shufflevector(depth, depth, 4, 5, 6, 7, 0, 1, 2, 3);
+    depth |= __builtin_shufflevector(depth, depth, 2, 3, 0, 1, 6, 7, 4, 5);
+    depth |= __builtin_shufflevector(depth, depth, 1, 0, 3, 2, 5, 4, 7, 6);
+    bool is_present = depth[0];
+    depth |= (depth == 0) & (int32_t)cache->ways;
+#pragma GCC unroll 2
+    for (int32_t way = stride - LANES; way >= 0; way -= LANES) {
+        lanes *own = (lanes *)&set[way], stays = first_ways + way > depth;
+        *own = (*own & stays) | (*(lanes *)&set[way - 1] & ~stays);
+    }
+    set[0] = (uint32_t)tag;
+    return is_present;
+}
+
+/* The usual shapes get a search with no loop. */
+ALWAYS_INLINE bool touch(struct outer_cache *cache, uint32_t physical_line, uint64_t line)
+{
+    if (!cache->sets)
+        return false;
+    if (cache->stride == 2 * LANES)
+        return touch_ways(cache, physical_line, line, 2 * LANES);
+    if (cache->stride == LANES)
+        return touch_ways(cache, physical_line, line, LANES);
+    return touch_ways(cache, physical_line, line, (int32_t)cache->stride);
+}
+
+static bool is_first_sight(struct outer_caches *caches, uint64_t page)
+{
+    /* Neighbouring pages keep neighbouring bits, so that a small program touches few of them. */
+    uint64_t bit = (page + (scatter(page >> SEEN_PAGE_BITS) >> 40)) % (1 << SEEN_PAGE_BITS);
+    uint64_t *word = &caches->seen_pages[bit / 64], before = *word;
+    *word |= UINT64_C(1) << bit % 64;
+    return *word != before;
+}
+
+TUNED_FOR_HOST static enum level miss_l2(struct outer_caches *caches, uint32_t physical_line,
+                                         uint64_t line, bool is_store)
+{
+    if (touch(&caches->l3, physical_line, line))
+        return LEVEL_L3;
+    unsigned bits = caches->page_line_bits;
+    if (!is_first_sight(caches, line >> bits))
+        return LEVEL_DRAM;
+    bool is_near = is_store || !caches->l3.sets;
+    for (unsigned i = 0; i < 1U << bits; i++) {
+        uint32_t physical = (physical_line >> bits << bits) + i;
+        touch(&caches->l3, physical, (line >> bits << bits) + i);
+        if (is_near)
+            touch(&caches->l2, physical, (line >> bits << bits) + i);
+    }
+    return is_near ? LEVEL_L2 : LEVEL_L3;
+}
+
+TUNED_FOR_HOST enum level outer_caches_fetch(struct outer_caches *caches, uint64_t line,
+                                             bool is_store)
+{
+    /* These caches see physical addresses, and a kernel scatters pages over them. */
+    unsigned bits = caches->page_line_bits;
+    uint64_t page = line >> bits, frame = scatter(page);
+    uint32_t first = (uint32_t)(scatter(frame ^ frame >> 32) >> 32 << bits);
+    uint32_t physical_line = first + (uint32_t)(line - (page << bits));
+    if (likely(touch(&caches->l2, physical_line, line)))
+        return LEVEL_L2;
+    return miss_l2(caches, physical_line, line, is_store);
+}

@@ -1,0 +1,38 @@
+/* The level 2 and level 3 caches, which hold both code and data. Set-associative, LRU, tags only.
+ */
+#ifndef TAKT_SIM_MODEL_OUTER_CACHES_H
+#define TAKT_SIM_MODEL_OUTER_CACHES_H
+
+#include "machine/cpu/parameters.h"
+#include "sim/model/events.h"
+
+enum {
+    PAGE_BITS = 12
+};
+
+struct outer_cache {
+    uint32_t *tags; /* each set's most recent first */
+    unsigned sets, ways;
+    unsigned stride; /* the ways, padded to whole vectors */
+    void *memory;
+};
+
+struct outer_caches {
+    struct outer_cache l2, l3;
+    uint64_t *seen_pages;    /* a bit for each, by hash */
+    unsigned page_line_bits; /* log2 of the lines in a page */
+};
+
+unsigned line_bits_of(const struct cpu_parameters *cpu);
+
+void outer_caches_init(struct outer_caches *caches, const struct cpu_parameters *cpu);
+void outer_caches_free(struct outer_caches *caches);
+
+/* Fetches a line that missed in level 1. Returns the level that had it.
+ *
+ * The kernel has handled a page before a program first touches it. One that is written first was
+ * just cleared, and is in level 2. Any other is taken to be a file's that is in use, and in the
+ * last level. */
+enum level outer_caches_fetch(struct outer_caches *caches, uint64_t line, bool is_store);
+
+#endif

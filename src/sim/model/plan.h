@@ -1,0 +1,82 @@
+/* A block of code as the model takes it: micro-ops, with what they need and what they hold. */
+#ifndef TAKT_SIM_MODEL_PLAN_H
+#define TAKT_SIM_MODEL_PLAN_H
+
+#include "machine/cpu/parameters.h"
+#include "machine/isa/instruction.h"
+
+#include <math.h>
+
+/* A port that is never busy, for work that needs none. */
+#define PORT_FREE (UINT32_C(1) << 31)
+
+/* The lowest ports are those for loads and stores. */
+static inline unsigned memory_port_count(const struct cpu_parameters *cpu)
+{
+    double min = fmax(cpu->loads_per_cycle, cpu->stores_per_cycle);
+    return (unsigned)fmin(fmax(cpu->accesses_per_cycle, min),
+                          cpu->loads_per_cycle + cpu->stores_per_cycle);
+}
+
+static inline bool binds_round_robin(const struct cpu_parameters *cpu)
+{
+    return cpu->binds_ports && !cpu->in_order;
+}
+
+enum uop_kind {
+    UOP_PLAIN,
+    UOP_LOAD,  /* its latency is added to that of the memory that serves it */
+    UOP_STORE, /* its first source is its data, and the others make its address */
+    UOP_HELD,  /* takes its ports `hold` times: an unpipelined unit, or a run of like micro-ops */
+    UOP_ATOMIC,
+    UOP_SERIALISE,
+    UOP_MICROCODE, /* nothing is dispatched until it is done */
+    UOP_ROB_CHECK, /* the model's own: a place in a long block where it looks for a full window */
+};
+
+struct uop {
+    uint32_t ports; /* it issues on any one of these */
+    union {
+        uint32_t
+            preferred; /* those of them that it tries first, as its neighbours need the others */
+        uint32_t port_group; /* or, where ports are dealt in turn, those that share the turn */
+        uint32_t claims; /* or, of a UOP_ROB_CHECK, those on scheduled ports since the last one */
+    };
+    uint8_t reads[3];
+    uint8_t writes[2];
+    uint8_t kind : 7;
+    bool leads : 1; /* in order: it can only be the first to issue in a cycle */
+    uint8_t slots;  /* of the rename width and the window; on its instruction's last micro-op */
+    uint8_t hold;
+    uint8_t next_shape; /* the core's own: see block.h */
+    int16_t latency;    /* negative where it stands for a source that may come late */
+    uint16_t instruction;
+    union {
+        uint8_t slack;     /* in order: cycles that it can wait without holding up those behind */
+        uint8_t port_wait; /* where ports are dealt: cycles that it waits for its own */
+    };
+    uint16_t dependence_entry; /* the core's own: a load's, in the memory-dependence predictor */
+};
+
+struct planned_instruction {
+    const struct instruction *instruction;
+    uint8_t slots;        /* 0 if it is fused with the one before */
+    uint8_t decoded_uops; /* the same, before the renamer splits any */
+};
+
+struct plan {
+    uint64_t address;
+    uint32_t scheduled; /* the ports whose micro-ops wait in the scheduler */
+    const struct planned_instruction *instructions;
+    unsigned instruction_count;
+    /* In order. An instruction that loads has one UOP_LOAD; one that stores, one later UOP_STORE.
+     * A repeated string instruction has neither: its accesses go to `steps`. */
+    const struct uop *uops;
+    unsigned uop_count;
+    /* What a repeated string instruction, always the block's last, does for each line or element.
+     */
+    const struct uop *steps;
+    unsigned step_count;
+};
+
+#endif

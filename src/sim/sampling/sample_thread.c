@@ -1,0 +1,356 @@
+#include "sim/sampling/sample_thread.h"
+
+#include "sim/sampling/sample_clock.h"
+#include "sim/sampling/sample_filter.h"
+#include "trace/format/trace.h"
+
+/* In instructions. */
+static const int64_t stage_lengths[] = {
+    [STAGE_EXACT] = 10000000,
+    [STAGE_WINDOW] = 40000,
+    [STAGE_SKIP] = 1100000, /* on average */
+    [STAGE_WARM] = 160000,
+};
+
+enum {
+    /* A visit to the selection that follows untimed code starts from another place's pipeline. That
+     * is an error of some tens of cycles, so short visits keep the timing going for longer. */
+    LONG_VISIT = 50000,
+    SHORT_TAIL = 2000,
+    LONG_TAIL = 1000000,
+    FIRST_EXACT_STAGES = 3,
+    /* Code that overflows the instruction cache warms the predictor too slowly, and varies too much
+     * between windows. So it is timed in full: from a window with the first of these misses in a
+     * thousand instructions, until a stage with fewer than the second. */
+    SPRAWLING_MISSES = 8,
+    SETTLED_MISSES = 4,
+    CODE_LINE_BITS = 6,
+    CODE_LINES = 2048,
+};
+
+enum action {
+    ACTION_TIME,
+    ACTION_WARM,
+    ACTION_FILTER, /* only accesses to lines that were not used lately reach the caches */
+    ACTION_IGNORE,
+};
+
+struct sample_thread {
+    int64_t left[2]; /* until the next decision: outside the selection, and inside */
+    uint64_t instructions;
+    enum action action;
+    enum form form;
+    bool is_inside;
+    const uint64_t *unfiltered; /* the first of the words in hand that the filter is still to get */
+    struct sampled_block *string; /* the latest block that ends in a string instruction */
+    struct lookup *lookup;
+    enum stage stage;
+    int64_t stage_length;
+    uint64_t visit_start, windows;
+    uint64_t string_accesses; /* too few so far to count as an instruction */
+    struct sample_run *run;
+    struct fast_thread *fast;
+    struct sample_totals *totals;
+    struct sample_clock *clock; /* NULL unless it samples */
+    struct block *parked;
+    struct sample_filter *filter;    /* NULL until it is needed */
+    uint32_t code_lines[CODE_LINES]; /* that blocks have started in during this skip */
+    struct miss_counts misses;       /* before the stage */
+};
+
+static const uint64_t no_accesses[] = {~TRACE_PAYLOAD_MASK};
+
+struct block *sample_run_form(struct sample_run *run, struct sampled_block *block, enum form form)
+{
+    struct engine *fast = &run->fast->engine;
+    if (unlikely(!block->forms[form]))
+        block->forms[form] = fast->prepare(fast, block->address, block->instructions, block->count,
+                                           block->is_counted, block->uops);
+    return block->forms[form];
+}
+
+struct sample_thread *sample_thread_new(struct sample_run *run, struct thread_counters *counters)
+{
+    struct sample_thread *thread = g_new0(struct sample_thread, 1);
+    thread->run = run;
+    thread->fast = run->fast->engine.start_thread(&run->fast->engine, counters);
+    thread->lookup = thread->fast->lookup;
+    thread->parked = g_new(struct block, 1);
+    thread->is_inside = true;
+    thread->left[true] = INT64_MAX;
+    if (run->fast->options.samples) {
+        thread->totals = g_new0(struct sample_totals, 1);
+        thread->totals->counters = counters;
+        g_ptr_array_add(run->totals, thread->totals);
+        thread->clock =
+            sample_clock_new(thread->fast->core, &thread->totals->exact, run->estimate.group_ticks);
+        thread->left[true] = thread->stage_length = FIRST_EXACT_STAGES * stage_lengths[STAGE_EXACT];
+    }
+    return thread;
+}
+
+void sample_thread_resume(struct sample_thread *thread)
+{
+    handoff_select(thread->run->fast->handoff, stage_is_timed(thread->stage)
+                                                   ? handoff_to_core(thread->fast->core)
+                                                   : sample_clock_recipient(thread->clock));
+}
+
+enum form sample_thread_form(const struct sample_thread *thread)
+{
+    return thread->stage == STAGE_EXACT ? FORM_EXACT : FORM_SAMPLED;
+}
+
+static void end_stage(struct sample_thread *thread, bool is_last)
+{
+    struct sample_totals *totals = thread->totals;
+    uint64_t work = (uint64_t)(thread->stage_length - thread->left[true]);
+    struct miss_counts before = thread->misses, *exact = &totals->exact.misses;
+    thread->misses = lookup_misses(thread->lookup);
+    if (thread->stage == STAGE_EXACT) {
+        exact->mispredicts += thread->misses.mispredicts - before.mispredicts;
+        exact->l1d += thread->misses.l1d - before.l1d;
+        exact->l1i += thread->misses.l1i - before.l1i;
+        exact->llc += thread->misses.llc - before.llc;
+    } else {
+        totals->work += work;
+    }
+    sample_clock_end_stage(thread->clock, thread->run->fast->handoff,
+                           (struct stage_end){thread->instructions, (uint8_t)thread->stage,
+                                              thread->windows % SAMPLE_GROUPS, is_last});
+    if (thread->stage == STAGE_WINDOW) {
+        totals->window_work += work;
+        thread->windows++;
+        thread->run->windows++;
+    }
+}
+
+void sample_thread_end(struct sample_thread *thread)
+{
+    struct engine *fast = &thread->run->fast->engine;
+    if (thread->clock)
+        end_stage(thread, true);
+    fast->end_thread(fast, thread->fast);
+    sample_filter_free(thread->filter);
+    g_free(thread->parked);
+    g_free(thread);
+}
+
+static enum stage stage_after(const struct sample_thread *thread)
+{
+    uint64_t misses = lookup_misses(thread->lookup).l1i - thread->misses.l1i;
+    uint64_t rate = 1000 * misses / (uint64_t)thread->stage_length;
+    if (thread->stage == STAGE_EXACT)
+        return rate >= SETTLED_MISSES ? STAGE_EXACT : STAGE_WINDOW;
+    if (thread->stage == STAGE_WINDOW)
+        return rate >= SPRAWLING_MISSES ? STAGE_EXACT : STAGE_SKIP;
+    return thread->stage == STAGE_WARM ? STAGE_WINDOW : thread->stage + 1;
+}
+
+static void next_stage(struct sample_thread *thread)
+{
+    enum stage next = stage_after(thread);
+    end_stage(thread, false);
+    thread->stage = next;
+    int64_t length = stage_lengths[thread->stage];
+    /* Even gaps could fall into step with one of the program's loops. */
+    if (thread->stage == STAGE_SKIP)
+        length = length / 2 + (int64_t)(scatter(scatter(thread->windows) >> 32) >> 32) % length;
+    if (thread->stage == STAGE_SKIP && thread->filter) {
+        sample_filter_forget(thread->filter);
+        memset(thread->code_lines, 0, sizeof thread->code_lines);
+    }
+    thread->left[true] = thread->stage_length = length;
+    sample_thread_resume(thread);
+}
+
+void sample_thread_pause(void *context, const uint64_t *end)
+{
+    struct sample_thread *thread = context;
+    if (!thread->unfiltered)
+        return;
+    if (!thread->filter)
+        thread->filter = sample_filter_new(thread->run->fast->cpu, thread->lookup);
+    sample_filter_take(thread->filter, thread->unfiltered, end);
+    thread->unfiltered = NULL;
+}
+
+static enum action untimed_action(const struct sample_thread *thread)
+{
+    return thread->stage == STAGE_SKIP ? ACTION_FILTER : ACTION_WARM;
+}
+
+static enum action action_inside(struct sample_thread *thread)
+{
+    if (!thread->is_inside)
+        thread->visit_start = thread->instructions;
+    if (thread->left[true] <= 0)
+        next_stage(thread);
+    return stage_is_timed(thread->stage) ? ACTION_TIME : untimed_action(thread);
+}
+
+static enum action action_outside(struct sample_thread *thread)
+{
+    bool skips = thread->run->fast->options.skips_outside;
+    if (thread->is_inside && stage_is_timed(thread->stage) && (thread->instructions || !skips)) {
+        bool was_long = thread->instructions - thread->visit_start >= LONG_VISIT;
+        thread->left[false] = was_long || skips ? SHORT_TAIL : LONG_TAIL;
+        return ACTION_TIME;
+    }
+    thread->left[false] = INT64_MAX;
+    return skips ? ACTION_IGNORE : untimed_action(thread);
+}
+
+OUT_OF_LINE static void decide(struct sample_thread *thread, struct sampled_block *block,
+                               const uint64_t *words)
+{
+    sample_thread_pause(thread, words);
+    enum action former = thread->action;
+    thread->action = block->is_counted ? action_inside(thread) : action_outside(thread);
+    thread->is_inside = block->is_counted;
+    thread->form = block->is_counted ? sample_thread_form(thread) : FORM_EXACT;
+    /* The lookup goes back to its last block when it gets the next. By then another thread may
+     * have that block's history, so it is left with a copy. */
+    if (former <= ACTION_WARM && thread->action > ACTION_WARM) {
+        *thread->parked = *sample_run_form(thread->run, block, thread->form);
+        lookup_warm(thread->lookup, thread->parked, no_accesses);
+    }
+}
+
+/* The data before it goes first, or the order would depend on how the trace was cut up. */
+OUT_OF_LINE static void keep_code(struct sample_thread *thread, uint64_t address,
+                                  const uint64_t *words)
+{
+    sample_thread_pause(thread, words);
+    lookup_warm_code(thread->lookup, address);
+}
+
+ALWAYS_INLINE void leave_to_filter(struct sample_thread *thread, const struct sampled_block *block,
+                                   const uint64_t *words)
+{
+    uint32_t line = (uint32_t)(block->address >> CODE_LINE_BITS);
+    if (unlikely(thread->code_lines[line % CODE_LINES] != line)) {
+        thread->code_lines[line % CODE_LINES] = line;
+        keep_code(thread, block->address, words);
+    }
+    if (unlikely(!thread->unfiltered))
+        thread->unfiltered = words;
+}
+
+static const uint64_t *end_of_accesses(const uint64_t *words)
+{
+    while (!trace_is_block(*words))
+        words++;
+    return words;
+}
+
+static void weigh_in_window(struct sample_thread *thread, struct sampled_block *block,
+                            uint64_t weight)
+{
+    if (unlikely(!block->group_weights))
+        block->group_weights = arena_take(&thread->run->weights, SAMPLE_GROUPS * sizeof(uint64_t));
+    block->group_weights[thread->windows % SAMPLE_GROUPS] += weight;
+}
+
+static bool is_in_window(const struct sample_thread *thread)
+{
+    return thread->action == ACTION_TIME && thread->form == FORM_SAMPLED;
+}
+
+static void count_string(struct sample_thread *thread, struct sampled_block *block,
+                         const uint64_t *words)
+{
+    uint64_t accesses = (uint64_t)(end_of_accesses(words) - words);
+    block->string_accesses[thread->form] += accesses;
+    thread->string_accesses += accesses;
+    thread->left[block->is_counted] -= (int64_t)(thread->string_accesses / RUN_WEIGHT);
+    thread->string_accesses %= RUN_WEIGHT;
+    if (is_in_window(thread))
+        weigh_in_window(thread, block, accesses);
+}
+
+ALWAYS_INLINE void count_run(struct sample_thread *thread, struct sampled_block *block)
+{
+    thread->left[block->is_counted] -= block->count;
+    thread->instructions += (uint64_t)block->count * block->is_counted;
+    block->runs[thread->form]++;
+}
+
+OUT_OF_LINE static const uint64_t *
+execute_slowly(struct sample_thread *thread, struct sampled_block *block, const uint64_t *words)
+{
+    if (block->is_counted != thread->is_inside || thread->left[block->is_counted] <= 0)
+        decide(thread, block, words);
+    count_run(thread, block);
+    if (unlikely(block->is_string)) {
+        thread->string = block;
+        count_string(thread, block, words);
+    }
+    if (thread->action == ACTION_FILTER)
+        leave_to_filter(thread, block, words);
+    if (thread->action > ACTION_WARM)
+        return words;
+    struct block *form = sample_run_form(thread->run, block, thread->form);
+    if (thread->action == ACTION_WARM)
+        return lookup_warm(thread->lookup, form, words);
+    if (is_in_window(thread)) {
+        block->window_runs++;
+        weigh_in_window(thread, block, RUN_WEIGHT);
+    }
+    return lookup_execute(thread->lookup, form, words);
+}
+
+const uint64_t *sample_thread_execute(void *context, void *prepared, const uint64_t *words)
+{
+    struct sample_thread *thread = context;
+    struct sampled_block *block = prepared;
+    if (block->is_counted != thread->is_inside || thread->left[block->is_counted] <= 0 ||
+        block->is_string || thread->action == ACTION_TIME)
+        return execute_slowly(thread, block, words);
+    if (thread->action == ACTION_WARM) {
+        if (unlikely(!block->forms[thread->form]))
+            return execute_slowly(thread, block, words);
+        count_run(thread, block);
+        return lookup_warm(thread->lookup, block->forms[thread->form], words);
+    }
+    count_run(thread, block);
+    if (thread->action == ACTION_FILTER)
+        leave_to_filter(thread, block, words);
+    return words;
+}
+
+/* One string instruction may last for several stages. */
+const uint64_t *sample_thread_repeat(void *context, const uint64_t *words)
+{
+    struct sample_thread *thread = context;
+    struct sampled_block *block = thread->string;
+    if (!block)
+        return words;
+    if (thread->left[block->is_counted] <= 0) {
+        decide(thread, block, words);
+        if (thread->action <= ACTION_WARM)
+            lookup_warm(thread->lookup, sample_run_form(thread->run, block, thread->form),
+                        no_accesses);
+    }
+    count_string(thread, block, words);
+    if (thread->action == ACTION_TIME)
+        return lookup_repeat(thread->lookup, words);
+    if (thread->action == ACTION_WARM)
+        return lookup_warm_repeat(thread->lookup, words);
+    if (thread->action == ACTION_FILTER)
+        leave_to_filter(thread, block, words);
+    return words;
+}
+
+void sample_thread_listen(void *context, struct mark_listener listener)
+{
+    struct sample_thread *thread = context;
+    core_listen(thread->fast->core,
+                thread->clock ? sample_clock_listen(thread->clock, listener) : listener);
+}
+
+void sample_thread_mark(void *context, struct mark mark)
+{
+    struct sample_thread *thread = context;
+    thread->run->fast->engine.mark(thread->fast, mark);
+}

@@ -1,0 +1,78 @@
+#include "tools/suite/watcher.h"
+
+#include "trace/qemu/segment.h"
+
+struct block_observer {
+    struct watch *watch;
+    struct journal *journal;
+    GThread *thread;
+    _Atomic bool is_stopping;
+};
+
+/* The program could write over the slot, so nothing in it is trusted. */
+static void answer(struct block_observer *block_observer, struct watch_slot *slot)
+{
+    g_autofree char *path = g_strndup(slot->path, sizeof slot->path - 1);
+    uint32_t event = slot->event;
+    if (event < WATCH_EVENTS)
+        journal_note(block_observer->journal, event, path);
+    atomic_store(&slot->state, SLOT_FREE);
+    futex_wake(&slot->state);
+}
+
+static void *serve(void *context)
+{
+    struct block_observer *block_observer = context;
+    struct watch *watch = block_observer->watch;
+    for (;;) {
+        uint32_t posts = atomic_load(&watch->posts);
+        if (block_observer->is_stopping)
+            return NULL;
+        for (struct watch_slot *slot = watch->slots; slot < watch->slots + WATCH_SLOTS; slot++)
+            if (atomic_load(&slot->state) > SLOT_FILLING)
+                answer(block_observer, slot);
+        futex_sleep_while(&watch->posts, posts);
+    }
+}
+
+struct block_observer *watcher_start(struct journal *journal, struct error *error)
+{
+    int segment;
+    struct watch *watch = segment_new(sizeof *watch, &segment, error);
+    if (!watch)
+        return NULL;
+    g_autofree char *id = g_strdup_printf("%d", segment);
+    g_setenv(WATCH_VARIABLE, id, true);
+    struct block_observer *block_observer = g_new0(struct block_observer, 1);
+    block_observer->watch = watch;
+    block_observer->journal = journal;
+    block_observer->thread = g_thread_new("watcher", serve, block_observer);
+    return block_observer;
+}
+
+static const char *find_gap(const struct watch *watch)
+{
+    static const char *const reasons[GAP_KINDS] = {
+        [GAP_ARCHITECTURE] = "takt does not know this architecture's system calls",
+        [GAP_PATH] = "it used a path that takt could not follow",
+        [GAP_SOCKET] = "it opened a socket that has no path",
+        [GAP_ESCAPE] = "it changed its root or its mounts, or opened files without a path",
+    };
+    if (!watch->plugins || watch->native_execs)
+        return "it ran a program that takt could not trace";
+    uint32_t gap = watch->gap;
+    return reasons[gap < GAP_KINDS ? gap : GAP_PATH];
+}
+
+const char *watcher_stop(struct block_observer *block_observer)
+{
+    block_observer->is_stopping = true;
+    atomic_fetch_add(&block_observer->watch->posts, 1);
+    futex_wake(&block_observer->watch->posts);
+    g_thread_join(block_observer->thread);
+    g_unsetenv(WATCH_VARIABLE);
+    const char *gap = find_gap(block_observer->watch);
+    segment_free(block_observer->watch);
+    g_free(block_observer);
+    return gap;
+}

@@ -1,0 +1,25 @@
+/* Saves a trace on its way to a sink. */
+#ifndef TAKT_TRACE_FILE_WRITER_H
+#define TAKT_TRACE_FILE_WRITER_H
+
+#include "base/output_file.h"
+#include "trace/file/facts.h"
+
+struct trace_writer;
+
+extern const struct output_kind trace_kind;
+
+/* Puts itself in front of `sink`. A device or a pipe is written to as the trace comes. */
+struct trace_writer *trace_writer_new(struct output_file output,
+                                      const struct trace_setting *setting, struct trace_sink *sink,
+                                      struct error *error);
+
+/* For a doubt about the run that a replay could not find again. */
+void trace_writer_warn(struct trace_writer *writer, const char *warning);
+
+/* Ends the file, and only now replaces one that was there. Reports any write that has failed. */
+bool trace_writer_finish(struct trace_writer *writer, const struct tracer_result *result,
+                         const struct process_tree *process_tree, struct error *error);
+void trace_writer_free(struct trace_writer *writer);
+
+#endif

@@ -1,0 +1,323 @@
+#include "trace/qemu/qemu.h"
+
+#include "trace/format/api_argument.h"
+#include "trace/format/control.h"
+#include "trace/format/watched.h"
+#include "trace/qemu/hermetic.h"
+#include "trace/qemu/qemu_cpu.h"
+#include "trace/qemu/qemu_variables.h"
+
+#include <glib.h>
+#include <sys/personality.h>
+
+#define PLUGIN_NAME "takt-plugin.so"
+#define SETUP_ADVICE "`takt setup %s` builds a QEMU with plugins; or give one to --qemu"
+/* A second arena of QEMU's would appear at any moment, and move the program's later mappings. */
+#define ARENAS "MALLOC_ARENA_MAX"
+/* As -E, but out of sight of `ps`. */
+#define GUEST_VARIABLES "QEMU_SET_ENV"
+
+/* -E, which sets a variable for the program alone, splits its argument at commas. */
+static bool fits_option(const char *variable)
+{
+    return strchr(variable, '=') && !strchr(variable, ',');
+}
+
+/* These would act on QEMU's own loader. */
+static bool is_for_loader(const char *variable)
+{
+    return g_str_has_prefix(variable, "LD_") && fits_option(variable);
+}
+
+static bool is_hidden_from_qemu(const char *variable)
+{
+    g_autofree char *name = g_strndup(variable, strcspn(variable, "="));
+    return qemu_variables_contain(name) || is_for_loader(variable) ||
+           (strcmp(name, ARENAS) == 0 && fits_option(variable));
+}
+
+char **qemu_environment(char *const *environment)
+{
+    g_autoptr(GStrvBuilder) kept = g_strv_builder_new();
+    g_autoptr(GString) passed = g_string_new(NULL);
+    for (char *const *variable = environment; *variable; variable++) {
+        if (is_for_loader(*variable))
+            g_string_append_printf(passed, "%s%s", passed->len ? "," : GUEST_VARIABLES "=",
+                                   *variable);
+        else if (!is_hidden_from_qemu(*variable))
+            g_strv_builder_add(kept, *variable);
+    }
+    if (passed->len)
+        g_strv_builder_add(kept, passed->str);
+    return g_environ_setenv(g_strv_builder_end(kept), ARENAS, "1", false);
+}
+
+static bool find_emulator(struct qemu *qemu, const struct arch *arch, const char *requested,
+                          struct error *error)
+{
+    qemu->path = g_find_program_in_path(requested ? requested : arch->qemu);
+    if (qemu->path)
+        return true;
+    if (requested) {
+        error_set(error, "cannot run the QEMU %s: there is no such executable file", requested);
+        return error_advise(error, "give --qemu the path of %s", arch->qemu);
+    }
+    error_set(error, "%s, the QEMU that runs %s programs, is not in PATH", arch->qemu, arch->name);
+    return error_advise(error, "install it (`apt install qemu-user`), or give its path to --qemu");
+}
+
+/* Returns what QEMU prints for an option. */
+static char *ask(const struct qemu *qemu, char *option, struct error *error)
+{
+    char *arguments[] = {qemu->path, option, NULL};
+    char *answer = NULL;
+    g_autoptr(GError) failure = NULL;
+    if (!g_spawn_sync(NULL, arguments, qemu->environment, G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL,
+                      &answer, NULL, NULL, &failure))
+        error_set(error, "cannot run the QEMU %s: %s", qemu->path, failure->message);
+    return answer;
+}
+
+static bool ask_version(struct qemu *qemu, const struct arch *arch, struct error *error)
+{
+    g_autofree char *banner = ask(qemu, "--version", error);
+    if (!banner)
+        return false;
+    const char *version = strstr(banner, " version ");
+    if (!g_str_has_prefix(banner, "qemu-") || !version) {
+        error_set(error, "%s is not a user-mode QEMU, to judge by its --version", qemu->path);
+        return error_advise(error, "give --qemu the path of %s", arch->qemu);
+    }
+    version += strlen(" version ");
+    qemu->version = g_strndup(version, strspn(version, "0123456789."));
+    qemu->release = qemu_release_of(qemu->version);
+    if (qemu->release >= QEMU_OLDEST)
+        return true;
+    error_set(error, "%s is QEMU %s, and takt needs 7.2 or later", qemu->path, qemu->version);
+    return error_advise(error, "give --qemu a later one, with plugins");
+}
+
+int qemu_release_of(const char *version)
+{
+    char *end;
+    int major = (int)strtol(version, &end, 10);
+    return QEMU_RELEASE(major, *end ? (int)strtol(end + 1, NULL, 10) : 0);
+}
+
+char *qemu_cache_folder(void)
+{
+    return g_build_filename(g_get_user_cache_dir(), "takt", "qemu", NULL);
+}
+
+/* One that no longer starts, as after an upgrade of the system, is passed over. */
+static bool find_in_cache(struct qemu *qemu, const struct arch *arch)
+{
+    g_autofree char *folder = qemu_cache_folder();
+    struct error ignored;
+    qemu->path = g_build_filename(folder, arch->qemu, NULL);
+    if (g_file_test(qemu->path, G_FILE_TEST_IS_EXECUTABLE) && ask_version(qemu, arch, &ignored))
+        return true;
+    g_clear_pointer(&qemu->path, g_free);
+    g_clear_pointer(&qemu->version, g_free);
+    return false;
+}
+
+char *qemu_find_plugin(struct error *error)
+{
+    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+    if (!self) {
+        error_set(error, "cannot find takt's plugin, as /proc is not mounted");
+        return NULL;
+    }
+    g_autofree char *directory = g_path_get_dirname(self);
+    g_autofree char *beside = g_build_filename(directory, PLUGIN_NAME, NULL);
+    if (g_file_test(beside, G_FILE_TEST_IS_REGULAR))
+        return g_steal_pointer(&beside);
+    g_autofree char *installed = g_canonicalize_filename("../lib/takt/" PLUGIN_NAME, directory);
+    if (g_file_test(installed, G_FILE_TEST_IS_REGULAR))
+        return g_steal_pointer(&installed);
+    error_set(error, "takt's QEMU plugin %s is missing, and so is %s", beside, installed);
+    error_advise(error, "`make` builds it, and `make install` installs it");
+    return NULL;
+}
+
+static bool lacks_plugins(const struct qemu *qemu, const struct arch *arch, struct error *error)
+{
+    error_set(error, "%s (%s) was built without plugin support", qemu->path, qemu->version);
+    return error_advise(error, SETUP_ADVICE, arch->name);
+}
+
+bool qemu_check_plugins(const struct qemu *qemu, const struct arch *arch, struct error *error)
+{
+    g_autofree char *usage = ask(qemu, "-h", error);
+    return usage && (strstr(usage, "\n-plugin ") || lacks_plugins(qemu, arch, error));
+}
+
+static void stop_randomization(struct qemu *qemu)
+{
+    int current = personality(0xffffffff);
+    if (qemu->release >= QEMU_RELEASE(8, 0) && !(current & ADDR_NO_RANDOMIZE))
+        qemu->former_personality = personality(current | ADDR_NO_RANDOMIZE);
+}
+
+bool qemu_randomizes_addresses(const struct qemu *qemu)
+{
+    int current = personality(0xffffffff);
+    return qemu->release >= QEMU_RELEASE(8, 0) && (current == -1 || !(current & ADDR_NO_RANDOMIZE));
+}
+
+struct qemu *qemu_find(const struct arch *arch, const char *requested, struct error *error)
+{
+    struct qemu *qemu = g_new0(struct qemu, 1);
+    qemu->former_personality = -1;
+    watched_note(requested ? WATCH_PROGRAM : WATCH_QEMU, requested ? requested : arch->qemu);
+    qemu->environment = g_environ_unsetenv(qemu_environment(environ), GUEST_VARIABLES);
+    bool is_found = (!requested && find_in_cache(qemu, arch)) ||
+                    (find_emulator(qemu, arch, requested, error) && ask_version(qemu, arch, error));
+    qemu->plugin = is_found ? qemu_find_plugin(error) : NULL;
+    if (!qemu->plugin) {
+        qemu_free(qemu);
+        return NULL;
+    }
+    watched_note(WATCH_CONTENTS, qemu->plugin);
+    stop_randomization(qemu);
+    return qemu;
+}
+
+void qemu_free(struct qemu *qemu)
+{
+    if (!qemu)
+        return;
+    if (qemu->former_personality != -1)
+        personality(qemu->former_personality);
+    g_free(qemu->path);
+    g_free(qemu->version);
+    g_free(qemu->plugin);
+    g_strfreev(qemu->environment);
+    g_free(qemu);
+}
+
+/* The oldest version of the plugin API that it accepts. The plugin asks which one it really has. */
+static int api_to_claim(const struct qemu *qemu)
+{
+    if (qemu->release >= QEMU_RELEASE(11, 1))
+        return 7;
+    return qemu->release >= QEMU_RELEASE(9, 0) ? 2 : 1;
+}
+
+GString *qemu_plugin_option(const struct qemu *qemu)
+{
+    GString *plugin = g_string_new(qemu->plugin);
+    g_string_replace(plugin, ",", ",,", 0);
+    return g_string_prepend(plugin, "file=");
+}
+
+void qemu_end_plugin_option(const struct qemu *qemu, GString *plugin)
+{
+    g_string_append_printf(plugin, "," API_ARGUMENT "%d", api_to_claim(qemu));
+}
+
+static void add_plugin_argument(GString *plugin, const char *key, const char *value)
+{
+    if (!value)
+        return;
+    g_autoptr(GString) escaped = g_string_new(value);
+    g_string_replace(escaped, ",", ",,", 0);
+    g_string_append_printf(plugin, ",%s%s", key, escaped->str);
+}
+
+uint64_t qemu_stack_bytes(const struct tracer_options *options)
+{
+    struct rlimit limit;
+    getrlimit(RLIMIT_STACK, &limit);
+    return stack_bytes_for(limit.rlim_cur, options->program->arch->word_bytes,
+                           options->hermetic_leaks != NULL);
+}
+
+char **qemu_arguments(const struct qemu *qemu, const struct tracer_options *options,
+                      const char *sysroot, int control_segment)
+{
+    g_autoptr(GString) plugin = qemu_plugin_option(qemu);
+    g_string_append_printf(plugin, "," CONTROL_ARGUMENT "%d", control_segment);
+    struct hermetic_names names = {0};
+    if (options->hermetic_leaks) {
+        char directory[PATH_MAX];
+        names = hermetic_names_of(options->program, options->arguments[0], !options->follows_exec);
+        if (hermetic_hides_paths())
+            add_plugin_argument(plugin, HERMETIC_START_ARGUMENT,
+                                getcwd(directory, sizeof directory));
+        add_plugin_argument(plugin, HERMETIC_PROGRAM_ARGUMENT, names.directory);
+    }
+    if (watched_segment() >= 0) {
+        g_string_append_printf(plugin, "," WATCH_ARGUMENT "%d", watched_segment());
+        add_plugin_argument(plugin, WATCH_SYSROOT_ARGUMENT, sysroot[0] ? sysroot : NULL);
+    }
+    g_autofree char *cpu =
+        options->guest_cpu
+            ? qemu_cpu_option(options->guest_cpu, options->program->arch, qemu->release, plugin)
+            : NULL;
+    qemu_end_plugin_option(qemu, plugin);
+
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    /* First, where the plugin finds it at an exec. */
+    g_autofree char *stack = g_strdup_printf("%" G_GUINT64_FORMAT, qemu_stack_bytes(options));
+    g_strv_builder_add_many(words, qemu->path, STACK_OPTION, stack, "-plugin", plugin->str, NULL);
+    /* With any seed, QEMU takes its random bytes from the plugin. */
+    if (options->hermetic_leaks || options->origin)
+        g_strv_builder_add_many(words, "-seed", "1", NULL);
+    g_strv_builder_add_many(words, "-L", sysroot[0] ? sysroot : "/", NULL);
+    /* Within a block, QEMU keeps registers in the host's, and drops results that nothing reads. */
+    if (options->results.locate)
+        g_strv_builder_add(words, qemu->release >= QEMU_RELEASE(8, 1) ? "-one-insn-per-tb"
+                                                                      : "-singlestep");
+    if (cpu)
+        g_strv_builder_add_many(words, "-cpu", cpu, NULL);
+    g_strv_builder_add_many(words, "-U", ARENAS, "-U", GUEST_VARIABLES, NULL);
+    char *const *environment = options->environment ? options->environment : environ;
+    /* A shell script that wraps QEMU would add it. */
+    if (options->hermetic_leaks && !g_environ_getenv((char **)environment, "PWD"))
+        g_strv_builder_add_many(words, "-U", "PWD", NULL);
+    for (char *const *variable = environment; *variable; variable++)
+        if (is_hidden_from_qemu(*variable) && fits_option(*variable) && !is_for_loader(*variable))
+            g_strv_builder_add_many(words, "-E", *variable, NULL);
+    if (options->hermetic_leaks && !options->follows_exec) {
+        g_autofree char *padding = hermetic_padding(&names, options->arguments + 1, environment);
+        g_strv_builder_add_many(words, "-E", padding, NULL);
+    }
+    g_strv_builder_add_many(words, "-0", names.name ? names.name : options->arguments[0],
+                            names.path ? names.path : options->program->path, NULL);
+    hermetic_names_clear(&names);
+    for (char *const *argument = options->arguments + 1; *argument; argument++)
+        g_strv_builder_add(words, *argument);
+    return g_strv_builder_end(words);
+}
+
+/* Warnings may come before the line that tells why QEMU gave up. */
+static char *read_last_line(int log)
+{
+    char tail[512] = "";
+    off_t start = lseek(log, 0, SEEK_END) - (off_t)(sizeof tail - 1);
+    if (pread(log, tail, sizeof tail - 1, MAX(start, 0)) <= 0)
+        return g_strdup("it gave no reason");
+    const char *newline = strrchr(g_strchomp(tail), '\n');
+    return g_strdup(newline ? newline + 1 : tail);
+}
+
+bool qemu_explain_failure(const struct qemu *qemu, const struct tracer_options *options, int log,
+                          bool plugin_loaded, struct error *error)
+{
+    g_autofree char *reason = read_last_line(log);
+    if (strstr(reason, "unknown option 'plugin'"))
+        return lacks_plugins(qemu, options->program->arch, error);
+    if (!plugin_loaded) {
+        error_set(error, "%s (%s) did not load takt's plugin: %s", qemu->path, qemu->version,
+                  reason);
+        return error_advise(error, SETUP_ADVICE, options->program->arch->name);
+    }
+    if (strstr(reason, options->program->path) || strstr(reason, HERMETIC_PROGRAM_ALIAS))
+        return error_set_kind(error, ERROR_PROGRAM_CANNOT_RUN, "QEMU cannot load the program: %s",
+                              reason);
+    error_set(error, "QEMU could not start %s on the guest CPU '%s': %s", options->program->path,
+              options->guest_cpu ? options->guest_cpu : "default", reason);
+    return error_advise(error, "`%s -cpu help` lists what --guest-cpu takes", qemu->path);
+}

@@ -1,0 +1,116 @@
+#include "views/render/summary.h"
+
+#include "profile/why_tables.h"
+#include "views/render/costs.h"
+#include "views/render/report.h"
+#include "views/render/text.h"
+#include "views/render/units.h"
+
+enum {
+    TOP_FUNCTIONS = 5,
+};
+
+static void print_figure(const struct output *output, const char *name, struct figure figure)
+{
+    output_line(output, STYLE_PLAIN, "  %-27s%17s", name, figure.text);
+}
+
+static void print_counts(const struct output *output, const struct report *report)
+{
+    static const enum metric shown[] = {METRIC_INSTRUCTIONS, METRIC_BRANCHES, METRIC_LOADS,
+                                        METRIC_STORES};
+    for (size_t i = 0; i < G_N_ELEMENTS(shown); i++)
+        if (metric_set_has(report->run->modelled, shown[i]))
+            print_figure(output, metric_name(shown[i]),
+                         units_exact(report->cpu->totals.metrics[shown[i]]));
+}
+
+static void print_estimates(const struct output *output, const struct report *report)
+{
+    const struct profile_cpu *cpu = report->cpu;
+    uint64_t cycles = cpu->totals.metrics[METRIC_CYCLES];
+    print_figure(output, "instructions", units_exact(cpu->totals.metrics[METRIC_INSTRUCTIONS]));
+    print_figure(output, "cycles", units_exact(cycles));
+    if (report->sampling.windows)
+        print_figure(output, "  give or take (95%)", units_exact(report->sampling.margin));
+    if (cycles == 0)
+        return;
+    double ipc = instructions_per_cycle(&cpu->totals);
+    g_autofree char *time = g_strdup_printf("estimated time at %g GHz", cpu->clock_ghz);
+    double mips = ipc * cpu->clock_ghz * 1e3;
+    print_figure(output, "IPC", units_number(ipc));
+    print_figure(output, time, units_seconds((double)cycles / (cpu->clock_ghz * 1e9)));
+    print_figure(output, "MIPS", units_rounded(mips));
+}
+
+struct causes {
+    const struct costs *totals;
+    enum stall ranked[STALL_COUNT];
+};
+
+static void fill_cause(void *context, size_t row, struct cell *cells)
+{
+    const struct causes *causes = context;
+    uint64_t cycles = causes->totals->stalls[causes->ranked[row]];
+    cells[0] = cell_count(cycles);
+    cells[1] = cell_number((double)cycles / (double)causes->totals->metrics[METRIC_CYCLES]);
+    cells[2] = cell_text(stall_phrase(causes->ranked[row]));
+}
+
+static void print_causes(const struct output *output, const struct costs *totals)
+{
+    static const struct column columns[] = {
+        {.title = "cycles", .kind = COLUMN_COUNT},
+        {.title = "share", .kind = COLUMN_SHARE},
+        {.title = "cause", .kind = COLUMN_TEXT},
+    };
+    struct causes causes = {.totals = totals};
+    struct table table = {
+        .columns = columns,
+        .column_count = G_N_ELEMENTS(columns),
+        .row_count = rank_stalls(totals->stalls, causes.ranked),
+        .fill = fill_cause,
+        .context = &causes,
+        .is_indented = true,
+    };
+    table_print(&table, output, NULL);
+}
+
+static void print_next(const struct output *output, const struct profile *profile, const char *path,
+                       bool has_values)
+{
+    g_autofree char *quoted = text_command((const char *const[]){path, NULL});
+    bool has_cycles = metric_set_has(profile_run(profile)->modelled, METRIC_CYCLES);
+    output_line(output, STYLE_FAINT, "next: takt report, annotate%s%s%s%s%s",
+                has_cycles ? ", why" : "", timeline_steps_exist(profile) ? ", why --timeline" : "",
+                has_values ? ", values" : "", *path ? ", each with " : "", *path ? quoted : "");
+}
+
+bool render_summary(FILE *file, struct profile *profile, const char *path, bool has_values,
+                    struct error *error)
+{
+    struct report *report = report_new(profile, REPORT_BY_FUNCTION, error);
+    if (!report)
+        return false;
+    struct output output = output_to(file);
+    output_gap(&output);
+    render_headline(&output, report);
+    if (report->lead == METRIC_CYCLES)
+        print_estimates(&output, report);
+    else
+        print_counts(&output, report);
+    if (report->cpu->totals.metrics[METRIC_CYCLES] > 0) {
+        output_gap(&output);
+        print_causes(&output, &report->cpu->totals);
+    }
+    if (report->row_count > 0) {
+        output_gap(&output);
+        render_top_rows(&output, report, TOP_FUNCTIONS);
+    }
+    output_gap(&output);
+    render_caveats(&output, report);
+    if (path)
+        print_next(&output, profile, path, has_values);
+    report_free(report);
+    return true;
+}

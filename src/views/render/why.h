@@ -1,0 +1,23 @@
+/* Prints `takt why`. CSV has no place for warnings. */
+#ifndef TAKT_VIEWS_RENDER_WHY_H
+#define TAKT_VIEWS_RENDER_WHY_H
+
+#include "views/analysis/why.h"
+#include "views/render/json.h"
+#include "views/render/output.h"
+
+/* `loops` and `timeline` are as why_loops and why_timeline give them. */
+void render_why_loops(const struct output *output, const struct why *why, const GArray *loops);
+void render_why_timeline(const struct output *output, const struct why *why,
+                         const GArray *timeline);
+
+/* The parts that they are made of. Free text with g_free. */
+json_t *why_document(const struct why *why, const char *kind);
+void why_print_warnings(const struct output *output, const struct why *why);
+char *why_sentence(const struct why *why, const struct loop *loop, const struct loop_limit *limit);
+char *why_port_names(const struct why *why, uint32_t ports);
+
+/* "sort.c:41", or else "partition+0x1c". */
+char *why_place(const struct profile_row *row);
+
+#endif

@@ -1,8 +1,0 @@
-/* SPDX-License-Identifier: MIT */
-#ifndef TAKT_WIRE_API_ARGUMENT_H
-#define TAKT_WIRE_API_ARGUMENT_H
-
-/* The plugin's last argument: the version of QEMU's plugin API that it is to claim. */
-#define API_ARGUMENT "api="
-
-#endif

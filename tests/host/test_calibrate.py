@@ -1,0 +1,148 @@
+"""`takt calibrate` and `--cpu native`. A busy machine may give no reading in so short a time, so
+these hold whatever was measured. tests/host/test_probes.c checks the probes and the fitting."""
+
+import contextlib
+import fcntl
+import json
+import platform
+import re
+import subprocess
+
+import pytest
+
+from loops import validated
+
+IS_X86 = platform.machine() == "x86_64"
+x86 = pytest.mark.skipif(not IS_X86, reason="only x86-64 can be calibrated")
+
+
+@contextlib.contextmanager
+def started(takt, *arguments):
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([takt.path, *arguments], text=True, **pipes) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+@pytest.fixture
+def cached(takt, cache):
+    """The cached description, with a clock that no measurement would give."""
+    takt("calibrate", "--seconds", 1)
+    (path,) = cache.glob("takt/*.json")
+    description = json.loads(path.read_text())
+    description["parameters"]["clock_ghz"] = 0.125
+    path.write_text(json.dumps(description))
+    return path
+
+
+@x86
+def test_description_says_what_was_measured_and_what_was_kept(takt, cache):
+    result = takt("calibrate", "--seconds", 3, "-o", "mine.json", "--format", "json")
+    assert re.search(r"calibrating +\d+%", result.stderr)
+    report = validated(json.loads(result.stdout), "calibrate")
+    written = validated(json.loads((takt.directory / "mine.json").read_text()), "cpu-description")
+    assert not list(cache.iterdir())
+    with started(takt, "calibrate", "-o", takt.directory / "mine.json") as again:
+        assert "calibrating" in again.stderr.readline(), "its own output may be replaced"
+
+    loaded = takt.json("cpus", "mine.json")
+    nearest = takt.json("cpus", written["inherits"])["parameters"]
+    for row in report["rows"]:
+        setting = loaded["parameters"][row["parameter"]]
+        assert setting["value"] == row["value"]
+        assert row["inherited"] == nearest[row["parameter"]]["value"]
+        assert setting["source"].endswith(row["probe"])
+        citation = loaded["sources"][setting["source"]]
+        if row["verdict"] == "measured":
+            assert citation.startswith("Measured")
+        else:
+            assert citation.startswith("Not measured")
+            assert row["value"] == row["inherited"]
+
+    measured = sum(row["verdict"] == "measured" for row in report["rows"])
+    is_sound = measured >= len(report["rows"]) * 2 / 3
+    assert report["calibrated"] == is_sound == (loaded["quality"] == "calibrated")
+    assert ("could be measured" in result.stderr) != is_sound
+
+
+@x86
+@pytest.mark.usefixtures("cached")
+def test_every_command_takes_native_from_the_cache(takt, build):
+    assert takt.json("cpus", "NATIVE")["parameters"]["clock_ghz"]["value"] == 0.125
+    program = build("hello.c", "-O1")
+    for arguments in [
+        ["snippet", "--cpu", "native", "--asm", "nop"],
+        ["measure", "--cpu", "native", "--seconds", 0.1, "--asm", "nop"],
+        ["measure", "--seconds", 0.1, "--asm", "nop"],
+        ["run", "--cpu", "native", "--", program],
+        ["compare", "--cpu", "native", program, program],
+    ]:
+        result = takt(*arguments)
+        assert "calibrating" not in result.stderr
+        assert "native" in result.stdout + result.stderr
+
+
+@x86
+def test_first_use_calibrates_and_an_interruption_leaves_no_description(takt, cache):
+    with started(takt, "cpus", "native") as process:
+        assert "first time" in process.stderr.readline()
+        assert "calibrating" in process.stderr.readline()
+    assert not list(cache.glob("takt/*.json"))
+
+
+@x86
+def test_an_unfit_program_is_refused_before_calibrating(takt, assemble, cache):
+    own, foreign = assemble("nop"), assemble("nop", arch="aarch64")
+    for arguments, status, cause in [
+        (["run", "--cpu", "native", foreign], 125, "is for aarch64"),
+        (["run", "--cpu", "native", "./missing"], 127, "missing"),
+        (["compare", "--cpu", "native", own, foreign], 1, "is for aarch64"),
+    ]:
+        assert cause in takt(*arguments, status=status).stderr
+    assert not list(cache.iterdir())
+
+
+@x86
+def test_a_second_takt_waits_for_the_first_and_takes_its_result(takt, cached):
+    description = cached.read_text()
+    cached.unlink()
+    with cached.with_suffix(".json.lock").open() as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        with started(takt, "cpus", "--format", "json", "native") as process:
+            assert "waiting for another takt" in process.stderr.readline()
+            cached.write_text(description)
+            fcntl.flock(lock, fcntl.LOCK_UN)
+            output, messages = process.communicate()
+    assert not messages
+    assert json.loads(output)["parameters"]["clock_ghz"]["value"] == 0.125
+
+
+@x86
+def test_a_damaged_cache_is_named_and_does_not_stop_measure(takt, cached):
+    cached.write_text("{")
+    message = takt("cpus", "native", status=1).stderr
+    assert cached.name in message
+    assert "takt calibrate" in message
+    takt("measure", "--seconds", 0.1, "--asm", "nop")
+
+
+@x86
+def test_a_place_that_cannot_be_written_is_refused_before_measuring(takt, monkeypatch):
+    message = takt("calibrate", "-o", "missing/mine.json", status=1).stderr
+    assert "missing/mine.json" in message
+    assert "calibrating" not in message
+    (takt.directory / "file").touch()
+    monkeypatch.setenv("XDG_CACHE_HOME", str(takt.directory / "file"))
+    assert "XDG_CACHE_HOME" in takt("cpus", "native", status=1).stderr
+
+
+@pytest.mark.parametrize("arguments", [["--seconds", "0"], ["--seconds", "nan"], ["mine.json"]])
+def test_bad_arguments_are_refused(takt, arguments):
+    takt("calibrate", *arguments, status=2)
+
+
+@pytest.mark.skipif(IS_X86, reason="x86-64 can be calibrated")
+def test_other_architectures_are_refused(takt):
+    assert "only x86-64" in takt("calibrate", status=1).stderr
