@@ -7,7 +7,7 @@ import pytest
 
 from conftest import ROOT
 
-PAGE = (ROOT / "docs" / "questions.md").read_text()
+PAGE = (ROOT / "docs/guide/questions.md").read_text()
 COMMANDS = "".join(re.findall(r"^```sh\n(.*?)^```", PAGE, re.M | re.S)).splitlines()
 
 
