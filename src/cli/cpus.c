@@ -54,22 +54,32 @@ static int list_cpus(const struct output *output)
 
 struct parameter_rows {
     const struct cpu *cpu;
-    char value[G_ASCII_DTOSTR_BUF_SIZE];
+    size_t first;
+    char numbers[3][G_ASCII_DTOSTR_BUF_SIZE];
 };
+
+static struct cell value_cell(const struct parameter *parameter, double value, char *buffer)
+{
+    if (parameter->kind == PARAMETER_FLAG)
+        return cell_text(value != 0 ? "true" : "false");
+    return cell_text(g_ascii_formatd(buffer, G_ASCII_DTOSTR_BUF_SIZE, "%.10g", value));
+}
 
 static void fill_parameter(void *context, size_t row, struct cell *cells)
 {
     struct parameter_rows *rows = context;
-    const struct parameter *parameter = &parameter_table[row];
-    double value = parameter_get(&rows->cpu->parameters, row);
+    size_t index = rows->first + row;
+    const struct parameter *parameter = &parameter_table[index];
+    double value = parameter_get(&rows->cpu->parameters, index);
     cells[0] = cell_text(parameter->name);
-    if (parameter->kind == PARAMETER_FLAG)
-        cells[1] = cell_text(value != 0 ? "true" : "false");
-    else
-        cells[1] = cell_text(g_ascii_formatd(rows->value, sizeof rows->value, "%.10g", value));
-    cells[2] = cell_text(rows->cpu->sources[row].key);
-    cells[3] = cell_text(parameter->meaning);
-    cells[4] = cell_text(rows->cpu->sources[row].citation);
+    cells[1] = value_cell(parameter, value, rows->numbers[0]);
+    cells[2] = cells[7] = cell_text(parameter->unit ? parameter->unit : "");
+    cells[3] = cell_text(rows->cpu->sources[index].key);
+    cells[4] = cell_text(parameter->description);
+    cells[5] = cell_text(rows->cpu->sources[index].citation);
+    cells[6] = cell_text(parameter->group);
+    cells[8] = value_cell(parameter, parameter->min, rows->numbers[1]);
+    cells[9] = value_cell(parameter, parameter->max, rows->numbers[2]);
 }
 
 static void print_summary(const struct cpu *cpu, const struct output *output)
@@ -91,14 +101,39 @@ static void print_citations(const struct cpu *cpu, size_t rows, const struct out
             output_line(output, STYLE_FAINT, "%s: %s", source->key, source->citation);
 }
 
+/* Prints a table for each group among the first `count` parameters. */
+static void print_groups(struct table table, size_t count, struct output output)
+{
+    struct parameter_rows *rows = table.context;
+    output.top = OUTPUT_ALL_ROWS;
+    for (size_t end = 0; end < count; rows->first = end) {
+        const char *group = parameter_table[end].group;
+        while (end < count && strcmp(parameter_table[end].group, group) == 0)
+            end++;
+        table.row_count = end - rows->first;
+        output_line(&output, STYLE_STRONG, "%s", group);
+        table_print(&table, &output, NULL);
+        output_gap(&output);
+    }
+    if (count < PARAMETER_TOTAL)
+        output_line(&output, STYLE_FAINT, "%zu more; --top all shows every row",
+                    PARAMETER_TOTAL - count);
+}
+
 static void print_parameters(const struct cpu *cpu, const struct output *output)
 {
+    /* The unit comes twice, as CSV's first five columns are fixed. */
     static const struct column columns[] = {
         {.key = "parameter", .title = "parameter", .kind = COLUMN_TEXT},
         {.key = "value", .title = "value", .kind = COLUMN_TEXT},
+        {.title = "unit", .kind = COLUMN_TEXT},
         {.key = "source", .title = "source", .kind = COLUMN_TEXT},
         {.key = "meaning", .title = "meaning", .kind = COLUMN_TEXT},
         {.key = "citation", .kind = COLUMN_TEXT},
+        {.key = "group", .kind = COLUMN_TEXT},
+        {.key = "unit", .kind = COLUMN_TEXT},
+        {.key = "min", .kind = COLUMN_TEXT},
+        {.key = "max", .kind = COLUMN_TEXT},
     };
     struct parameter_rows rows = {.cpu = cpu};
     struct table table = {
@@ -107,12 +142,16 @@ static void print_parameters(const struct cpu *cpu, const struct output *output)
         .row_count = PARAMETER_TOTAL,
         .fill = fill_parameter,
         .context = &rows,
+        .is_indented = true,
     };
+    size_t shown = table_rows_shown(&table, output);
     print_summary(cpu, output);
     output_gap(output);
-    table_print(&table, output, NULL);
-    output_gap(output);
-    print_citations(cpu, table_rows_shown(&table, output), output);
+    if (output_is_text(output))
+        print_groups(table, shown, *output);
+    else
+        table_print(&table, output, NULL);
+    print_citations(cpu, shown, output);
 }
 
 /* Only the timing tables know which units there are. */

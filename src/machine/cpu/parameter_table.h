@@ -13,7 +13,7 @@ enum parameter_kind {
 };
 
 enum {
-#define PARAMETER_INDEX(name, kind, min, max, meaning) PARAMETER_##name,
+#define PARAMETER_INDEX(name, ...) PARAMETER_##name,
     CPU_PARAMETERS(PARAMETER_INDEX)
 #undef PARAMETER_INDEX
     PARAMETER_TOTAL
@@ -23,7 +23,9 @@ struct parameter {
     const char *name;
     enum parameter_kind kind;
     double min, max;
-    const char *meaning;
+    const char *group; /* its title */
+    const char *unit;  /* NULL for a flag */
+    const char *description;
     size_t offset; /* in struct cpu_parameters */
 };
 
