@@ -71,7 +71,7 @@ static bool read_stretch_costs(void *context, struct table_reader *row)
     stretch->costs = keep_blob(index, blob);
     struct costs costs;
     for (unsigned i = 0; i < stretch->count; i++)
-        if (!unpack_costs(&blob, &costs))
+        if (!unpack_stored_costs(&blob, &index->profile->archive->costs, &costs))
             return false;
     return blob.at == blob.end;
 }
@@ -133,7 +133,7 @@ static void unpack_stretch(const struct code_index *index, struct stretch stretc
         };
         memcpy(instruction.bytes, packed.bytes, sizeof packed.bytes);
         profile_file(index->profile, packed.file, &instruction.file);
-        unpack_costs(&stretch.costs, &instruction.costs);
+        unpack_stored_costs(&stretch.costs, &index->profile->archive->costs, &instruction.costs);
         g_array_append_val(result, instruction);
     }
 }

@@ -79,7 +79,7 @@ static bool is_profile(const GString *head)
 
 const struct output_kind profile_kind = {"a takt profile", is_profile};
 
-static bool check_header(const struct archive *archive, const uint8_t *bytes, size_t size,
+static bool check_header(struct archive *archive, const uint8_t *bytes, size_t size,
                          struct error *error)
 {
     if (size == 0)
@@ -91,7 +91,7 @@ static bool check_header(const struct archive *archive, const uint8_t *bytes, si
     if (big_endian(bytes + HEADER_APPLICATION_ID, 4) != PROFILE_APPLICATION_ID)
         return not_a_profile(archive->path, "it is another program's SQLite database", error);
 
-    uint32_t version = big_endian(bytes + HEADER_USER_VERSION, 4);
+    unsigned version = archive->version = big_endian(bytes + HEADER_USER_VERSION, 4);
     if (version > PROFILE_FORMAT_VERSION) {
         error_set(error, "the profile '%s' is from a newer takt: its format is version %u, not %d",
                   archive->path, version, PROFILE_FORMAT_VERSION);

@@ -3,6 +3,7 @@
 #define TAKT_PROFILE_ARCHIVE_H
 
 #include "base/output_file.h"
+#include "profile/cost_layout.h"
 
 #include <glib.h>
 #include <sqlite3.h>
@@ -11,6 +12,8 @@ struct archive {
     char *path;
     GMappedFile *image;
     sqlite3 *database;
+    unsigned version;
+    struct cost_layout costs;
 };
 
 extern const struct output_kind profile_kind;

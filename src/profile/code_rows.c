@@ -125,7 +125,7 @@ static bool read_stretch_costs(void *context, struct table_reader *row)
     guint first = stretch ? g_array_index(reader->ends, guint, stretch - 1) : 0;
     for (guint i = first; i < g_array_index(reader->ends, guint, stretch); i++) {
         struct costs costs;
-        if (!unpack_costs(&blob, &costs))
+        if (!unpack_stored_costs(&blob, &reader->builder->profile->archive->costs, &costs))
             return false;
         guint index = g_array_index(reader->row_of, guint, i);
         costs_add(&row_builder_at(reader->builder, index)->costs, &costs);

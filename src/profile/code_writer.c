@@ -12,7 +12,6 @@ struct function_sums {
 struct code_writer {
     struct draft *draft;
     const struct recording *recording;
-    struct costs modelled; /* all ones in each field that is */
     GHashTable *file_ids;
     struct source_line recent_line;
     uint32_t recent_file_id;
@@ -110,10 +109,9 @@ static void add_instruction(struct code_writer *writer, struct object *symbols,
 
     for (guint cpu = 0; cpu < writer->costs->len; cpu++) {
         struct costs costs = by_cpu[cpu];
-        for (int metric = 0; metric < METRIC_COUNT; metric++)
-            costs.metrics[metric] &= writer->modelled.metrics[metric];
-        for (int stall = 0; stall < STALL_COUNT; stall++)
-            costs.stalls[stall] &= writer->modelled.stalls[stall];
+        for (unsigned field = 0; field < COST_COUNT; field++)
+            if (!cost_is_modelled(writer->recording->modelled, field))
+                COST_FIELD(&costs, field) = 0;
         pack_costs(writer->costs->pdata[cpu], &costs);
         costs_add(&writer->function->costs[cpu], &costs);
     }
@@ -190,16 +188,6 @@ static void load_symbols(const struct recording *recording)
     object_load_all(executed, count);
 }
 
-static struct costs mask_of(metric_set modelled)
-{
-    struct costs mask;
-    for (int metric = 0; metric < METRIC_COUNT; metric++)
-        mask.metrics[metric] = metric_set_has(modelled, metric) ? UINT64_MAX : 0;
-    for (int stall = 0; stall < STALL_COUNT; stall++)
-        mask.stalls[stall] = mask.metrics[METRIC_CYCLES];
-    return mask;
-}
-
 static void free_blob(void *blob)
 {
     g_byte_array_unref(blob);
@@ -216,7 +204,6 @@ void write_code(struct draft *draft, const struct recording *recording, struct c
     struct code_writer writer = {
         .draft = draft,
         .recording = recording,
-        .modelled = mask_of(recording->modelled),
         .file_ids = file_ids,
         .functions = functions,
         .instructions = instructions,

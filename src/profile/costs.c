@@ -1,31 +1,42 @@
 #include "profile/costs.h"
 
+#include <string.h>
+
+#define STALL_PREFIX "stall_"
+#define METRIC_TEXTS(id, name, origin, heading, description) {#name, heading, description},
+
+static const struct {
+    const char *name, *heading, *description;
+} metrics[] = {METRICS(METRIC_TEXTS)};
+
+static const char *const stalls[STALL_COUNT] = {
+    [STALL_RETIRING] = STALL_PREFIX "retiring",     [STALL_FRONTEND] = STALL_PREFIX "frontend",
+    [STALL_MISPREDICT] = STALL_PREFIX "mispredict", [STALL_MEMORY] = STALL_PREFIX "memory",
+    [STALL_DEPENDENCY] = STALL_PREFIX "dependency", [STALL_PORTS] = STALL_PREFIX "ports",
+    [STALL_OTHER] = STALL_PREFIX "other",
+};
+
 const char *metric_name(enum metric metric)
 {
-    static const char *const names[METRIC_COUNT] = {
-        [METRIC_INSTRUCTIONS] = "instructions",
-        [METRIC_CYCLES] = "cycles",
-        [METRIC_UOPS] = "uops",
-        [METRIC_BRANCHES] = "branches",
-        [METRIC_MISPREDICTS] = "mispredicts",
-        [METRIC_LOADS] = "loads",
-        [METRIC_STORES] = "stores",
-        [METRIC_L1D_MISSES] = "l1d_misses",
-        [METRIC_L1I_MISSES] = "l1i_misses",
-        [METRIC_LLC_MISSES] = "llc_misses",
-        [METRIC_SYSCALLS] = "syscalls",
-        [METRIC_UNMODELLED_INSTRUCTIONS] = "unmodelled_instructions",
-    };
-    return names[metric];
+    return metrics[metric].name;
+}
+
+const char *metric_heading(enum metric metric)
+{
+    return metrics[metric].heading;
+}
+
+const char *metric_description(enum metric metric)
+{
+    return metrics[metric].description;
 }
 
 const char *stall_name(enum stall stall)
 {
-    static const char *const names[STALL_COUNT] = {
-        [STALL_RETIRING] = "retiring",     [STALL_FRONTEND] = "frontend",
-        [STALL_MISPREDICT] = "mispredict", [STALL_MEMORY] = "memory",
-        [STALL_DEPENDENCY] = "dependency", [STALL_PORTS] = "ports",
-        [STALL_OTHER] = "other",
-    };
-    return names[stall];
+    return stalls[stall] + strlen(STALL_PREFIX);
+}
+
+const char *cost_name(unsigned field)
+{
+    return field < METRIC_COUNT ? metrics[field].name : stalls[field - METRIC_COUNT];
 }

@@ -24,16 +24,30 @@ struct costs {
     uint64_t stalls[STALL_COUNT];
 };
 
+/* The fields of struct costs are numbered: the metrics, then the stalls. */
+enum {
+    COST_COUNT = METRIC_COUNT + STALL_COUNT
+};
+
+#define COST_FIELD(costs, field) \
+    (*((field) < METRIC_COUNT ? &(costs)->metrics[field] : &(costs)->stalls[(field) - METRIC_COUNT]))
+
 /* A bit, 1 << metric, for each metric that an engine models. Stalls go with METRIC_CYCLES. */
 typedef uint32_t metric_set;
+_Static_assert(METRIC_COUNT < 32, "widen metric_set");
 
-/* As in JSON, and in the profile's columns. */
-const char *metric_name(enum metric metric);
-const char *stall_name(enum stall stall);
+const char *stall_name(enum stall stall); /* as in JSON: "memory" */
+const char *cost_name(unsigned field);    /* as in a profile: "cycles", "stall_memory" */
 
 static inline bool metric_set_has(metric_set set, enum metric metric)
 {
     return (set >> metric) & 1;
+}
+
+/* Whether the field is known, given the metrics that are. */
+static inline bool cost_is_modelled(metric_set modelled, unsigned field)
+{
+    return metric_set_has(modelled, field < METRIC_COUNT ? field : METRIC_CYCLES);
 }
 
 static inline void costs_add(struct costs *sum, const struct costs *costs)

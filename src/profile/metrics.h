@@ -1,8 +1,8 @@
-/* The one table of metrics. Counters, profiles, schemas, renderers and the page follow from it. */
+/* The one table of metrics. Counters, profiles, limits, renderers and the page follow from it. */
 #ifndef TAKT_PROFILE_METRICS_H
 #define TAKT_PROFILE_METRICS_H
 
-/* What a metric's count arises from. Those from ORIGIN_BRANCH on are events that the model finds. */
+/* What a metric's count arises from. From ORIGIN_BRANCH on, they are events that a model finds. */
 enum metric_origin {
     ORIGIN_EXECUTION, /* each execution of an instruction adds the same */
     ORIGIN_DECODING,  /* likewise, but it takes an engine to tell how much */
@@ -12,33 +12,39 @@ enum metric_origin {
     ORIGIN_ACCESS,
 };
 
-/* X(ID, name in JSON, origin). The order is that of CSV's columns, so a new one goes last. */
+/* X(ID, name, origin, heading of a narrow column, description). JSON, CSV, limits and profiles use
+ * the name, so it never changes. The order is that of CSV's columns, so a new one goes last. */
 #define METRICS(X)                                                                                 \
-    X(INSTRUCTIONS, instructions, ORIGIN_EXECUTION)                                                \
-    X(CYCLES, cycles, ORIGIN_CLOCK)                                                                \
-    X(UOPS, uops, ORIGIN_DECODING)                                                                 \
-    X(BRANCHES, branches, ORIGIN_EXECUTION)                                                        \
-    X(MISPREDICTS, mispredicts, ORIGIN_BRANCH)                                                     \
-    X(LOADS, loads, ORIGIN_EXECUTION)                                                              \
-    X(STORES, stores, ORIGIN_EXECUTION)                                                            \
-    X(L1D_MISSES, l1d_misses, ORIGIN_ACCESS)                                                       \
-    X(L1I_MISSES, l1i_misses, ORIGIN_FETCH)                                                        \
-    X(LLC_MISSES, llc_misses, ORIGIN_ACCESS)                                                       \
-    X(SYSCALLS, syscalls, ORIGIN_EXECUTION)                                                        \
-    X(UNMODELLED_INSTRUCTIONS, unmodelled_instructions, ORIGIN_DECODING)
+    X(INSTRUCTIONS, instructions, ORIGIN_EXECUTION, "instr", "instructions executed")              \
+    X(CYCLES, cycles, ORIGIN_CLOCK, "cycles", "core clock cycles")                                 \
+    X(UOPS, uops, ORIGIN_DECODING, "uops", "micro-ops")                                            \
+    X(BRANCHES, branches, ORIGIN_EXECUTION, "branches", "branches executed, taken or not")         \
+    X(MISPREDICTS, mispredicts, ORIGIN_BRANCH, "mispred", "mispredicted branches")                 \
+    X(LOADS, loads, ORIGIN_EXECUTION, "loads", "loads from memory")                                \
+    X(STORES, stores, ORIGIN_EXECUTION, "stores", "stores to memory")                              \
+    X(L1D_MISSES, l1d_misses, ORIGIN_ACCESS, "L1D", "misses in the L1 data cache")                 \
+    X(L1I_MISSES, l1i_misses, ORIGIN_FETCH, "L1I", "misses in the L1 instruction cache")           \
+    X(LLC_MISSES, llc_misses, ORIGIN_ACCESS, "LLC", "misses in the last-level cache")              \
+    X(SYSCALLS, syscalls, ORIGIN_EXECUTION, "syscalls", "system calls")                            \
+    X(UNMODELLED_INSTRUCTIONS, unmodelled_instructions, ORIGIN_DECODING, "unmodelled",             \
+      "executed instructions that the CPU's model has no timing for")                              \
+    X(L2_MISSES, l2_misses, ORIGIN_ACCESS, "L2", "data misses in the L2 cache")                    \
+    X(DTLB_MISSES, dtlb_misses, ORIGIN_ACCESS, "DTLB", "misses in the L1 data TLB")
 
 #define METRIC_ENUMERATOR(id, ...) METRIC_##id,
 enum metric {
     METRICS(METRIC_ENUMERATOR) METRIC_COUNT
 };
 
-#define METRIC_FIRST(first, ...) first
-#define METRIC_ORIGIN(id, name, ...) METRIC_FIRST(__VA_ARGS__, 0),
-
+#define METRIC_ORIGIN(id, name, origin, ...) origin,
 static inline enum metric_origin metric_origin(enum metric metric)
 {
     static const enum metric_origin origins[] = {METRICS(METRIC_ORIGIN)};
     return origins[metric];
 }
+
+const char *metric_name(enum metric metric);
+const char *metric_heading(enum metric metric);
+const char *metric_description(enum metric metric);
 
 #endif

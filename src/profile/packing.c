@@ -3,8 +3,7 @@
 #include <string.h>
 
 enum {
-    LONGEST_NUMBER = 10,
-    FIELD_COUNT = METRIC_COUNT + STALL_COUNT,
+    MAX_NUMBER_BYTES = 10
 };
 
 /* Unsigned LEB128. */
@@ -31,7 +30,7 @@ static bool unpack_number(struct unpacker *unpacker, uint64_t *number)
 void pack_instruction(GByteArray *blob, const struct packed_instruction *instruction,
                       uint64_t previous_end)
 {
-    uint8_t buffer[(size_t)4 * LONGEST_NUMBER + sizeof instruction->bytes];
+    uint8_t buffer[(size_t)4 * MAX_NUMBER_BYTES + sizeof instruction->bytes];
     uint8_t *out = pack_number(buffer, instruction->address - previous_end);
     out = pack_number(out, instruction->file);
     out = pack_number(out, instruction->line);
@@ -60,30 +59,38 @@ bool unpack_instruction(struct unpacker *unpacker, struct packed_instruction *in
 
 void pack_costs(GByteArray *blob, const struct costs *costs)
 {
-    uint64_t fields[FIELD_COUNT];
+    uint64_t fields[COST_COUNT];
     memcpy(fields, costs->metrics, sizeof costs->metrics);
     memcpy(fields + METRIC_COUNT, costs->stalls, sizeof costs->stalls);
-    uint32_t present = 0;
-    for (int field = 0; field < FIELD_COUNT; field++)
-        present |= (uint32_t)(fields[field] != 0) << field;
-    uint8_t buffer[(1 + FIELD_COUNT) * LONGEST_NUMBER];
+    uint64_t present = 0;
+    for (int field = 0; field < COST_COUNT; field++)
+        present |= (uint64_t)(fields[field] != 0) << field;
+    uint8_t buffer[(1 + COST_COUNT) * MAX_NUMBER_BYTES];
     uint8_t *out = pack_number(buffer, present);
     for (; present; present &= present - 1)
-        out = pack_number(out, fields[__builtin_ctz(present)]);
+        out = pack_number(out, fields[__builtin_ctzll(present)]);
     g_byte_array_append(blob, buffer, (guint)(out - buffer));
+}
+
+bool unpack_stored_costs(struct unpacker *unpacker, const struct cost_layout *layout,
+                         struct costs *costs)
+{
+    uint64_t present, value;
+    if (!unpack_number(unpacker, &present))
+        return false;
+    *costs = (struct costs){0};
+    for (; present; present &= present - 1) {
+        unsigned bit = (unsigned)__builtin_ctzll(present);
+        if (bit >= (layout ? layout->count : COST_COUNT) || !unpack_number(unpacker, &value))
+            return false;
+        unsigned field = layout ? layout->fields[bit] : bit;
+        if (field < COST_COUNT)
+            COST_FIELD(costs, field) = value;
+    }
+    return true;
 }
 
 bool unpack_costs(struct unpacker *unpacker, struct costs *costs)
 {
-    uint64_t present;
-    if (!unpack_number(unpacker, &present) || present >> FIELD_COUNT)
-        return false;
-    *costs = (struct costs){0};
-    for (; present; present &= present - 1) {
-        int field = __builtin_ctzll(present);
-        if (!unpack_number(unpacker, field < METRIC_COUNT ? &costs->metrics[field]
-                                                          : &costs->stalls[field - METRIC_COUNT]))
-            return false;
-    }
-    return true;
+    return unpack_stored_costs(unpacker, NULL, costs);
 }

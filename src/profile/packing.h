@@ -2,7 +2,7 @@
 #ifndef TAKT_PROFILE_PACKING_H
 #define TAKT_PROFILE_PACKING_H
 
-#include "profile/costs.h"
+#include "profile/cost_layout.h"
 
 #include <glib.h>
 
@@ -26,6 +26,8 @@ void pack_costs(GByteArray *blob, const struct costs *costs);
 /* These return false for malformed data. `instruction` holds the previous one on entry, and all
  * zeros for the first. */
 bool unpack_instruction(struct unpacker *unpacker, struct packed_instruction *instruction);
-bool unpack_costs(struct unpacker *unpacker, struct costs *costs);
+bool unpack_costs(struct unpacker *unpacker, struct costs *costs); /* from pack_costs() */
+bool unpack_stored_costs(struct unpacker *unpacker, const struct cost_layout *layout,
+                         struct costs *costs);
 
 #endif

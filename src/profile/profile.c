@@ -261,7 +261,7 @@ struct profile *profile_open(const char *path, struct error *error)
     profile->files = g_ptr_array_new();
     profile->functions = g_array_new(FALSE, FALSE, sizeof(struct stored_function));
     profile->selected_regions = g_ptr_array_new();
-    if (read_contents(profile, error) && read_selected_regions(profile, error))
+    if (cost_layout_read(archive, error) && read_contents(profile, error) && read_selected_regions(profile, error))
         return profile;
     profile_close(profile);
     return NULL;

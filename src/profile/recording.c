@@ -84,6 +84,7 @@ bool recording_save(const struct recording *recording, const char *path, struct 
     }
     struct draft *draft = draft_new();
     g_autofree struct costs *totals = g_new0(struct costs, recording->cpu_count);
+    cost_layout_write(draft);
     write_run(draft, recording);
     write_threads(draft, recording);
     processes_write(draft, recording);

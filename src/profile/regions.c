@@ -31,7 +31,7 @@ void regions_write_costs(struct draft *draft, size_t number, size_t cpu, const s
     struct table_writer *table = draft_add_table(draft, &costs_shape);
     put_integer(table, number + 1);
     put_integer(table, cpu + 1);
-    put_costs(table, costs, modelled, metric_set_has(modelled, METRIC_CYCLES));
+    put_costs(table, costs, modelled, true);
 }
 
 static bool read_selected(void *context, struct table_reader *row)

@@ -13,6 +13,7 @@ const struct table_shape table_shapes[TABLE_COUNT] = {
     [TABLE_RUN_LISTS] = {"run_lists",
                          "list TEXT NOT NULL, position INTEGER NOT NULL, text TEXT NOT NULL",
                          false},
+    [TABLE_COST_NAMES] = {"cost_names", "name TEXT NOT NULL", false},
     [TABLE_CPUS] = {"cpus", ID "name TEXT NOT NULL, digest TEXT NOT NULL, clock_ghz REAL", false},
     [TABLE_TOTALS] = {"totals", CPU, true},
     [TABLE_STALL_DETAILS] = {"stall_details",

@@ -6,15 +6,14 @@
 
 enum {
     PROFILE_APPLICATION_ID = 0x74616b74, /* "takt" */
-    PROFILE_FORMAT_VERSION = 2,
+    PROFILE_FORMAT_VERSION = 3,
 };
-
-_Static_assert(METRIC_COUNT == 12 && STALL_COUNT == 7, "a new cost needs a new format version");
 
 /* Every profile has these. Each optional table has its shape beside its reader and writer. */
 enum profile_table {
     TABLE_RUN,
     TABLE_RUN_LISTS,
+    TABLE_COST_NAMES,
     TABLE_CPUS,
     TABLE_TOTALS,
     TABLE_STALL_DETAILS,

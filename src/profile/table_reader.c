@@ -6,6 +6,7 @@
 
 struct table_reader {
     sqlite3_stmt *select;
+    const struct cost_layout *costs;
     int column;
     struct checksum checksum;
 };
@@ -48,7 +49,7 @@ bool table_read_shape(const struct archive *archive, const struct table_shape *s
 {
     const char *name = shape->name;
     g_autofree char *sql = g_strdup_printf("SELECT * FROM %s ORDER BY rowid", name);
-    struct table_reader row = {0};
+    struct table_reader row = {.costs = &archive->costs};
     int status = sqlite3_prepare_v2(archive->database, sql, -1, &row.select, NULL);
     if (status == SQLITE_OK)
         while ((status = sqlite3_step(row.select)) == SQLITE_ROW && read_row(context, &row))
@@ -153,12 +154,15 @@ bool take_index(struct table_reader *row, size_t count, size_t *index)
 metric_set take_costs(struct table_reader *row, struct costs *costs)
 {
     metric_set present = 0;
-    for (int metric = 0; metric < METRIC_COUNT; metric++) {
+    *costs = (struct costs){0};
+    for (unsigned i = 0; i < row->costs->count; i++) {
+        unsigned field = row->costs->fields[i];
         sqlite3_value *value = take(row);
-        present |= (metric_set)(value != NULL) << metric;
-        costs->metrics[metric] = integer_of(row, value);
+        uint64_t count = integer_of(row, value);
+        if (field < COST_COUNT)
+            COST_FIELD(costs, field) = count;
+        if (field < METRIC_COUNT && value)
+            present |= 1U << field;
     }
-    for (int stall = 0; stall < STALL_COUNT; stall++)
-        costs->stalls[stall] = take_integer(row);
     return present;
 }

@@ -35,7 +35,7 @@ struct unpacker take_blob(struct table_reader *row); /* likewise */
 /* Takes an id, and gives its index among `count` things. Returns false if there is none such. */
 bool take_index(struct table_reader *row, size_t count, size_t *index);
 
-/* Takes all the cost columns. Returns the metrics that are not NULL. */
+/* Takes all the cost columns. Returns the metrics that are there, and not NULL. */
 metric_set take_costs(struct table_reader *row, struct costs *costs);
 
 #endif

@@ -41,12 +41,8 @@ struct table_writer *draft_add_table(struct draft *draft, const struct table_sha
         if (((struct table_writer *)draft->tables->pdata[i])->shape == shape)
             return draft->tables->pdata[i];
     g_autoptr(GString) columns = g_string_new(shape->columns);
-    if (shape->has_costs) {
-        for (int metric = 0; metric < METRIC_COUNT; metric++)
-            g_string_append_printf(columns, ", %s INTEGER", metric_name(metric));
-        for (int stall = 0; stall < STALL_COUNT; stall++)
-            g_string_append_printf(columns, ", stall_%s INTEGER", stall_name(stall));
-    }
+    for (unsigned field = 0; shape->has_costs && field < COST_COUNT; field++)
+        g_string_append_printf(columns, ", %s INTEGER", cost_name(field));
     execute(draft, g_strdup_printf("CREATE TABLE %s (%s)", shape->name, columns->str));
 
     g_autoptr(GString) values = g_string_new("?");
@@ -167,20 +163,13 @@ void put_blob(struct table_writer *table, const void *bytes, size_t size)
             sqlite3_bind_blob64(table->insert, table->filled + 1, bytes, size, SQLITE_STATIC));
 }
 
-static void put_cost(struct table_writer *table, uint64_t value, bool is_modelled)
-{
-    if (is_modelled)
-        put_integer(table, value);
-    else
-        put_null(table);
-}
-
 void put_costs(struct table_writer *table, const struct costs *costs, metric_set modelled,
                bool with_stalls)
 {
-    for (int metric = 0; metric < METRIC_COUNT; metric++)
-        put_cost(table, costs->metrics[metric], metric_set_has(modelled, metric));
-    for (int stall = 0; stall < STALL_COUNT; stall++)
-        put_cost(table, costs->stalls[stall],
-                 with_stalls && metric_set_has(modelled, METRIC_CYCLES));
+    for (unsigned field = 0; field < COST_COUNT; field++) {
+        if (cost_is_modelled(modelled, field) && (with_stalls || field < METRIC_COUNT))
+            put_integer(table, COST_FIELD(costs, field));
+        else
+            put_null(table);
+    }
 }

@@ -223,7 +223,7 @@ static void other_files_are_refused_by_name(void **state)
     assert_refused("'run' does not match its checksum");
     execute("DROP TABLE run");
     assert_refused("damaged");
-    execute("PRAGMA user_version = 3");
+    execute("PRAGMA user_version = 4");
     assert_refused("newer takt");
 
     assert_int_equal(remove("p"), 0);

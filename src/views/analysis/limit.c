@@ -156,8 +156,16 @@ static bool measure(const struct limit *limit, const struct diff *diff, uint64_t
                                        "`takt report --by process` shows each process's end");
         return error_advise(error, "a limit needs two complete runs, made the same way");
     }
-    if (!metric_set_has(diff->modelled, limit->metric)) {
-        error_set(error, "the %s engine does not model %s", diff->sides[SIDE_BASE].run->engine,
+    for (enum side side = SIDE_BASE; side < SIDE_COUNT; side++) {
+        const struct profile_run *run = diff->sides[side].run;
+        if (metric_set_has(run->modelled, limit->metric))
+            continue;
+        if (g_str_equal(run->engine, "fast")) {
+            error_set(error, "the %s profile is from a takt that did not count %s",
+                      side == SIDE_BASE ? "base" : "new", metric_name(limit->metric));
+            return error_advise(error, "record it again with this one");
+        }
+        error_set(error, "the %s engine does not model %s", run->engine,
                   metric_name(limit->metric));
         return error_advise(error, "run both sides with --engine fast, or limit instructions");
     }
@@ -180,10 +188,7 @@ static bool measure(const struct limit *limit, const struct diff *diff, uint64_t
 
 static enum doubt doubt_of(const struct limit *limit, const struct diff *diff)
 {
-    const metric_set estimated = 1U << METRIC_CYCLES | 1U << METRIC_MISPREDICTS |
-                                 1U << METRIC_L1D_MISSES | 1U << METRIC_L1I_MISSES |
-                                 1U << METRIC_LLC_MISSES;
-    if (!diff_is_sampled(diff) || !metric_set_has(estimated, limit->metric))
+    if (!diff_is_sampled(diff) || metric_origin(limit->metric) < ORIGIN_CLOCK)
         return DOUBT_NONE;
     if (limit->function || limit->metric != METRIC_CYCLES)
         return DOUBT_NO_INTERVAL;
