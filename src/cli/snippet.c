@@ -78,7 +78,7 @@ static int estimate(const struct options *options, struct snippet_set *set)
         outcomes_of(set, options->has_timeline || set->snippets->len <= MAX_SHOWN_IN_DETAIL);
     struct snippet_view view = {
         .set = set,
-        .outcomes = (struct outcome *)outcomes->data,
+        .outcomes = (struct snippet_outcome *)outcomes->data,
         .count = outcomes->len,
         .clock_ghz = options->clock_ghz ? options->clock_ghz : set->cpu->parameters.clock_ghz,
         .has_timeline = options->has_timeline,

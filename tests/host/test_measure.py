@@ -166,13 +166,13 @@ def test_another_architecture_is_refused(takt, assemble):
 
 
 def test_a_program_gets_cycles_and_mips(takt, assemble):
-    rounds = 2_000_000
+    iterations = 2_000_000
     program = assemble(
-        f"mov ${rounds}, %ecx; 1: .rept 10; imul %rax, %rax; .endr; dec %ecx; jnz 1b"
+        f"mov ${iterations}, %ecx; 1: .rept 10; imul %rax, %rax; .endr; dec %ecx; jnz 1b"
     )
     (result,) = measure(takt, "--", program)
-    assert result["instructions"] == 12 * rounds + 4
-    assert 0.5 < result["cycles"] / (30 * rounds) < 2
+    assert result["instructions"] == 12 * iterations + 4
+    assert 0.5 < result["cycles"] / (30 * iterations) < 2
     assert result["mips"] == pytest.approx(result["instructions"] / result["user_seconds"] / 1e6)
     assert result["samples"] >= 3
 
@@ -211,7 +211,7 @@ def test_a_failing_program_is_not_measured(takt):
     assert "missing" in takt("measure", "--", "./missing", status=1).stderr
 
 
-def test_the_aarch64_harness_runs_every_copy_of_every_round(build):
+def test_the_aarch64_harness_runs_every_copy_of_every_iteration(build):
     names = ["harness", "harness_aarch64", "timer_aarch64"]
     sources = [ROOT / f"src/host/measure/{name}.c" for name in names]
     flags = ["-static", "-D_GNU_SOURCE", f"-I{ROOT / 'src'}", *sources]

@@ -72,19 +72,19 @@ def one_cpu():
 
 
 @pytest.mark.usefixtures("one_cpu")
-def test_a_rival_on_the_only_cpu_preempts_and_nothing_migrates(takt):
-    with subprocess.Popen(["sh", "-c", "while :; do :; done"]) as rival:
+def test_a_competitor_on_the_only_cpu_preempts_and_nothing_migrates(takt):
+    with subprocess.Popen(["sh", "-c", "while :; do :; done"]) as competitor:
         try:
             shared = takt.json("measure", "--noise", "--samples", 2)
         finally:
-            rival.kill()
+            competitor.kill()
     assert shared["ensembles"] == 1000
     assert "preemption" in names(shared["causes"])
     assert "migration" in names(shared["not_found"])
 
 
 @pytest.mark.parametrize("form", ["text", "markdown"])
-def test_people_get_statistics_a_drawing_and_causes(takt, form):
+def test_text_has_statistics_a_drawing_and_causes(takt, form):
     printed = takt("measure", *SMALL, "--format", form).stdout
     for part in ["variance of variances", "|#", "Causes found", "but not found", *METHODS]:
         assert part in printed

@@ -47,7 +47,7 @@ static void model_correct(struct model *model, json_t *units, json_t *instructio
     assert_non_null(model->decoder);
 }
 
-static const struct form *form_named(const struct model *model, const char *opcode)
+static const struct opcode_form *form_named(const struct model *model, const char *opcode)
 {
     for (unsigned i = 0; i < model->forms.all->len; i++)
         if (form_has(model->forms.all->pdata[i], opcode))
@@ -75,7 +75,7 @@ static double modelled_cycles(const struct model *model, GByteArray *const *part
 
 static double modelled_throughput(const struct model *model, const char *opcode)
 {
-    const struct form *form = form_named(model, opcode);
+    const struct opcode_form *form = form_named(model, opcode);
     return modelled_cycles(model, form->copies, form->copy_count);
 }
 
@@ -114,7 +114,7 @@ static void forms_cover_the_common_opcodes_once(void **state)
     struct model model = model_open("skylake");
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
     for (unsigned i = 0; i < model.forms.all->len; i++) {
-        const struct form *form = model.forms.all->pdata[i];
+        const struct opcode_form *form = model.forms.all->pdata[i];
         for (unsigned member = 0; member < form->members->len; member++)
             assert_true(g_hash_table_add(names, form_member(form, member)->name));
     }
@@ -156,8 +156,8 @@ static void ports_are_inferred_from_contests(void **state)
     static const uint32_t groups[] = {0x63, 0x23, 0x41, 0x03, 0x22, 0x01, 0x02, 0x20};
     assert_float_equal(ports_cycles((struct port_use[]){{0x01, 1}, {0x03, 2}}, 2), 1.5, 1e-9);
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
-    for (int round = 0; round < 50; round++) {
-        unsigned hidden[G_N_ELEMENTS(groups)] = {0}, count = 1 + (unsigned)round % 3;
+    for (int trial = 0; trial < 50; trial++) {
+        unsigned hidden[G_N_ELEMENTS(groups)] = {0}, count = 1 + (unsigned)trial % 3;
         struct port_use uses[4];
         for (unsigned i = 0; i < count; i++) {
             int group = g_rand_int_range(random, 0, G_N_ELEMENTS(groups));

@@ -23,7 +23,7 @@ static struct finding found(const struct target *target, double inherited, const
     found(target, inherited, (double[]){__VA_ARGS__},                                              \
           sizeof(double[]){__VA_ARGS__} / sizeof(double))
 
-static void expect(struct finding finding, enum verdict verdict, double value)
+static void expect(struct finding finding, enum finding_verdict verdict, double value)
 {
     assert_int_equal(finding.verdict, verdict);
     assert_float_equal(finding.value, value, 1e-9);

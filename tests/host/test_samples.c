@@ -27,14 +27,14 @@ static void finds_the_truth_among_mostly_disturbed_samples(void **state)
                              : (struct sample){g_rand_double_range(random, 100, 100.2), 1, QUIET};
         samples[0].cycles = 80; /* its clock was read too slow */
         struct measurement result = samples_summarise(samples, COUNT, rules);
-        assert_int_equal(result.doubt, DOUBT_NONE);
+        assert_int_equal(result.doubt, INSTABILITY_NONE);
         assert_int_equal(result.quiet_samples, COUNT / 10);
         assert_float_equal(result.cycles, 100.1, 0.1);
         assert_true(result.low > 99 && result.low <= 100 && result.high >= result.cycles);
     }
 }
 
-static enum doubt doubt_of(size_t count, float step, float cycles_per_nop)
+static enum instability doubt_of(size_t count, float step, float cycles_per_nop)
 {
     struct sample samples[COUNT];
     for (size_t i = 0; i < count; i++)
@@ -45,10 +45,10 @@ static enum doubt doubt_of(size_t count, float step, float cycles_per_nop)
 static void says_why_a_result_is_not_stable(void **state)
 {
     (void)state;
-    assert_int_equal(doubt_of(COUNT, 0, QUIET), DOUBT_NONE);
-    assert_int_equal(doubt_of(1, 0, QUIET), DOUBT_TOO_FEW);
-    assert_int_equal(doubt_of(COUNT, 0, BUSY), DOUBT_SHARED);
-    assert_int_equal(doubt_of(COUNT, 1, QUIET), DOUBT_SCATTERED);
+    assert_int_equal(doubt_of(COUNT, 0, QUIET), INSTABILITY_NONE);
+    assert_int_equal(doubt_of(1, 0, QUIET), INSTABILITY_TOO_FEW);
+    assert_int_equal(doubt_of(COUNT, 0, BUSY), INSTABILITY_SHARED);
+    assert_int_equal(doubt_of(COUNT, 1, QUIET), INSTABILITY_SCATTERED);
 }
 
 static void code_that_ignores_the_sibling_needs_no_quiet(void **state)
@@ -60,8 +60,8 @@ static void code_that_ignores_the_sibling_needs_no_quiet(void **state)
         chain[i] = (struct sample){100, 1, probe};
         wide[i] = (struct sample){600 * probe, 1, probe};
     }
-    assert_int_equal(samples_summarise(chain, COUNT, rules).doubt, DOUBT_NONE);
-    assert_int_equal(samples_summarise(wide, COUNT, rules).doubt, DOUBT_SHARED);
+    assert_int_equal(samples_summarise(chain, COUNT, rules).doubt, INSTABILITY_NONE);
+    assert_int_equal(samples_summarise(wide, COUNT, rules).doubt, INSTABILITY_SHARED);
 }
 
 static void learn(struct quiet_level *level, int times, double cycles_per_nop)
@@ -83,7 +83,7 @@ static void the_quiet_level_is_the_lowest_peak(void **state)
     assert_true(quiet_limit(&level) > QUIET * 1.01 && quiet_limit(&level) < QUIET * 1.04);
 }
 
-static struct measurement around(double cycles, double error, enum doubt doubt)
+static struct measurement around(double cycles, double error, enum instability doubt)
 {
     return (struct measurement){
         .cycles = cycles, .low = cycles - error, .high = cycles + error, .doubt = doubt};
@@ -92,10 +92,11 @@ static struct measurement around(double cycles, double error, enum doubt doubt)
 static void a_difference_is_never_negative(void **state)
 {
     (void)state;
-    struct measurement small = around(10, 1, DOUBT_NONE), large = around(30, 1, DOUBT_SHARED);
+    struct measurement small = around(10, 1, INSTABILITY_NONE),
+                       large = around(30, 1, INSTABILITY_SHARED);
     struct measurement result = measurement_less(&large, &small, 4);
     assert_true(result.low == 4.5 && result.cycles == 5 && result.high == 5.5);
-    assert_int_equal(result.doubt, DOUBT_SHARED);
+    assert_int_equal(result.doubt, INSTABILITY_SHARED);
     result = measurement_less(&small, &large, 4);
     assert_true(result.low == 0 && result.cycles == 0 && result.high == 0);
 }
@@ -109,10 +110,10 @@ static bool differ(struct measurement a, struct measurement b)
 static void calls_only_differences_beyond_the_noise(void **state)
 {
     (void)state;
-    assert_true(differ(around(10, 0.1, DOUBT_NONE), around(11, 0.1, DOUBT_NONE)));
-    assert_false(differ(around(10, 0.6, DOUBT_NONE), around(11, 0.6, DOUBT_NONE)));
-    assert_false(differ(around(10, 0.1, DOUBT_NONE), around(18, 0.1, DOUBT_SHARED)));
-    assert_true(differ(around(10, 0.1, DOUBT_NONE), around(25, 0.1, DOUBT_SHARED)));
+    assert_true(differ(around(10, 0.1, INSTABILITY_NONE), around(11, 0.1, INSTABILITY_NONE)));
+    assert_false(differ(around(10, 0.6, INSTABILITY_NONE), around(11, 0.6, INSTABILITY_NONE)));
+    assert_false(differ(around(10, 0.1, INSTABILITY_NONE), around(18, 0.1, INSTABILITY_SHARED)));
+    assert_true(differ(around(10, 0.1, INSTABILITY_NONE), around(25, 0.1, INSTABILITY_SHARED)));
 }
 
 int main(void)

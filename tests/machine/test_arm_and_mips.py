@@ -7,7 +7,7 @@ import pytest
 
 from conftest import ROOT
 
-ROUNDS = 1000
+ITERATIONS = 1000
 EXITS = {"arm": "mov r7, #1; mov r0, #0; svc 0", "mips": "li $2, 4001; li $4, 0; syscall"}
 each_arch = pytest.mark.parametrize("name", ["arm", "mips", "mipsel"])
 
@@ -43,22 +43,23 @@ def calls_of(takt, profile):
 
 @pytest.mark.parametrize("name", ["mips", "mipsel"])
 def test_delay_slots_are_counted_and_branches_predicted(takt, program_of, name):
-    loop = f"li $8, {ROUNDS}; 1: addiu $8, $8, -1; lw $9, 0($sp); bnez $8, 1b; sw $9, -4($sp)"
+    loop = f"li $8, {ITERATIONS}; 1: addiu $8, $8, -1; lw $9, 0($sp); bnez $8, 1b; sw $9, -4($sp)"
     totals = takt.estimate(program_of(name, loop))["totals"]
-    assert totals["instructions"] == 1 + 4 * ROUNDS + 3
-    assert totals["loads"] == totals["stores"] == totals["branches"] == ROUNDS
+    assert totals["instructions"] == 1 + 4 * ITERATIONS + 3
+    assert totals["loads"] == totals["stores"] == totals["branches"] == ITERATIONS
     assert 1 <= totals["mispredicts"] <= 5
 
 
 def test_a_call_whose_slot_is_on_the_next_page(takt, program_of):
     loop = (
-        f"li $8, {ROUNDS}; 1: j 2f; nop; .org 4092; 2: jal leaf; addiu $8, $8, -1; bnez $8, 1b; nop"
+        f"li $8, {ITERATIONS}; 1: j 2f; nop; .org 4092;"
+        "2: jal leaf; addiu $8, $8, -1; bnez $8, 1b; nop"
     )
     profile = takt.record(program_of("mips", loop, function("leaf", "jr $31; nop")))
     totals = takt.report(profile)["totals"]
-    assert totals["instructions"] == 1 + 8 * ROUNDS + 3
+    assert totals["instructions"] == 1 + 8 * ITERATIONS + 3
     assert totals["mispredicts"] <= 5
-    assert calls_of(takt, profile)["leaf"]["calls"] == ROUNDS
+    assert calls_of(takt, profile)["leaf"]["calls"] == ITERATIONS
 
 
 @pytest.mark.parametrize(
@@ -79,22 +80,22 @@ def test_other_kinds_of_mips_are_refused_by_name(takt, build, tmp_path, flags, n
 
 @pytest.mark.parametrize("thumb", [False, True])
 def test_arm_counts_in_either_mode(takt, program_of, thumb):
-    loop = f"movw r4, #{ROUNDS}; 1: ldr r1, [sp]; str r1, [sp, #-4]; subs r4, #1; bne 1b"
+    loop = f"movw r4, #{ITERATIONS}; 1: ldr r1, [sp]; str r1, [sp, #-4]; subs r4, #1; bne 1b"
     totals = takt.estimate(program_of("arm", loop, thumb=thumb))["totals"]
-    assert totals["instructions"] == 1 + 4 * ROUNDS + 3
-    assert totals["loads"] == totals["stores"] == totals["branches"] == ROUNDS
+    assert totals["instructions"] == 1 + 4 * ITERATIONS + 3
+    assert totals["loads"] == totals["stores"] == totals["branches"] == ITERATIONS
     assert totals["unmodelled_instructions"] == 0
 
 
 @pytest.mark.parametrize("thumb", [False, True])
 def test_a_conditional_return_into_the_other_mode(takt, program_of, thumb):
-    loop = f"movw r4, #{ROUNDS}; 1: blx odd; subs r4, #1; bne 1b"
+    loop = f"movw r4, #{ITERATIONS}; 1: blx odd; subs r4, #1; bne 1b"
     body = "push {lr}; tst r4, #1; it eq; popeq {pc}; bl leaf; pop {pc}"
     after = f".balign 4; .code {32 if thumb else 16}; {function('odd', body)}; "
     profile = takt.record(program_of("arm", loop, after + function("leaf", "bx lr"), thumb))
     calls = calls_of(takt, profile)
-    assert (calls["odd"]["calls"], calls["leaf"]["calls"]) == (ROUNDS, ROUNDS // 2)
-    assert takt.report(profile)["totals"]["mispredicts"] < ROUNDS // 20
+    assert (calls["odd"]["calls"], calls["leaf"]["calls"]) == (ITERATIONS, ITERATIONS // 2)
+    assert takt.report(profile)["totals"]["mispredicts"] < ITERATIONS // 20
     assert re.search(r"popeq|ldreq", takt("annotate", "--function", "odd", profile).stdout)
 
 

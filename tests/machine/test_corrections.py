@@ -178,7 +178,7 @@ def test_every_command_refuses_a_bad_field_by_name(takt, build, fields, expected
     assert not (takt.directory / "refused.profile").exists()
 
 
-def test_long_holds_in_a_large_window_do_not_swamp_the_ports(takt):
+def test_long_holds_in_a_large_rob_do_not_swamp_the_ports(takt):
     cpu = write(
         takt,
         parameters={"window": 2048, "scheduler": 1024},
@@ -188,12 +188,12 @@ def test_long_holds_in_a_large_window_do_not_swamp_the_ports(takt):
     assert cycles(takt, cpu, APART) == about(255)
 
 
-def within(kind, least, most):
+def within(kind, low, high):
     """Faults gather at the ends of a range."""
     if kind == "FLAG":
         return st.booleans()
     number, between = (int, st.integers) if kind == "COUNT" else (float, st.floats)
-    ends = [number(least), number(most)]
+    ends = [number(low), number(high)]
     return st.sampled_from(ends) | between(*ends)
 
 

@@ -32,7 +32,7 @@ static void check(const char *arch_name, const struct expectation *expected)
         const struct decoded *decoded = decode_cache_first(
             decoder, &(struct code_cursor){.mode = code.mode}, code.bytes, code.size);
         struct footprint footprint = decode_cache_footprint(decoder, decoded);
-        struct span span = decoded->instruction.loads ? footprint.load : footprint.store;
+        struct byte_span span = decoded->instruction.loads ? footprint.load : footprint.store;
         int step = footprint.stepped ? offset_of(footprint.step) : 0;
         if (offset_of(span.start) == expected->offset && span.bytes == expected->bytes &&
             step == expected->step)

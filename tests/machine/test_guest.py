@@ -87,8 +87,8 @@ def test_a_copy_is_not_free_where_qemu_and_glibc_have_copy_instructions(takt, bu
         pytest.skip("needs glibc 2.39 or later for AArch64, whose root $QEMU_LD_PREFIX can name")
     copier, size = build("arm_core.c", arch="aarch64"), 1 << 18
     none, once, fourfold = (
-        takt.estimate(copier, size, rounds, cpu="neoverse-v2", flags=["--qemu", qemu])["totals"]
-        for rounds in (0, 10, 40)
+        takt.estimate(copier, size, iterations, cpu="neoverse-v2", flags=["--qemu", qemu])["totals"]
+        for iterations in (0, 10, 40)
     )
     added = once["cycles"] - none["cycles"]
     assert added > 10 * size / 32  # the V2 stores 32 bytes in a cycle

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pytest
 
-ROUNDS = 2000
+ITERATIONS = 2000
 
 
 @dataclass(frozen=True)
@@ -16,7 +16,7 @@ class Target:
     multiply_hex: str
     multiply_cycles: int  # as its maker, or else LLVM's model, gives it
     load_cycles: int
-    start: str  # puts ROUNDS in a counter, and a pointer to itself at the top of the stack
+    start: str  # puts ITERATIONS in a counter, and a pointer to itself at the top of the stack
     chase: str  # follows that pointer
     store: str
     call: str  # of `leaf`
@@ -28,23 +28,23 @@ class Target:
 TARGETS = [
     Target(
         "riscv64", "riscv64", "sifive-u74", "mul a0, a0, a0", "3305a502", 3, 3,
-        f"li s1, {ROUNDS}; mv a1, sp; sd a1, 0(sp)", "ld a1, 0(a1)", "sd a0, -64(sp)",
+        f"li s1, {ITERATIONS}; mv a1, sp; sd a1, 0(sp)", "ld a1, 0(a1)", "sd a0, -64(sp)",
         "jal leaf", "ret", "addi s1, s1, -1; bnez s1, 1b", "li a7, 93; li a0, 0; ecall",
     ),
     Target(
         "i386", "i686", "skylake", "imul %eax, %eax", "0fafc0", 3, 4,
-        f"mov ${ROUNDS}, %edi; mov %esp, %esi; mov %esi, (%esp)", "mov (%esi), %esi",
+        f"mov ${ITERATIONS}, %edi; mov %esp, %esi; mov %esi, (%esp)", "mov (%esi), %esi",
         "mov %eax, -64(%esp)", "call leaf", "ret", "dec %edi; jnz 1b",
         "mov $1, %eax; mov $0, %ebx; int $0x80",
     ),
     Target(
         "ppc64le", "powerpc64le", "pwr9", "mulld 3, 3, 3", "d219637c", 5, 4,
-        f"li 4, {ROUNDS}; mtctr 4; mr 4, 1; std 4, 0(1)", "ld 4, 0(4)", "std 3, -64(1)",
+        f"li 4, {ITERATIONS}; mtctr 4; mr 4, 1; std 4, 0(1)", "ld 4, 0(4)", "std 3, -64(1)",
         "bl leaf", "blr", "bdnz 1b", "li 0, 1; li 3, 0; sc",
     ),
     Target(
         "s390x", "s390x", "z15", "msgr %r2, %r2", "b90c0022", 7, 4,
-        f"lghi %r9, {ROUNDS}; lgr %r3, %r15; stg %r3, 0(%r15)", "lg %r3, 0(%r3)",
+        f"lghi %r9, {ITERATIONS}; lgr %r3, %r15; stg %r3, 0(%r15)", "lg %r3, 0(%r3)",
         "stg %r2, -64(%r15)", "brasl %r14, leaf", "br %r14", "brctg %r9, 1b",
         "lghi %r2, 0; svc 1",
     ),
@@ -95,17 +95,17 @@ def length(*pieces):
 def test_counts_are_exact_and_a_chain_sets_the_pace(target, run_loop):
     body = "; ".join([target.chase, target.store, target.call] + [target.multiply] * 10)
     totals = run_loop(target, body)
-    in_round = length(body, target.back, target.repeat)
-    assert totals["instructions"] == length(target.start, target.exit) + ROUNDS * in_round
+    in_iteration = length(body, target.back, target.repeat)
+    assert totals["instructions"] == length(target.start, target.exit) + ITERATIONS * in_iteration
     on_stack = target.name == "i386"  # the return address
-    assert totals["loads"] == ROUNDS * (1 + on_stack)
-    assert totals["stores"] == ROUNDS * (1 + on_stack) + 1
-    assert totals["branches"] == ROUNDS * 3
+    assert totals["loads"] == ITERATIONS * (1 + on_stack)
+    assert totals["stores"] == ITERATIONS * (1 + on_stack) + 1
+    assert totals["branches"] == ITERATIONS * 3
     assert (totals["syscalls"], totals["unmodelled_instructions"]) == (1, 0)
     assert totals["mispredicts"] < 10
     # The in-order core cannot overlap all the rest with the chain.
     rest = 4 if target.name == "riscv64" else 0.5
-    assert 0 <= totals["cycles"] / ROUNDS - 10 * target.multiply_cycles <= rest
+    assert 0 <= totals["cycles"] / ITERATIONS - 10 * target.multiply_cycles <= rest
 
 
 @pytest.mark.parametrize(
@@ -114,7 +114,7 @@ def test_counts_are_exact_and_a_chain_sets_the_pace(target, run_loop):
 )
 def test_a_return_that_is_not_taken_is_predicted(run_loop, name, leaf):
     totals = run_loop(NAMED[name], NAMED[name].call, leaf)
-    assert totals["branches"] == ROUNDS * 4
+    assert totals["branches"] == ITERATIONS * 4
     assert totals["mispredicts"] < 10
 
 
@@ -162,6 +162,6 @@ def test_a_snippet_with_a_loop_is_run(takt, target):
     count = target.start.split(";")[: 2 if target.name == "ppc64le" else 1]
     block = "; ".join([*count, f"1: {target.multiply}", target.repeat])
     results = snippets(takt, target, "--var", "int n = 100; long x", "-c", code, "--asm", block)
-    for result, rounds in zip(results, [100, ROUNDS], strict=True):
+    for result, iterations in zip(results, [100, ITERATIONS], strict=True):
         assert result["executed"]
-        assert result["cycles"] == pytest.approx(rounds * target.multiply_cycles, rel=0.1)
+        assert result["cycles"] == pytest.approx(iterations * target.multiply_cycles, rel=0.1)

@@ -46,7 +46,7 @@ def test_a_working_system_passes(takt, arch):
         assert found[name]["status"] == "ok"
 
 
-def test_a_qemu_without_plugins_is_mended_by_setup(takt, shadow):
+def test_a_qemu_without_plugins_is_fixed_by_setup(takt, shadow):
     script(shadow / "qemu-x86_64", PLUGINLESS)
     found = checks(takt, "x86_64", status=1)
     assert found["plugins"]["remedy"] == "takt setup x86_64"

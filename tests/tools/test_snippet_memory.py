@@ -81,7 +81,7 @@ def test_symbols_are_apart_and_keep_their_offsets(takt, address):
     assert byte["bottleneck_kind"] == constant["bottleneck_kind"] == STALL
 
 
-def test_a_load_across_two_lines_takes_two_turns(takt):
+def test_a_load_across_two_lines_takes_its_port_twice(takt):
     texts = ["mov 56(%rdi), %rax", "mov 60(%rdi), %rax", "movaps -8(%rsp), %xmm0"]
     results = estimate(takt, "--loop", *each("--asm", *texts))
     assert [result["cycles"] for result in results] == pytest.approx([0.5, 1, 0.5], rel=0.05)

@@ -69,9 +69,9 @@ def test_a_library_is_watched_by_the_path_that_was_used(project):
         command = ["gcc", "-xc", "-", *flags]
         subprocess.run(command, input=text, text=True, cwd=project.directory, check=True)
 
-    for rounds in (1000, 9000):
-        source = f'void f(void) {{ for (int i = 0; i < {rounds}; i++) __asm__("nop"); }}'
-        compile_c(source, "-O1", "-shared", "-o", f"libf.so.{rounds}")
+    for iterations in (1000, 9000):
+        source = f'void f(void) {{ for (int i = 0; i < {iterations}; i++) __asm__("nop"); }}'
+        compile_c(source, "-O1", "-shared", "-o", f"libf.so.{iterations}")
     repoint(project / "libf.so", "libf.so.1000")
     compile_c("void f(void); int main() { f(); }", "-L.", "-lf", "-Wl,-rpath,$ORIGIN/a:$ORIGIN")
     define(project, "./a.out")

@@ -76,7 +76,7 @@ bool finding_is_settled(const struct finding *finding)
     return near >= MIN_TO_SETTLE && 3 * near >= 2 * finding->count;
 }
 
-const char *verdict_name(enum verdict verdict)
+const char *verdict_name(enum finding_verdict verdict)
 {
     static const char *const names[] = {"measured", "no-reading", "unstable", "implausible"};
     return names[verdict];

@@ -9,7 +9,7 @@ enum {
 };
 
 /* With any but the first, the parameter keeps its inherited value. */
-enum verdict {
+enum finding_verdict {
     VERDICT_MEASURED,
     VERDICT_NO_READING,
     VERDICT_UNSTABLE,
@@ -20,7 +20,7 @@ struct finding {
     const struct probe *probe;
     const struct target *target;
     double inherited, value;
-    enum verdict verdict;
+    enum finding_verdict verdict;
     double readings[MAX_READINGS]; /* in ascending order */
     unsigned count;
 };
@@ -35,6 +35,6 @@ void finding_add(struct finding *finding, double reading);
 bool finding_is_settled(const struct finding *finding);
 
 /* As in JSON: "measured", "no-reading", "unstable" or "implausible". */
-const char *verdict_name(enum verdict verdict);
+const char *verdict_name(enum finding_verdict verdict);
 
 #endif

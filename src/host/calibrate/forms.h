@@ -5,7 +5,7 @@
  *   rbp, rdi, xmm1, xmm2         sources, which keep their values
  *   rsi                          points to 64 bytes of the same values as the vectors have
  *   rax, rcx, rdx, xmm0          implicit operands
- *   esp, xmm3                    the results of a rival, which competes for ports
+ *   esp, xmm3                    the results of a blocking instruction, which competes for ports
  *   rbx                          left for the loop's counter */
 #ifndef TAKT_HOST_CALIBRATE_FORMS_H
 #define TAKT_HOST_CALIBRATE_FORMS_H
@@ -40,7 +40,7 @@ struct form_member {
     struct encoding example;
 };
 
-struct form {
+struct opcode_form {
     GArray *members; /* of struct form_member: opcodes that must be alike. The first is run. */
     GByteArray *setup;
 
@@ -59,7 +59,7 @@ struct form {
 };
 
 struct forms {
-    GPtrArray *all; /* of struct form */
+    GPtrArray *all; /* of struct opcode_form */
     /* Chains of a move to a vector and back, and of the loads' detours. */
     GByteArray *round_trip, *load_link, *vector_load_link;
 };
@@ -68,9 +68,9 @@ struct forms {
 bool forms_list(struct forms *forms, struct decode_cache *decoder, struct error *error);
 void forms_clear(struct forms *forms);
 
-bool form_has(const struct form *form, const char *opcode);
+bool form_has(const struct opcode_form *form, const char *opcode);
 
-static inline const struct form_member *form_member(const struct form *form, unsigned index)
+static inline const struct form_member *form_member(const struct opcode_form *form, unsigned index)
 {
     return &g_array_index(form->members, struct form_member, index);
 }

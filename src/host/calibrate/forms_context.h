@@ -17,17 +17,18 @@ struct form_context {
 };
 
 /* Appends AT&T assembly. */
-void form_assemble(struct form_context *shop, GByteArray *code, const char *format, ...)
+void form_assemble(struct form_context *context, GByteArray *code, const char *format, ...)
     PRINTF_LIKE(3);
 
 /* A new form in the list, whose setup gives the registers their usual values. */
-struct form *form_add(struct form_context *shop, const char *opcode);
-void form_add_member(struct form *form, const struct decoded *example);
+struct opcode_form *form_add(struct form_context *context, const char *opcode);
+void form_add_member(struct opcode_form *form, const struct decoded *example);
 
 /* The way from a result in register 8 to the address in rsi. */
-void form_close_address(struct form_context *shop, GByteArray *link, bool is_vector, bool is_vex);
+void form_close_address(struct form_context *context, GByteArray *link, bool is_vector,
+                        bool is_vex);
 
-void forms_generate(struct form_context *shop);
-void forms_add_written(struct form_context *shop);
+void forms_generate(struct form_context *context);
+void forms_add_written(struct form_context *context);
 
 #endif

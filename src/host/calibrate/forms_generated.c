@@ -1,6 +1,6 @@
 /* The forms that can be made from LLVM's description of their operands. */
+#include "host/calibrate/forms_classes.h"
 #include "host/calibrate/forms_context.h"
-#include "host/calibrate/forms_families.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -20,7 +20,7 @@ static const char UNWANTED_OPCODES[] =
     "VPERMIL2* EXTRQ* INSERTQ* *MASKMOVDQU* *MOVNT* BEXTRI*";
 /* Their first source only fills the rest of the result. */
 static const char MERGING_OPCODES[] = "*SQRTS* *RCPS* *ROUNDS* *CVT* BSF* BSR*";
-/* These only join a family: copies that use the accumulator cannot be independent, and a 16-bit
+/* These only join a class: copies that use the accumulator cannot be independent, and a 16-bit
  * immediate measures the decoders. */
 static const char JOINING_OPCODES[] = "*8i8 *16i16 *32i32 *64i32 *16ri IMUL16rri";
 /* Whatever LLVM lists, these keep some flags, which ties each copy to the last. */
@@ -94,10 +94,10 @@ static const char *register_name(enum width width, unsigned number)
     return g_intern_string(name);
 }
 
-static bool read_opcode(const struct form_context *shop, unsigned number, struct opcode *opcode)
+static bool read_opcode(const struct form_context *context, unsigned number, struct opcode *opcode)
 {
     *opcode = (struct opcode){.number = number};
-    if (!opcode_table_shape(shop->opcodes, number, &opcode->shape))
+    if (!opcode_table_shape(context->opcodes, number, &opcode->shape))
         return false;
     unsigned address_parts = 0;
     for (unsigned i = 0; i < opcode->shape.operand_count; i++) {
@@ -136,7 +136,7 @@ static struct operand_value address_part(const struct opcode *opcode, unsigned p
     return parts[part];
 }
 
-static const struct decoded *encode(const struct form_context *shop, const struct opcode *opcode,
+static const struct decoded *encode(const struct form_context *context, const struct opcode *opcode,
                                     struct choice choice)
 {
     static const unsigned constants[2][3] = {{5, 7, 5}, {1, 2, 0}};
@@ -159,8 +159,9 @@ static const struct decoded *encode(const struct form_context *shop, const struc
         }
     }
     uint8_t bytes[LONGEST_INSTRUCTION];
-    size_t size = opcode_table_encode(shop->opcodes, opcode->number, values, bytes, sizeof bytes);
-    return decode_cache_get(shop->decoder, bytes, (unsigned)size);
+    size_t size =
+        opcode_table_encode(context->opcodes, opcode->number, values, bytes, sizeof bytes);
+    return decode_cache_get(context->decoder, bytes, (unsigned)size);
 }
 
 static void append(GByteArray *code, const struct decoded *decoded)
@@ -180,40 +181,41 @@ static unsigned main_source(const struct opcode *opcode)
 }
 
 /* A move to another register may be eliminated, and then only one to the same register counts. */
-static struct choice independent(const struct form_context *shop, const struct opcode *opcode,
+static struct choice independent(const struct form_context *context, const struct opcode *opcode,
                                  unsigned result)
 {
     struct choice choice = {result, UNCHAINED, result};
-    enum idiom idiom = encode(shop, opcode, choice)->instruction.idiom;
+    enum idiom idiom = encode(context, opcode, choice)->instruction.idiom;
     if (idiom == IDIOM_MOVE || idiom == IDIOM_VECTOR_MOVE)
         choice.source = main_source(opcode);
     return choice;
 }
 
-static void write_address_link(struct form_context *shop, const struct opcode *opcode,
-                               struct form *form)
+static void write_address_link(struct form_context *context, const struct opcode *opcode,
+                               struct opcode_form *form)
 {
     bool gives_vector = is_vector(opcode->widths[0]);
-    append(form->link, encode(shop, opcode, (struct choice){CHAINED, UNCHAINED, 0}));
-    form_close_address(shop, form->link, gives_vector, is(opcode, "V*"));
+    append(form->link, encode(context, opcode, (struct choice){CHAINED, UNCHAINED, 0}));
+    form_close_address(context, form->link, gives_vector, is(opcode, "V*"));
     form->detour = gives_vector ? DETOUR_VECTOR_LOAD : DETOUR_LOAD;
 }
 
-static void write_link(struct form_context *shop, const struct opcode *opcode, struct form *form)
+static void write_link(struct form_context *context, const struct opcode *opcode,
+                       struct opcode_form *form)
 {
     unsigned source = main_source(opcode);
     const char *vex = is(opcode, "V*") ? "v" : "";
     if (opcode->has_memory && !opcode->results)
         return;
     if (is(opcode, "*GATHER*"))
-        form_assemble(shop, form->link,
+        form_assemble(context, form->link,
                       "vpcmpeqd %%ymm2, %%ymm2, %%ymm9; vpxor %%xmm8, %%xmm8, %%xmm8");
     if (opcode->has_memory && (source == UNCHAINED || is(opcode, "*CVT* *MASKMOV* *GATHER*"))) {
-        write_address_link(shop, opcode, form);
+        write_address_link(context, opcode, form);
         return;
     }
     if (is(opcode, "SETCCr")) {
-        form_assemble(shop, form->link, "cmp %%bpl, %%r8b");
+        form_assemble(context, form->link, "cmp %%bpl, %%r8b");
         form->link_extra_cycles = 1;
     } else if (source == UNCHAINED) {
         return;
@@ -221,74 +223,75 @@ static void write_link(struct form_context *shop, const struct opcode *opcode, s
     bool takes_vector = source != UNCHAINED && is_vector(opcode->widths[source]);
     bool gives_vector = opcode->results && is_vector(opcode->widths[0]);
     unsigned chained = is(opcode, "*PCMP*STRM*") ? 0 : CHAINED;
-    append(form->link, encode(shop, opcode, (struct choice){CHAINED, source, chained}));
+    append(form->link, encode(context, opcode, (struct choice){CHAINED, source, chained}));
     if (is(opcode, "*PCMP*STRM*"))
         return;
     if (!opcode->results && !is(opcode, "*PCMP*STRI*")) {
-        form_assemble(shop, form->link, "setb %%r8b");
+        form_assemble(context, form->link, "setb %%r8b");
         form->link_extra_cycles = 1;
     }
     if (takes_vector && !gives_vector) {
-        form_assemble(shop, form->link, "%smovq %%%s, %%xmm8", vex,
+        form_assemble(context, form->link, "%smovq %%%s, %%xmm8", vex,
                       is(opcode, "*PCMP*STRI*") ? "rcx" : "r8");
         form->detour = DETOUR_TO_VECTOR;
     } else if (gives_vector && !takes_vector) {
-        form_assemble(shop, form->link, "%smovq %%xmm8, %%r8", vex);
+        form_assemble(context, form->link, "%smovq %%xmm8, %%r8", vex);
         form->detour = DETOUR_FROM_VECTOR;
     } else if (is(opcode, "SQRT* VSQRT*")) {
         /* Roots of roots would soon be 1, which is quick. */
-        form_assemble(shop, form->link,
+        form_assemble(context, form->link,
                       *vex ? "vorps %%ymm1, %%ymm8, %%ymm8" : "orps %%xmm1, %%xmm8");
         form->link_extra_cycles = 1;
     }
 }
 
-static void write_copies(struct form_context *shop, const struct opcode *opcode, struct form *form)
+static void write_copies(struct form_context *context, const struct opcode *opcode,
+                         struct opcode_form *form)
 {
     unsigned first = opcode->results && is_vector(opcode->widths[0]) ? 4 : 8;
     for (unsigned result = first; result < 16; result += MAX(opcode->results, 1)) {
         GByteArray *copy = form->copies[form->copy_count++] = g_byte_array_new();
         if (is(opcode, "*GATHER*")) {
-            form_assemble(shop, copy, "vmovdqa %%ymm2, %%ymm%u; vpxor %%xmm%u, %%xmm%u, %%xmm%u",
+            form_assemble(context, copy, "vmovdqa %%ymm2, %%ymm%u; vpxor %%xmm%u, %%xmm%u, %%xmm%u",
                           result + 1, result, result, result);
             form->copy_extra_slots = 2;
         } else if (!opcode->has_vector && is(opcode, FLAG_KEEPING_OPCODES)) {
-            form_assemble(shop, copy, "xor %%eax, %%eax");
+            form_assemble(context, copy, "xor %%eax, %%eax");
             form->copy_extra_slots = 1;
         }
-        append(copy, encode(shop, opcode, independent(shop, opcode, result)));
+        append(copy, encode(context, opcode, independent(context, opcode, result)));
     }
 }
 
-static struct form *add_form(struct form_context *shop, const struct opcode *opcode)
+static struct opcode_form *add_form(struct form_context *context, const struct opcode *opcode)
 {
-    struct form *form = form_add(shop, opcode->shape.name);
+    struct opcode_form *form = form_add(context, opcode->shape.name);
     form->is_vector = opcode->has_vector;
     if (is(opcode, "DIV* VDIV* SQRT* VSQRT*"))
         form->divider = DIVIDER_FLOAT;
     if (is(opcode, "*GATHER*"))
-        form_assemble(shop, form->setup,
+        form_assemble(context, form->setup,
                       "vpxor %%xmm1, %%xmm1, %%xmm1; vpcmpeqd %%ymm2, %%ymm2, %%ymm2");
     if (is(opcode, "*MASKMOV*"))
-        form_assemble(shop, form->setup, "vpcmpeqd %%xmm1, %%xmm1, %%xmm1");
-    write_link(shop, opcode, form);
-    write_copies(shop, opcode, form);
+        form_assemble(context, form->setup, "vpcmpeqd %%xmm1, %%xmm1, %%xmm1");
+    write_link(context, opcode, form);
+    write_copies(context, opcode, form);
     if (opcode->results <= 1) {
         struct choice blocker = {is_vector(opcode->widths[0]) ? 3 : 4, UNCHAINED, 0};
-        form->as_blocker = encode(shop, opcode, blocker)->encoding;
+        form->as_blocker = encode(context, opcode, blocker)->encoding;
     }
     return form;
 }
 
 /* Whether programs can hold it, and the model then looks up its own name. */
-static bool is_looked_up(const struct form_context *shop, const struct opcode *opcode,
+static bool is_looked_up(const struct form_context *context, const struct opcode *opcode,
                          const struct decoded *example)
 {
     enum {
         EVEX = 0x62,
         XOP = 0x8f
     };
-    const struct timing_tables *tables = decode_cache_tables(shop->decoder);
+    const struct timing_tables *tables = decode_cache_tables(context->decoder);
     const struct instruction *instruction = &example->instruction;
     struct schedule twin;
     if (g_strcmp0(instruction->opcode, opcode->shape.name) != 0 ||
@@ -301,24 +304,25 @@ static bool is_looked_up(const struct form_context *shop, const struct opcode *o
            !decoder_schedule_of(tables->decoder, instruction->twin, &twin);
 }
 
-void forms_generate(struct form_context *shop)
+void forms_generate(struct form_context *context)
 {
-    g_autoptr(GPtrArray) patterns = family_patterns_new();
-    g_autoptr(GHashTable) families = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GPtrArray) patterns = opcode_class_patterns_new();
+    g_autoptr(GHashTable) classes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (int joins_only = 0; joins_only <= 1; joins_only++) {
-        for (unsigned number = 0; number < opcode_table_size(shop->opcodes); number++) {
+        for (unsigned number = 0; number < opcode_table_size(context->opcodes); number++) {
             struct opcode opcode;
-            if (!read_opcode(shop, number, &opcode) || is(&opcode, JOINING_OPCODES) != joins_only)
+            if (!read_opcode(context, number, &opcode) ||
+                is(&opcode, JOINING_OPCODES) != joins_only)
                 continue;
             const struct decoded *example =
-                encode(shop, &opcode, independent(shop, &opcode, CHAINED));
-            if (!is_looked_up(shop, &opcode, example))
+                encode(context, &opcode, independent(context, &opcode, CHAINED));
+            if (!is_looked_up(context, &opcode, example))
                 continue;
-            g_autofree char *family = family_of(patterns, opcode.shape.name);
-            struct form *form = g_hash_table_lookup(families, family);
+            g_autofree char *class_name = opcode_class_of(patterns, opcode.shape.name);
+            struct opcode_form *form = g_hash_table_lookup(classes, class_name);
             if (!form && !joins_only) {
-                form = add_form(shop, &opcode);
-                g_hash_table_insert(families, g_steal_pointer(&family), form);
+                form = add_form(context, &opcode);
+                g_hash_table_insert(classes, g_steal_pointer(&class_name), form);
             }
             if (form)
                 form_add_member(form, example);

@@ -84,28 +84,29 @@ static const struct written_form written_forms[] = {
     {"pause", .link = "", .copy = ""},
 };
 
-static void append(struct form_context *shop, GByteArray *code, const char *text, unsigned result)
+static void append(struct form_context *context, GByteArray *code, const char *text,
+                   unsigned result)
 {
     g_autoptr(GString) filled = g_string_new(text);
     g_autofree char *number = g_strdup_printf("%u", result);
     g_string_replace(filled, "@", number, 0);
-    form_assemble(shop, code, "%s", filled->str);
+    form_assemble(context, code, "%s", filled->str);
 }
 
-static void add_written(struct form_context *shop, const struct written_form *written)
+static void add_written(struct form_context *context, const struct written_form *written)
 {
     g_autoptr(GByteArray) bytes = g_byte_array_new();
-    append(shop, bytes, written->instruction, FIRST_RESULT);
-    if (shop->has_failed)
+    append(context, bytes, written->instruction, FIRST_RESULT);
+    if (context->has_failed)
         return;
-    const struct decoded *example = decode_cache_get(shop->decoder, bytes->data, bytes->len);
-    struct form *form = form_add(shop, example->instruction.opcode);
+    const struct decoded *example = decode_cache_get(context->decoder, bytes->data, bytes->len);
+    struct opcode_form *form = form_add(context, example->instruction.opcode);
     form_add_member(form, example);
     form->divider = written->divider;
-    append(shop, form->setup, written->setup, FIRST_RESULT);
+    append(context, form->setup, written->setup, FIRST_RESULT);
     if (written->link) {
         g_byte_array_append(form->link, bytes->data, bytes->len);
-        append(shop, form->link, written->link, FIRST_RESULT);
+        append(context, form->link, written->link, FIRST_RESULT);
         form->link_extra_cycles = written->link_cycles;
     }
     const char *copy = written->copy ? written->copy : written->instruction;
@@ -113,13 +114,13 @@ static void add_written(struct form_context *shop, const struct written_form *wr
     form->copy_extra_slots = written->reset_slots;
     for (unsigned i = 0; i < form->copy_count; i++) {
         form->copies[i] = g_byte_array_new();
-        append(shop, form->copies[i], written->reset, 0);
-        append(shop, form->copies[i], copy, FIRST_RESULT + i);
+        append(context, form->copies[i], written->reset, 0);
+        append(context, form->copies[i], copy, FIRST_RESULT + i);
     }
 }
 
-void forms_add_written(struct form_context *shop)
+void forms_add_written(struct form_context *context)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(written_forms); i++)
-        add_written(shop, &written_forms[i]);
+        add_written(context, &written_forms[i]);
 }

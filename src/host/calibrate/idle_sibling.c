@@ -14,15 +14,15 @@ static const double BATCH_SECONDS = 12e-6;
 
 static double time_batch(struct stopwatch *watch, const struct idle_sibling_timing *timing)
 {
-    return stopwatch_time(watch, kernel_run, timing->kernel, timing->rounds) - watch->overhead;
+    return stopwatch_time(watch, kernel_run, timing->kernel, timing->iterations) - watch->overhead;
 }
 
 static void size_batch(struct stopwatch *watch, struct idle_sibling_timing *timing)
 {
     double wanted = fmax(BATCH_SECONDS * watch->units_per_second, BATCH_STEPS * watch->step);
-    timing->rounds = MAX(timing->rounds, 1);
+    timing->iterations = MAX(timing->iterations, 1);
     while (fmin(time_batch(watch, timing), time_batch(watch, timing)) < wanted)
-        timing->rounds += timing->rounds / 2 + 1;
+        timing->iterations += timing->iterations / 2 + 1;
 }
 
 /* Reads the core again, and says whether it was quiet both then and now. */
@@ -47,7 +47,7 @@ static void use_idle_sibling(struct stopwatch *watch, double limit, struct core_
         double units = time_batch(watch, timing);
         if (!stays_quiet(watch, limit, state, &units_per_cycle))
             return;
-        timing->cycles[timing->count++] = units / units_per_cycle / (double)timing->rounds;
+        timing->cycles[timing->count++] = units / units_per_cycle / (double)timing->iterations;
     }
 }
 

@@ -1,6 +1,6 @@
-/* Times a kernel in the lulls of the core's sibling thread. A shared core halves its queues and
+/* Times a kernel while the core's sibling thread is idle. A shared core halves its queues and
  * buffers, so no other timing says anything of them. Where a campaign samples blindly and sorts
- * afterwards, this watches the core and starts when it falls quiet, which catches rare lulls. */
+ * afterwards, this watches the core and starts when it falls quiet, however rarely it does. */
 #ifndef TAKT_HOST_CALIBRATE_IDLE_SIBLING_H
 #define TAKT_HOST_CALIBRATE_IDLE_SIBLING_H
 
@@ -14,9 +14,9 @@ enum {
 /* Set the first two fields, and zero the rest. */
 struct idle_sibling_timing {
     struct kernel *kernel;
-    uint64_t rounds; /* in a batch; raised if that would be too brief */
+    uint64_t iterations; /* in a batch; raised if that would be too brief */
     unsigned count;
-    double cycles[IDLE_SIBLING_SAMPLES]; /* for a round */
+    double cycles[IDLE_SIBLING_SAMPLES]; /* for an iteration */
 };
 
 /* Adds samples for so long at most. Returns whether it has them all. A campaign must have taught

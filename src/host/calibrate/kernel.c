@@ -12,7 +12,7 @@ enum {
     SPACING = 1 << 16,
 };
 
-typedef void entry_point(uint64_t rounds, void *page, uint64_t *r15);
+typedef void entry_point(uint64_t iterations, void *page, uint64_t *r15);
 
 static bool load(struct kernel *kernel, const struct assembly *assembly, struct error *error)
 {
@@ -59,11 +59,11 @@ void kernel_clear(struct kernel *kernel)
     *kernel = (struct kernel){0};
 }
 
-void kernel_run(void *context, uint64_t rounds)
+void kernel_run(void *context, uint64_t iterations)
 {
     static _Alignas(4096) uint8_t page[4096];
     struct kernel *kernel = context;
-    ((entry_point *)kernel->code)(rounds, page, &kernel->r15);
+    ((entry_point *)kernel->code)(iterations, page, &kernel->r15);
 }
 
 void kernel_warm(void *context)

@@ -16,7 +16,7 @@ enum {
     MICROSECONDS_BETWEEN_SPELLS = 10000,
 };
 
-/* Of a wait for lulls, and of the campaign that follows each. */
+/* Of a wait for an idle sibling, and of the campaign that follows each. */
 static const double WAIT_SECONDS = 0.5, CAMPAIGN_SECONDS = 0.05;
 static const double TOLERANCE = 0.02;
 
@@ -96,13 +96,15 @@ struct kernel lab_kernel(struct lab *lab, const char *setup, const char *body, .
 }
 
 /* A campaign keeps the watch's idea of quiet up to date. It also tells if the kernel ignores the
- * sibling, as a slow chain does, and so needs no lull. */
-static double time_quietly(struct lab *lab, struct kernel *kernel, uint64_t min_rounds,
+ * sibling, as a slow chain does, and so needs no idle sibling. */
+static double time_quietly(struct lab *lab, struct kernel *kernel, uint64_t min_iterations,
                            unsigned rank)
 {
-    struct idle_sibling_timing timing = {.kernel = kernel, .rounds = min_rounds};
-    struct candidate candidate = {
-        .run = kernel_run, .context = kernel, .warm = kernel_warm, .min_rounds = min_rounds};
+    struct idle_sibling_timing timing = {.kernel = kernel, .iterations = min_iterations};
+    struct timed_candidate candidate = {.run = kernel_run,
+                                        .context = kernel,
+                                        .warm = kernel_warm,
+                                        .min_iterations = min_iterations};
     for (int wait = 0; wait < MAX_WAITS; wait++) {
         if (idle_sibling_sample(&lab->watch, &timing, fmin(WAIT_SECONDS, seconds_left(lab)))) {
             qsort(timing.cycles, IDLE_SIBLING_SAMPLES, sizeof *timing.cycles, compare_numbers);
@@ -110,7 +112,7 @@ static double time_quietly(struct lab *lab, struct kernel *kernel, uint64_t min_
         }
         campaign_run(&lab->watch, &candidate, 1,
                      (struct campaign_limits){0, CAMPAIGN_SECONDS, TOLERANCE});
-        if (candidate.result.doubt == DOUBT_NONE)
+        if (candidate.result.doubt == INSTABILITY_NONE)
             return candidate.result.cycles;
     }
     lab_give_up(lab);
@@ -121,16 +123,16 @@ double lab_time(struct lab *lab, struct kernel *kernel)
     return time_quietly(lab, kernel, 1, IDLE_SIBLING_SAMPLES / 4);
 }
 
-double lab_time_average(struct lab *lab, struct kernel *kernel, uint64_t min_rounds)
+double lab_time_average(struct lab *lab, struct kernel *kernel, uint64_t min_iterations)
 {
-    return time_quietly(lab, kernel, min_rounds, IDLE_SIBLING_SAMPLES / 2);
+    return time_quietly(lab, kernel, min_iterations, IDLE_SIBLING_SAMPLES / 2);
 }
 
-double lab_time_at_best(struct lab *lab, struct kernel *kernel, uint64_t min_rounds)
+double lab_time_at_best(struct lab *lab, struct kernel *kernel, uint64_t min_iterations)
 {
     double cycles[SPELLS];
     for (int i = 0; i < SPELLS; i++) {
-        cycles[i] = lab_time_average(lab, kernel, min_rounds);
+        cycles[i] = lab_time_average(lab, kernel, min_iterations);
         g_usleep(MICROSECONDS_BETWEEN_SPELLS);
         pin_next(&lab->watch.pin);
     }
@@ -144,11 +146,11 @@ double lab_time_each(struct lab *lab, const char *setup, const char *code)
     return lab_time(lab, &kernel) / COPIES;
 }
 
-double lab_time_once(struct lab *lab, struct kernel *kernel, uint64_t rounds)
+double lab_time_once(struct lab *lab, struct kernel *kernel, uint64_t iterations)
 {
     seconds_left(lab);
     double cycles[SLICES];
-    uint64_t slice = MAX(rounds / SLICES, 1);
+    uint64_t slice = MAX(iterations / SLICES, 1);
     for (int i = 0; i < SLICES; i++) {
         double before = stopwatch_read_core(&lab->watch).units_per_cycle;
         double units = stopwatch_time(&lab->watch, kernel_run, kernel, slice) - lab->watch.overhead;

@@ -44,22 +44,22 @@ void lab_report(struct lab *lab, size_t parameter, double value);
 
 struct kernel lab_kernel(struct lab *lab, const char *setup, const char *body, ...) PRINTF_LIKE(3);
 
-/* Cycles for a round, while no other thread shares the core. */
+/* Cycles for an iteration, while no other thread shares the core. */
 double lab_time(struct lab *lab, struct kernel *kernel);
 
-/* The same for a kernel whose rounds differ by chance, in batches of at least so many. */
-double lab_time_average(struct lab *lab, struct kernel *kernel, uint64_t min_rounds);
+/* The same for a kernel whose iterations differ by chance, in batches of at least so many. */
+double lab_time_average(struct lab *lab, struct kernel *kernel, uint64_t min_iterations);
 
 /* The low end of several such timings, spread over time. A sibling thread that is awake but does
  * next to nothing passes for quiet, and still lengthens the pipeline of some cores. */
-double lab_time_at_best(struct lab *lab, struct kernel *kernel, uint64_t min_rounds);
+double lab_time_at_best(struct lab *lab, struct kernel *kernel, uint64_t min_iterations);
 
 /* Cycles for one of many copies of `code`. */
 double lab_time_each(struct lab *lab, const char *setup, const char *code);
 
-/* The median cycles for a round, over the next `rounds`, on this core whoever shares it. It is for
- * kernels that wait for the outer caches, which another core would find in another state. */
-double lab_time_once(struct lab *lab, struct kernel *kernel, uint64_t rounds);
+/* The median cycles of the next `iterations`, on this core whoever shares it. It is for kernels
+ * that wait for the outer caches, which another core would find in another state. */
+double lab_time_once(struct lab *lab, struct kernel *kernel, uint64_t iterations);
 
 /* Something that grows with a size. */
 struct curve {

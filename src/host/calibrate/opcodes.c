@@ -46,7 +46,7 @@ static bool run_stage(struct survey *survey, unsigned readings, double end, stru
                              error);
 }
 
-static const struct decoded *modelled(const struct survey *survey, const struct form *form,
+static const struct decoded *modelled(const struct survey *survey, const struct opcode_form *form,
                                       unsigned member)
 {
     const struct encoding *example = &form_member(form, member)->example;
@@ -136,7 +136,7 @@ static void write_rules(const struct survey *survey, struct opcode_results *resu
 {
     for (unsigned i = 0; i < survey->trials->len; i++) {
         const struct trial *trial = trial_at(survey, i);
-        const struct form *form = trial->form;
+        const struct opcode_form *form = trial->form;
         if (trial_faults(trial))
             continue;
         if (!trial_is_stable(trial)) {

@@ -17,12 +17,12 @@ enum {
 };
 
 struct reference {
-    const struct form *form;
+    const struct opcode_form *form;
     uint32_t ports; /* in the model; 0 unless it is one micro-op there, and was measured */
     int port_count; /* on the host */
 };
 
-bool is_blocker(const struct form *form)
+bool is_blocker(const struct opcode_form *form)
 {
     for (unsigned i = 0; i < BLOCKER_COUNT; i++)
         if (form_has(form, BLOCKER_OPCODES[i]))

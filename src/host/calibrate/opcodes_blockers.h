@@ -9,7 +9,7 @@
 /* An instruction that every host has, that any ALU runs, and that needs no earlier result. */
 extern const char PLAIN_OPCODE[];
 
-bool is_blocker(const struct form *form);
+bool is_blocker(const struct opcode_form *form);
 
 /* `trials` is an array of struct trial. NULL if none is of that opcode. */
 const struct trial *trial_named(const GArray *trials, const char *opcode);

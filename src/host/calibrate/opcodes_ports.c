@@ -46,7 +46,7 @@ struct search {
     double min;
 };
 
-/* Tries each number of micro-ops on the ports of each rival from `next` on. */
+/* Tries each number of micro-ops on the ports of each blocker from `next` on. */
 /* NOLINTNEXTLINE(misc-no-recursion): no deeper than there are mixes */
 static void explore(struct search *search, unsigned next, unsigned uops, unsigned max_uops)
 {

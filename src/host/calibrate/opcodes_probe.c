@@ -34,7 +34,7 @@ struct shift {
 
 struct loop {
     struct unrolled code;
-    uint64_t rounds;
+    uint64_t iterations;
 };
 
 static void probe_free(void *pointer)
@@ -70,15 +70,16 @@ static void put(GByteArray *code, const char *opcode, const void *operand, unsig
     g_byte_array_append(code, operand, size);
 }
 
-/* The harness has no place for a setup, so it runs one round of code that has its own loop. */
+/* The harness has no place for a setup, so it runs one iteration of code that has its own loop. */
 static bool build_loop(struct loop *loop, const struct opcode_probe *probe, struct error *error)
 {
     g_autoptr(GByteArray) code = g_byte_array_new();
     if (probe->setup)
         g_byte_array_append(code, probe->setup->data, probe->setup->len);
-    uint64_t rounds_address = (uintptr_t)&loop->rounds;
-    put(code, "\x48\xbb", &rounds_address, sizeof rounds_address); /* movabs $address, %rbx */
-    put(code, "\x48\x8b\x1b", "", 0);                              /* mov (%rbx), %rbx */
+    uint64_t iterations_address = (uintptr_t)&loop->iterations;
+    put(code, "\x48\xbb", &iterations_address,
+        sizeof iterations_address);   /* movabs $address, %rbx */
+    put(code, "\x48\x8b\x1b", "", 0); /* mov (%rbx), %rbx */
     while (code->len % LOOP_ALIGNMENT)
         put(code, "\x90", "", 0);
     int32_t back = -(int32_t)probe->body->len - 8;
@@ -87,10 +88,10 @@ static bool build_loop(struct loop *loop, const struct opcode_probe *probe, stru
     return unrolled_build(&loop->code, code->data, code->len, 1, error);
 }
 
-static void run_loop(void *context, uint64_t rounds)
+static void run_loop(void *context, uint64_t iterations)
 {
     struct loop *loop = context;
-    loop->rounds = rounds;
+    loop->iterations = iterations;
     unrolled_run(&loop->code, 1);
 }
 
@@ -99,14 +100,15 @@ static void work(void *context)
 {
     struct shift *shift = context;
     struct loop loops[PROBES_IN_A_CHILD];
-    struct candidate candidates[PROBES_IN_A_CHILD];
+    struct timed_candidate candidates[PROBES_IN_A_CHILD];
     shift->has_failed = true;
     for (size_t i = 0; i < shift->count; i++) {
         shift->progress.task = i;
         if (!build_loop(&loops[i], shift->probes[i], &shift->error))
             return;
         run_loop(&loops[i], 2);
-        candidates[i] = (struct candidate){.run = run_loop, .context = &loops[i], .min_rounds = 8};
+        candidates[i] =
+            (struct timed_candidate){.run = run_loop, .context = &loops[i], .min_iterations = 8};
     }
     shift->progress.task = shift->count;
     struct stopwatch watch;

@@ -75,8 +75,8 @@ static GString *spell_ports(const struct timing_tables *tables, const struct tim
 }
 
 /* Other work goes on at a divider's port while it is busy. */
-static void set_divider(json_t *rule, const struct timing_tables *tables, const struct form *form,
-                        const struct form_costs *costs)
+static void set_divider(json_t *rule, const struct timing_tables *tables,
+                        const struct opcode_form *form, const struct form_costs *costs)
 {
     struct port_mix mixes[MAX_MIXES];
     for (unsigned i = 0; i < costs->mix_count; i++) {
@@ -95,8 +95,9 @@ static void set_divider(json_t *rule, const struct timing_tables *tables, const 
 }
 
 /* Returns the micro-ops that it then has, or 0 if they are unknown. */
-static unsigned set_ports(json_t *rule, const struct timing_tables *tables, const struct form *form,
-                          const struct timing *own, const struct form_costs *costs)
+static unsigned set_ports(json_t *rule, const struct timing_tables *tables,
+                          const struct opcode_form *form, const struct timing *own,
+                          const struct form_costs *costs)
 {
     bool is_own_possible = own->is_modelled && allows(own, costs);
     if (costs->mix_count > 1) {
@@ -139,7 +140,7 @@ static void set_slots(json_t *rule, const struct timing_tables *tables,
 }
 
 json_t *rule_for(const struct timing_tables *tables, const struct decoded *member,
-                 const struct form *form, const struct form_costs *costs)
+                 const struct opcode_form *form, const struct form_costs *costs)
 {
     const struct timing *own = member->timing;
     json_t *rule = json_object();

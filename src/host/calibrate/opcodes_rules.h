@@ -14,7 +14,7 @@ double rules_snap(double cycles);
 
 /* The fields of a rule for one member of a form. It is empty if the model is right already. */
 json_t *rule_for(const struct timing_tables *tables, const struct decoded *member,
-                 const struct form *form, const struct form_costs *costs);
+                 const struct opcode_form *form, const struct form_costs *costs);
 
 /* Takes `fields`, and adds the opcode to the rule that has just those, or else to a new one. */
 void rules_add(json_t *rules, const char *opcode, json_t *fields);

@@ -27,7 +27,7 @@ static struct opcode_probe *add_chain(struct opcode_prober *prober, const GByteA
 }
 
 /* Each copy is followed by so many fillers. */
-static struct opcode_probe *add_copies(struct opcode_prober *prober, const struct form *form,
+static struct opcode_probe *add_copies(struct opcode_prober *prober, const struct opcode_form *form,
                                        const struct encoding *filler, unsigned fillers)
 {
     struct opcode_probe *probe = opcode_prober_add(prober, form->setup);
@@ -46,7 +46,7 @@ static unsigned nops_of(unsigned padding)
 }
 
 /* Shorter NOPs would be too dense for some micro-op caches. */
-static struct opcode_probe *add_padded(struct opcode_prober *prober, const struct form *form,
+static struct opcode_probe *add_padded(struct opcode_prober *prober, const struct opcode_form *form,
                                        unsigned padding)
 {
     static const struct encoding nop = {.size = 4, .bytes = {0x0f, 0x1f, 0x40, 0x00}};
@@ -54,7 +54,7 @@ static struct opcode_probe *add_padded(struct opcode_prober *prober, const struc
 }
 
 void yardsticks_start(struct yardsticks *yardsticks, struct opcode_prober *prober,
-                      const struct forms *forms, const struct form *plain)
+                      const struct forms *forms, const struct opcode_form *plain)
 {
     yardsticks->round_trip = add_chain(prober, NULL, forms->round_trip);
     yardsticks->load = add_chain(prober, NULL, forms->load_link);
@@ -71,7 +71,7 @@ static double cycles_of(const struct opcode_probe *probe)
 
 void trial_start(struct trial *trial, struct opcode_prober *prober)
 {
-    const struct form *form = trial->form;
+    const struct opcode_form *form = trial->form;
     if (form->link->len)
         trial->chain = add_chain(prober, form->setup, form->link);
     if (form->copy_count)
@@ -115,7 +115,7 @@ static int slots_of(const struct trial *trial, const struct yardsticks *yardstic
 void trial_contest(struct trial *trial, struct opcode_prober *prober,
                    const struct yardsticks *yardsticks, struct blocker blocker)
 {
-    /* The rivals alone must fill their ports for longer than anything else takes. */
+    /* The blocking instructions alone must fill their ports for longer than anything else takes. */
     double ports = __builtin_popcount(blocker.ports);
     double slots = MAX(slots_of(trial, yardsticks), 1) + trial->form->copy_extra_slots;
     double spare_width = MAX(yardsticks->cpu->rename_width - ports, 1);
@@ -152,7 +152,7 @@ static double detour_cycles(enum detour detour, const struct yardsticks *yardsti
 /* Conflicts for ports only add to a chain, and halves are common, so those round down. */
 static int latency_of(const struct trial *trial, const struct yardsticks *yardsticks)
 {
-    const struct form *form = trial->form;
+    const struct opcode_form *form = trial->form;
     double cycles =
         cycles_of(trial->chain) - form->link_extra_cycles - detour_cycles(form->detour, yardsticks);
     return isnan(cycles) ? -1 : (int)fmax(1, cycles + 0.4);

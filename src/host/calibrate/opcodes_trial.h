@@ -20,13 +20,13 @@ struct yardsticks {
 
 /* A form whose one micro-op is known to go to just these ports. */
 struct blocker {
-    const struct form *form;
+    const struct opcode_form *form;
     uint32_t ports;
 };
 
 /* A probe that it does not have is NULL. */
 struct trial {
-    const struct form *form;
+    const struct opcode_form *form;
     struct opcode_probe *chain, *copies, *padded;
     unsigned padding;
     bool takes_one_slot;       /* as is known without padding */
@@ -51,7 +51,7 @@ struct form_costs {
 
 /* `plain` is a form of one slot. */
 void yardsticks_start(struct yardsticks *yardsticks, struct opcode_prober *prober,
-                      const struct forms *forms, const struct form *plain);
+                      const struct forms *forms, const struct opcode_form *plain);
 
 /* Each adds probes. The later two need the readings of the first. */
 void trial_start(struct trial *trial, struct opcode_prober *prober);

@@ -10,7 +10,7 @@
 /* It also teaches the stopwatch what a quiet core looks like. */
 static void clock_rate(struct lab *lab)
 {
-    struct candidate chain = {.run = slow_chain};
+    struct timed_candidate chain = {.run = slow_chain};
     campaign_run(&lab->watch, &chain, 1, (struct campaign_limits){0.3, 0.3, 0.01});
     lab_report(lab, PARAMETER_clock_ghz, 1 / chain.result.cycle_nanoseconds);
 }
@@ -148,8 +148,8 @@ static double widest_gap(struct lab *lab, struct gap gap, unsigned max)
     return lab_knee(lab, (struct curve){time_with_gap, &gap}, 8, max, HALF_OVERLAPPED * overlapped);
 }
 
-/* At the knee, half of the first chain is still in the window. */
-static void window(struct lab *lab)
+/* At the knee, half of the first chain is still in the ROB. */
+static void rob_size(struct lab *lab)
 {
     /* Each filler meets a smaller queue first on some cores. */
     double fillers = fmax(widest_gap(lab, (struct gap){.filler = "xorps xmm2, xmm2"}, 1400),
@@ -160,7 +160,7 @@ static void window(struct lab *lab)
 const struct probe probe_window = {
     .name = "window",
     .method = "the most idle instructions across which two slow chains overlap",
-    .run = window,
+    .run = rob_size,
     .targets = {{PARAMETER_window, 64, 1200, 0.07}},
 };
 

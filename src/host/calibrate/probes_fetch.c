@@ -134,26 +134,27 @@ static void taken_branches(struct lab *lab)
     const int lengths = 24;
     unsigned spacing = 32, few = 16, many = 768;
     /* A core finds its fastest way through a loop only now and then. */
-    double near = INFINITY, far = best_jump(lab, many, spacing);
+    double l1_cycles = INFINITY, l2_cycles = best_jump(lab, many, spacing);
     for (unsigned count = 12; count <= 64; count += 4)
-        near = fmin(near, time_jump(lab, count, &spacing));
-    lab_report(lab, PARAMETER_taken_branches_per_cycle, 1 / near);
+        l1_cycles = fmin(l1_cycles, time_jump(lab, count, &spacing));
+    lab_report(lab, PARAMETER_taken_branches_per_cycle, 1 / l1_cycles);
     /* The first level holds more than fit in the instruction cache, or there is no other. */
-    if (far < 1.5 * near) {
+    if (l2_cycles < 1.5 * l1_cycles) {
         lab_report(lab, PARAMETER_near_branch_targets, fmax(many, lab->known->near_branch_targets));
-        lab_report(lab, PARAMETER_far_branch_cycles, fmax(far, lab->known->far_branch_cycles));
+        lab_report(lab, PARAMETER_far_branch_cycles,
+                   fmax(l2_cycles, lab->known->far_branch_cycles));
         return;
     }
-    lab_report(lab, PARAMETER_far_branch_cycles, far);
+    lab_report(lab, PARAMETER_far_branch_cycles, l2_cycles);
     /* The rise is ragged, so this is the step that leaves the same area under it. */
-    double share_near = 0;
+    double share_in_l1 = 0;
     for (int i = 0; i < lengths; i++) {
         unsigned count = (unsigned)(few * pow((double)many / few, (i + 0.5) / lengths));
-        double share = (far - best_jump(lab, count, spacing)) / (far - near);
-        share_near += CLAMP(share, 0, 1) / lengths;
+        double share = (l2_cycles - best_jump(lab, count, spacing)) / (l2_cycles - l1_cycles);
+        share_in_l1 += CLAMP(share, 0, 1) / lengths;
     }
     lab_report(lab, PARAMETER_near_branch_targets,
-               round_size(few * pow((double)many / few, share_near), 4));
+               round_size(few * pow((double)many / few, share_in_l1), 4));
 }
 
 const struct probe probe_taken_branches = {

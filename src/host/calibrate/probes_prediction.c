@@ -7,7 +7,7 @@
 #include <math.h>
 
 enum {
-    BRANCHES = 16,         /* in a round */
+    BRANCHES = 16,         /* in an iteration */
     UNLEARNABLE = 1 << 18, /* outcomes */
     TRAINING_LAPS = 12,
 };
@@ -22,14 +22,14 @@ static uint8_t *coin_tosses(void)
     return tosses;
 }
 
-/* Branches that follow the first `rounds` rows of a table, over and over. The rest needs no port,
- * so a fault in the inherited tables cannot spoil a fit. */
+/* Branches that follow the first `iterations` rows of a table, over and over. The rest needs no
+ * port, so a fault in the inherited tables cannot spoil a fit. */
 static struct kernel table_branches(struct lab *lab, const uint8_t *table, int branches,
-                                    unsigned rounds)
+                                    unsigned iterations)
 {
     char setup[96];
     g_snprintf(setup, sizeof setup, "movabs r8, %" PRIuPTR "; lea r9, [r8 + %u]", (uintptr_t)table,
-               rounds * branches);
+               iterations * branches);
     struct kernel kernel = lab_kernel(lab, setup,
                                       ".set i, 0\n .rept %d\n"
                                       "movzx eax, byte ptr [r15 + i]; test eax, eax; jnz 1f\n"
@@ -81,14 +81,14 @@ const struct probe probe_overrides = {
 /* The pattern is short enough for any core to learn, and too long for its quickest tables. */
 static void directions(struct lab *lab)
 {
-    const unsigned rounds = 32;
+    const unsigned iterations = 32;
     const double min = 0.05;
     const uint8_t *tosses = coin_tosses();
-    struct kernel kernel = table_branches(lab, tosses, BRANCHES, rounds);
-    kernel.lap = (uint64_t)rounds * TRAINING_LAPS;
+    struct kernel kernel = table_branches(lab, tosses, BRANCHES, iterations);
+    kernel.lap = (uint64_t)iterations * TRAINING_LAPS;
     double cycles = lab_time_at_best(lab, &kernel, 256);
-    struct replay replay = {&kernel, tosses, (size_t)rounds * BRANCHES, rounds * TRAINING_LAPS,
-                            2 * rounds};
+    struct replay replay = {&kernel, tosses, (size_t)iterations * BRANCHES,
+                            iterations * TRAINING_LAPS, 2 * iterations};
     double penalty =
         replay_fit(lab, &replay, PARAMETER_direction_override_penalty, min, 10, cycles);
     lab_report(lab, PARAMETER_direction_override_penalty, round(4 * penalty) / 4);
@@ -127,10 +127,10 @@ const struct probe probe_mispredict = {
     .targets = {{PARAMETER_mispredict_penalty, 6, 35, 0}},
 };
 
-static double time_pattern(struct lab *lab, unsigned rounds, void *tosses)
+static double time_pattern(struct lab *lab, unsigned iterations, void *tosses)
 {
-    struct kernel kernel = table_branches(lab, tosses, BRANCHES, rounds);
-    kernel.lap = (uint64_t)rounds * TRAINING_LAPS;
+    struct kernel kernel = table_branches(lab, tosses, BRANCHES, iterations);
+    kernel.lap = (uint64_t)iterations * TRAINING_LAPS;
     return lab_time_average(lab, &kernel, 256);
 }
 
@@ -142,12 +142,12 @@ static void patterns(struct lab *lab)
     uint8_t *tosses = coin_tosses();
     struct kernel random = table_branches(lab, tosses, BRANCHES, many);
     double learnt = time_pattern(lab, few, tosses), unlearnt = lab_time_at_best(lab, &random, 1024);
-    unsigned rounds = lab_knee(lab, (struct curve){time_pattern, tosses}, few, many / 2,
-                               learnt + share * (unlearnt - learnt));
+    unsigned iterations = lab_knee(lab, (struct curve){time_pattern, tosses}, few, many / 2,
+                                   learnt + share * (unlearnt - learnt));
     struct replay replay = {&random, tosses, (size_t)few * BRANCHES, few * TRAINING_LAPS, 256};
     double modelled = replay_cycles(lab, &replay);
-    replay =
-        (struct replay){&random, tosses, (size_t)rounds * BRANCHES, rounds * TRAINING_LAPS, rounds};
+    replay = (struct replay){&random, tosses, (size_t)iterations * BRANCHES,
+                             iterations * TRAINING_LAPS, iterations};
     double entries = replay_fit(lab, &replay, PARAMETER_predictor_entries, 64, 65536,
                                 modelled + share * (unlearnt - modelled));
     lab_report(lab, PARAMETER_predictor_entries, round_size(entries, 4));

@@ -57,8 +57,8 @@ struct kernel walk_chase(struct lab *lab, struct lines lines)
     return kernel;
 }
 
-/* Runs `step`, for i from 0 up, on each `round_bytes` at r15 in turn, and starts again. */
-static struct kernel sweep(struct lab *lab, const void *start, size_t size, size_t round_bytes,
+/* Runs `step`, for i from 0 up, on each `iteration_bytes` at r15 in turn, and starts again. */
+static struct kernel sweep(struct lab *lab, const void *start, size_t size, size_t iteration_bytes,
                            const char *step)
 {
     char setup[64];
@@ -67,9 +67,9 @@ static struct kernel sweep(struct lab *lab, const void *start, size_t size, size
     struct kernel kernel = lab_kernel(lab, setup,
                                       ".set i, 0\n .rept %d\n %s\n .set i, i + 1\n .endr\n"
                                       "add r15, %zu; cmp r15, r9; cmovae r15, r8",
-                                      WALK_STEPS, step, round_bytes);
+                                      WALK_STEPS, step, iteration_bytes);
     kernel.r15 = (uintptr_t)start;
-    kernel.lap = size / round_bytes;
+    kernel.lap = size / iteration_bytes;
     return kernel;
 }
 

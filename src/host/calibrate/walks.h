@@ -7,7 +7,7 @@
 enum {
     LINE = 64,
     PAGE = 4096,
-    WALK_STEPS = 16, /* lines in each round of a kernel */
+    WALK_STEPS = 16, /* lines in each iteration of a kernel */
 };
 
 enum page_size {
@@ -29,7 +29,7 @@ struct kernel walk_chase(struct lab *lab, struct lines lines);
 /* Independent loads, in random order. */
 struct kernel walk_scatter(struct lab *lab, struct lines lines);
 
-/* A load from each line in turn. The size is a multiple of a round's. */
+/* A load from each line in turn. The size is a multiple of an iteration's. */
 struct kernel walk_stream(struct lab *lab, uint8_t *memory, size_t size);
 
 /* Takes the lines out of every cache. */

@@ -11,16 +11,16 @@
 #include "host/measure/samples.h"
 #include "host/measure/stopwatch.h"
 
-struct candidate {
-    /* Runs `rounds` rounds, one at least. What it costs to start and end is taken out. */
+struct timed_candidate {
+    /* Runs so many iterations, one at least. What it costs to start and end is taken out. */
     timed_code *run;
     void *context;
     /* Optional, and not timed: called before each sample, to fill the caches again. */
     void (*warm)(void *context);
-    uint64_t min_rounds; /* in a batch, for code whose rounds differ; may be 0 */
-    bool has_setup;      /* starting may cost it far more than a call */
+    uint64_t min_iterations; /* in a batch, for code whose iterations differ; may be 0 */
+    bool has_setup;          /* starting may cost it far more than a call */
 
-    struct measurement result; /* for one round */
+    struct measurement result; /* for one iteration */
 };
 
 struct campaign_limits {
@@ -31,7 +31,7 @@ struct campaign_limits {
 
 /* Sets each candidate's result. The watch keeps what it learns of the core, so after one campaign
  * of 0.2 s or more, later ones need no min_seconds. */
-void campaign_run(struct stopwatch *watch, struct candidate *candidates, size_t count,
+void campaign_run(struct stopwatch *watch, struct timed_candidate *candidates, size_t count,
                   struct campaign_limits limits);
 
 #endif

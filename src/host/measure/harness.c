@@ -67,9 +67,9 @@ void unrolled_clear(struct unrolled *loop)
     *loop = (struct unrolled){0};
 }
 
-void unrolled_run(void *loop, uint64_t rounds)
+void unrolled_run(void *loop, uint64_t iterations)
 {
-    harness_enter(((const struct unrolled *)loop)->code, rounds);
+    harness_enter(((const struct unrolled *)loop)->code, iterations);
 }
 
 void unrolled_warm(void *loop)

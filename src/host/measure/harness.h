@@ -24,7 +24,7 @@ void unrolled_clear(struct unrolled *loop);
 
 /* A candidate's `run` and `warm`, with the loop as their context. The latter restores the memory
  * around the registers' pointers. */
-void unrolled_run(void *loop, uint64_t rounds);
+void unrolled_run(void *loop, uint64_t iterations);
 void unrolled_warm(void *loop);
 
 /* The copies for two loops, whose difference is the cost of the code without that of a loop. Both

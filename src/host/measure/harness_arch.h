@@ -21,6 +21,6 @@ uint8_t *harness_open_loop(uint8_t *start);
 void harness_close_loop(const uint8_t *start, uint8_t *end);
 
 /* Sets up the registers, runs the loop, and restores all that a C caller relies on. */
-void harness_enter(const uint8_t *start, uint64_t rounds);
+void harness_enter(const uint8_t *start, uint64_t iterations);
 
 #endif

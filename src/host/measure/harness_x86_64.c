@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* Beyond the stack, at an offset in its page that loads through the registers seldom share. */
-#define ROUNDS_LEFT 0x7e80f80
+#define ITERATIONS_LEFT 0x7e80f80
 
 /* rdx gets the lowest pointer, so that a division does not overflow. */
 /* clang-format off */
@@ -27,7 +27,7 @@ __asm__(
     "  fnstcw 4(%rsp)\n"
     "  mov %rsp, saved_stack(%rip)\n"
     "  mov %rdi, loop_start(%rip)\n"
-    "  mov %rsi, " SPELT_OUT(ROUNDS_LEFT) "\n"
+    "  mov %rsi, " SPELT_OUT(ITERATIONS_LEFT) "\n"
     "  ldmxcsr no_denormals(%rip)\n"
     "  .irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15\n"
     "    movaps ones(%rip), %xmm\\n\n"
@@ -53,12 +53,12 @@ __asm__(
     ".popsection");
 /* clang-format on */
 
-void harness_start(const uint8_t *start, uint64_t rounds);
+void harness_start(const uint8_t *start, uint64_t iterations);
 void harness_leave(void);
 
-void harness_enter(const uint8_t *start, uint64_t rounds)
+void harness_enter(const uint8_t *start, uint64_t iterations)
 {
-    harness_start(start, rounds);
+    harness_start(start, iterations);
     /* Upper halves that are left in use slow down the next candidate's SSE code. */
     if (__builtin_cpu_supports("avx"))
         __asm__ volatile("vzeroupper");
@@ -80,7 +80,7 @@ void harness_close_loop(const uint8_t *start, uint8_t *end)
 {
     uint64_t leave = (uintptr_t)harness_leave;
     end = put(end, "\xbc", ARENA_STACK);                       /* mov $ARENA_STACK, %esp */
-    end = put(end, "\x48\xff\x0c\x25", ROUNDS_LEFT);           /* decq ROUNDS_LEFT */
+    end = put(end, "\x48\xff\x0c\x25", ITERATIONS_LEFT);       /* decq ITERATIONS_LEFT */
     end = put(end, "\x0f\x85", (uint32_t)(start - (end + 6))); /* jnz start */
     end = put(end, "\xff\x25", 0);                             /* jmp *0(%rip) */
     memcpy(end, &leave, sizeof leave);

@@ -82,19 +82,19 @@ static void probe_core(struct noise_facts *facts)
 {
     enum {
         TRIES = 3,
-        ROUNDS = 500
+        ITERATIONS = 500
     };
     double cycles_per_tick = timer_cycles_per_tick();
     uint64_t best = UINT64_MAX;
     for (int i = 0; i < TRIES; i++) {
         uint64_t start = timer_read();
-        width_probe(NULL, ROUNDS);
+        width_probe(NULL, ITERATIONS);
         uint64_t ticks = timer_read() - start;
         best = MIN(best, ticks);
     }
     double cycles = fmax(1, (double)best * cycles_per_tick);
     histogram_add(&facts->core_mhz, llround(cycles_per_tick * facts->counter_hz / 1e6));
-    histogram_add(&facts->nop_rate, llround(100.0 * ROUNDS * WIDTH_PROBE_NOPS / cycles));
+    histogram_add(&facts->nop_rate, llround(100.0 * ITERATIONS * WIDTH_PROBE_NOPS / cycles));
 }
 
 static void take_ensembles(struct noise_series *series, unsigned samples)

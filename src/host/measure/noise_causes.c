@@ -141,7 +141,7 @@ static const struct suspect {
      judge_migration, false},
     {"busy_sibling", "A busy sibling thread", "share of probes",
      "Keep the core's other hardware thread idle, or turn SMT off. On a shared host, interleave "
-     "the candidates over many rounds and take each one's minimum.",
+     "the candidates over many passes and take each one's minimum.",
      judge_sibling, false},
     {"hypervisor", "A hypervisor that traps CPUID", "cycles per CPUID",
      "Serialise with LFENCE, which does not leave the virtual machine.", judge_hypervisor, true},

@@ -257,7 +257,7 @@ static struct program_times summarise(const struct runner *runner, double tolera
     all.median *= share;
     double stop_cycles = runner->timer ? runner->min_stop_seconds * 1e9 / all.cycle_nanoseconds : 0;
     if (stop_cycles > all.cycles * MAX_STOPPED) {
-        all.doubt = DOUBT_STOPS;
+        all.doubt = INSTABILITY_STOPS;
         all.low = fmax(0, all.low - stop_cycles);
         all.high += stop_cycles;
     }
@@ -276,7 +276,7 @@ static bool run_until_stable(struct runner *runner, struct campaign_limits limit
     while (runner->timer ? run_region_once(runner, error) : run_once(runner, error)) {
         double elapsed = (double)(g_get_monotonic_time() - start_time) / G_USEC_PER_SEC;
         *times = summarise(runner, limits.tolerance);
-        bool may_settle = times->user.doubt && times->user.doubt != DOUBT_STOPS;
+        bool may_settle = times->user.doubt && times->user.doubt != INSTABILITY_STOPS;
         if (runner->samples->len >= MIN_RUNS &&
             elapsed >= (may_settle ? limits.max_seconds : limits.min_seconds))
             return true;

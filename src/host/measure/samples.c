@@ -72,9 +72,9 @@ struct measurement samples_summarise(struct sample *samples, size_t count,
         .quiet_samples = quiet,
     };
     if (!has_quiet)
-        result.doubt = count < rules.min_quiet ? DOUBT_TOO_FEW : DOUBT_SHARED;
+        result.doubt = count < rules.min_quiet ? INSTABILITY_TOO_FEW : INSTABILITY_SHARED;
     else if (result.median - result.low > rules.tolerance * result.cycles)
-        result.doubt = DOUBT_SCATTERED;
+        result.doubt = INSTABILITY_SCATTERED;
     result.low *= 1 - CLOCK_ERROR;
     result.high = result.median * (1 + CLOCK_ERROR);
     return result;
@@ -98,7 +98,7 @@ struct measurement measurement_less(const struct measurement *whole, const struc
 static bool is_slower(const struct measurement *slow, const struct measurement *fast)
 {
     /* Unless the core is known to have been quiet, a sibling may have taken half of it. */
-    bool was_quiet = slow->doubt == DOUBT_NONE || slow->doubt == DOUBT_SCATTERED;
+    bool was_quiet = slow->doubt == INSTABILITY_NONE || slow->doubt == INSTABILITY_SCATTERED;
     return slow->low / (was_quiet ? 1 : 2) > fast->high * (1 + MIN_SHARE) + MIN_CYCLES;
 }
 
@@ -107,13 +107,13 @@ bool measurements_differ(const struct measurement *a, const struct measurement *
     return is_slower(a, b) || is_slower(b, a);
 }
 
-const char *doubt_reason(enum doubt doubt)
+const char *doubt_reason(enum instability doubt)
 {
     static const char *const reasons[] = {
-        [DOUBT_TOO_FEW] = "there was time for too few samples",
-        [DOUBT_SHARED] = "another thread kept the same core busy, so it may be too high",
-        [DOUBT_SCATTERED] = "its cost varies, even while the core seems quiet",
-        [DOUBT_STOPS] = "the region is too short for the stops at its marks; mark more work",
+        [INSTABILITY_TOO_FEW] = "there was time for too few samples",
+        [INSTABILITY_SHARED] = "another thread kept the same core busy, so it may be too high",
+        [INSTABILITY_SCATTERED] = "its cost varies, even while the core seems quiet",
+        [INSTABILITY_STOPS] = "the region is too short for the stops at its marks; mark more work",
     };
     return reasons[doubt];
 }

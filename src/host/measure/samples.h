@@ -12,12 +12,12 @@ struct sample {
     float cycles_per_nop; /* of the width probes around it */
 };
 
-enum doubt {
-    DOUBT_NONE,
-    DOUBT_TOO_FEW,   /* the time ran out */
-    DOUBT_SHARED,    /* too few samples had the core to themselves */
-    DOUBT_SCATTERED, /* the quiet samples disagree */
-    DOUBT_STOPS,     /* at a region's marks, they cost too much of its time */
+enum instability {
+    INSTABILITY_NONE,
+    INSTABILITY_TOO_FEW,   /* the time ran out */
+    INSTABILITY_SHARED,    /* too few samples had the core to themselves */
+    INSTABILITY_SCATTERED, /* the quiet samples disagree */
+    INSTABILITY_STOPS,     /* at a region's marks, they cost too much of its time */
 };
 
 struct measurement {
@@ -25,7 +25,7 @@ struct measurement {
     double median; /* suits code whose cost varies by itself, such as a chase through memory */
     double cycle_nanoseconds;
     size_t samples, quiet_samples;
-    enum doubt doubt; /* stable if none */
+    enum instability doubt; /* stable if none */
 };
 
 struct sample_rules {
@@ -46,6 +46,6 @@ struct measurement measurement_less(const struct measurement *whole, const struc
 bool measurements_differ(const struct measurement *a, const struct measurement *b);
 
 /* As in "not stable: ...". NULL for none. */
-const char *doubt_reason(enum doubt doubt);
+const char *doubt_reason(enum instability doubt);
 
 #endif

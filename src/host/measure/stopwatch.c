@@ -16,16 +16,16 @@ enum {
 
 static const double CHAIN_SECONDS = 3e-6, PROBE_SECONDS = 1.5e-6;
 
-static void nothing(void *context, uint64_t rounds)
+static void nothing(void *context, uint64_t iterations)
 {
     (void)context;
-    (void)rounds;
+    (void)iterations;
 }
 
-static double ticks_taken(timed_code *run, void *context, uint64_t rounds)
+static double ticks_taken(timed_code *run, void *context, uint64_t iterations)
 {
     uint64_t start = timer_read();
-    run(context, rounds);
+    run(context, iterations);
     return (double)(timer_read() - start);
 }
 
@@ -45,12 +45,12 @@ void stopwatch_drop_counter(struct stopwatch *watch)
     watch->overhead = timer_overhead() * watch->units_per_tick;
 }
 
-double stopwatch_time(struct stopwatch *watch, timed_code *run, void *context, uint64_t rounds)
+double stopwatch_time(struct stopwatch *watch, timed_code *run, void *context, uint64_t iterations)
 {
     if (watch->counter < 0)
-        return ticks_taken(run, context, rounds) * watch->units_per_tick;
+        return ticks_taken(run, context, iterations) * watch->units_per_tick;
     struct counter_reading start = counter_read(watch->counter);
-    double ticks = ticks_taken(run, context, rounds);
+    double ticks = ticks_taken(run, context, iterations);
     uint64_t cycles = counter_elapsed(start, counter_read(watch->counter));
     /* The thread has run since the counter was opened, so a start at zero is a failure too. */
     if (start.cycles && cycles)
@@ -59,31 +59,31 @@ double stopwatch_time(struct stopwatch *watch, timed_code *run, void *context, u
     return ticks * watch->units_per_tick;
 }
 
-static double best_time(struct stopwatch *watch, timed_code *run, uint64_t rounds)
+static double best_time(struct stopwatch *watch, timed_code *run, uint64_t iterations)
 {
     double best = INFINITY;
     for (int i = 0; i < TRIES; i++)
-        best = fmin(best, stopwatch_time(watch, run, NULL, rounds));
+        best = fmin(best, stopwatch_time(watch, run, NULL, iterations));
     return best;
 }
 
 /* Some hypervisors offer a counter that moves, but not with the cycles. */
 static bool counter_works(struct stopwatch *watch)
 {
-    const uint64_t rounds = 500;
+    const uint64_t iterations = 500;
     double counted =
-        best_time(watch, clock_chain, 2 * rounds) - best_time(watch, clock_chain, rounds);
-    return fabs(counted / (double)(rounds * CLOCK_CHAIN_CYCLES) - 1) < 0.25;
+        best_time(watch, clock_chain, 2 * iterations) - best_time(watch, clock_chain, iterations);
+    return fabs(counted / (double)(iterations * CLOCK_CHAIN_CYCLES) - 1) < 0.25;
 }
 
-static uint64_t rounds_lasting(struct stopwatch *watch, timed_code *run, double seconds,
-                               double steps)
+static uint64_t iterations_lasting(struct stopwatch *watch, timed_code *run, double seconds,
+                                   double steps)
 {
     double wanted = fmax(seconds * watch->units_per_second, steps * watch->step);
-    uint64_t rounds = 16;
-    while (best_time(watch, run, rounds) - watch->overhead < wanted * 0.8)
-        rounds += rounds / 2;
-    return rounds;
+    uint64_t iterations = 16;
+    while (best_time(watch, run, iterations) - watch->overhead < wanted * 0.8)
+        iterations += iterations / 2;
+    return iterations;
 }
 
 /* By a vote, as the two chains are now and then disturbed unequally. */
@@ -91,8 +91,8 @@ static unsigned link_latency(struct stopwatch *watch)
 {
     unsigned votes[16] = {0}, winner = 1;
     for (int i = 0; i < LATENCY_TRIES; i++) {
-        double adds = stopwatch_time(watch, clock_chain, NULL, watch->chain_rounds);
-        double links = stopwatch_time(watch, slow_chain, NULL, watch->chain_rounds);
+        double adds = stopwatch_time(watch, clock_chain, NULL, watch->chain_iterations);
+        double links = stopwatch_time(watch, slow_chain, NULL, watch->chain_iterations);
         double latency = (links - watch->overhead) / SLOW_CHAIN_LINKS /
                          ((adds - watch->overhead) / CLOCK_CHAIN_CYCLES);
         if (latency >= 0.5 && latency < 15)
@@ -116,9 +116,10 @@ bool stopwatch_open(struct stopwatch *watch, unsigned core_width, struct error *
     watch->overhead = best_time(watch, nothing, 1);
     if (watch->counter < 0 || !counter_works(watch))
         stopwatch_drop_counter(watch);
-    watch->chain_rounds = rounds_lasting(watch, slow_chain, CHAIN_SECONDS, CHAIN_STEPS);
-    watch->probe_rounds = rounds_lasting(watch, width_probe, PROBE_SECONDS, PROBE_STEPS);
-    watch->chain_cycles = (double)(watch->chain_rounds * SLOW_CHAIN_LINKS * link_latency(watch));
+    watch->chain_iterations = iterations_lasting(watch, slow_chain, CHAIN_SECONDS, CHAIN_STEPS);
+    watch->probe_iterations = iterations_lasting(watch, width_probe, PROBE_SECONDS, PROBE_STEPS);
+    watch->chain_cycles =
+        (double)(watch->chain_iterations * SLOW_CHAIN_LINKS * link_latency(watch));
     return true;
 }
 
@@ -137,15 +138,16 @@ const char *stopwatch_name(const struct stopwatch *watch)
 struct core_state stopwatch_read_core(struct stopwatch *watch)
 {
     struct core_state state;
-    double ticks = ticks_taken(slow_chain, NULL, watch->chain_rounds);
+    double ticks = ticks_taken(slow_chain, NULL, watch->chain_iterations);
     /* A large candidate may have pushed the probe out of the caches. */
     width_probe(NULL, 4);
-    double nops = stopwatch_time(watch, width_probe, NULL, watch->probe_rounds) - watch->overhead;
+    double nops =
+        stopwatch_time(watch, width_probe, NULL, watch->probe_iterations) - watch->overhead;
     /* After the probe, which may have found the counter stopped. */
     bool counts = watch->counter >= 0;
     ticks -= counts ? 0 : watch->overhead / watch->units_per_tick;
     state.ticks_per_cycle = ticks / watch->chain_cycles;
     state.units_per_cycle = counts ? 1 : state.ticks_per_cycle * watch->units_per_tick;
-    state.units_per_nop = nops / (double)(watch->probe_rounds * WIDTH_PROBE_NOPS);
+    state.units_per_nop = nops / (double)(watch->probe_iterations * WIDTH_PROBE_NOPS);
     return state;
 }

@@ -9,14 +9,14 @@
 
 #include <stdint.h>
 
-typedef void timed_code(void *context, uint64_t rounds);
+typedef void timed_code(void *context, uint64_t iterations);
 
 struct stopwatch {
     struct pin pin;
     int counter;                             /* -1 without one, or once it has stopped */
     double units_per_second, units_per_tick; /* rough, if they are cycles */
     double step, overhead; /* in units: the resolution, and the cost of timing nothing */
-    uint64_t chain_rounds, probe_rounds;
+    uint64_t chain_iterations, probe_iterations;
     double chain_cycles;
     struct quiet_level quiet;
 };
@@ -32,7 +32,7 @@ void stopwatch_drop_counter(struct stopwatch *watch);
 const char *stopwatch_name(const struct stopwatch *watch);
 
 /* Units, with the overhead. */
-double stopwatch_time(struct stopwatch *watch, timed_code *run, void *context, uint64_t rounds);
+double stopwatch_time(struct stopwatch *watch, timed_code *run, void *context, uint64_t iterations);
 
 /* A disturbance can only raise each of these, so the least of several readings is the truest. */
 struct core_state {

@@ -7,7 +7,7 @@ enum {
     TRIES = 8,
     RATE_NANOSECONDS = 2000000,
     STEP_READINGS = 2000,
-    CHAIN_ROUNDS = 320,
+    CHAIN_ITERATIONS = 320,
 };
 
 struct instant {
@@ -84,10 +84,10 @@ double timer_cycles_per_tick(void)
         uint64_t start = timer_read();
         clock_chain(NULL, 1);
         uint64_t middle = timer_read();
-        clock_chain(NULL, 1 + CHAIN_ROUNDS);
+        clock_chain(NULL, 1 + CHAIN_ITERATIONS);
         uint64_t end = timer_read();
         overhead = MIN(overhead, middle - start);
         best = MIN(best, end - middle);
     }
-    return (double)CHAIN_ROUNDS * CLOCK_CHAIN_CYCLES / (double)(best - overhead);
+    return (double)CHAIN_ITERATIONS * CLOCK_CHAIN_CYCLES / (double)(best - overhead);
 }

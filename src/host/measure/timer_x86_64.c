@@ -13,38 +13,38 @@ uint64_t timer_read(void)
 }
 
 /* Recent cores fold the addition of a constant while renaming, so this adds a register. */
-void clock_chain(void *context, uint64_t rounds)
+void clock_chain(void *context, uint64_t iterations)
 {
     (void)context;
-    uint64_t sum = rounds, addend = timer_read();
+    uint64_t sum = iterations, addend = timer_read();
     __asm__ volatile(".p2align 6\n"
                      "1: .rept %c3\n add %2, %1\n .endr\n"
                      "dec %0\n jnz 1b"
-                     : "+&r"(rounds), "+&r"(sum)
+                     : "+&r"(iterations), "+&r"(sum)
                      : "r"(addend), "i"(CLOCK_CHAIN_CYCLES)
                      : "cc");
 }
 
-void slow_chain(void *context, uint64_t rounds)
+void slow_chain(void *context, uint64_t iterations)
 {
     (void)context;
     uint64_t product = 3;
     __asm__ volatile(".p2align 6\n"
                      "1: .rept %c2\n imul %1, %1\n .endr\n"
                      "dec %0\n jnz 1b"
-                     : "+&r"(rounds), "+&r"(product)
+                     : "+&r"(iterations), "+&r"(product)
                      : "i"(SLOW_CHAIN_LINKS)
                      : "cc");
 }
 
 /* Four bytes each: denser code does not fit the micro-op cache of some cores. */
-void width_probe(void *context, uint64_t rounds)
+void width_probe(void *context, uint64_t iterations)
 {
     (void)context;
     __asm__ volatile(".p2align 6\n"
                      "1: .rept %c1\n .byte 0x0f, 0x1f, 0x40, 0\n .endr\n"
                      "dec %0\n jnz 1b"
-                     : "+r"(rounds)
+                     : "+r"(iterations)
                      : "i"(WIDTH_PROBE_NOPS)
                      : "cc");
 }

@@ -55,7 +55,7 @@ const struct arch_harness harness_of_aarch64 = {
     /* For an operand in memory, clang would compute the address among the snippet's code. */
     .memory_loop = "adrp x16, takt_left\\n ldr x17, [x16, :lo12:takt_left]\\n subs x17, x17, 1\\n "
                    "str x17, [x16, :lo12:takt_left]\\n b.ne %l[takt_top]",
-    .memory_start = "takt_left = takt_rounds;",
+    .memory_start = "takt_left = takt_iterations;",
     .memory_operands = "",
     .loop_clobbers = ", \"x16\", \"x17\"",
     .counter = "x28",

@@ -67,7 +67,7 @@ struct arch {
 
     struct register_name (*name_register)(const char *llvm_name);
 
-    /* Fills in a zeroed `instruction`, mending what LLVM has wrong. */
+    /* Fills in a zeroed `instruction`, fixing what LLVM has wrong. */
     void (*interpret)(const struct raw_instruction *raw, struct instruction *instruction);
 };
 

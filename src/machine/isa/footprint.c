@@ -25,7 +25,7 @@ static void fix_x86(const struct raw_instruction *raw, const struct instruction 
         set_bytes(footprint, raw_is(raw, "*64") ? 8 : 4);
     } else if (instruction->steps_stack) {
         /* Of a push from memory or a pop to it, `instruction` has only the stack's side. */
-        struct span *other = instruction->base_step < 0 ? &footprint->load : &footprint->store;
+        struct byte_span *other = instruction->base_step < 0 ? &footprint->load : &footprint->store;
         if (instruction->loads && instruction->stores)
             other->start = x86_memory_sum(raw);
     }
@@ -104,7 +104,7 @@ static void fix_s390(const struct raw_instruction *raw, const struct instruction
         set_bytes(footprint,
                   16 * (raw->operands[1].name.numbers[0] - raw->operands[0].name.numbers[0] + 1U));
     if (raw_is(raw, "MVC XC NC OC CLC")) {
-        footprint->store = (struct span){s390_address(raw->bytes + 2), raw->bytes[1] + 1U};
+        footprint->store = (struct byte_span){s390_address(raw->bytes + 2), raw->bytes[1] + 1U};
         footprint->load = footprint->store;
         if (raw_is(raw, "MVC"))
             footprint->load.start = s390_address(raw->bytes + 4);
@@ -143,7 +143,7 @@ struct footprint footprint_of(const struct arch *arch, const struct raw_instruct
                               const struct instruction *instruction, unsigned stated_bytes)
 {
     unsigned bytes = stated_bytes ? stated_bytes : instruction->access_bytes;
-    struct span span = {instruction->sum, bytes ? bytes : 1};
+    struct byte_span span = {instruction->sum, bytes ? bytes : 1};
     struct footprint footprint = {
         .load = span,
         .store = span,

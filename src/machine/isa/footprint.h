@@ -5,15 +5,15 @@
 
 #include "machine/isa/arch.h"
 
-struct span {
+struct byte_span {
     struct sum start;
     unsigned bytes;
 };
 
 /* All sums are of the registers as they were before the instruction. */
 struct footprint {
-    struct span load, store; /* each holds only if the instruction makes that access */
-    bool computes_sum;       /* its first result is `result` */
+    struct byte_span load, store; /* each holds only if the instruction makes that access */
+    bool computes_sum;            /* its first result is `result` */
     struct sum result;
     uint8_t stepped; /* the address register that it moves to `step`, if any */
     struct sum step;

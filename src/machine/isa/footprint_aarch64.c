@@ -55,7 +55,7 @@ static unsigned list_bytes(const struct raw_instruction *raw)
 /* Vectors are taken to have 128 bits. A name has the element's width in memory, and then any other
  * width that it has in the register, as in LD1SB_H_IMM. */
 static void fix_scalable(const struct raw_instruction *raw, const struct raw_operand *offset,
-                         struct span *span)
+                         struct byte_span *span)
 {
     const char *end = raw->opcode + strcspn(raw->opcode, "_");
     unsigned element = letter_bytes(end[-1]);
@@ -86,7 +86,7 @@ void footprint_fix_aarch64(const struct raw_instruction *raw, const struct instr
     if (!(instruction->loads || instruction->stores) || !place || place == raw->operand_count)
         return;
     const struct raw_operand *base = &raw->operands[place], *offset = base + 1;
-    struct span span = footprint->load;
+    struct byte_span span = footprint->load;
     if (has_class(&raw->operands[0], "ZPR* PPR*")) {
         fix_scalable(raw, offset, &span);
     } else if (raw_is(raw, "LD1* LD2* LD3* LD4* ST1* ST2* ST3* ST4*")) {

@@ -66,7 +66,7 @@ static const struct raw_operand *find_base(const struct raw_instruction *raw, un
     return NULL;
 }
 
-static void fix_list(const struct raw_instruction *raw, struct span *span, struct sum *step)
+static void fix_list(const struct raw_instruction *raw, struct byte_span *span, struct sum *step)
 {
     int32_t bytes = (int32_t)span->bytes;
     bool descends = raw_is(raw, "tPUSH *DB *DB_UPD *DA *DA_UPD");
@@ -80,7 +80,7 @@ void footprint_fix_arm(const struct raw_instruction *raw, const struct instructi
     uint8_t number = instruction->sum.base;
     if (!(instruction->loads || instruction->stores) || !number)
         return;
-    struct span span = {{.base = number}, bytes_of(raw, instruction)};
+    struct byte_span span = {{.base = number}, bytes_of(raw, instruction)};
     struct sum step = {.base = number, .displacement = (int32_t)span.bytes};
     const struct raw_operand *base = find_base(raw, number);
     if (raw_is(raw, "*LDM* *STM* tPUSH tPOP")) {

@@ -149,7 +149,7 @@ static const struct arch_harness harness = {
     .memory_loop = "lw $24, %0\\n addiu $24, $24, -1\\n sw $24, %0\\n .set push\\n .set noreorder"
                    "\\n bnez $24, %l[takt_top]\\n nop\\n .set pop",
     .memory_start = "",
-    .memory_operands = "\"m\"(takt_rounds)",
+    .memory_operands = "\"m\"(takt_iterations)",
     .loop_clobbers = ", \"$24\"",
     .counter = "$23",
     /* clang-format off */

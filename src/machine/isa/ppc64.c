@@ -233,7 +233,7 @@ static const struct arch_harness harness = {
     .register_loop = "addic. %0, %0, -1\\n bne 0, %l[takt_top]",
     .memory_loop = "ld%X0 12, %0\\n addic. 12, 12, -1\\n std%X0 12, %0\\n bne 0, %l[takt_top]",
     .memory_start = "",
-    .memory_operands = "\"m\"(takt_rounds)",
+    .memory_operands = "\"m\"(takt_iterations)",
     .loop_clobbers = ", \"r12\", \"xer\"",
     .counter = "r29",
     /* clang-format off */

@@ -14,7 +14,7 @@ enum {
     REGISTER_GATHERED,
     REGISTER_LATE,
     REGISTER_RESULT,
-    REGISTER_MICROCODE, /* makes string instructions take turns */
+    REGISTER_MICROCODE, /* keeps string instructions in order */
     REGISTER_FLAGS,
     REGISTER_PARTIAL_FLAGS, /* written by instructions that leave the carry alone */
     REGISTER_INTEGER,

@@ -144,7 +144,7 @@ static const struct arch_harness harness = {
     .register_loop = "addi %0, %0, -1\\n bnez %0, %l[takt_top]",
     .memory_loop = "lla t5, takt_left\\n ld t6, (t5)\\n addi t6, t6, -1\\n sd t6, (t5)\\n "
                    "bnez t6, %l[takt_top]",
-    .memory_start = "takt_left = takt_rounds;",
+    .memory_start = "takt_left = takt_iterations;",
     .memory_operands = "",
     .loop_clobbers = ", \"t5\", \"t6\"",
     .counter = "s11",

@@ -64,7 +64,7 @@ void SlotListener::onEvent(const HWPressureEvent &event)
         event.Reason == HWPressureEvent::RESOURCES ? &mca_slots::ports : &mca_slots::dependency;
 }
 
-/* A full queue or window is only a symptom: the cause is what held up the oldest instruction. */
+/* A full queue or ROB is only a symptom: the cause is what held up the oldest instruction. */
 SlotListener::Cause SlotListener::cause_of_gap(Flight &oldest) const
 {
     if (pressure != nullptr)

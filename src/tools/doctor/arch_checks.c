@@ -12,7 +12,7 @@ struct visit {
     GArray *checks;
     const struct arch *arch;
     const char *qemu; /* as requested */
-    char *folder;     /* temporary, for the specimen */
+    char *folder;     /* temporary, for the self-test */
     struct error error;
 };
 
@@ -32,7 +32,7 @@ void doctor_add_usual_archs(GPtrArray *archs)
             g_ptr_array_add(archs, (void *)*arch);
 }
 
-/* Adds a check that failed with the visit's error, and the command that mends it. Returns false. */
+/* Adds a check that failed with the visit's error, and the command that fixes it. Returns false. */
 PRINTF_LIKE(3) static bool fail(struct visit *visit, const char *name, const char *remedy, ...)
 {
     struct check *check =

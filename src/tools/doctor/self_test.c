@@ -46,7 +46,7 @@ static bool compile(const struct arch *arch, char *path, struct error *error)
 
 struct program *self_test_build(const struct arch *arch, const char *folder, struct error *error)
 {
-    g_autofree char *path = g_build_filename(folder, "specimen", NULL);
+    g_autofree char *path = g_build_filename(folder, "self-test", NULL);
     return compile(arch, path, error) ? program_find(path, error) : NULL;
 }
 
@@ -94,7 +94,7 @@ bool self_test_run(const struct program *self_test, const char *qemu, bool with_
     g_autoptr(GArray) counts = g_array_new(false, false, sizeof(unsigned));
     struct tracer_options options = {
         .program = self_test,
-        .arguments = (char *[]){"specimen", with_extra ? "1" : "0", "21", NULL},
+        .arguments = (char *[]){"self-test", with_extra ? "1" : "0", "21", NULL},
         .qemu = qemu,
         .wants_accesses = true,
         .output = STDERR_FILENO,

@@ -151,7 +151,7 @@ static void append_counter(GString *text, const struct arch_harness *target)
     g_string_append_printf(text,
                            "#if defined __OPTIMIZE__ && __GNUC__ >= 11 && !defined __clang__\n"
                            "#define takt_counts_in_register\n"
-                           "register unsigned long takt_count __asm__(\"%s\") = takt_rounds;\n"
+                           "register unsigned long takt_count __asm__(\"%s\") = takt_iterations;\n"
                            "#else\n%s\n#endif\n",
                            target->counter, target->memory_start);
 }
@@ -179,7 +179,7 @@ static void append_entry(GString *text, const struct arch_harness *target,
 {
     g_autoptr(GString) hides = g_string_new(NULL), needs = g_string_new(NULL);
     g_string_append(text, "__attribute__((visibility(\"default\")))\n"
-                          "void " SNIPPET_ENTRY "(unsigned long takt_rounds) {\n");
+                          "void " SNIPPET_ENTRY "(unsigned long takt_iterations) {\n");
     append_variables(text, hides, needs, recipe);
     for (unsigned i = 0; i < recipe->setups->len; i++)
         append_statements(text, recipe->setups->pdata[i]);

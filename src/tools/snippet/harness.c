@@ -14,7 +14,7 @@ static const char driver[] =
     "#include <signal.h>\n"
     "#include <stdlib.h>\n"
     "#include <unistd.h>\n"
-    "void " SNIPPET_ENTRY "(unsigned long rounds);\n"
+    "void " SNIPPET_ENTRY "(unsigned long iterations);\n"
     "static const char *path;\n"
     "static void record(int number, siginfo_t *info, void *context) {\n"
     "    unsigned long long crash[] = {number, (unsigned long)info->si_addr};\n"

@@ -4,7 +4,7 @@
 
 #include "tools/snippet/snippet.h"
 
-/* The exit status that says that all rounds have run; exit(0) in a snippet must not pass for it. */
+/* The exit status once all iterations have run; exit(0) in a snippet must not pass for it. */
 #define HARNESS_FINISHED 86
 
 /* What the program writes if a signal ends it. */
@@ -12,7 +12,8 @@ struct harness_crash {
     uint64_t signal, address;
 };
 
-/* The program takes the rounds, the seconds until its SIGALRM, and a path for a crash's record. */
+/* The program takes the iterations, the seconds until its SIGALRM, and a path for a crash's record.
+ */
 const char *harness_program(struct snippet_set *set, const struct snippet *snippet,
                             struct error *error);
 

@@ -79,11 +79,11 @@ static bool estimate(struct snippet_set *set, struct member *member, struct nati
     }
     result->estimate = state.cycles;
     if (state.mispredicts > NOTABLE_MISPREDICT_SHARE * state.cycles)
-        member->min_rounds = (uint64_t)(fmin(MISPREDICTS_IN_A_BATCH / state.mispredicts,
-                                             MAX_CYCLES_IN_A_BATCH / state.cycles) /
-                                        member->copies[1]);
+        member->min_iterations = (uint64_t)(fmin(MISPREDICTS_IN_A_BATCH / state.mispredicts,
+                                                 MAX_CYCLES_IN_A_BATCH / state.cycles) /
+                                            member->copies[1]);
     steady_state_clear(&state);
-    return member->min_rounds > 1;
+    return member->min_iterations > 1;
 }
 
 static bool measure_members(struct session *session, struct member *members, size_t count,

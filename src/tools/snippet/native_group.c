@@ -33,15 +33,15 @@ struct loop {
     struct unrolled unrolled;
 };
 
-static void run_loop(void *context, uint64_t rounds)
+static void run_loop(void *context, uint64_t iterations)
 {
     struct loop *loop = context;
     loop->progress->task = loop->member;
     loop->progress->beats++;
     if (loop->entry)
-        loop->entry(rounds);
+        loop->entry(iterations);
     else
-        unrolled_run(&loop->unrolled, rounds);
+        unrolled_run(&loop->unrolled, iterations);
 }
 
 static bool load(struct loop *loop, const struct member *member, int length, struct error *error)
@@ -59,7 +59,7 @@ static bool load(struct loop *loop, const struct member *member, int length, str
 static bool measure_in_child(const struct group *group, struct report *report)
 {
     struct loop loops[2 * GROUP_SIZE];
-    struct candidate candidates[2 * GROUP_SIZE];
+    struct timed_candidate candidates[2 * GROUP_SIZE];
     size_t count = 0;
     if (!stopwatch_open(&report->watch, 0, &report->error))
         return false;
@@ -71,11 +71,11 @@ static bool measure_in_child(const struct group *group, struct report *report)
             loops[count] = (struct loop){.progress = &report->progress, .member = i};
             if (!load(&loops[count], member, length, &report->error))
                 return false;
-            candidates[count] = (struct candidate){
+            candidates[count] = (struct timed_candidate){
                 .run = run_loop,
                 .context = &loops[count],
                 .warm = loops[count].entry ? NULL : unrolled_warm,
-                .min_rounds = member->min_rounds,
+                .min_iterations = member->min_iterations,
                 .has_setup = loops[count].entry != NULL,
             };
         }

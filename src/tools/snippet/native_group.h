@@ -14,8 +14,8 @@ struct member {
     struct snippet *snippet;
     unsigned copies[2];
     const char *harnesses[2]; /* shared objects; NULL to unroll the snippet's bytes */
-    uint64_t min_rounds;
-    struct measurement loops[2]; /* the results, for one round */
+    uint64_t min_iterations;
+    struct measurement loops[2]; /* the results, for one iteration */
 };
 
 /* Members whose snippets have a failure are left out, and those that stop the child get one.

@@ -4,14 +4,14 @@
 
 #include "tools/snippet/snippet.h"
 
-struct outcome {
+struct snippet_outcome {
     const struct snippet *snippet; /* if it has a failure, the rest is empty */
     struct steady_state state;     /* its arrays are NULL where the details were not kept */
     char *bottleneck;
 };
 
-/* Of struct outcome, one for each snippet, unless the set is interrupted. An estimate that fails
- * becomes its snippet's failure. */
+/* Of struct snippet_outcome, one for each snippet, unless the set is interrupted. An estimate that
+ * fails becomes its snippet's failure. */
 GArray *outcomes_of(struct snippet_set *set, bool keeps_details);
 
 #endif

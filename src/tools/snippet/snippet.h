@@ -110,10 +110,10 @@ bool snippet_estimate(struct snippet_set *set, struct snippet *snippet, struct s
 char *snippet_bottleneck(const struct snippet_set *set, const struct steady_state *state);
 
 /* The entry of a harness. It sets the variables or registers up, at a cost that does not depend on
- * `rounds`, and then goes round its loop so many times, at least once. It keeps the registers that
+ * `iterations`, and then runs its loop so many times, at least once. It keeps the registers that
  * the ABI asks for, whatever the snippet clobbers. */
 #define SNIPPET_ENTRY "takt_run"
-typedef void snippet_entry(uint64_t rounds);
+typedef void snippet_entry(uint64_t iterations);
 
 /* Whether a harness can hold more than one copy: all can but C that is not straight. */
 static inline bool snippet_is_repeatable(const struct snippet *snippet)
@@ -124,7 +124,7 @@ static inline bool snippet_is_repeatable(const struct snippet *snippet)
 /* Builds a shared object, for dlopen, whose loop holds `copies` of the snippet's machine code, back
  * to back; with 0 it is the matching empty harness. Returns its path, which lives as long as the
  * set. For assembly and bytes, every integer register starts as a pointer to scratch memory, and
- * the loop counts in memory, which takes some 6 cycles a round unless the copies take longer. */
+ * the loop counts in memory, which takes some 6 cycles each time unless the copies take longer. */
 const char *snippet_harness(struct snippet_set *set, const struct snippet *snippet, unsigned copies,
                             struct error *error);
 

@@ -12,12 +12,12 @@
 #include <unistd.h>
 
 enum {
-    /* A first run of two rounds finds how many fit in the second, which lets the caches and the
+    /* A first run of two iterations finds how many fit in the second, which lets the caches and the
      * predictor warm up for a quarter of its length. */
-    TRIAL_ROUNDS = 2,
+    TRIAL_ITERATIONS = 2,
     WANTED_INSTRUCTIONS = 2000000,
-    FEWEST_ROUNDS = 4,
-    MAX_ROUNDS = 8000,
+    MIN_ITERATIONS = 4,
+    MAX_ITERATIONS = 8000,
 };
 
 struct run {
@@ -71,11 +71,11 @@ static bool explain(const struct run *run, const struct tracer_result *result, s
     }
 }
 
-static bool run_rounds(const struct run *run, unsigned rounds, struct steady_state *state,
-                       struct error *error)
+static bool run_iterations(const struct run *run, unsigned iterations, struct steady_state *state,
+                           struct error *error)
 {
     struct snippet_set *set = run->set;
-    g_autofree char *count = g_strdup_printf("%u", rounds);
+    g_autofree char *count = g_strdup_printf("%u", iterations);
     g_autofree char *seconds = g_strdup_printf("%d", SNIPPET_TIME_LIMIT);
     char *arguments[] = {"snippet", count, seconds, (char *)run->crash_path, NULL};
     int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
@@ -86,7 +86,7 @@ static bool run_rounds(const struct run *run, unsigned rounds, struct steady_sta
                                      .input = nothing,
                                      .output = nothing};
     struct steady_trace *trace =
-        steady_trace_new(set->decoder, run->image.latch, run->image.done, MAX(rounds / 4, 1));
+        steady_trace_new(set->decoder, run->image.latch, run->image.done, MAX(iterations / 4, 1));
     struct trace_sink sink = steady_trace_sink(trace);
     struct tracer_result result;
     bool is_done = tracer_run(&options, &sink, &result, error);
@@ -105,13 +105,13 @@ static bool run_rounds(const struct run *run, unsigned rounds, struct steady_sta
 
 static bool run_enough(const struct run *run, struct steady_state *state, struct error *error)
 {
-    if (!run_rounds(run, TRIAL_ROUNDS, state, error))
+    if (!run_iterations(run, TRIAL_ITERATIONS, state, error))
         return false;
-    double rounds = MIN(WANTED_INSTRUCTIONS / MAX(state->executions, 1), MAX_ROUNDS);
-    if (rounds < FEWEST_ROUNDS)
+    double iterations = MIN(WANTED_INSTRUCTIONS / MAX(state->executions, 1), MAX_ITERATIONS);
+    if (iterations < MIN_ITERATIONS)
         return true;
     steady_state_clear(state);
-    return run_rounds(run, (unsigned)rounds, state, error);
+    return run_iterations(run, (unsigned)iterations, state, error);
 }
 
 /* A block ends where the loop's own instructions start. */

@@ -2,7 +2,7 @@
 
 #include "trace/qemu/segment.h"
 
-struct block_observer {
+struct watcher {
     struct watch *watch;
     struct journal *journal;
     GThread *thread;
@@ -10,32 +10,32 @@ struct block_observer {
 };
 
 /* The program could write over the slot, so nothing in it is trusted. */
-static void answer(struct block_observer *block_observer, struct watch_slot *slot)
+static void answer(struct watcher *watcher, struct watch_slot *slot)
 {
     g_autofree char *path = g_strndup(slot->path, sizeof slot->path - 1);
     uint32_t event = slot->event;
     if (event < WATCH_EVENTS)
-        journal_note(block_observer->journal, event, path);
+        journal_note(watcher->journal, event, path);
     atomic_store(&slot->state, SLOT_FREE);
     futex_wake(&slot->state);
 }
 
 static void *serve(void *context)
 {
-    struct block_observer *block_observer = context;
-    struct watch *watch = block_observer->watch;
+    struct watcher *watcher = context;
+    struct watch *watch = watcher->watch;
     for (;;) {
         uint32_t posts = atomic_load(&watch->posts);
-        if (block_observer->is_stopping)
+        if (watcher->is_stopping)
             return NULL;
         for (struct watch_slot *slot = watch->slots; slot < watch->slots + WATCH_SLOTS; slot++)
             if (atomic_load(&slot->state) > SLOT_FILLING)
-                answer(block_observer, slot);
+                answer(watcher, slot);
         futex_sleep_while(&watch->posts, posts);
     }
 }
 
-struct block_observer *watcher_start(struct journal *journal, struct error *error)
+struct watcher *watcher_start(struct journal *journal, struct error *error)
 {
     int segment;
     struct watch *watch = segment_new(sizeof *watch, &segment, error);
@@ -43,11 +43,11 @@ struct block_observer *watcher_start(struct journal *journal, struct error *erro
         return NULL;
     g_autofree char *id = g_strdup_printf("%d", segment);
     g_setenv(WATCH_VARIABLE, id, true);
-    struct block_observer *block_observer = g_new0(struct block_observer, 1);
-    block_observer->watch = watch;
-    block_observer->journal = journal;
-    block_observer->thread = g_thread_new("watcher", serve, block_observer);
-    return block_observer;
+    struct watcher *watcher = g_new0(struct watcher, 1);
+    watcher->watch = watch;
+    watcher->journal = journal;
+    watcher->thread = g_thread_new("watcher", serve, watcher);
+    return watcher;
 }
 
 static const char *find_gap(const struct watch *watch)
@@ -64,15 +64,15 @@ static const char *find_gap(const struct watch *watch)
     return reasons[gap < GAP_KINDS ? gap : GAP_PATH];
 }
 
-const char *watcher_stop(struct block_observer *block_observer)
+const char *watcher_stop(struct watcher *watcher)
 {
-    block_observer->is_stopping = true;
-    atomic_fetch_add(&block_observer->watch->posts, 1);
-    futex_wake(&block_observer->watch->posts);
-    g_thread_join(block_observer->thread);
+    watcher->is_stopping = true;
+    atomic_fetch_add(&watcher->watch->posts, 1);
+    futex_wake(&watcher->watch->posts);
+    g_thread_join(watcher->thread);
     g_unsetenv(WATCH_VARIABLE);
-    const char *gap = find_gap(block_observer->watch);
-    segment_free(block_observer->watch);
-    g_free(block_observer);
+    const char *gap = find_gap(watcher->watch);
+    segment_free(watcher->watch);
+    g_free(watcher);
     return gap;
 }

@@ -5,13 +5,13 @@
 #include "base/error.h"
 #include "tools/suite/journal.h"
 
-struct block_observer;
+struct watcher;
 
 /* Names the segment in this process's environment, for the `takt run` that it starts next. The
  * journal is the watcher's until it stops. */
-struct block_observer *watcher_start(struct journal *journal, struct error *error);
+struct watcher *watcher_start(struct journal *journal, struct error *error);
 
 /* Frees it. Returns why the journal may lack some of the job's inputs, or NULL. */
-const char *watcher_stop(struct block_observer *block_observer);
+const char *watcher_stop(struct watcher *watcher);
 
 #endif

@@ -109,11 +109,11 @@ static bool attempt(const struct work *work, struct journal *journal, const char
     g_auto(GStrv) words = command_line(work->takt, path, work->definition);
     unlink(path);
     note_given(journal, work);
-    struct block_observer *block_observer = watcher_start(journal, error);
-    if (!block_observer)
+    struct watcher *watcher = watcher_start(journal, error);
+    if (!watcher)
         return false;
     int status = run((const char *const *)words, work->folder, work->definition, error);
-    *doubt = watcher_stop(block_observer);
+    *doubt = watcher_stop(watcher);
     if (status < 0)
         return false;
     struct profile *profile = profile_open(path, error);

@@ -14,7 +14,7 @@ json_t *measure_result_json(const char *name, const struct measurement *measured
                      "cycles", json_finite(measured->cycles), "low", json_finite(measured->low),
                      "high", json_finite(measured->high), "nanoseconds",
                      json_finite(measured->cycles * measured->cycle_nanoseconds), "stable",
-                     measured->doubt == DOUBT_NONE, "why_unstable",
+                     measured->doubt == INSTABILITY_NONE, "why_unstable",
                      json_text(doubt_reason(measured->doubt)), "samples",
                      (json_int_t)measured->samples, "quiet_samples",
                      (json_int_t)measured->quiet_samples, "warnings", texts);

@@ -36,7 +36,7 @@ static void fill(void *context, size_t row, struct cell *cells)
     *cells++ = cell_number(figures->user->low);
     *cells++ = cell_number(figures->user->high);
     *cells++ = cell_number(figures->seconds * 1e9);
-    *cells++ = cell_count(figures->user->doubt == DOUBT_NONE);
+    *cells++ = cell_count(figures->user->doubt == INSTABILITY_NONE);
     *cells++ = cell_number(figures->seconds);
     *cells++ =
         cell_if(!figures->program->region, cell_number(figures->program->times.system_seconds));

@@ -56,7 +56,7 @@ static void fill(void *context, size_t row, struct cell *cells)
     cells[2] = cell_number(measured->low);
     cells[3] = cell_number(measured->high);
     cells[4] = cell_number(measured->cycles * measured->cycle_nanoseconds);
-    cells[5] = cell_count(measured->doubt == DOUBT_NONE);
+    cells[5] = cell_count(measured->doubt == INSTABILITY_NONE);
     cells[6] = cell_number(rows->each[row].estimate);
     cells[7] = cell_text(verdict(rows, row));
     cells[8] = cell_if(row != rows->base, cell_count(differs(rows, row)));

@@ -57,7 +57,7 @@ static char *join_warnings(const struct snippet *snippet)
     return g_string_free(text, false);
 }
 
-static void fill_figures(const struct snippet_view *view, const struct outcome *outcome,
+static void fill_figures(const struct snippet_view *view, const struct snippet_outcome *outcome,
                          struct cell *cells)
 {
     const struct steady_state *state = &outcome->state;
@@ -73,7 +73,7 @@ static void fill_figures(const struct snippet_view *view, const struct outcome *
 static void fill_text(void *context, size_t row, struct cell *cells)
 {
     struct rows *rows = context;
-    const struct outcome *first = rows->view->outcomes, *outcome = first + row;
+    const struct snippet_outcome *first = rows->view->outcomes, *outcome = first + row;
     g_free(rows->name);
     g_free(rows->text);
     cells[SHORT_NAME] = cell_text(rows->name = short_name(outcome->snippet));
@@ -87,7 +87,7 @@ static void fill_text(void *context, size_t row, struct cell *cells)
 static void fill_for_csv(void *context, size_t row, struct cell *cells)
 {
     struct rows *rows = context;
-    const struct outcome *outcome = &rows->view->outcomes[row];
+    const struct snippet_outcome *outcome = &rows->view->outcomes[row];
     const struct snippet *snippet = outcome->snippet;
     g_free(rows->text);
     cells[NAME] = cell_text(snippet->name);
@@ -134,7 +134,7 @@ static void print_table(const struct output *output, const struct snippet_view *
 
 static void print_answer(const struct output *output, const struct snippet_view *view)
 {
-    const struct outcome *outcome = view->outcomes;
+    const struct snippet_outcome *outcome = view->outcomes;
     const struct snippet *snippet = outcome->snippet;
     const struct steady_state *state = &outcome->state;
     g_autofree char *name = short_name(snippet);
@@ -169,7 +169,7 @@ static void print_warnings(const struct output *output, const struct snippet_vie
 }
 
 static void print_details(const struct output *output, const struct snippet_view *view,
-                          const struct outcome *outcome)
+                          const struct snippet_outcome *outcome)
 {
     const struct snippet *snippet = outcome->snippet;
     if (snippet->failure || !snippet->code->len || !outcome->state.instructions ||

@@ -7,7 +7,7 @@
 
 struct snippet_view {
     const struct snippet_set *set;
-    const struct outcome *outcomes;
+    const struct snippet_outcome *outcomes;
     size_t count;
     double clock_ghz;
     bool has_timeline; /* the outcomes must then have their details */
@@ -19,8 +19,8 @@ void render_snippets(const struct output *output, const struct snippet_view *vie
 /* The parts that the above is made of. The last two need an outcome's details. */
 void render_snippets_json(const struct output *output, const struct snippet_view *view);
 void render_snippet_code(const struct output *output, const struct snippet_view *view,
-                         const struct outcome *outcome);
+                         const struct snippet_outcome *outcome);
 void render_snippet_timeline(const struct output *output, const struct snippet_view *view,
-                             const struct outcome *outcome);
+                             const struct snippet_outcome *outcome);
 
 #endif

@@ -89,7 +89,7 @@ static double count_unlisted(const struct listing *listing, const struct steady_
 }
 
 void render_snippet_code(const struct output *output, const struct snippet_view *view,
-                         const struct outcome *outcome)
+                         const struct snippet_outcome *outcome)
 {
     const struct steady_state *state = &outcome->state;
     g_autoptr(GHashTable) costs = g_hash_table_new(g_int64_hash, g_int64_equal);
@@ -129,7 +129,7 @@ void render_snippet_code(const struct output *output, const struct snippet_view 
 }
 
 void render_snippet_timeline(const struct output *output, const struct snippet_view *view,
-                             const struct outcome *outcome)
+                             const struct snippet_outcome *outcome)
 {
     const struct steady_state *state = &outcome->state;
     const struct timeline_row *rows = (void *)state->timeline->data;

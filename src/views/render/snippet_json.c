@@ -47,7 +47,7 @@ static json_t *timeline_of(const struct snippet_set *set, const struct steady_st
     return rows;
 }
 
-static json_t *result_of(const struct snippet_view *view, const struct outcome *outcome)
+static json_t *result_of(const struct snippet_view *view, const struct snippet_outcome *outcome)
 {
     const struct snippet *snippet = outcome->snippet;
     const struct steady_state *state = &outcome->state;

@@ -1,4 +1,4 @@
-#include "host/calibrate/forms_families.h"
+#include "host/calibrate/forms_classes.h"
 
 /* Each matches a part of a name that makes no difference. */
 static const char *const SAME[] = {
@@ -31,7 +31,7 @@ static const char *const SAME[] = {
     "(?<=AES)(ENC|DEC)(LAST)?",
 };
 
-GPtrArray *family_patterns_new(void)
+GPtrArray *opcode_class_patterns_new(void)
 {
     GPtrArray *patterns = g_ptr_array_new_with_free_func((GDestroyNotify)g_regex_unref);
     for (size_t i = 0; i < G_N_ELEMENTS(SAME); i++)
@@ -39,17 +39,17 @@ GPtrArray *family_patterns_new(void)
     return patterns;
 }
 
-char *family_of(const GPtrArray *patterns, const char *opcode)
+char *opcode_class_of(const GPtrArray *patterns, const char *opcode)
 {
-    char *family = g_strdup(opcode);
+    char *class_name = g_strdup(opcode);
     /* The same instruction, with its operands in each other's fields. */
-    char *reversed = g_strrstr(family, "_REV");
+    char *reversed = g_strrstr(class_name, "_REV");
     if (reversed)
         *reversed = '\0';
     for (unsigned i = 0; i < patterns->len; i++) {
-        g_autofree char *before = family;
+        g_autofree char *before = class_name;
         g_autofree char *mark = g_strdup_printf("<%c>", 'a' + i);
-        family = g_regex_replace_literal(patterns->pdata[i], before, -1, 0, mark, 0, NULL);
+        class_name = g_regex_replace_literal(patterns->pdata[i], before, -1, 0, mark, 0, NULL);
     }
-    return family;
+    return class_name;
 }
