@@ -10,6 +10,7 @@
 #   make sanitize  run all but the long tests under ASan and UBSan
 #   make lint      check the sources, or only FILES="..."
 #   make format    format the sources, or only FILES="..."
+#   make docs      write the generated pages of docs/reference
 #   make bench     measure speed and memory
 #   make packages  only install what the build needs
 
@@ -27,7 +28,7 @@ SECONDS = 5
 TEST_ARCHS ?= $(shell sed -E 's/ARCH\(arch_(.*)\)/\1/' $(BUILD)/isa/arch_list.h)
 
 MAKEFLAGS += --no-print-directory
-.PHONY: all configure packages built qemu demo test sanitize fuzz lint format bench
+.PHONY: all configure packages built qemu demo test sanitize fuzz lint format docs bench
 .PHONY: install uninstall package clean
 
 all: configure
@@ -92,6 +93,9 @@ lint:
 format:
 	@scripts/install-packages lint
 	@scripts/lint format $(BUILD) $(FILES)
+
+docs: all
+	cp $(BUILD)/manuals/commands.md docs/reference/commands.md
 
 bench:
 	@scripts/install-packages build bench

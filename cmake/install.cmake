@@ -1,9 +1,4 @@
 # What `make install` installs. takt finds its plugin from its own path, so the tree may be moved.
-set(manuals ${PROJECT_BINARY_DIR}/manuals)
-file(GLOB manual_writers packaging/manuals/*)
-add_custom_command(OUTPUT ${manuals}/man1/takt.1.gz DEPENDS takt ${manual_writers} VERBATIM
-  COMMAND ${PROJECT_SOURCE_DIR}/packaging/manuals/write $<TARGET_FILE:takt> ${manuals})
-add_custom_target(write_manuals ALL DEPENDS ${manuals}/man1/takt.1.gz)
 
 install(TARGETS takt DESTINATION bin)
 install(TARGETS takt-plugin DESTINATION lib/takt)

@@ -16,14 +16,13 @@ struct annotate_options {
     int order, content; /* the order is -1 until it is chosen */
 };
 
+static const char *const orders[] = {
+    [ANNOTATION_BY_ADDRESS] = "address", [ANNOTATION_BY_SOURCE] = "source", NULL};
+static const char *const contents[] = {
+    [CONTENT_BOTH] = "both", [CONTENT_SOURCE] = "source", [CONTENT_ASSEMBLY] = "assembly", NULL};
+
 static bool apply(struct annotate_options *options, int option, struct error *error)
 {
-    static const char *const orders[] = {
-        [ANNOTATION_BY_ADDRESS] = "address", [ANNOTATION_BY_SOURCE] = "source", NULL};
-    static const char *const contents[] = {[CONTENT_BOTH] = "both",
-                                           [CONTENT_SOURCE] = "source",
-                                           [CONTENT_ASSEMBLY] = "assembly",
-                                           NULL};
     switch (option) {
     case OPTION_FUNCTION:
         if (options->function || !*optarg)
@@ -48,18 +47,8 @@ static bool apply(struct annotate_options *options, int option, struct error *er
 
 static bool parse(int argc, char **argv, struct annotate_options *options, struct error *error)
 {
-    static const struct option known[] = {
-        {"function", required_argument, NULL, OPTION_FUNCTION},
-        {"source-dir", required_argument, NULL, OPTION_SOURCE_DIR},
-        {"order", required_argument, NULL, OPTION_ORDER},
-        {"show", required_argument, NULL, OPTION_SHOW},
-        CHOOSE_CPU_OPTION,
-        OUTPUT_OPTIONS,
-        {0},
-    };
     int option;
-    while ((option = cli_next_option(&command_annotate, argc, argv, "", known, error)) !=
-           OPTION_END)
+    while ((option = cli_next_option(&command_annotate, argc, argv, error)) != OPTION_END)
         if (!apply(options, option, error))
             return false;
     if (argc - optind > SIDE_COUNT)
@@ -95,24 +84,30 @@ static int annotate(int argc, char **argv)
     return STATUS_OK;
 }
 
+static const struct command_option option_table[] = {
+    {"function", OPTION_FUNCTION, "NAME",
+     .help = "this function, or its inlined copies if it has no other"},
+    {"show", OPTION_SHOW, "WHAT", contents, .help = "both (the default), source or assembly"},
+    {"order", OPTION_ORDER, "ORDER", orders,
+     .help = "address (the default), or source: each line once, with all its instructions (the "
+             "default for --show source)"},
+    {"source-dir", OPTION_SOURCE_DIR, "DIR",
+     .help = "also look here for sources that have moved; may be repeated"},
+    CHOOSE_CPU_OPTION,
+    FORMAT_OPTION,
+    {"top", OPTION_TOP, "N", .help = "show N functions, or `all`"},
+    {0},
+};
+
 const struct command command_annotate = {
     .name = "annotate",
     .summary = "show source and assembly with the cost of each line",
-    .help =
-        "usage: takt annotate [OPTIONS] [PROFILE [NEW_PROFILE]]\n"
-        "\n"
+    .usage = "takt annotate [OPTION]... [PROFILE [NEW_PROFILE]]",
+    .description =
         "Interleaves the source and assembly of the three costliest functions. Each line has\n"
         "its cycles, their share of the function and main cause, its executions, its misses\n"
         "in the L1D, LLC and L1I caches, and its mispredicts. With two profiles, shows both\n"
-        "versions of the functions that changed most. PROFILE is by default " DEFAULT_PROFILE ".\n"
-        "\n"
-        "  --function NAME    this function, or its inlined copies if it has no other\n"
-        "  --show WHAT        both (the default), source or assembly\n"
-        "  --order ORDER      address (the default), or source: each line once, with all\n"
-        "                     its instructions (the default for --show source)\n"
-        "  --source-dir DIR   also look here for sources that have moved; may be "
-        "repeated\n" CHOOSE_CPU_HELP
-        "  --format FORMAT    text (the default), json, csv or markdown\n"
-        "  --top N            show N functions, or `all`\n",
+        "versions of the functions that changed most. PROFILE is by default " DEFAULT_PROFILE ".\n",
+    .options = option_table,
     .run = annotate,
 };

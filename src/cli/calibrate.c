@@ -30,14 +30,8 @@ static bool parse_seconds(const char *text, double *seconds, struct error *error
 
 static bool parse(int argc, char **argv, struct options *options, struct error *error)
 {
-    static const struct option known[] = {{"output", required_argument, NULL, 'o'},
-                                          {"seconds", required_argument, NULL, OPTION_SECONDS},
-                                          {"force", no_argument, NULL, OPTION_FORCE},
-                                          OUTPUT_OPTIONS,
-                                          {0}};
     int option;
-    while ((option = cli_next_option(&command_calibrate, argc, argv, "o:", known, error)) !=
-           OPTION_END) {
+    while ((option = cli_next_option(&command_calibrate, argc, argv, error)) != OPTION_END) {
         if (option == 'o')
             options->path = optarg;
         else if (option == OPTION_FORCE)
@@ -112,17 +106,22 @@ static int calibrate(int argc, char **argv)
     return is_done ? STATUS_OK : cli_fail(&error);
 }
 
+static const struct command_option option_table[] = {
+    {"output", 'o', "FILE", .help = "write it to FILE instead, for --cpu FILE on any machine"},
+    FORCE_OPTION(OPTION_FORCE),
+    {"seconds", OPTION_SECONDS, "N", .help = "the time to take at most (160)"},
+    {.group = output_option_table},
+    {0},
+};
+
 const struct command command_calibrate = {
     .name = "calibrate",
     .summary = "measure this processor, and describe it for --cpu native",
-    .help = "usage: takt calibrate [OPTION]...\n"
-            "\n"
-            "Times microbenchmarks on this x86-64 processor, and writes a CPU description that\n"
-            "inherits the nearest model. It takes under 3 minutes, and needs neither root nor\n"
-            "performance counters. The description is cached, and `--cpu native` uses it.\n"
-            "\n"
-            "  -o, --output FILE  write it to FILE instead, for --cpu FILE on any "
-            "machine\n" FORCE_OPTION_HELP
-            "  --seconds N        the time to take at most (160)\n" OUTPUT_OPTIONS_HELP,
+    .usage = "takt calibrate [OPTION]...",
+    .description =
+        "Times microbenchmarks on this x86-64 processor, and writes a CPU description that\n"
+        "inherits the nearest model. It takes under 3 minutes, and needs neither root nor\n"
+        "performance counters. The description is cached, and `--cpu native` uses it.\n",
+    .options = option_table,
     .run = calibrate,
 };

@@ -14,12 +14,8 @@ struct calls_options {
 
 static bool parse(int argc, char **argv, struct calls_options *options, struct error *error)
 {
-    static const struct option known[] = {{"function", required_argument, NULL, OPTION_FUNCTION},
-                                          CHOOSE_CPU_OPTION,
-                                          OUTPUT_OPTIONS,
-                                          {0}};
     int option;
-    while ((option = cli_next_option(&command_calls, argc, argv, "", known, error)) != OPTION_END) {
+    while ((option = cli_next_option(&command_calls, argc, argv, error)) != OPTION_END) {
         if (option == OPTION_FUNCTION && options->function)
             return cli_usage_error(&command_calls, error, "calls takes one --function");
         if (option == OPTION_FUNCTION)
@@ -61,16 +57,22 @@ static int calls(int argc, char **argv)
     return is_printed ? STATUS_OK : cli_fail(&error);
 }
 
+static const struct command_option option_table[] = {
+    {"function", OPTION_FUNCTION, "NAME",
+     .help = "show only this one, with its callers and callees"},
+    CHOOSE_CPU_OPTION,
+    {.group = output_option_table},
+    {0},
+};
+
 const struct command command_calls = {
     .name = "calls",
     .summary = "show what functions cost with all that they call, and who calls them",
-    .help = "usage: takt calls [OPTIONS] [PROFILE]\n"
-            "\n"
-            "Ranks functions by their cost with all that they call. For those that\n"
-            "`takt run --function` selected, it shows how the cycles varied from call to call.\n"
-            "PROFILE is by default " DEFAULT_PROFILE ".\n"
-            "\n"
-            "  --function NAME    show only this one, with its callers and "
-            "callees\n" CHOOSE_CPU_HELP OUTPUT_OPTIONS_HELP,
+    .usage = "takt calls [OPTION]... [PROFILE]",
+    .description =
+        "Ranks functions by their cost with all that they call. For those that\n"
+        "`takt run --function` selected, it shows how the cycles varied from call to call.\n"
+        "PROFILE is by default " DEFAULT_PROFILE ".\n",
+    .options = option_table,
     .run = calls,
 };

@@ -2,6 +2,7 @@
 
 #include "base/memory_limit.h"
 #include "base/nearest.h"
+#include "cli/help.h"
 #include "trace/qemu/signals.h"
 #include "views/render/text.h"
 
@@ -90,22 +91,27 @@ static void refuse_long_option(const struct command *command, const char *argume
         error_advise(error, "did you mean --%s?", nearest.best);
 }
 
-int cli_next_option(const struct command *command, int argc, char **argv, const char *letters,
-                    const struct option *options, struct error *error)
+int cli_next_option(const struct command *command, int argc, char **argv, struct error *error)
 {
+    static const char *const modes[] = {
+        [OPERANDS_LAST] = ":h", [OPERANDS_END_OPTIONS] = "+:h", [OPERANDS_IN_PLACE] = "-:h"};
+    g_autoptr(GPtrArray) known = command_options(command);
+    g_autoptr(GString) letters = g_string_new(modes[command->operands]);
+    g_autofree struct option *all = g_new0(struct option, known->len + 2);
     size_t count = 0;
-    while (options[count].name)
-        count++;
-    g_autofree struct option *all = g_new0(struct option, count + 2);
-    memcpy(all, options, count * sizeof *options);
+    for (guint i = 0; i < known->len; i++) {
+        const struct command_option *entry = known->pdata[i];
+        if (entry->name)
+            all[count++] = (struct option){entry->name, entry->value != NULL, NULL, entry->id};
+        if (option_has_letter(entry))
+            g_string_append_printf(letters, "%c%s", entry->id, entry->value ? ":" : "");
+    }
     all[count] = (struct option){"help", no_argument, NULL, 'h'};
-    int mode = letters[0] == '+' || letters[0] == '-';
-    g_autofree char *all_letters = g_strdup_printf("%.*s:h%s", mode, letters, letters + mode);
 
     int first = optind;
-    int option = getopt_long(argc, argv, all_letters, all, NULL);
+    int option = getopt_long(argc, argv, letters->str, all, NULL);
     if (option == 'h') {
-        fputs(command->help, stdout);
+        help_print(command);
         exit(cli_finish(STATUS_OK));
     }
     if (option != ':' && option != '?')
@@ -145,21 +151,28 @@ int cli_choose(const char *option, const char *value, const char *const *choices
 bool cli_check_analysed(const struct profile *profile, const char *analysis, struct error *error)
 {
     const struct profile_run *run = profile_run(profile);
-    const struct profile_cpu *studied = profile_analysed_cpu(run);
-    if (studied == run->cpus)
+    const struct profile_cpu *analysed = profile_analysed_cpu(run);
+    if (analysed == run->cpus)
         return true;
-    error_set(error, "a run records %s only for its first CPU, here %s", analysis, studied->name);
+    error_set(error, "a run records %s only for its first CPU, here %s", analysis, analysed->name);
     return error_advise(error, "leave out --cpu, or run again with %s first", run->cpus->name);
 }
 
+const char *const format_names[] = {[FORMAT_TEXT] = "text",
+                                    [FORMAT_JSON] = "json",
+                                    [FORMAT_CSV] = "csv",
+                                    [FORMAT_MARKDOWN] = "markdown",
+                                    NULL};
+
+const struct command_option output_option_table[] = {
+    FORMAT_OPTION,
+    {"top", OPTION_TOP, "N", .help = "print only the first N rows, or `all`"},
+    {0},
+};
+
 static bool set_format(struct output *output, const char *value, struct error *error)
 {
-    static const char *const names[] = {[FORMAT_TEXT] = "text",
-                                        [FORMAT_JSON] = "json",
-                                        [FORMAT_CSV] = "csv",
-                                        [FORMAT_MARKDOWN] = "markdown",
-                                        NULL};
-    int format = cli_choose("--format", value, names, error);
+    int format = cli_choose("--format", value, format_names, error);
     if (format < 0)
         return false;
     output->format = (enum format)format;

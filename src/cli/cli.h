@@ -36,9 +36,10 @@ bool cli_usage_error(const struct command *command, struct error *error, const c
 /* Returns `status`, or STATUS_ERROR with a message if stdout could not be written. */
 int cli_finish(int status);
 
-/* Values for `struct option`. Each set of options that commands share has a range of its own. */
+/* The ids of options. Each set of options that commands share has a range of its own. */
 enum {
     OPTION_END = -1,
+    OPTION_OPERAND = 1,
     OPTION_INVALID = '?',
     OPTION_FORMAT = 0x100,
     OPTION_TOP,
@@ -48,29 +49,22 @@ enum {
     OPTION_FIRST_OF_COMMAND = 0x400,
 };
 
-/* getopt_long, with --help and -h added: they print the command's help and exit. Returns
- * OPTION_INVALID, with `error` set, for an unknown option or a missing value. `letters` are the
- * short options, after a "+" if the first operand ends the options, or a "-" if each operand is to
- * come in its place, as option 1. */
-int cli_next_option(const struct command *command, int argc, char **argv, const char *letters,
-                    const struct option *options, struct error *error);
+/* getopt_long over the command's table, with --help and -h added: they print its help and exit.
+ * Returns OPTION_INVALID, with `error` set, for an unknown option or a missing value. */
+int cli_next_option(const struct command *command, int argc, char **argv, struct error *error);
 
+/* Entries that several tables have. */
 /* clang-format off */
-#define OUTPUT_OPTIONS \
-    {"format", required_argument, NULL, OPTION_FORMAT}, \
-    {"top", required_argument, NULL, OPTION_TOP}
-#define CHOOSE_CPU_OPTION {"cpu", required_argument, NULL, OPTION_CHOOSE_CPU}
+#define FORMAT_OPTION {"format", OPTION_FORMAT, "FORMAT", format_names, \
+    .help = "text (the default), json, csv or markdown"}
+#define CHOOSE_CPU_OPTION {"cpu", OPTION_CHOOSE_CPU, "NAME", \
+    .help = "which of a profile's CPUs to show; the first by default"}
+#define FORCE_OPTION(id) {"force", id, \
+    .help = "let an output replace a file that is not an earlier one of its kind"}
 /* clang-format on */
 
-#define CHOOSE_CPU_HELP                                                                            \
-    "  --cpu NAME         which of a profile's CPUs to show; the first by default\n"
-
-#define FORCE_OPTION_HELP                                                                          \
-    "  --force            let an output replace a file that is not an earlier one of its kind\n"
-
-#define OUTPUT_OPTIONS_HELP                                                                        \
-    "  --format FORMAT    text (the default), json, csv or markdown\n"                             \
-    "  --top N            print only the first N rows, or `all`\n"
+extern const char *const format_names[];
+extern const struct command_option output_option_table[]; /* --format and --top */
 
 /* Applies OPTION_FORMAT or OPTION_TOP to an output from output_to(stdout), and OPTION_CHOOSE_CPU to
  * the profiles that are opened later. For OPTION_INVALID it

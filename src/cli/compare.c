@@ -103,15 +103,8 @@ static bool check_kept_profiles(const struct comparison *comparison, struct erro
 
 static bool parse(int argc, char **argv, struct comparison *comparison, struct error *error)
 {
-    static const struct option known[] = {RUN_OPTIONS,
-                                          DIFF_OPTIONS,
-                                          {"output", required_argument, NULL, 'o'},
-                                          {"show-output", no_argument, NULL, OPTION_SHOW_OUTPUT},
-                                          {"what-if", required_argument, NULL, OPTION_WHAT_IF},
-                                          {0}};
     int option;
-    while ((option = cli_next_option(&command_compare, argc, argv, "o:", known, error)) !=
-           OPTION_END) {
+    while ((option = cli_next_option(&command_compare, argc, argv, error)) != OPTION_END) {
         if (option == OPTION_SHOW_OUTPUT)
             comparison->shows_output = true;
         else if (option == OPTION_WHAT_IF)
@@ -210,24 +203,29 @@ static int compare(int argc, char **argv)
     return status;
 }
 
+static const struct command_option option_table[] = {
+    {"output", 'o', "DIR", .help = "keep the profiles there, as 1.profile, 2.profile and so on"},
+    {"what-if", OPTION_WHAT_IF, "KEY=VALUE[,KEY=VALUE]...",
+     .help = "run the one command again, on a CPU so changed; may be repeated. `perfect` tries a "
+             "perfect predictor, data and instruction cache"},
+    {"show-output", OPTION_SHOW_OUTPUT, .help = "send the commands' stdout to stderr"},
+    {.group = run_option_table},
+    {.group = diff_option_table},
+    {.group = output_option_table},
+    {0},
+};
+
 const struct command command_compare = {
     .name = "compare",
     .summary = "run several commands, and say how their cycles differ",
-    .help =
-        "usage: takt compare [OPTION]... 'COMMAND A' 'COMMAND B'...\n"
-        "       takt compare [OPTION]... --what-if KEY=VALUE... 'COMMAND'\n"
-        "\n"
+    .usage = "takt compare [OPTION]... 'COMMAND A' 'COMMAND B'...\n"
+             "takt compare [OPTION]... --what-if KEY=VALUE... 'COMMAND'",
+    .description =
         "Runs each command as `takt run` does, and compares each with the first as `takt diff`\n"
         "does. A command is split into words as a shell would, but no shell runs it. Each reads\n"
         "takt's stdin anew if that is a file, and else nothing. Their stdout is dropped.\n"
         "All get the same random bytes, from a new seed, and the same clock, which starts at the\n"
-        "real time and follows their instructions. So keep no key that they make.\n"
-        "\n"
-        "  -o, --output DIR   keep the profiles there, as 1.profile, 2.profile and so on\n"
-        "  --what-if KEY=VALUE[,KEY=VALUE]...\n"
-        "                     run the one command again, on a CPU so changed; may be repeated.\n"
-        "                     `perfect` tries a perfect predictor, data and instruction cache\n"
-        "  --show-output      send the commands' stdout to stderr\n" RUN_OPTIONS_HELP
-            DIFF_OPTIONS_HELP,
+        "real time and follows their instructions. So keep no key that they make.\n",
+    .options = option_table,
     .run = compare,
 };

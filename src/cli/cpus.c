@@ -185,10 +185,8 @@ static int show_cpu(const char *name, const char *changes, const struct output *
 
 static bool parse(int argc, char **argv, struct output *output, char **changes, struct error *error)
 {
-    static const struct option known[] = {
-        {"set", required_argument, NULL, OPTION_SET}, OUTPUT_OPTIONS, {0}};
     int option;
-    while ((option = cli_next_option(&command_cpus, argc, argv, "", known, error)) != OPTION_END)
+    while ((option = cli_next_option(&command_cpus, argc, argv, error)) != OPTION_END)
         if (option == OPTION_SET ? !run_options_add_change(changes, optarg, error)
                                  : !cli_output_option(output, option, optarg, error))
             return false;
@@ -208,22 +206,28 @@ static int cpus(int argc, char **argv)
     return optind < argc ? show_cpu(argv[optind], changes, &output) : list_cpus(&output);
 }
 
+static const struct command_option option_table[] = {
+    SET_OPTION,
+    {.group = output_option_table},
+    {0},
+};
+
 const struct command command_cpus = {
     .name = "cpus",
     .summary = "list the CPUs, or show one's parameters",
-    .help = "usage: takt cpus [OPTIONS] [CPU]\n"
-            "\n"
-            "Lists the CPUs that --cpu accepts, each with the model whose instruction timings\n"
-            "it uses, and its quality:\n"
-            "\n"
-            "  calibrated   measured on the processor\n"
-            "  published    LLVM's model, corrected from published figures\n"
-            "  custom       your own changes to one of those\n"
-            "  llvm         LLVM's model of this core, with default caches and clock\n"
-            "  borrowed     LLVM's model of another core\n"
-            "\n"
-            "Given a name or a description file, shows its parameters and their sources.\n"
-            "With --format json, that is a description file to edit and pass to --cpu.\n"
-            "\n" SET_OPTION_HELP OUTPUT_OPTIONS_HELP,
+    .usage = "takt cpus [OPTION]... [CPU]",
+    .description =
+        "Lists the CPUs that --cpu accepts, each with the model whose instruction timings\n"
+        "it uses, and its quality:\n"
+        "\n"
+        "  calibrated   measured on the processor\n"
+        "  published    LLVM's model, corrected from published figures\n"
+        "  custom       your own changes to one of those\n"
+        "  llvm         LLVM's model of this core, with default caches and clock\n"
+        "  borrowed     LLVM's model of another core\n"
+        "\n"
+        "Given a name or a description file, shows its parameters and their sources.\n"
+        "With --format json, that is a description file to edit and pass to --cpu.\n",
+    .options = option_table,
     .run = cpus,
 };

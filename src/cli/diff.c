@@ -2,9 +2,8 @@
 
 static bool parse(int argc, char **argv, struct diff_options *options, struct error *error)
 {
-    static const struct option known[] = {CHOOSE_CPU_OPTION, DIFF_OPTIONS, {0}};
     int option;
-    while ((option = cli_next_option(&command_diff, argc, argv, "", known, error)) != OPTION_END)
+    while ((option = cli_next_option(&command_diff, argc, argv, error)) != OPTION_END)
         if (!diff_options_apply(options, option, optarg, error))
             return false;
     if (argc - optind < 2)
@@ -28,15 +27,23 @@ static int diff(int argc, char **argv)
     return status;
 }
 
+static const struct command_option option_table[] = {
+    CHOOSE_CPU_OPTION,
+    {.group = diff_option_table},
+    {.group = output_option_table},
+    {0},
+};
+
 const struct command command_diff = {
     .name = "diff",
     .summary = "show what changed between profiles",
-    .help = "usage: takt diff [OPTIONS] BASE NEW...\n"
-            "\n"
-            "Compares each NEW profile with BASE: the total, then the causes and the functions\n"
-            "that moved. Functions are recognised across rebuilds.\n"
-            "\n" CHOOSE_CPU_HELP DIFF_OPTIONS_HELP "\n"
-            "METRIC is one of instructions, cycles, uops, branches, mispredicts, loads, stores,\n"
-            "l1d_misses, l1i_misses, llc_misses, syscalls and unmodelled_instructions.\n",
+    .usage = "takt diff [OPTION]... BASE NEW...",
+    .description =
+        "Compares each NEW profile with BASE: the total, then the causes and the functions\n"
+        "that moved. Functions are recognised across rebuilds.\n"
+        "\n"
+        "METRIC is one of instructions, cycles, uops, branches, mispredicts, loads, stores,\n"
+        "l1d_misses, l1i_misses, llc_misses, syscalls and unmodelled_instructions.\n",
+    .options = option_table,
     .run = diff,
 };

@@ -2,6 +2,16 @@
 
 #include "views/render/diff.h"
 
+const struct command_option diff_option_table[] = {
+    {"limit", OPTION_LIMIT, "METRIC[@NAME]=N%",
+     .help = "exit with 3 if the metric grew by more than N%, as in cycles=2%, or with 1 if that "
+             "cannot be judged; may be repeated. NAME is a region, or else a function without its "
+             "callees"},
+    {"floor", OPTION_FLOOR, "CYCLES",
+     .help = "let growth of up to so many cycles pass any limit on cycles"},
+    {0},
+};
+
 static void clear_limit(void *limit)
 {
     limit_clear(limit);

@@ -19,27 +19,13 @@ enum {
     OPTION_FLOOR,
 };
 
-/* Entries for an array of `struct option`; --format and --top are among them. */
-/* clang-format off */
-#define DIFF_OPTIONS \
-    OUTPUT_OPTIONS, \
-    {"limit", required_argument, NULL, OPTION_LIMIT}, \
-    {"floor", required_argument, NULL, OPTION_FLOOR}
-/* clang-format on */
-
-#define DIFF_OPTIONS_HELP                                                                          \
-    "  --limit METRIC[@NAME]=N%\n"                                                                 \
-    "                     exit with 3 if the metric grew by more than N%, as in cycles=2%,\n"      \
-    "                     or with 1 if that cannot be judged; may be repeated.\n"                  \
-    "                     NAME is a region, or else a function without its callees\n"              \
-    "  --floor CYCLES     let growth of up to so many cycles pass any limit on "                   \
-    "cycles\n" OUTPUT_OPTIONS_HELP
+extern const struct command_option diff_option_table[];
 
 void diff_options_init(struct diff_options *options);
 void diff_options_clear(struct diff_options *options);
 
-/* Applies one of DIFF_OPTIONS. `value` must outlive `options`. For OPTION_INVALID it returns false
- * and leaves `error` alone, so it can be the default case of a switch. */
+/* Applies an option of the table. `value` must outlive `options`. For OPTION_INVALID it returns
+ * false and leaves `error` alone, so it can be the default case of a switch. */
 bool diff_options_apply(struct diff_options *options, int option, const char *value,
                         struct error *error);
 

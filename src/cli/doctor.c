@@ -36,7 +36,7 @@ static void print_remedies(const GArray *checks, const struct output *output)
         if (!*remedy || !g_hash_table_add(printed, remedy))
             continue;
         if (g_hash_table_size(printed) == 1)
-            output_line(output, STYLE_STRONG, "To mend that, run:");
+            output_line(output, STYLE_STRONG, "To fix that, run:");
         output_line(output, STYLE_PLAIN, "  %s", remedy);
     }
 }
@@ -73,10 +73,8 @@ static void print_checks(GArray *checks, const struct output *output)
 static GPtrArray *parse(int argc, char **argv, struct output *output, const char **qemu,
                         struct error *error)
 {
-    static const struct option known[] = {
-        {"qemu", required_argument, NULL, OPTION_DOCTOR_QEMU}, OUTPUT_OPTIONS, {0}};
     int option;
-    while ((option = cli_next_option(&command_doctor, argc, argv, "", known, error)) != OPTION_END)
+    while ((option = cli_next_option(&command_doctor, argc, argv, error)) != OPTION_END)
         if (option == OPTION_DOCTOR_QEMU)
             *qemu = optarg;
         else if (!cli_output_option(output, option, optarg, error))
@@ -111,17 +109,22 @@ static int doctor(int argc, char **argv)
     return count_failures(checks) ? STATUS_ERROR : STATUS_OK;
 }
 
+static const struct command_option option_table[] = {
+    {"qemu", OPTION_DOCTOR_QEMU, "PATH", .help = "check this QEMU, for one ARCH"},
+    {.group = output_option_table},
+    {0},
+};
+
 const struct command command_doctor = {
     .name = "doctor",
     .summary = "check QEMU, compilers, sysroots and the timer",
-    .help = "usage: takt doctor [OPTIONS] [ARCH...]\n"
-            "\n"
-            "Compiles and traces a program whose count is known, tests the timer, and prints\n"
-            "the command that mends each failure. The exit status is 1 if a check failed.\n"
-            "\n"
-            "Without ARCH, it checks this machine's architecture, and each one that has a\n"
-            "cross compiler or a QEMU from `takt setup`.\n"
-            "\n"
-            "  --qemu PATH        check this QEMU, for one ARCH\n" OUTPUT_OPTIONS_HELP,
+    .usage = "takt doctor [OPTION]... [ARCH...]",
+    .description =
+        "Compiles and traces a program whose count is known, tests the timer, and prints\n"
+        "the command that fixes each failure. The exit status is 1 if a check failed.\n"
+        "\n"
+        "Without ARCH, it checks this machine's architecture, and each one that has a\n"
+        "cross compiler or a QEMU from `takt setup`.\n",
+    .options = option_table,
     .run = doctor,
 };

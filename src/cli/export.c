@@ -59,14 +59,9 @@ static bool apply(struct export_options *options, int option, struct error *erro
 
 static bool parse(int argc, char **argv, struct export_options *options, struct error *error)
 {
-    static const struct option known[] = {{"to", required_argument, NULL, OPTION_TO},
-                                          {"output", required_argument, NULL, 'o'},
-                                          {"force", no_argument, NULL, OPTION_FORCE},
-                                          CHOOSE_CPU_OPTION,
-                                          {0}};
     const struct command *command = &command_export;
     int option;
-    while ((option = cli_next_option(command, argc, argv, "o:", known, error)) != OPTION_END)
+    while ((option = cli_next_option(command, argc, argv, error)) != OPTION_END)
         if (!apply(options, option, error))
             return false;
     if (options->target < 0)
@@ -177,20 +172,26 @@ static int export(int argc, char **argv)
     return is_done ? STATUS_OK : cli_fail(&error);
 }
 
+static const struct command_option option_table[] = {
+    {"to", OPTION_TO, "FORMAT", target_names, .help = "callgrind, pprof, folded, trace or html"},
+    {"output", 'o', "FILE", .help = "where to write it, instead of stdout"},
+    FORCE_OPTION(OPTION_FORCE),
+    CHOOSE_CPU_OPTION,
+    {0},
+};
+
 const struct command command_export = {
     .name = "export",
     .summary = "write a profile as a web page, or for another viewer",
-    .help = "usage: takt export --to FORMAT [-o FILE] [PROFILE]\n"
-            "       takt export --to html [-o FILE] BASE NEW\n"
-            "\n"
-            "PROFILE is what `takt run` wrote, by default " DEFAULT_PROFILE ".\n"
-            "\n"
-            "  --to callgrind     for KCachegrind: all costs by line and instruction, with calls\n"
-            "  --to pprof         for pprof: stacks, with lines and inlined functions\n"
-            "  --to folded        for flame graph tools: a line for each stack\n"
-            "  --to trace         for Perfetto and chrome://tracing: calls on a timeline\n"
-            "  --to html          one page that works offline; with two profiles, what changed\n"
-            "  -o FILE            where to write it, instead of stdout\n" FORCE_OPTION_HELP
-                CHOOSE_CPU_HELP,
+    .usage = "takt export --to FORMAT [-o FILE] [PROFILE]\n"
+             "takt export --to html [-o FILE] BASE NEW",
+    .description = "PROFILE is what `takt run` wrote, by default " DEFAULT_PROFILE ".\n"
+                   "\n"
+                   "  callgrind  for KCachegrind: all costs by line and instruction, with calls\n"
+                   "  pprof      for pprof: stacks, with lines and inlined functions\n"
+                   "  folded     for flame graph tools: a line for each stack\n"
+                   "  trace      for Perfetto and chrome://tracing: calls on a timeline\n"
+                   "  html       one page that works offline; with two profiles, what changed\n",
+    .options = option_table,
     .run = export,
 };

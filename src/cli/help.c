@@ -2,24 +2,63 @@
 
 #include "cli/cli.h"
 
+enum {
+    TEXT_COLUMN = 21,
+    MAX_WIDTH = 88,
+};
+
 void help_print_overview(FILE *file)
 {
-    fputs("takt estimates how many cycles a program takes, and what a change did to them.\n"
-          "\n"
-          "usage: takt COMMAND [OPTIONS]\n"
-          "       takt --version\n"
-          "\n",
-          file);
+    fputs(HELP_PURPOSE "\n\nusage: takt COMMAND [OPTION]...\n       takt --version\n\n", file);
     for (const struct command *const *command = commands; *command; command++)
         fprintf(file, "  %-10s %s\n", (*command)->name, (*command)->summary);
-    fputs("\nStart with `takt run -- PROGRAM ARGS...`, then `takt report`.\n", file);
+    fputs("\n" HELP_START "\n", file);
+}
+
+char *help_option_term(const struct command_option *option)
+{
+    GString *term = g_string_new(NULL);
+    if (option_has_letter(option))
+        g_string_append_printf(term, "-%c%s ", option->id, option->name ? "," : "");
+    if (option->name)
+        g_string_append_printf(term, "--%s ", option->name);
+    return g_strchomp(
+        g_string_free(g_string_append(term, option->value ? option->value : ""), false));
+}
+
+/* Goes on from `column`, and starts each further line at TEXT_COLUMN. */
+static void print_wrapped(const char *text, int column)
+{
+    g_auto(GStrv) words = g_strsplit(text, " ", 0);
+    for (char **word = words; *word; word++) {
+        if (column + 1 + strlen(*word) > MAX_WIDTH)
+            column = printf("\n%*s", TEXT_COLUMN - 1, "") - 1;
+        column += printf(" %s", *word);
+    }
+    putchar('\n');
+}
+
+void help_print(const struct command *command)
+{
+    g_auto(GStrv) forms = g_strsplit(command->usage, "\n", 0);
+    for (char **form = forms; *form; form++)
+        print_wrapped(*form, printf("%6s", form == forms ? "usage:" : ""));
+    g_autoptr(GPtrArray) options = command_options(command);
+    printf("\n%s%s", command->description, options->len ? "\n" : "");
+    for (guint i = 0; i < options->len; i++) {
+        const struct command_option *option = options->pdata[i];
+        if (!option->help)
+            continue;
+        g_autofree char *term = help_option_term(option);
+        int column = printf("  %-*s", TEXT_COLUMN - 3, term);
+        print_wrapped(option->help, strlen(term) < TEXT_COLUMN - 3 ? column : MAX_WIDTH);
+    }
 }
 
 static int help(int argc, char **argv)
 {
-    static const struct option options[] = {{0}};
     struct error error;
-    if (cli_next_option(&command_help, argc, argv, "", options, &error) != OPTION_END)
+    if (cli_next_option(&command_help, argc, argv, &error) != OPTION_END)
         return cli_fail(&error);
     if (optind == argc) {
         help_print_overview(stdout);
@@ -32,15 +71,15 @@ static int help(int argc, char **argv)
     const struct command *command = command_named(argv[optind]);
     if (!command)
         return STATUS_USAGE;
-    fputs(command->help, stdout);
+    help_print(command);
     return STATUS_OK;
 }
 
 const struct command command_help = {
     .name = "help",
     .summary = "show a command's options",
-    .help = "usage: takt help [COMMAND]\n"
-            "\n"
-            "Lists the commands, or shows the options of one.\n",
+    .usage = "takt help [COMMAND]",
+    .description = "Lists the commands, or shows the options of one.\n",
+    .options = (const struct command_option[]){{0}},
     .run = help,
 };

@@ -104,16 +104,8 @@ static const char *find_conflict(const struct measure_options *options)
 
 static bool parse(int argc, char **argv, struct measure_options *options, struct error *error)
 {
-    static const struct option known[] = {SNIPPET_OPTIONS,
-                                          NOISE_OPTIONS,
-                                          OUTPUT_OPTIONS,
-                                          {"seconds", required_argument, NULL, OPTION_SECONDS},
-                                          {"no-estimate", no_argument, NULL, OPTION_NO_ESTIMATE},
-                                          {"region", required_argument, NULL, OPTION_REGION},
-                                          {0}};
     int option;
-    while ((option = cli_next_option(&command_measure, argc, argv, SNIPPET_LETTERS, known,
-                                     error)) != OPTION_END)
+    while ((option = cli_next_option(&command_measure, argc, argv, error)) != OPTION_END)
         if (!apply(options, option, optarg, error))
             return false;
     options->command = optind < argc ? argv + optind : NULL;
@@ -222,21 +214,31 @@ static int measure(int argc, char **argv)
     return status;
 }
 
+static const struct command_option option_table[] = {
+    {.group = snippet_option_table},
+    {"region", OPTION_REGION, "NAME",
+     .help = "time only the program's code from TAKT_BEGIN(\"NAME\") to TAKT_END()"},
+    {"seconds", OPTION_SECONDS, "N",
+     .help = "how long to wait for a stable result (3; 10 for a program)"},
+    {"no-estimate", OPTION_NO_ESTIMATE,
+     .help = "skip the estimate, or a program's instruction count"},
+    {.group = noise_option_table},
+    {.group = output_option_table},
+    {0},
+};
+
 const struct command command_measure = {
     .name = "measure",
     .summary = "time snippets or a program on this processor, in core cycles",
-    .help = "usage: takt measure [OPTION]... SNIPPET...\n"
-            "       takt measure [OPTION]... [--region NAME] -- PROGRAM [ARGUMENT]...\n"
-            "       takt measure --noise\n"
-            "\n"
-            "Runs code on this processor until its cycles are stable, or says why they are not.\n"
-            "A snippet gets an interval, and the estimate for this CPU (or --cpu) beside it.\n"
-            "A program is run again and again, with the same stdin and no output, and gets a\n"
-            "MIPS rating. It needs neither root nor performance counters.\n"
-            "\n" SNIPPET_OPTIONS_HELP "  --region NAME      time only the program's code from "
-            "TAKT_BEGIN(\"NAME\") to TAKT_END()\n"
-            "  --seconds N        how long to wait for a stable result (3; 10 for a program)\n"
-            "  --no-estimate      skip the estimate, or a program's instruction "
-            "count\n" NOISE_OPTIONS_HELP OUTPUT_OPTIONS_HELP,
+    .usage = "takt measure [OPTION]... SNIPPET...\n"
+             "takt measure [OPTION]... [--region NAME] -- PROGRAM [ARGUMENT]...\n"
+             "takt measure --noise",
+    .description =
+        "Runs code on this processor until its cycles are stable, or says why they are not.\n"
+        "A snippet gets an interval, and the estimate for this CPU (or --cpu) beside it.\n"
+        "A program is run again and again, with the same stdin and no output, and gets a\n"
+        "MIPS rating. It needs neither root nor performance counters.\n",
+    .options = option_table,
+    .operands = OPERANDS_IN_PLACE,
     .run = measure,
 };

@@ -7,6 +7,16 @@
 #include <signal.h>
 #include <unistd.h>
 
+const struct command_option noise_option_table[] = {
+    {"noise", OPTION_NOISE,
+     .help = "time nothing, as Paoloni did, and name the causes of the noise"},
+    {"ensembles", OPTION_ENSEMBLES, "N", .help = "with --noise: the number of ensembles (1000)"},
+    {"samples", OPTION_SAMPLES, "N",
+     .help = "with --noise: the samples in each; Paoloni took 100000 (the default is as many as "
+             "fit in a few seconds)"},
+    {0},
+};
+
 enum {
     DEFAULT_ENSEMBLES = 1000,
     MAX_ENSEMBLES = 1000000,

@@ -17,19 +17,7 @@ enum {
     OPTION_ENSEMBLES,
 };
 
-/* Entries for an array of `struct option`. */
-/* clang-format off */
-#define NOISE_OPTIONS \
-    {"noise", no_argument, NULL, OPTION_NOISE}, \
-    {"samples", required_argument, NULL, OPTION_SAMPLES}, \
-    {"ensembles", required_argument, NULL, OPTION_ENSEMBLES}
-/* clang-format on */
-
-#define NOISE_OPTIONS_HELP                                                                         \
-    "  --noise            time nothing, as Paoloni did, and name the causes of the noise\n"        \
-    "  --ensembles N      with --noise: the number of ensembles (1000)\n"                          \
-    "  --samples N        with --noise: the samples in each; Paoloni took 100000\n"                \
-    "                     (the default is as many as fit in a few seconds)\n"
+extern const struct command_option noise_option_table[];
 
 /* Applies OPTION_NOISE, OPTION_SAMPLES or OPTION_ENSEMBLES. */
 bool noise_options_apply(struct noise_options *options, int option, const char *value,

@@ -26,10 +26,8 @@ static bool apply(struct report_options *options, int option, struct error *erro
 
 static bool parse(int argc, char **argv, struct report_options *options, struct error *error)
 {
-    static const struct option known[] = {
-        {"by", required_argument, NULL, OPTION_BY}, CHOOSE_CPU_OPTION, OUTPUT_OPTIONS, {0}};
     int option;
-    while ((option = cli_next_option(&command_report, argc, argv, "", known, error)) != OPTION_END)
+    while ((option = cli_next_option(&command_report, argc, argv, error)) != OPTION_END)
         if (!apply(options, option, error))
             return false;
     if (argc - optind > 1)
@@ -73,16 +71,22 @@ static int report(int argc, char **argv)
     return is_printed ? STATUS_OK : cli_fail(&error);
 }
 
+static const struct command_option option_table[] = {
+    {"by", OPTION_BY, "GROUPING", report_grouping_names,
+     .help = "function (the default), inline (inlined functions apart), line, object, thread, "
+             "process, instruction, or region (with all that it calls)"},
+    CHOOSE_CPU_OPTION,
+    {.group = output_option_table},
+    {0},
+};
+
 const struct command command_report = {
     .name = "report",
     .summary = "show where a profile's cycles go",
-    .help = "usage: takt report [OPTIONS] [PROFILE]\n"
-            "\n"
-            "Ranks the parts of a program by their own cost, without what they call. PROFILE is\n"
-            "what `takt run` wrote, by default " DEFAULT_PROFILE ".\n"
-            "\n"
-            "  --by GROUPING      function (the default), inline (inlined functions apart),\n"
-            "                     line, object, thread, process, instruction, or region\n"
-            "                     (with all that it calls)\n" CHOOSE_CPU_HELP OUTPUT_OPTIONS_HELP,
+    .usage = "takt report [OPTION]... [PROFILE]",
+    .description =
+        "Ranks the parts of a program by their own cost, without what they call. PROFILE is\n"
+        "what `takt run` wrote, by default " DEFAULT_PROFILE ".\n",
+    .options = option_table,
     .run = report,
 };

@@ -94,16 +94,8 @@ static bool check_subject(const struct subject *subject, const char *saved_trace
 static bool parse(int argc, char **argv, struct run_options *options, struct subject *subject,
                   struct destination *destination, struct error *error)
 {
-    static const struct option known[] = {
-        RUN_OPTIONS,
-        {"output", required_argument, NULL, 'o'},
-        {"trace", required_argument, NULL, OPTION_TRACE},
-        {"save-trace", required_argument, NULL, OPTION_SAVE_TRACE},
-        {RUN_OUTCOME_OPTION, required_argument, NULL, OPTION_OUTCOME},
-        {0}};
     int option;
-    while ((option = cli_next_option(&command_run, argc, argv, "+o:", known, error)) !=
-           OPTION_END) {
+    while ((option = cli_next_option(&command_run, argc, argv, error)) != OPTION_END) {
         if (option == 'o')
             destination->profile = optarg;
         else if (option == OPTION_TRACE)
@@ -220,21 +212,28 @@ static int run(int argc, char **argv)
     return is_done ? result.exit_status : cli_fail_run(&error);
 }
 
+static const struct command_option option_table[] = {
+    {"output", 'o', "FILE", .help = "the profile; " DEFAULT_PROFILE " by default"},
+    {"save-trace", OPTION_SAVE_TRACE, "FILE",
+     .help = "also write all that ran to a file or a pipe"},
+    {"trace", OPTION_TRACE, "FILE", .help = "replay a trace, and run no program; - is stdin"},
+    {.group = run_option_table},
+    {RUN_OUTCOME_OPTION, OPTION_OUTCOME, "FD", .help = NULL},
+    {0},
+};
+
 const struct command command_run = {
     .name = "run",
     .summary = "run a program, and estimate its cycles",
-    .help =
-        "usage: takt run [OPTION]... [--] PROGRAM [ARGUMENT]...\n"
-        "       takt run [OPTION]... --trace FILE\n"
-        "\n"
+    .usage = "takt run [OPTION]... [--] PROGRAM [ARGUMENT]...\n"
+             "takt run [OPTION]... --trace FILE",
+    .description =
         "Runs a Linux program under QEMU, times it on a model of a CPU, saves a profile, and\n"
         "prints a summary on stderr. The program may be for x86-64, i386, AArch64, Arm, MIPS,\n"
         "ppc64le, riscv64 or s390x. It keeps its stdin, stdout, stderr and exit status. 125\n"
         "means that takt failed, 126 that the program cannot run, and 127 that it was not found.\n"
-        "With --cpu A,B,C the program runs once, and is timed on each CPU.\n"
-        "\n"
-        "  -o, --output FILE  the profile; " DEFAULT_PROFILE " by default\n"
-        "  --save-trace FILE  also write all that ran to a file or a pipe\n"
-        "  --trace FILE       replay a trace, and run no program; - is stdin\n" RUN_OPTIONS_HELP,
+        "With --cpu A,B,C the program runs once, and is timed on each CPU.\n",
+    .options = option_table,
+    .operands = OPERANDS_END_OPTIONS,
     .run = run,
 };

@@ -7,6 +7,53 @@
 
 #include <unistd.h>
 
+const struct command_option run_option_table[] = {
+    FORCE_OPTION(OPTION_RUN_FORCE),
+    {"cpu", OPTION_CPU, "CPU", .help = "a name from `takt cpus`, a description file, or native"},
+    SET_OPTION,
+    {"engine", OPTION_ENGINE, "ENGINE", engine_names,
+     .help = "fast (the default) estimates cycles; count only counts; mca is LLVM's own model, a "
+             "slow baseline"},
+    {"function", OPTION_FUNCTION, "NAME",
+     .help = "count only this function and what it calls; may be repeated"},
+    {"range", OPTION_RANGE, "A-B",
+     .help = "likewise, from the instruction at address A to the one at B"},
+    {"regions", OPTION_REGIONS, "FILE",
+     .help = "likewise, the regions of a manifest in either of MCAD's forms"},
+    {"region", OPTION_RUN_REGION, "NAME",
+     .help = "likewise, the code between TAKT_BEGIN(\"NAME\") and TAKT_END()"},
+    {"only-main", OPTION_ONLY_MAIN,
+     .help = "count only the executable's own code, not its libraries'"},
+    {"no-warming", OPTION_NO_WARMING,
+     .help = "with a selection, skip the rest, which is faster but starts cold"},
+    {"sample", OPTION_SAMPLE,
+     .help = "time only windows of a long run, and give a confidence interval"},
+    {"hermetic", OPTION_HERMETIC,
+     .help = "fix the environment, stack, random bytes and clock, so that the result is the same "
+             "for any folder, user or machine; TAKT_KEEP_ENV=A,B passes those variables on"},
+    {"values", OPTION_VALUES, .help = "record each instruction's results, for `takt values`"},
+    {"max-distinct", OPTION_MAX_DISTINCT, "N",
+     .help = "of them, the different ones to count for each instruction"},
+    {"max-sequence", OPTION_MAX_SEQUENCE, "N", .help = "and how many to keep in order"},
+    {"max-instructions", OPTION_MAX_INSTRUCTIONS, "N",
+     .help = "end the program once N instructions are counted"},
+    {"no-calls", OPTION_NO_CALLS, .help = "leave out the call graph, which is a little faster"},
+    {"exec-arguments", OPTION_EXEC_ARGUMENTS,
+     .help = "record the arguments of each program that the command starts, and not just its name; "
+             "they may hold secrets"},
+    {"no-progress", OPTION_NO_PROGRESS,
+     .help = "do not count the instructions of a long run on the terminal"},
+    {"timeline", OPTION_RUN_TIMELINE, "START[+COUNT]",
+     .help = "keep the times of COUNT (48) instructions, after START counted ones, for `takt why "
+             "--timeline`"},
+    {"clock", OPTION_CLOCK, "RATE", .help = "for estimated time, as in 3.2 (GHz) or 800MHz"},
+    {"guest-cpu", OPTION_GUEST_CPU, "MODEL",
+     .help = "QEMU's -cpu, where the program should see other features"},
+    {"sysroot", OPTION_SYSROOT, "DIR", .help = "where a cross-compiled program's libraries are"},
+    {"qemu", OPTION_QEMU, "PATH", .help = "the qemu-user to run it under"},
+    {0},
+};
+
 enum {
     USUAL_TIMELINE_STEPS = 48
 };

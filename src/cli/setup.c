@@ -37,13 +37,10 @@ static bool provide(const GPtrArray *archs, bool is_forced, struct error *error)
 
 static int setup(int argc, char **argv)
 {
-    static const struct option known[] = {{"force", no_argument, NULL, OPTION_FIRST_OF_COMMAND},
-                                          {0}};
     struct error error;
     bool is_forced = false;
     int option;
-    while ((option = cli_next_option(&command_setup, argc, argv, "", known, &error)) !=
-           OPTION_END) {
+    while ((option = cli_next_option(&command_setup, argc, argv, &error)) != OPTION_END) {
         if (option == OPTION_INVALID)
             return cli_fail(&error);
         is_forced = true;
@@ -56,18 +53,22 @@ static int setup(int argc, char **argv)
     return provide(archs, is_forced, &error) ? STATUS_OK : cli_fail(&error);
 }
 
+static const struct command_option option_table[] = {
+    {"force", OPTION_FIRST_OF_COMMAND, .help = "build even if there is a QEMU with plugins"},
+    {0},
+};
+
 const struct command command_setup = {
     .name = "setup",
     .summary = "build a QEMU with plugins, if the system's has none",
-    .help = "usage: takt setup [--force] [ARCH...]\n"
-            "\n"
-            "For each ARCH (by default this machine's) that has no QEMU with plugins, builds\n"
-            "one from the distribution's source package, into ~/.cache/takt/qemu or\n"
-            "$XDG_CACHE_HOME/takt/qemu. takt looks there before it looks in PATH.\n"
-            "\n"
-            "It needs apt, a network and some packages, which it names. It needs no root,\n"
-            "and changes nothing outside that folder.\n"
-            "\n"
-            "  --force            build even if there is a QEMU with plugins\n",
+    .usage = "takt setup [--force] [ARCH...]",
+    .description =
+        "For each ARCH (by default this machine's) that has no QEMU with plugins, builds\n"
+        "one from the distribution's source package, into ~/.cache/takt/qemu or\n"
+        "$XDG_CACHE_HOME/takt/qemu. takt looks there before it looks in PATH.\n"
+        "\n"
+        "It needs apt, a network and some packages, which it names. It needs no root,\n"
+        "and changes nothing outside that folder.\n",
+    .options = option_table,
     .run = setup,
 };

@@ -51,20 +51,12 @@ static bool apply(struct options *options, int option, struct error *error)
 
 static bool parse(int argc, char **argv, struct options *options, struct error *error)
 {
-    static const struct option known[] = {SNIPPET_OPTIONS,
-                                          {"timeline", no_argument, NULL, OPTION_TIMELINE},
-                                          {"arch", required_argument, NULL, OPTION_ARCH},
-                                          {"set", required_argument, NULL, OPTION_SET},
-                                          {"clock", required_argument, NULL, OPTION_CLOCK},
-                                          OUTPUT_OPTIONS,
-                                          {0}};
     int option;
-    while ((option = cli_next_option(&command_snippet, argc, argv, SNIPPET_LETTERS, known,
-                                     error)) != OPTION_END)
+    while ((option = cli_next_option(&command_snippet, argc, argv, error)) != OPTION_END)
         if (!apply(options, option, error))
             return false;
     for (; optind < argc; optind++)
-        snippet_options_apply(&options->request, OPTION_SNIPPET_FILE, argv[optind]);
+        snippet_options_apply(&options->request, OPTION_OPERAND, argv[optind]);
     if (!options->request.inputs->len)
         return cli_usage_error(&command_snippet, error,
                                "snippet needs code: -c, --asm, --hex, --hex-file or a file");
@@ -110,20 +102,28 @@ static int snippet(int argc, char **argv)
     return status;
 }
 
+static const struct command_option option_table[] = {
+    {.group = snippet_option_table},
+    SET_OPTION,
+    {"arch", OPTION_ARCH, "NAME",
+     .help = "the architecture, as in mipsel; by default that of --cpu"},
+    {"timeline", OPTION_TIMELINE, .help = "draw the first copies' way through the pipeline"},
+    {"clock", OPTION_CLOCK, "RATE", .help = "for nanoseconds, as in 3.2 (GHz) or 800MHz"},
+    {.group = output_option_table},
+    {0},
+};
+
 const struct command command_snippet = {
     .name = "snippet",
     .summary = "estimate the cycles of a few lines of C, assembly or machine code",
-    .help =
-        "usage: takt snippet [OPTIONS] (-c CODE | --asm TEXT | --hex BYTES | --hex-file FILE |\n"
-        "                               FILE.c | FILE.s)...\n"
-        "\n"
+    .usage = "takt snippet [OPTION]... (-c CODE | --asm TEXT | --hex BYTES | --hex-file FILE | "
+             "FILE.c | FILE.s)...",
+    .description =
         "Estimates what each snippet costs when it is executed back to back, and says what\n"
         "limits it. Several make a table. For example:\n"
         "\n"
-        "  takt snippet --var 'long x' -c 'x *= x' -c 'x += x'\n"
-        "\n" SNIPPET_OPTIONS_HELP SET_OPTION_HELP
-        "  --arch NAME        the architecture, as in mipsel; by default that of --cpu\n"
-        "  --timeline         draw the first copies' way through the pipeline\n"
-        "  --clock RATE       for nanoseconds, as in 3.2 (GHz) or 800MHz\n" OUTPUT_OPTIONS_HELP,
+        "  takt snippet --var 'long x' -c 'x *= x' -c 'x += x'\n",
+    .options = option_table,
+    .operands = OPERANDS_IN_PLACE,
     .run = snippet,
 };

@@ -2,8 +2,34 @@
 
 #include "views/render/text.h"
 
+const struct command_option snippet_option_table[] = {
+    {NULL, 'c', "CODE", .help = "C statements"},
+    {"asm", OPTION_SNIPPET_ASM, "TEXT",
+     .help = "assembly, AT&T or Intel; `;` separates instructions"},
+    {"hex", OPTION_SNIPPET_HEX, "BYTES", .help = "machine code, as in 480fafc0"},
+    {"hex-file", OPTION_SNIPPET_HEX_FILE, "FILE",
+     .help = "a block of machine code in the first column of each line"},
+    {NULL, OPTION_OPERAND, "FILE.c",
+     .help = "each function that it defines, or else its statements"},
+    {NULL, OPTION_OPERAND, "FILE.s", .help = "each LLVM-MCA-BEGIN region, or else all of its code"},
+    {"var", OPTION_SNIPPET_VAR, "DECL",
+     .help = "a live variable for C, as in 'int n = 8'; may be repeated"},
+    {"setup", OPTION_SNIPPET_SETUP, "CODE",
+     .help = "runs once, first: C, or assembly if no input is C"},
+    {"with", OPTION_SNIPPET_WITH, "FILE",
+     .help = "C whose functions and types the snippets may use"},
+    {"cc", OPTION_SNIPPET_CC, "CC", .help = "the C compiler (gcc)"},
+    {"cflags", OPTION_SNIPPET_CFLAGS, "FLAGS",
+     .help = "added after -O2; repeat it to compare sets of flags"},
+    {"cpu", OPTION_SNIPPET_CPU, "CPU",
+     .help = "a name from `takt cpus`, a description file, or native"},
+    {"loop", OPTION_SNIPPET_LOOP,
+     .help = "estimate blocks as a loop's body, not as an unrolled row"},
+    {0},
+};
+
 enum {
-    LONGEST_NAME_SHOWN = 48
+    MAX_NAME_WIDTH = 48
 };
 
 void snippet_options_init(struct snippet_request *request)
@@ -42,7 +68,7 @@ static bool add_text(GPtrArray *texts, const char *text)
 bool snippet_options_apply(struct snippet_request *request, int option, const char *value)
 {
     switch (option) {
-    case OPTION_SNIPPET_FILE:
+    case OPTION_OPERAND:
         return add_input(request, INPUT_FILE, value);
     case OPTION_SNIPPET_C:
         return add_input(request, INPUT_C, value);
@@ -89,7 +115,7 @@ void snippet_print_failure(const struct snippet *snippet)
 {
     const struct snippet_failure *failure = snippet->failure;
     g_autofree char *printable = text_printable(snippet->name);
-    g_autofree char *name = text_cut(printable, LONGEST_NAME_SHOWN);
+    g_autofree char *name = text_cut(printable, MAX_NAME_WIDTH);
     struct error error = failure->error;
     /* A quoted line comes with its place, which says what failed. */
     if (!failure->line && !failure->names_input)

@@ -83,22 +83,9 @@ static bool apply(struct options *options, int option, struct error *error)
 
 static bool parse(int argc, char **argv, struct options *options, struct error *error)
 {
-    static const struct option known[] = {
-        DIFF_OPTIONS,
-        {"output", required_argument, NULL, 'o'},
-        {"jobs", required_argument, NULL, 'j'},
-        {"baseline", required_argument, NULL, OPTION_BASELINE},
-        {"ssh", required_argument, NULL, OPTION_SSH},
-        {"force", no_argument, NULL, OPTION_FORCE},
-        {"slurm", no_argument, NULL, OPTION_SLURM},
-        {"array-size", required_argument, NULL, OPTION_ARRAY_SIZE},
-        {"backend-option", required_argument, NULL, OPTION_BACKEND},
-        {RUN_JOB_OPTION, required_argument, NULL, OPTION_RUN_JOB},
-        {0},
-    };
     const struct command *command = &command_suite;
     int option;
-    while ((option = cli_next_option(command, argc, argv, "o:j:", known, error)) != OPTION_END)
+    while ((option = cli_next_option(command, argc, argv, error)) != OPTION_END)
         if (!apply(options, option, error))
             return false;
     options->file = argv[optind];
@@ -216,12 +203,29 @@ static int run(int argc, char **argv)
     return status;
 }
 
+static const struct command_option option_table[] = {
+    {"output", 'o', "DIR", .help = "for the results; " DEFAULT_DIRECTORY " by default"},
+    FORCE_OPTION(OPTION_FORCE),
+    {"jobs", 'j', "N", .help = "how many run at once, on each SSH host; one a core by default"},
+    {"baseline", OPTION_BASELINE, "DIR", .help = "an earlier run's results, to compare with"},
+    {"ssh", OPTION_SSH, "HOST,...",
+     .help = "run through GNU parallel, on hosts that share these files"},
+    {"slurm", OPTION_SLURM, .help = "run as a Slurm job array, on nodes that share these files"},
+    {"array-size", OPTION_ARRAY_SIZE, "N", .help = "the most tasks in that array; 1000 by default"},
+    {"backend-option", OPTION_BACKEND, "WORD",
+     .help = "pass WORD to parallel or sbatch; may be repeated"},
+    {RUN_JOB_OPTION, OPTION_RUN_JOB, "FOLDER",
+     .help = "run one prepared job, as each backend does"},
+    {.group = diff_option_table},
+    {.group = output_option_table},
+    {0},
+};
+
 const struct command command_suite = {
     .name = "suite",
     .summary = "run many commands, inputs and CPUs, and compare with a baseline",
-    .help =
-        "usage: takt suite [OPTION]... SUITE_FILE\n"
-        "\n"
+    .usage = "takt suite [OPTION]... SUITE_FILE",
+    .description =
         "Runs each command of the file on each of its inputs and CPUs, prints one table, and\n"
         "writes DIR/" PAGE ". Jobs that are up to date in DIR do not run again.\n"
         "\n"
@@ -230,16 +234,7 @@ const struct command command_suite = {
         "\"b\"]}]}\n"
         "\n"
         "The suite and each command may have cpus, options (of `takt run`) and hermetic (true\n"
-        "by default). A command may also have stdin, files (that it reads) and exit_status.\n"
-        "\n"
-        "  -o, --output DIR   for the results; " DEFAULT_DIRECTORY " by default\n" FORCE_OPTION_HELP
-        "  -j, --jobs N       how many run at once, on each SSH host; one a core by default\n"
-        "  --baseline DIR     an earlier run's results, to compare with\n"
-        "  --ssh HOST,...     run through GNU parallel, on hosts that share these files\n"
-        "  --slurm            run as a Slurm job array, on nodes that share these files\n"
-        "  --array-size N     the most tasks in that array; 1000 by default\n"
-        "  --backend-option WORD\n"
-        "                     pass WORD to parallel or sbatch; may be repeated\n"
-        "  --run-job FOLDER   run one prepared job, as each backend does\n" DIFF_OPTIONS_HELP,
+        "by default). A command may also have stdin, files (that it reads) and exit_status.\n",
+    .options = option_table,
     .run = run,
 };

@@ -12,7 +12,8 @@ static bool asks_for_help(const char *word)
 /* Their values are left to each job, which reads the files that they name from its own folder. */
 static bool check_run_options(char **given, struct error *error)
 {
-    static const struct option known[] = {RUN_OPTIONS, {0}};
+    static const struct command job = {
+        .name = "run", .options = run_option_table, .operands = OPERANDS_END_OPTIONS};
     for (char **word = given; *word; word++)
         if (asks_for_help(*word))
             return error_set(error, "%s runs no program", *word);
@@ -21,8 +22,7 @@ static bool check_run_options(char **given, struct error *error)
     words[0] = "run";
     memcpy(words + 1, given, count * sizeof *words);
     optind = 0;
-    while ((option = cli_next_option(&command_run, count, words, "+", known, error)) !=
-           OPTION_END) {
+    while ((option = cli_next_option(&job, count, words, error)) != OPTION_END) {
         if (option == OPTION_INVALID)
             return false;
         if (option == OPTION_CPU)

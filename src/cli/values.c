@@ -61,15 +61,8 @@ static bool apply(struct values_options *options, int option, struct error *erro
 
 static bool parse(int argc, char **argv, struct values_options *options, struct error *error)
 {
-    static const struct option known[] = {{"function", required_argument, NULL, OPTION_IN_FUNCTION},
-                                          {"constant", no_argument, NULL, OPTION_CONSTANT},
-                                          {"each", required_argument, NULL, OPTION_EACH},
-                                          {"cycles", required_argument, NULL, OPTION_CYCLES},
-                                          CHOOSE_CPU_OPTION,
-                                          OUTPUT_OPTIONS,
-                                          {0}};
     int option;
-    while ((option = cli_next_option(&command_values, argc, argv, "", known, error)) != OPTION_END)
+    while ((option = cli_next_option(&command_values, argc, argv, error)) != OPTION_END)
         if (!apply(options, option, error))
             return false;
     if (argc - optind > 1)
@@ -109,22 +102,28 @@ static int run(int argc, char **argv)
     return is_printed ? STATUS_OK : cli_fail(&error);
 }
 
+static const struct command_option option_table[] = {
+    {"function", OPTION_IN_FUNCTION, "NAME",
+     .help = "only this function's instructions, inlined or not"},
+    {"constant", OPTION_CONSTANT, .help = "only instructions that always gave the same result"},
+    {"each", OPTION_EACH, "ID", .help = "one instruction's results in order, each with its cycle"},
+    {"cycles", OPTION_CYCLES, "A-B", .help = "the results produced in these cycles, both included"},
+    CHOOSE_CPU_OPTION,
+    {.group = output_option_table},
+    {0},
+};
+
 const struct command command_values = {
     .name = "values",
     .summary = "show what each instruction computed, and which work was redundant",
-    .help =
-        "usage: takt values [OPTIONS] [PROFILE]\n"
-        "\n"
+    .usage = "takt values [OPTION]... [PROFILE]",
+    .description =
         "Lists each instruction's results, and ranks source lines by the executions that only\n"
         "repeated a constant. PROFILE is what `takt run --values` wrote, by "
         "default\n" DEFAULT_PROFILE ".\n"
         "\n"
-        "  --function NAME    only this function's instructions, inlined or not\n"
-        "  --constant         only instructions that always gave the same result\n"
-        "  --each ID          one instruction's results in order, each with its cycle\n"
-        "  --cycles A-B       the results produced in these cycles, both "
-        "included\n" CHOOSE_CPU_HELP OUTPUT_OPTIONS_HELP "\n"
         "By default a run counts 1024 distinct results for each instruction, and keeps its first\n"
         "million in order. `takt run --max-distinct N --max-sequence N` raises these.\n",
+    .options = option_table,
     .run = run,
 };

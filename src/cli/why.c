@@ -15,13 +15,8 @@ struct why_options {
 
 static bool parse(int argc, char **argv, struct why_options *options, struct error *error)
 {
-    static const struct option known[] = {{"function", required_argument, NULL, OPTION_FUNCTION},
-                                          {"timeline", no_argument, NULL, OPTION_TIMELINE},
-                                          CHOOSE_CPU_OPTION,
-                                          OUTPUT_OPTIONS,
-                                          {0}};
     int option;
-    while ((option = cli_next_option(&command_why, argc, argv, "", known, error)) != OPTION_END) {
+    while ((option = cli_next_option(&command_why, argc, argv, error)) != OPTION_END) {
         if (option == OPTION_FUNCTION && options->function)
             return cli_usage_error(&command_why, error, "why takes one --function");
         if (option == OPTION_FUNCTION)
@@ -73,17 +68,23 @@ static int run(int argc, char **argv)
     return is_printed ? STATUS_OK : cli_fail(&error);
 }
 
+static const struct command_option option_table[] = {
+    {"function", OPTION_FUNCTION, "NAME",
+     .help = "only the loops that hold its code, inlined or not"},
+    {"timeline", OPTION_TIMELINE, .help = "draw the window that `takt run --timeline` kept"},
+    CHOOSE_CPU_OPTION,
+    {.group = output_option_table},
+    {0},
+};
+
 const struct command command_why = {
     .name = "why",
     .summary = "say what limits a profile's hottest loops",
-    .help = "usage: takt why [OPTIONS] [PROFILE]\n"
-            "\n"
-            "For each of the hottest loops, gives its cycles a round, and the dependence chain,\n"
-            "port, branch or load that limits it. PROFILE is " DEFAULT_PROFILE " by default.\n"
-            "To see what a cause costs, try `takt compare --what-if perfect 'COMMAND'`.\n"
-            "\n"
-            "  --function NAME    only the loops that hold its code, inlined or not\n"
-            "  --timeline         draw the window that `takt run --timeline` "
-            "kept\n" CHOOSE_CPU_HELP OUTPUT_OPTIONS_HELP,
+    .usage = "takt why [OPTION]... [PROFILE]",
+    .description =
+        "For each of the hottest loops, gives its cycles per iteration, and the dependence chain,\n"
+        "port, branch or load that limits it. PROFILE is " DEFAULT_PROFILE " by default.\n"
+        "To see what a cause costs, try `takt compare --what-if perfect 'COMMAND'`.\n",
+    .options = option_table,
     .run = run,
 };

@@ -114,7 +114,7 @@ def test_a_man_page_holds_every_word_of_its_help(prefix, helps):
             "groff", "-man", "-ww", "-Tascii", "-P-cbou", "-rLL=999n", input=source.decode()
         )
         assert " ".join(text.replace("`", "").split()[1:]) in " ".join(
-            page.replace("DESCRIPTION", "").split()
+            page.replace("DESCRIPTION", "").replace("\nOPTIONS\n", "").split()
         )
 
 
@@ -185,6 +185,8 @@ def test_the_deb_has_its_files_and_dependencies(tmp_path):
         "./usr/lib/pkgconfig/takt.pc",
         "./usr/lib/takt/takt-plugin.so",
         "./usr/share/doc/takt/copyright",
+        "./usr/share/doc/takt/docs/README.md",
+        "./usr/share/doc/takt/docs/reference/commands.md",
         "./usr/share/man/man1/takt.1.gz",
         "./usr/share/zsh/vendor-completions/_takt",
     } <= set(output("dpkg-deb", "--contents", package).split())
