@@ -1,7 +1,8 @@
 /* A description file, from its text to the timing of an instruction.
  * Instruments: machine/cpu/description.c machine/cpu/fields.c machine/cpu/corrections.c
- * machine/cpu/lineage.c machine/cpu/layers.c Instruments: sim/decode/timing.c sim/decode/port_map.c
- * base/glob.c */
+ * Instruments: machine/cpu/lineage.c machine/cpu/layers.c
+ * Instruments: sim/decode/timing.c sim/decode/port_map.c
+ * Instruments: base/glob.c */
 #include "fuzz.h"
 #include "sim/decode/decoded.h"
 
