@@ -1,12 +1,12 @@
 // A function's source and assembly with their costs; in a diff, both versions side by side.
-const LISTING_METRICS = ["mispredicts", "l1d_misses"].filter((name) => !isDiff && isModelled(name));
+const FIRST_EVENT = 6; // in a row
 
 const countCell = (count) =>
   make("td.number", count ? { title: units.exact(count) } : {}, count ? units.count(count) : "");
 
 // A row's kind is "title", "source" or "asm". `hottest` has the highest cost of each kind.
-function listingRow(row, whole, hottest) {
-  const [kind, label, text, executions, cost = 0, causeIndex, mispredicts, l1d_misses] = row;
+function listingRow(row, whole, hottest, shownEvents) {
+  const [kind, label, text, executions, cost = 0, causeIndex] = row;
   const cause = cost >= whole / 100 ? causes[causeIndex] : null;
   const share = make("td.number.heat", {}, cost ? units.share(cost, whole) : "");
   const causeCell = make("td", {}, ...(cause ? [swatch(causeColour(cause)), cause.name] : []));
@@ -15,7 +15,7 @@ function listingRow(row, whole, hottest) {
     countCell(cost),
     hasCycles ? causeCell : null,
     countCell(executions),
-    ...LISTING_METRICS.map((metric) => countCell({ mispredicts, l1d_misses }[metric])),
+    ...shownEvents.map((event) => countCell(row[FIRST_EVENT + event.index])),
     make("td.number.label", {}, label),
     make("td.code", {}, text),
   ];
@@ -42,10 +42,13 @@ function walkHotRows(box, lines) {
 function listingBox(rows, whole) {
   const hottest = {};
   for (const [kind, , , , cost = 0] of rows) hottest[kind] = Math.max(hottest[kind] ?? 0, cost);
-  const lines = rows.map((row) => listingRow(row, whole, hottest));
+  const occurs = (event) => rows.some((row) => row[FIRST_EVENT + event.index]);
+  const shownEvents = isDiff ? [] : events.filter(occurs);
+  const lines = rows.map((row) => listingRow(row, whole, hottest, shownEvents));
   const heading = (title) => make(title === "cause" ? "th" : "th.number", { scope: "col" }, title);
   const titles = ["share", lead, ...(hasCycles ? ["cause"] : []), "runs"];
-  const headings = [...titles, ...LISTING_METRICS.map(spelt), "", ""].map(heading);
+  const eventHeading = (event) => Object.assign(heading(event.heading), { title: event.description });
+  const headings = [...titles.map(heading), ...shownEvents.map(eventHeading), heading(""), heading("")];
   const head = make("thead", {}, make("tr", {}, ...headings));
   const table = make("table", {}, head, make("tbody", {}, ...lines));
   const box = make("div.box.listing", { tabIndex: 0, ariaLabel: "Annotated code" }, table);

@@ -51,14 +51,14 @@ function diffColumns(others) {
 }
 
 function functionColumns() {
-  const wanted = hasCycles
-    ? ["instructions", "mispredicts", "l1d_misses"]
-    : ["branches", "loads", "stores"];
+  const others = hasCycles
+    ? ["instructions", ...events.map((event) => event.name)]
+    : data.metrics.filter((metric) => metric !== lead);
   const textColumn = (title, kind, value) => ({ title, kind, value, hint: value });
   return [
     textColumn("function", "name", (row) => row.name),
     textColumn("where", "text", (row) => row.where),
-    ...(isDiff ? diffColumns : profileColumns)(wanted.filter(isModelled)),
+    ...(isDiff ? diffColumns : profileColumns)(others),
   ];
 }
 

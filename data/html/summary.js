@@ -1,6 +1,6 @@
 // The answer, the totals, the reasons for doubt, and the stall chart.
 const spelt = (name) =>
-  name.replaceAll("_", " ").replace(/\b(l\d[di]?|llc|i?tlb|dram)\b/g, (word) => word.toUpperCase());
+  name.replaceAll("_", " ").replace(/\b(l\d[di]?|llc|[di]?tlb|dram)\b/g, (word) => word.toUpperCase());
 const sideNames = isDiff ? ["base", "new"] : [""];
 
 function figure(id, title, value, detail) {
@@ -17,10 +17,10 @@ function metricFigure(metric) {
 }
 
 function showTotals() {
-  const wanted = hasCycles
-    ? ["cycles", "instructions", "mispredicts", "l1d_misses", "llc_misses"]
-    : ["instructions", "branches", "loads", "stores"];
-  const figures = wanted.filter(isModelled).map(metricFigure);
+  const shown = hasCycles
+    ? ["cycles", "instructions", ...events.map((event) => event.name)]
+    : data.metrics;
+  const figures = shown.map(metricFigure);
   if (hasCycles && leadTotals.every(Boolean)) {
     const rates = totals.map((costs) => ipc(costs).toFixed(2)).join(" → ");
     const times = data.sides.map((side) => side.time).join(" → ");

@@ -1,4 +1,4 @@
-/* Reads who called whom in a profile. docs/calls.md describes the tables.
+/* Reads who called whom in a profile. docs/reference/profile-format.md describes the tables.
  *
  * A `function` is an index into the rows of profile_read_rows(PROFILE_BY_FUNCTION), in the order in
  * which they come. A `thread` is likewise one into those of PROFILE_BY_THREAD. Cycles are 0 where
@@ -79,7 +79,7 @@ struct call_tree {
     size_t variation_count;
 };
 
-/* Calls are recorded for the studied CPU; any other gets a flat tree. */
+/* Calls are recorded for the analysed CPU; any other gets a flat tree. */
 struct call_tree *call_tree_read(struct profile *profile, size_t cpu, struct error *error);
 void call_tree_free(struct call_tree *tree);
 

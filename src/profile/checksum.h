@@ -1,5 +1,5 @@
 /* SQLite does not notice a changed byte within a value, so each table has a CRC-32 of its values,
- * row by row. docs/profile-format.md defines it. */
+ * row by row. docs/reference/profile-format.md defines it. */
 #ifndef TAKT_PROFILE_CHECKSUM_H
 #define TAKT_PROFILE_CHECKSUM_H
 

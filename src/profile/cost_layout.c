@@ -5,11 +5,13 @@
 
 /* Versions 1 and 2 differ from 3 only in that they hold these costs, without saying so. */
 static const char *const costs_before_version_3[] = {
-    "instructions",   "cycles",           "uops",         "branches",
-    "mispredicts",    "loads",            "stores",       "l1d_misses",
-    "l1i_misses",     "llc_misses",       "syscalls",     "unmodelled_instructions",
-    "stall_retiring", "stall_frontend",   "stall_mispredict", "stall_memory",
-    "stall_dependency", "stall_ports",    "stall_other",
+    "instructions",   "cycles",           "uops",
+    "branches",       "mispredicts",      "loads",
+    "stores",         "l1d_misses",       "l1i_misses",
+    "llc_misses",     "syscalls",         "unmodelled_instructions",
+    "stall_retiring", "stall_frontend",   "stall_mispredict",
+    "stall_memory",   "stall_dependency", "stall_ports",
+    "stall_other",
 };
 
 void cost_layout_write(struct draft *draft)

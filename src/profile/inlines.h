@@ -1,4 +1,5 @@
-/* Which inlined calls the executed code came from. docs/annotate.md describes the tables. */
+/* Which inlined calls the executed code came from. docs/reference/profile-format.md describes the
+ * tables. */
 #ifndef TAKT_PROFILE_INLINES_H
 #define TAKT_PROFILE_INLINES_H
 

@@ -242,10 +242,15 @@ static bool read_contents(struct profile *profile, struct error *error)
     if (!profile->run.arch || profile->cpus->len == 0)
         return archive_damaged(profile->archive, error, "it describes no run");
     publish(profile);
-    return !chosen_cpu || put_cpu_first(profile, chosen_cpu, error);
+    return true;
 }
 
 struct profile *profile_open(const char *path, struct error *error)
+{
+    return profile_open_for(path, chosen_cpu, error);
+}
+
+struct profile *profile_open_for(const char *path, const char *cpu, struct error *error)
 {
     struct archive *archive = archive_open(path, error);
     if (!archive)
@@ -261,7 +266,8 @@ struct profile *profile_open(const char *path, struct error *error)
     profile->files = g_ptr_array_new();
     profile->functions = g_array_new(FALSE, FALSE, sizeof(struct stored_function));
     profile->selected_regions = g_ptr_array_new();
-    if (cost_layout_read(archive, error) && read_contents(profile, error) && read_selected_regions(profile, error))
+    if (cost_layout_read(archive, error) && read_contents(profile, error) &&
+        read_selected_regions(profile, error) && (!cpu || put_cpu_first(profile, cpu, error)))
         return profile;
     profile_close(profile);
     return NULL;

@@ -1,4 +1,4 @@
-/* Reads a profile. docs/profile-format.md describes the file. */
+/* Reads a profile. docs/reference/profile-format.md describes the file. */
 #ifndef TAKT_PROFILE_PROFILE_H
 #define TAKT_PROFILE_PROFILE_H
 
@@ -97,6 +97,9 @@ struct profile_rows {
 
 /* Refuses, by name, a file that is missing, foreign, damaged or newer. Never changes the file. */
 struct profile *profile_open(const char *path, struct error *error);
+
+/* Likewise, with the CPU of this name first; a profile without it is refused. NULL is any. */
+struct profile *profile_open_for(const char *path, const char *cpu, struct error *error);
 void profile_close(struct profile *profile);
 
 /* Every profile that is opened from now on puts the CPU of this name first, and is refused if it

@@ -1,4 +1,4 @@
-/* The optional tables of a run with regions. docs/regions.md describes them. */
+/* The optional tables of a run with regions. docs/reference/profile-format.md describes them. */
 #ifndef TAKT_PROFILE_REGIONS_H
 #define TAKT_PROFILE_REGIONS_H
 

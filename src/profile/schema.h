@@ -1,4 +1,4 @@
-/* The tables of a profile. docs/profile-format.md says what they mean. */
+/* The tables of a profile. docs/reference/profile-format.md says what they mean. */
 #ifndef TAKT_PROFILE_SCHEMA_H
 #define TAKT_PROFILE_SCHEMA_H
 

@@ -1,4 +1,5 @@
-/* What identifies the source files of the code that ran. docs/annotate.md describes the table. */
+/* What identifies the source files of the code that ran. docs/reference/profile-format.md describes
+ * the table. */
 #ifndef TAKT_PROFILE_SOURCES_H
 #define TAKT_PROFILE_SOURCES_H
 

@@ -1,5 +1,5 @@
-/* The optional tables of `run --values`. docs/values.md describes them. A value is its bytes, the
- * lowest first. */
+/* The optional tables of `run --values`. docs/reference/profile-format.md describes them. A value
+ * is its bytes, the lowest first. */
 #ifndef TAKT_PROFILE_VALUES_H
 #define TAKT_PROFILE_VALUES_H
 

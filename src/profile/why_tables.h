@@ -1,4 +1,4 @@
-/* The optional tables that `takt why` reads. docs/why.md describes them. */
+/* The optional tables that `takt why` reads. docs/reference/profile-format.md describes them. */
 #ifndef TAKT_PROFILE_WHY_TABLES_H
 #define TAKT_PROFILE_WHY_TABLES_H
 

@@ -1,9 +1,10 @@
-"""Profiles of version 2 open whole. Between them these two have every optional table.
+"""Stored profiles open whole. Between them, those of version 2 have every optional table.
 
-Both are of fixtures/fixture.c, built with `gcc -O1 -g -nostdlib -static`:
+These are of fixtures/fixture.c, built with `gcc -O1 -g -nostdlib -static`:
 
     takt run --hermetic --cpu skylake --values --timeline 10+16 -o v2.profile ./fixture
-    takt run --cpu skylake,znver3 --sample -o v2-sampled.profile ./fixture    # 10 million rounds
+    takt run --hermetic --cpu skylake --values --timeline 10+16 -o v3.profile ./fixture
+    takt run --cpu skylake,znver3 --sample -o v2-sampled.profile ./fixture    # 10 million calls
 """
 
 import pytest

@@ -1,5 +1,6 @@
 """How each process ended: in the profile, and before a gate. See programs/child_endings.c."""
 
+import csv
 import json
 import resource
 import signal
@@ -143,6 +144,8 @@ def test_unlike_endings_get_no_verdict(takt, runs, base, new, failure):
         text = takt("diff", "--format", form, *sides).stdout
         assert failure in text.splitlines()[0]
         assert "%" not in text.split("warning")[0]
+    rows = list(csv.DictReader(takt("diff", "--format", "csv", *sides).stdout.splitlines()))
+    assert {cell for row in rows for key, cell in row.items() if key.startswith("ratio")} == {""}
     page = takt("export", "--to", "html", "-o", "/dev/stdout", *sides).stdout
     assert f"{failure}, so there is no verdict" in page
 

@@ -229,7 +229,7 @@ def test_a_profile_of_version_1_opens_whole(takt, grouping):
     assert report["totals"]["instructions"] == 2006
     assert report["totals"]["cycles"] == sum(report["stalls"].values()) == 1292
     for metric, total in report["totals"].items():
-        assert sum(row[metric] for row in report["rows"]) == total
+        assert total is None or sum(row[metric] for row in report["rows"]) == total
     hottest = {
         "function": {"name": "count", "instructions": 2002, "bytes": 10},
         "line": {"file": "/src/count.s", "line": 13, "instructions": 1000},

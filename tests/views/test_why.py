@@ -100,16 +100,16 @@ def test_a_loop_that_calls_is_not_said_to_be_limited_by_itself(takt, assemble):
     assert loop["explanation"].startswith("Apart from its calls")
 
 
-def test_width_that_explains_only_part_of_a_round_says_so(takt, assemble):
+def test_width_that_explains_only_part_of_an_iteration_says_so(takt, assemble):
     # The inner loop prevents a rehearsal.
     body = "nop; " * 60 + "xor %eax, %eax; lfence; mov $2, %edx; 2: dec %edx; jnz 2b"
     loop = why(takt, takt.record(assemble(repeat(body)), cpu="skylake"))["rows"][0]
     assert (loop["bottleneck"], loop["rehearsed"]) == ("width", False)
     alone = loop["stalls"]["retiring"] / loop["rounds"]
-    assert f"(by itself {alone:.2f} cycles a round)" in loop["explanation"]
+    assert f"(by itself {alone:.2f} cycles per iteration)" in loop["explanation"]
 
 
-def test_random_nests_have_their_rounds(takt, assemble):
+def test_random_nests_have_their_iterations(takt, assemble):
     """Every loop also has a backward jump that only rejoins it."""
     chance = random.Random(5)
     labels = itertools.count()

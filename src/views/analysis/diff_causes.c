@@ -75,8 +75,8 @@ static double share_of(const struct match *match, enum stall stall)
            growth(match, METRIC_CYCLES);
 }
 
-/* A loop that is fetched in one more piece loses up to a cycle a round. Its instructions then come
- * just in time, so that cycle may be charged to their dependences and not to the frontend. */
+/* A loop that is fetched in one more piece loses up to a cycle per iteration. Its instructions then
+ * come just in time, so that cycle may be charged to their dependences and not to the frontend. */
 static bool could_be_fetching(const struct match *match)
 {
     return share_of(match, STALL_FRONTEND) >= 0.5 ||

@@ -1,5 +1,5 @@
-/* Tells a change in the work done from one in alignment. docs/gating.md gives the rules. A cause
- * explains a change, and never excuses it from a limit. */
+/* Tells a change in the work done from one in alignment. docs/guide/gating.md gives the rules. A
+ * cause explains a change, and never excuses it from a limit. */
 #ifndef TAKT_VIEWS_ANALYSIS_DIFF_CAUSES_H
 #define TAKT_VIEWS_ANALYSIS_DIFF_CAUSES_H
 

@@ -1,4 +1,4 @@
-/* Whether the processes of two runs ended alike. docs/gating.md gives the rules. */
+/* Whether the processes of two runs ended alike. docs/guide/gating.md gives the rules. */
 #ifndef TAKT_VIEWS_ANALYSIS_DIFF_ENDINGS_H
 #define TAKT_VIEWS_ANALYSIS_DIFF_ENDINGS_H
 

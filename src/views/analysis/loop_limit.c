@@ -34,7 +34,7 @@ const struct profile_row *loop_culprit(const struct loop *loop, enum stall stall
     return worst;
 }
 
-/* The instructions that run in most rounds, and what they cost back to back. */
+/* The instructions that run in most iterations, and what they cost back to back. */
 struct usual_path {
     GPtrArray *rows;
     struct steady_state state; /* lists the instructions in the same order */
@@ -47,7 +47,7 @@ static bool simulate(const struct code_tools *tools, const struct loop *loop,
     g_autofree uint64_t *relocations = g_new0(uint64_t, loop->rows->len);
     for (unsigned i = 0; i < loop->rows->len; i++) {
         const struct profile_row *row = loop->rows->pdata[i];
-        if (row->costs.metrics[METRIC_INSTRUCTIONS] <= loop->rounds / 2)
+        if (row->costs.metrics[METRIC_INSTRUCTIONS] <= loop->iterations / 2)
             continue;
         /* Leaving out the rare paths moves the code, but not what it addresses. */
         if (row_decoded(tools, row)->instruction.sum.is_relative)
@@ -126,7 +126,7 @@ static bool must_be_forwarding(const struct loop *loop, const struct profile_cpu
 {
     uint64_t wait = loop->costs.stalls[STALL_MEMORY];
     double misses = (double)loop->costs.metrics[METRIC_L1D_MISSES];
-    bool seldom_misses = misses < LOOP_RARE_MISSES * (double)loop->rounds;
+    bool seldom_misses = misses < LOOP_RARE_MISSES * (double)loop->iterations;
     uint64_t forwarding = 0, others = 0;
     for (size_t i = 0; i < whole->detail_count; i++) {
         const struct stall_detail *detail = &whole->details[i];
@@ -139,7 +139,8 @@ static bool must_be_forwarding(const struct loop *loop, const struct profile_cpu
     return 2 * others < wait && 2 * forwarding > wait;
 }
 
-/* The store that blocks the load in `row`: the last before it, or else that of the round before. */
+/* The store that blocks the load in `row`: the last before it, or else that of the iteration
+ * before. */
 static const struct profile_row *find_blocking_store(const struct usual_path *path,
                                                      const struct profile_row *row)
 {
@@ -152,7 +153,7 @@ static const struct profile_row *find_blocking_store(const struct usual_path *pa
     return NULL;
 }
 
-/* `path` is NULL without a rehearsal. */
+/* `path` is NULL without a steady-state simulation. */
 static void find_forwarding(const struct usual_path *path, const struct loop *loop,
                             const struct profile_cpu *whole, struct loop_limit *limit)
 {
@@ -160,7 +161,7 @@ static void find_forwarding(const struct usual_path *path, const struct loop *lo
         path ? find_blocking_store(path, loop_culprit(loop, STALL_MEMORY)) : NULL;
     limit->fails_forwarding =
         must_be_forwarding(loop, whole) ||
-        (limit->blocking_store && 2 * path->state.cycles * (double)loop->rounds >
+        (limit->blocking_store && 2 * path->state.cycles * (double)loop->iterations >
                                       (double)loop->costs.metrics[METRIC_CYCLES]);
     if (limit->fails_forwarding && limit->bottleneck == BOTTLENECK_MEMORY) {
         limit->bottleneck = BOTTLENECK_STORE_FORWARDING;
@@ -182,12 +183,12 @@ static enum stall largest_stall(const uint64_t *stalls, bool within_core)
     return largest;
 }
 
-/* A rehearsal knows nothing of rare paths, or of short runs of the loop that overlap. It is
- * believed only if it takes about as long as the real rounds did. */
+/* A steady-state simulation knows nothing of rare paths, or of short runs of the loop that overlap.
+ * It is believed only if it takes about as long as the real iterations did. */
 static bool explains(const struct usual_path *path, const struct loop *loop, uint64_t core_cycles)
 {
     const double min = 0.7, max = 1.3;
-    double cycles = path->state.cycles * (double)loop->rounds;
+    double cycles = path->state.cycles * (double)loop->iterations;
     return is_within_core(bottleneck_stall(path->state.bottleneck)) &&
            cycles >= min * (double)core_cycles &&
            cycles <= max * (double)loop->costs.metrics[METRIC_CYCLES];

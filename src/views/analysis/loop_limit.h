@@ -1,20 +1,20 @@
 /* What limits a loop. Its stalls in the real run give the kind of cause. Where that lies within the
- * core, a rehearsal of its usual path names the chain or the ports. */
+ * core, a steady-state simulation of its usual path names the chain or the ports. */
 #ifndef TAKT_VIEWS_ANALYSIS_LOOP_LIMIT_H
 #define TAKT_VIEWS_ANALYSIS_LOOP_LIMIT_H
 
 #include "sim/steady_state/steady.h"
 #include "views/analysis/loops.h"
 
-/* L1 misses a round, below which they do not explain a loop's wait for memory. */
+/* L1 misses per iteration, below which they do not explain a loop's wait for memory. */
 #define LOOP_RARE_MISSES 0.005
 
 struct loop_limit {
     enum bottleneck bottleneck;
     bool is_simulated;   /* else the stalls alone chose it */
-    double cycles;       /* of a round of the rehearsal */
-    GPtrArray *culprits; /* rows: a rehearsed chain in order, or else the costliest first */
-    uint32_t ports;      /* of a rehearsal, as timing_tables names them */
+    double cycles;       /* of an iteration of the steady-state simulation */
+    GPtrArray *culprits; /* rows: a simulated chain in order, or else the costliest first */
+    uint32_t ports;      /* of a steady-state simulation, as timing_tables names them */
     const struct profile_row *blocking_store; /* of a store-forwarding stall, if it is known */
     bool chain_crosses_memory;
     bool fails_forwarding; /* that is most of its wait for memory, bottleneck or not */

@@ -2,7 +2,7 @@
 
 enum {
     /* Deeper loops count as part of the one around them, which keeps the time linear. */
-    DEEPEST_NEST = 32
+    MAX_NEST_DEPTH = 32
 };
 
 struct mark {
@@ -105,7 +105,7 @@ static bool is_loop(const struct search *search, const GArray *component)
     return component->len > 1;
 }
 
-/* Of several entries, the busiest is the likeliest to be passed in every round. */
+/* Of several entries, the busiest is the likeliest to be passed in every iteration. */
 static unsigned choose_header(const struct search *search, const GArray *component)
 {
     unsigned header = node_at(component, 0);
@@ -118,7 +118,7 @@ static unsigned choose_header(const struct search *search, const GArray *compone
     return header;
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): no deeper than DEEPEST_NEST. */
+/* NOLINTNEXTLINE(misc-no-recursion): no deeper than MAX_NEST_DEPTH. */
 static void add_loops(struct search *search, const GArray *region, unsigned depth)
 {
     unsigned header = depth ? choose_header(search, region) : 0;
@@ -127,7 +127,7 @@ static void add_loops(struct search *search, const GArray *region, unsigned dept
     struct nested_loop loop = {.own = g_array_new(false, false, sizeof(unsigned))};
     for (unsigned i = components->len; i--;) {
         const GArray *component = components->pdata[i];
-        if (depth == DEEPEST_NEST || !is_loop(search, component)) {
+        if (depth == MAX_NEST_DEPTH || !is_loop(search, component)) {
             g_array_append_vals(loop.own, component->data, component->len);
             continue;
         }

@@ -81,7 +81,8 @@ static void link_indirect_jumps(struct graph *graph, unsigned *successors)
 static struct loop loop_of(const struct graph *graph, const struct nested_loop *nested)
 {
     struct loop loop = {.rows = g_ptr_array_new(),
-                        .rounds = graph->nodes[g_array_index(nested->own, unsigned, 0)].executions};
+                        .iterations =
+                            graph->nodes[g_array_index(nested->own, unsigned, 0)].executions};
     uint64_t calls = 0;
     for (unsigned i = 0; i < nested->own->len; i++) {
         unsigned node = g_array_index(nested->own, unsigned, i);
@@ -93,8 +94,8 @@ static struct loop loop_of(const struct graph *graph, const struct nested_loop *
         if (flow_is_call(row_decoded(graph->tools, row)->instruction.flow))
             calls += graph->nodes[node].executions;
     }
-    loop.has_inner_loops = nested->inner_executions > loop.rounds / 2;
-    loop.has_calls = calls > loop.rounds / 2;
+    loop.has_inner_loops = nested->inner_executions > loop.iterations / 2;
+    loop.has_calls = calls > loop.iterations / 2;
     return loop;
 }
 
@@ -112,7 +113,7 @@ void loops_find(const struct code_tools *tools, const struct profile_row *const 
     g_autoptr(GArray) nest = loop_nest_find(nodes, count + 1);
     for (unsigned i = 0; i < nest->len; i++) {
         struct loop loop = loop_of(&graph, &g_array_index(nest, struct nested_loop, i));
-        if (loop.rows->len && loop.rounds)
+        if (loop.rows->len && loop.iterations)
             g_array_append_val(loops, loop);
         else
             g_ptr_array_unref(loop.rows);

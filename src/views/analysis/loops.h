@@ -28,7 +28,7 @@ static inline const char *row_text(const struct code_tools *tools, const struct 
 /* Its inner loops, and the functions that it calls, are no part of it. */
 struct loop {
     GPtrArray *rows; /* of its instructions, in order of flow; at least one */
-    uint64_t rounds;
+    uint64_t iterations;
     struct costs costs;
     const struct inline_frame *inlined; /* in which the source has the loop; set by why_loops */
     bool has_inner_loops;               /* that run at least half as often as it does */

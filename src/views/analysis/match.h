@@ -1,4 +1,4 @@
-/* Recognises the functions of one build in another. docs/reports.md gives the rules. */
+/* Recognises the functions of one build in another. docs/guide/reports.md gives the rules. */
 #ifndef TAKT_VIEWS_ANALYSIS_MATCH_H
 #define TAKT_VIEWS_ANALYSIS_MATCH_H
 

@@ -13,7 +13,7 @@ enum {
     /* Code that is not position-independent starts here or above, and holds plain addresses. */
     LOWEST_FIXED_ADDRESS = 0x400000,
     FARTHEST_DATA = 256 << 20,
-    LARGEST_SHIFT = 1 << 20,
+    MAX_SHIFT = 1 << 20,
 };
 
 enum role {
@@ -145,7 +145,7 @@ static bool is_same_number(struct cursor *base, struct cursor *next, size_t inde
         return from == to;
     if (role == ROLE_TARGET)
         return true;
-    if (role == ROLE_CONSTANT_OR_DATA && distance(from, to) >= LARGEST_SHIFT)
+    if (role == ROLE_CONSTANT_OR_DATA && distance(from, to) >= MAX_SHIFT)
         return false;
     found->has_data_moved |= from % LINE_BYTES != to % LINE_BYTES;
     /* Two variables that became one have not merely moved. */

@@ -83,12 +83,11 @@ static void choose_metrics(GArray *metrics, const struct export_source *source)
 
 static void put_events(const struct writer *writer)
 {
-    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (guint i = 0; i < writer->metrics->len; i++)
-        g_ptr_array_add(names,
-                        g_strdup(metric_name(g_array_index(writer->metrics, enum metric, i))));
-    for (enum stall stall = 0; stall < STALL_COUNT && has_stalls(writer); stall++)
-        g_ptr_array_add(names, g_strconcat("stall_", stall_name(stall), NULL));
+        g_ptr_array_add(names, (char *)metric_name(g_array_index(writer->metrics, enum metric, i)));
+    for (unsigned field = METRIC_COUNT; field < COST_COUNT && has_stalls(writer); field++)
+        g_ptr_array_add(names, (char *)cost_name(field));
     /* Calls carry only cycles and instructions, which come first. */
     for (guint i = has_stalls(writer) ? 2 : 1; i < names->len; i++)
         fprintf(writer->out, "event: %1$s : %1$s (self cost only)\n", (char *)names->pdata[i]);

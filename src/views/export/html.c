@@ -9,12 +9,9 @@
 json_t *html_costs(const struct costs *costs, metric_set modelled)
 {
     json_t *list = json_array();
-    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
-        if (metric_set_has(modelled, metric))
-            json_array_append_new(list, json_count(costs->metrics[metric], true));
-    for (enum stall stall = 0; metric_set_has(modelled, METRIC_CYCLES) && stall < STALL_COUNT;
-         stall++)
-        json_array_append_new(list, json_count(costs->stalls[stall], true));
+    for (unsigned field = 0; field < COST_COUNT; field++)
+        if (cost_is_modelled(modelled, field))
+            json_array_append_new(list, json_count(COST_FIELD(costs, field), true));
     return list;
 }
 
@@ -33,6 +30,17 @@ static json_t *name_metrics(metric_set modelled)
         if (metric_set_has(modelled, metric))
             json_array_append_new(names, json_string(metric_name(metric)));
     return names;
+}
+
+static json_t *describe_events(metric_set modelled)
+{
+    json_t *list = json_array();
+    enum metric events[METRIC_COUNT];
+    for (size_t i = 0, count = list_events(modelled, events); i < count; i++)
+        json_array_append_new(list, json_pack("{ss ss ss}", "name", metric_name(events[i]),
+                                              "heading", metric_heading(events[i]), "description",
+                                              metric_description(events[i])));
+    return list;
 }
 
 static json_t *name_causes(void)
@@ -80,9 +88,10 @@ bool export_html(FILE *out, struct profile *profile, struct profile *base_or_nul
     struct html_subject *subject = html_subject_new(profile, base_or_null, error);
     if (!subject)
         return false;
-    json_t *data = json_pack("{ss so so so s[]}", "lead", metric_name(subject->lead), "metrics",
-                             name_metrics(subject->modelled), "causes", name_causes(), "functions",
-                             list_functions(subject), "omissions");
+    json_t *data =
+        json_pack("{ss so so so so s[]}", "lead", metric_name(subject->lead), "metrics",
+                  name_metrics(subject->modelled), "events", describe_events(subject->modelled),
+                  "causes", name_causes(), "functions", list_functions(subject), "omissions");
     bool is_whole = html_add_summary(data, subject, error) &&
                     html_add_calls(data, subject, error) && html_add_listings(data, subject, error);
     if (is_whole)

@@ -1,4 +1,5 @@
-/* One self-contained page for a profile, or for what changed between two. See docs/html.md. */
+/* One self-contained page for a profile, or for what changed between two. See docs/guide/html.md.
+ */
 #ifndef TAKT_VIEWS_EXPORT_HTML_H
 #define TAKT_VIEWS_EXPORT_HTML_H
 

@@ -3,6 +3,7 @@
 
 #include "views/analysis/annotation.h"
 #include "views/export/html_page.h"
+#include "views/render/costs.h"
 #include "views/render/text.h"
 #include "views/render/units.h"
 
@@ -12,18 +13,19 @@
 enum {
     MAX_BYTES = 9000000, /* of all listings; the one that passes this is the last */
     MAX_LINES = 3000,    /* of one listing, which a browser lays out at once */
-    WIDEST_LINE = 300,
+    MAX_LINE_WIDTH = 300,
     TAB_WIDTH = 8,
 };
 
 struct listing {
     json_t *rows, *notes;
     enum metric lead;
+    metric_set modelled;
     size_t room;     /* for lines */
     size_t left_out; /* instructions */
 };
 
-/* A row is [kind, label, text, executions, cost, main cause, mispredicts, L1D misses]. */
+/* A row is [kind, label, text, executions, cost, main cause, each event...]. */
 static void add_row(struct listing *listing, const char *kind, const char *label, const char *text,
                     const struct annotated_line *line)
 {
@@ -32,11 +34,12 @@ static void add_row(struct listing *listing, const char *kind, const char *label
     for (int stall = 0; stall < STALL_COUNT; stall++)
         if (line->costs.stalls[stall] > (cause < 0 ? 0 : line->costs.stalls[cause]))
             cause = stall;
-    json_array_append_new(listing->rows,
-                          json_pack("[sssIIiII]", kind, label, text, (json_int_t)line->executions,
-                                    (json_int_t)metrics[listing->lead], cause,
-                                    (json_int_t)metrics[METRIC_MISPREDICTS],
-                                    (json_int_t)metrics[METRIC_L1D_MISSES]));
+    json_t *row = json_pack("[sssIIi]", kind, label, text, (json_int_t)line->executions,
+                            (json_int_t)metrics[listing->lead], cause);
+    enum metric events[METRIC_COUNT];
+    for (size_t i = 0, count = list_events(listing->modelled, events); i < count; i++)
+        json_array_append_new(row, json_integer((json_int_t)metrics[events[i]]));
+    json_array_append_new(listing->rows, row);
 }
 
 static void add_heading(struct listing *listing, const char *text)
@@ -54,7 +57,7 @@ static char *printable_code(const char *text)
             g_string_append_c(spaced, *text);
     }
     g_autofree char *printable = text_printable(spaced->str);
-    return text_cut(printable, WIDEST_LINE);
+    return text_cut(printable, MAX_LINE_WIDTH);
 }
 
 static void add_line(struct listing *listing, const struct annotated_line *line)
@@ -148,10 +151,14 @@ static struct annotation *annotate(struct annotator *annotator, const struct pro
     return annotation;
 }
 
-static json_t *list_parts(struct annotator *annotator, const GPtrArray *parts, enum metric lead)
+static json_t *list_parts(struct annotator *annotator, const GPtrArray *parts,
+                          const struct html_subject *subject)
 {
-    struct listing listing = {
-        .rows = json_array(), .notes = json_array(), .lead = lead, .room = MAX_LINES};
+    struct listing listing = {.rows = json_array(),
+                              .notes = json_array(),
+                              .lead = subject->lead,
+                              .modelled = subject->modelled,
+                              .room = MAX_LINES};
     bool has_lines = false;
     for (guint i = 0; i < parts->len; i++) {
         const struct profile_row *part = parts->pdata[i];
@@ -197,7 +204,7 @@ static void add_listings(json_t *data, const struct html_subject *subject,
         json_t *sides = json_array();
         for (size_t side = 0; side < subject->side_count; side++) {
             const GPtrArray *parts = subject->functions[listed].parts[side];
-            json_array_append_new(sides, parts ? list_parts(annotators[side], parts, subject->lead)
+            json_array_append_new(sides, parts ? list_parts(annotators[side], parts, subject)
                                                : json_null());
         }
         bytes += json_dumpb(sides, NULL, 0, JSON_COMPACT);

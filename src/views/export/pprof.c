@@ -36,7 +36,7 @@ struct sampler {
     uint64_t *call_sites;             /* by node, the location in its parent */
     uint64_t cut;                     /* the location of CUT_FRAME */
 
-    /* What is being dealt out. */
+    /* What is being shared out. */
     enum metric metric;
     const struct call_node *node;
     GArray *lines; /* the locations of one function */

@@ -1,4 +1,4 @@
-/* What the exports for other viewers are written from. docs/export.md describes them. */
+/* What the exports for other viewers are written from. docs/guide/export.md describes them. */
 #ifndef TAKT_VIEWS_EXPORT_SOURCE_H
 #define TAKT_VIEWS_EXPORT_SOURCE_H
 

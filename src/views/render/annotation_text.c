@@ -2,6 +2,7 @@
 
 #include "symbols/names.h"
 #include "views/analysis/report.h"
+#include "views/render/costs.h"
 #include "views/render/layout.h"
 #include "views/render/report.h"
 #include "views/render/text.h"
@@ -12,53 +13,43 @@
 
 enum {
     TAB_WIDTH = 4,
-    NARROWEST_CODE = 30,
+    MIN_CODE_WIDTH = 30,
 };
 
-enum figure_column {
+enum {
     FIGURE_CYCLES,
     FIGURE_SHARE,
     FIGURE_EXECUTED,
     FIGURE_CAUSE,
-    FIGURE_L1D,
-    FIGURE_LLC,
-    FIGURE_L1I,
-    FIGURE_MISPREDICTS,
-    FIGURE_COUNT
-};
-
-/* A column is left out of a function in which its metric is 0. */
-static const struct {
-    const char *title;
-    enum metric metric;
-} figure_columns[FIGURE_COUNT] = {
-    [FIGURE_CYCLES] = {"cycles", METRIC_CYCLES},
-    [FIGURE_SHARE] = {"share", METRIC_INSTRUCTIONS},
-    [FIGURE_EXECUTED] = {"executed", METRIC_INSTRUCTIONS},
-    [FIGURE_CAUSE] = {"mostly", METRIC_CYCLES},
-    [FIGURE_L1D] = {"L1D", METRIC_L1D_MISSES},
-    [FIGURE_LLC] = {"LLC", METRIC_LLC_MISSES},
-    [FIGURE_L1I] = {"L1I", METRIC_L1I_MISSES},
-    [FIGURE_MISPREDICTS] = {"mispred", METRIC_MISPREDICTS},
+    FIGURE_FIRST_EVENT,
+    MAX_FIGURES = FIGURE_FIRST_EVENT + METRIC_COUNT
 };
 
 /* A line as it is printed. */
 struct printed {
-    struct figure figures[FIGURE_COUNT];
+    struct figure figures[MAX_FIGURES];
     char *code;
     enum style style;
     bool is_hot;
+};
+
+struct heading {
+    const char *title;
+    enum metric metric;
 };
 
 struct sheet {
     const struct listing *listing;
     const struct costs *totals;
     GArray *lines; /* of struct printed */
+    struct heading columns[MAX_FIGURES];
+    unsigned column_count;
 };
 
-static bool has_column(const struct sheet *sheet, enum figure_column column)
+/* A column is left out of a function in which its metric is 0. */
+static bool has_column(const struct sheet *sheet, unsigned column)
 {
-    return sheet->totals->metrics[figure_columns[column].metric] > 0;
+    return sheet->totals->metrics[sheet->columns[column].metric] > 0;
 }
 
 static struct printed *add_line(struct sheet *sheet, enum style style, GString *code)
@@ -82,9 +73,9 @@ static void set_figures(const struct sheet *sheet, struct printed *printed,
     figures[FIGURE_SHARE] = units_share(share);
     figures[FIGURE_EXECUTED] = units_count(line->executions);
     g_strlcpy(figures[FIGURE_CAUSE].text, cause ? cause : "", sizeof figures->text);
-    for (enum figure_column column = FIGURE_L1D; column < FIGURE_COUNT; column++)
-        if (line->costs.metrics[figure_columns[column].metric])
-            figures[column] = units_count(line->costs.metrics[figure_columns[column].metric]);
+    for (unsigned column = FIGURE_FIRST_EVENT; column < sheet->column_count; column++)
+        if (line->costs.metrics[sheet->columns[column].metric])
+            figures[column] = units_count(line->costs.metrics[sheet->columns[column].metric]);
     printed->is_hot = share >= hot_share;
 }
 
@@ -168,13 +159,13 @@ static void print_text_line(const struct sheet *sheet, const struct output *outp
                             const struct printed *line, const int *widths)
 {
     g_autoptr(GString) figures = g_string_new("  ");
-    for (enum figure_column column = 0; column < FIGURE_COUNT; column++)
+    for (unsigned column = 0; column < sheet->column_count; column++)
         if (has_column(sheet, column))
             g_string_append_printf(figures, "%*s  ",
                                    column == FIGURE_CAUSE ? -widths[column] : widths[column],
                                    line->figures[column].text);
     size_t room =
-        output->width ? MAX(output->width, figures->len + NARROWEST_CODE) - figures->len : SIZE_MAX;
+        output->width ? MAX(output->width, figures->len + MIN_CODE_WIDTH) - figures->len : SIZE_MAX;
     g_autofree char *whole = text_printable(line->code);
     g_autofree char *code = text_cut(whole, room);
     output_styled(output, line->is_hot ? STYLE_BAD : line->style, figures->str);
@@ -185,9 +176,9 @@ static void print_text_line(const struct sheet *sheet, const struct output *outp
 static void print_text(const struct sheet *sheet, const struct output *output)
 {
     struct printed titles = {.code = (char *)"code", .style = STYLE_FAINT};
-    int widths[FIGURE_COUNT];
-    for (enum figure_column column = 0; column < FIGURE_COUNT; column++) {
-        size_t width = g_strlcpy(titles.figures[column].text, figure_columns[column].title,
+    int widths[MAX_FIGURES];
+    for (unsigned column = 0; column < sheet->column_count; column++) {
+        size_t width = g_strlcpy(titles.figures[column].text, sheet->columns[column].title,
                                  sizeof titles.figures->text);
         for (guint i = 0; i < sheet->lines->len; i++)
             width = MAX(
@@ -201,9 +192,9 @@ static void print_text(const struct sheet *sheet, const struct output *output)
 
 static void lay_out(struct layout *layout, const struct sheet *sheet, const struct printed *line)
 {
-    for (enum figure_column column = 0; column < FIGURE_COUNT; column++)
+    for (unsigned column = 0; column < sheet->column_count; column++)
         if (has_column(sheet, column))
-            layout_show(layout, figure_columns[column].title, COLUMN_TEXT,
+            layout_show(layout, sheet->columns[column].title, COLUMN_TEXT,
                         cell_text(line->figures[column].text));
     layout_show(layout, "code", COLUMN_TEXT, cell_text(line->code));
 }
@@ -232,7 +223,20 @@ static void print_markdown(struct sheet *sheet, const struct output *output)
 void listing_print_text(const struct listing *listing, const struct output *output)
 {
     g_autoptr(GArray) lines = g_array_new(false, false, sizeof(struct printed));
-    struct sheet sheet = {listing, &listing->annotation->function->costs, lines};
+    struct sheet sheet = {
+        .listing = listing,
+        .totals = &listing->annotation->function->costs,
+        .lines = lines,
+        .columns = {[FIGURE_CYCLES] = {"cycles", METRIC_CYCLES},
+                    [FIGURE_SHARE] = {"share", METRIC_INSTRUCTIONS},
+                    [FIGURE_EXECUTED] = {"executed", METRIC_INSTRUCTIONS},
+                    [FIGURE_CAUSE] = {"mostly", METRIC_CYCLES}},
+        .column_count = FIGURE_FIRST_EVENT,
+    };
+    enum metric events[METRIC_COUNT];
+    for (size_t i = 0, count = list_events(listing->modelled, events); i < count; i++)
+        sheet.columns[sheet.column_count++] =
+            (struct heading){metric_heading(events[i]), events[i]};
     compose(&sheet);
     if (output->format == FORMAT_TEXT)
         print_text(&sheet, output);

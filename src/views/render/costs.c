@@ -93,6 +93,16 @@ json_t *json_sampling(const struct sampling *sampling, const struct profile_cpu 
                      json_count(sampling->unseen_instructions, true));
 }
 
+size_t list_events(metric_set modelled, enum metric events[METRIC_COUNT])
+{
+    size_t count = 0;
+    for (enum metric_origin origin = ORIGIN_ACCESS; origin >= ORIGIN_BRANCH; origin--)
+        for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+            if (metric_origin(metric) == origin && metric_set_has(modelled, metric))
+                events[count++] = metric;
+    return count;
+}
+
 void layout_metrics(struct layout *layout, const char *group, const struct costs *costs,
                     metric_set modelled)
 {

@@ -19,6 +19,9 @@ json_t *json_run(const struct profile_run *run, const struct profile_cpu *cpu);
 /* Null unless the run was sampled. */
 json_t *json_sampling(const struct sampling *sampling, const struct profile_cpu *cpu);
 
+/* The misses and mispredicts among `modelled`, as listings show them. Returns how many. */
+size_t list_events(metric_set modelled, enum metric events[METRIC_COUNT]);
+
 /* A field for each metric. `group` may be NULL. */
 void layout_metrics(struct layout *layout, const char *group, const struct costs *costs,
                     metric_set modelled);

@@ -12,6 +12,7 @@ static const char *const side_names[SIDE_COUNT] = {"base", "new"};
 struct view {
     const struct diff *diff;
     bool has_label;
+    bool has_ratios;
 };
 
 static double metric_ratio(const struct diff *diff, const struct costs *base,
@@ -42,9 +43,9 @@ static void lay_out(struct layout *layout, const struct view *view, const struct
                        diff->sides[side].run->modelled);
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
         struct column column = {.key = metric_name(metric), .kind = COLUMN_RATIO, .group = "ratio"};
-        layout_put(layout, column,
-                   cell_number(metric_ratio(diff, &match->costs[SIDE_BASE], &match->costs[SIDE_NEW],
-                                            metric)));
+        double value =
+            metric_ratio(diff, &match->costs[SIDE_BASE], &match->costs[SIDE_NEW], metric);
+        layout_put(layout, column, cell_if(view->has_ratios, cell_number(value)));
     }
     layout_field(layout, "cause", COLUMN_TEXT, cell_text(change_cause_name(match->cause)));
 }
@@ -174,7 +175,12 @@ static void print_one(const struct output *output, const struct comparison *comp
                       size_t index, size_t count)
 {
     bool is_csv = output->format == FORMAT_CSV;
-    struct view view = {.diff = comparison->diff, .has_label = is_csv && count > 1};
+    struct view view = {
+        .diff = comparison->diff,
+        .has_label = is_csv && count > 1,
+        /* Unlike JSON, CSV has no place to say that the sides did other work. */
+        .has_ratios = !is_csv || !comparison->diff->failure,
+    };
     g_autoptr(GArray) columns = g_array_new(false, false, sizeof(struct column));
     lay_out(&(struct layout){.columns = columns}, &view, &(struct match){.rows = {&blank_row}});
     struct table table = {

@@ -69,8 +69,6 @@ static void add_causes(struct view *view)
 
 static void choose_rows(struct view *view)
 {
-    static const enum metric counts[] = {METRIC_INSTRUCTIONS, METRIC_BRANCHES, METRIC_LOADS,
-                                         METRIC_STORES, METRIC_SYSCALLS};
     metric_set modelled = view->comparisons[0].diff->modelled;
     for (size_t i = 1; i < view->count; i++)
         modelled &= view->comparisons[i].diff->modelled;
@@ -80,9 +78,9 @@ static void choose_rows(struct view *view)
         add_causes(view);
         return;
     }
-    for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
-        if (metric_set_has(modelled, counts[i]))
-            view->rows[view->row_count++] = (struct total){.index = counts[i]};
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+        if (metric_set_has(modelled, metric))
+            view->rows[view->row_count++] = (struct total){.index = metric};
 }
 
 void render_diff_totals(const struct output *output, const struct comparison *comparisons,

@@ -5,7 +5,7 @@
 #include "views/render/units.h"
 
 enum {
-    LONGEST_NAME = 48
+    MAX_NAME_WIDTH = 48
 };
 
 enum {
@@ -34,7 +34,7 @@ static char *short_name(const struct snippet *snippet)
 {
     g_autofree char *line = g_strdelimit(g_strdup(snippet->name), "\n\t", ' ');
     g_autofree char *printable = text_printable(line);
-    return text_cut(printable, LONGEST_NAME);
+    return text_cut(printable, MAX_NAME_WIDTH);
 }
 
 static char *note_on(const struct snippet *snippet)

@@ -17,12 +17,10 @@ static void print_figure(const struct output *output, const char *name, struct f
 
 static void print_counts(const struct output *output, const struct report *report)
 {
-    static const enum metric shown[] = {METRIC_INSTRUCTIONS, METRIC_BRANCHES, METRIC_LOADS,
-                                        METRIC_STORES};
-    for (size_t i = 0; i < G_N_ELEMENTS(shown); i++)
-        if (metric_set_has(report->run->modelled, shown[i]))
-            print_figure(output, metric_name(shown[i]),
-                         units_exact(report->cpu->totals.metrics[shown[i]]));
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+        if (metric_set_has(report->run->modelled, metric))
+            print_figure(output, metric_name(metric),
+                         units_exact(report->cpu->totals.metrics[metric]));
 }
 
 static void print_estimates(const struct output *output, const struct report *report)

@@ -8,7 +8,7 @@
 
 enum {
     /* Larger integers are more often addresses, masks or hashes than amounts. */
-    LARGEST_DECIMAL = 1 << 24
+    MAX_DECIMAL = 1 << 24
 };
 
 const char *value_hex(GString *text, struct value_type type, const uint8_t *value)
@@ -21,9 +21,9 @@ static void append_integer(GString *text, const uint8_t *value, unsigned bytes)
 {
     /* Single bytes are mostly characters or pixels. */
     int64_t number = bytes > 1 && value[bytes - 1] >= 0x80 ? -1 : 0;
-    for (unsigned i = bytes; i-- && llabs(number) <= LARGEST_DECIMAL;)
+    for (unsigned i = bytes; i-- && llabs(number) <= MAX_DECIMAL;)
         number = number * 256 + value[i];
-    if (llabs(number) <= LARGEST_DECIMAL)
+    if (llabs(number) <= MAX_DECIMAL)
         g_string_append_printf(text, "%" PRId64, number);
     else
         value_append_hex(g_string_append(text, "0x"), value, bytes);

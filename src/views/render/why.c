@@ -88,9 +88,9 @@ static void forget(struct explained *explained)
     g_free(explained->culprits);
 }
 
-static double cycles_per_round(const struct loop *loop)
+static double cycles_per_iteration(const struct loop *loop)
 {
-    return (double)loop->costs.metrics[METRIC_CYCLES] / (double)loop->rounds;
+    return (double)loop->costs.metrics[METRIC_CYCLES] / (double)loop->iterations;
 }
 
 static double share_of(const struct why *why, uint64_t cycles)
@@ -113,8 +113,9 @@ static void lay_out(struct layout *layout, const struct view *view)
     layout_origin(layout, &explained->origin);
     layout_field(layout, "last_line", COLUMN_COUNT,
                  cell_if(explained->last_line, cell_count(explained->last_line)));
-    layout_field(layout, "rounds", COLUMN_COUNT, cell_count(loop->rounds));
-    layout_field(layout, "cycles_per_round", COLUMN_NUMBER, cell_number(cycles_per_round(loop)));
+    layout_field(layout, "rounds", COLUMN_COUNT, cell_count(loop->iterations));
+    layout_field(layout, "cycles_per_round", COLUMN_NUMBER,
+                 cell_number(cycles_per_iteration(loop)));
     layout_field(layout, "share", COLUMN_SHARE,
                  cell_number(share_of(view->why, loop->costs.metrics[METRIC_CYCLES])));
     layout_field(layout, "bottleneck", COLUMN_TEXT,
@@ -145,7 +146,7 @@ static void fill(void *context, size_t row, struct cell *cells)
 
 static void print_data(const struct output *output, const struct why *why, const GArray *loops)
 {
-    static const struct loop blank_loop = {.rounds = 1};
+    static const struct loop blank_loop = {.iterations = 1};
     struct view view = {why, loops, {.loop = &blank_loop, .origin = blank_row}};
     g_autoptr(GArray) columns = g_array_new(false, false, sizeof(struct column));
     lay_out(&(struct layout){.columns = columns}, &view);
@@ -199,10 +200,11 @@ static void print_loop(const struct output *output, const struct why *why, const
     output_line(output, STYLE_STRONG, "%s of the cycles: the loop at %s",
                 units_share(share_of(why, loop->costs.metrics[METRIC_CYCLES])).text, title->str);
     output_line(
-        output, STYLE_PLAIN, "  %s round%s of %s cycles and %s instructions%s%s",
-        units_count(loop->rounds).text, loop->rounds == 1 ? "" : "s",
-        units_number(cycles_per_round(loop)).text,
-        units_number((double)loop->costs.metrics[METRIC_INSTRUCTIONS] / (double)loop->rounds).text,
+        output, STYLE_PLAIN, "  %s iteration%s of %s cycles and %s instructions%s%s",
+        units_count(loop->iterations).text, loop->iterations == 1 ? "" : "s",
+        units_number(cycles_per_iteration(loop)).text,
+        units_number((double)loop->costs.metrics[METRIC_INSTRUCTIONS] / (double)loop->iterations)
+            .text,
         loop->has_inner_loops ? ", besides its inner loops" : "",
         !loop->has_calls        ? ""
         : loop->has_inner_loops ? " and what it calls"

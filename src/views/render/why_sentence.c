@@ -65,9 +65,9 @@ static void append_rows(GString *text, const struct why *why, const struct profi
         g_string_append_printf(text, " and %u more", count - named);
 }
 
-static double per_round(const struct loop *loop, uint64_t amount)
+static double per_iteration(const struct loop *loop, uint64_t amount)
 {
-    return (double)amount / (double)loop->rounds;
+    return (double)amount / (double)loop->iterations;
 }
 
 static void append_memory(GString *text, const struct why *why, const struct loop *loop,
@@ -78,14 +78,14 @@ static void append_memory(GString *text, const struct why *why, const struct loo
                           : row->costs.metrics[METRIC_STORES] ? "memory, above all the store by "
                                                               : "memory, above all before ");
     append_rows(text, why, &row, 1);
-    double misses = per_round(loop, metrics[METRIC_L1D_MISSES]);
+    double misses = per_iteration(loop, metrics[METRIC_L1D_MISSES]);
     if (misses < LOOP_RARE_MISSES)
         g_string_append(text, " (misses are rare, so look to store forwarding, the store buffer "
                               "or the TLB)");
     else
-        g_string_append_printf(text, " (%s L1 misses a round, and %s in the last level)",
+        g_string_append_printf(text, " (%s L1 misses per iteration, and %s in the last level)",
                                units_number(misses).text,
-                               units_number(per_round(loop, metrics[METRIC_LLC_MISSES])).text);
+                               units_number(per_iteration(loop, metrics[METRIC_LLC_MISSES])).text);
 }
 
 static void append_forwarding(GString *text, const struct why *why, const struct loop_limit *limit,
@@ -113,8 +113,8 @@ static void append_stall(GString *text, const struct why *why, const struct loop
     const struct profile_row *row = loop_culprit(loop, stall);
     if (stall == STALL_RETIRING) {
         g_string_append_printf(
-            text, "the width of the core, as a round has %s micro-ops",
-            units_number(per_round(loop, loop->costs.metrics[METRIC_UOPS])).text);
+            text, "the width of the core, as an iteration has %s micro-ops",
+            units_number(per_iteration(loop, loop->costs.metrics[METRIC_UOPS])).text);
     } else if (stall == STALL_MEMORY && limit->fails_forwarding) {
         append_forwarding(text, why, limit, row);
     } else if (stall == STALL_MEMORY) {
@@ -140,7 +140,7 @@ static void append_simulated(GString *text, const struct why *why, const struct 
         g_string_append_printf(text, "port%s %s, kept busy by ",
                                limit->ports & (limit->ports - 1) ? "s" : "", names);
     } else {
-        g_string_append_printf(text, "a dependence chain%s from round to round: ",
+        g_string_append_printf(text, "a loop-carried dependence chain%s: ",
                                limit->chain_crosses_memory ? " through memory" : "");
     }
     append_rows(text, why, (const struct profile_row *const *)limit->culprits->pdata,
@@ -159,10 +159,12 @@ char *why_sentence(const struct why *why, const struct loop *loop, const struct 
         append_simulated(text, why, limit);
     else
         append_stall(text, why, loop, limit, chief);
-    double alone = limit->is_simulated ? limit->cycles : per_round(loop, loop->costs.stalls[chief]);
+    double alone =
+        limit->is_simulated ? limit->cycles : per_iteration(loop, loop->costs.stalls[chief]);
     if ((limit->is_simulated || chief == STALL_RETIRING) &&
-        alone < (1 - min_share) * per_round(loop, loop->costs.metrics[METRIC_CYCLES]))
-        g_string_append_printf(text, " (by itself %s cycles a round)", units_number(alone).text);
+        alone < (1 - min_share) * per_iteration(loop, loop->costs.metrics[METRIC_CYCLES]))
+        g_string_append_printf(text, " (by itself %s cycles per iteration)",
+                               units_number(alone).text);
     g_string_append(text, limit->chases_pointers ? ". Each such load needs the one before, so "
                                                    "their misses cannot overlap."
                                                  : ".");

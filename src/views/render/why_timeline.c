@@ -62,7 +62,7 @@ static void print_step(FILE *file, const struct why *why, const struct timed_ins
     fprintf(file, "  %-30s  %s\n", row_text(&why->tools, timed->row), printable);
 }
 
-/* In a full window an instruction waits for longer than a line is wide, so a page follows the
+/* In a full ROB an instruction waits for longer than a line is wide, so a page follows the
  * retirements. Returns how many steps it took. */
 static size_t print_page(FILE *file, const struct why *why, const struct timed_instruction *timed,
                          size_t count)
