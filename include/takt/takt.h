@@ -1,5 +1,5 @@
-/* libtakt: estimates the cycles of programs and of streams of instructions. docs/library.md is the
- * manual.
+/* libtakt: estimates the cycles of programs and of streams of instructions. docs/guide/library.md
+ * is the manual.
  *
  * A function that can fail returns NULL or false, and fills in `error` unless that is NULL. Text
  * that a handle returns lives as long as the handle. Use a handle, and those made from it, in one

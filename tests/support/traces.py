@@ -1,4 +1,4 @@
-"""Writes traces as docs/trace-format.md describes them, without takt's code."""
+"""Writes traces as docs/reference/trace-format.md describes them, without takt's code."""
 
 import struct
 

@@ -1,4 +1,5 @@
-/* Measures this processor, and describes it to the model. docs/calibration.md gives the method. */
+/* Measures this processor, and describes it to the model. docs/internals/calibration.md gives the
+ * method. */
 #ifndef TAKT_HOST_CALIBRATE_CALIBRATION_H
 #define TAKT_HOST_CALIBRATE_CALIBRATION_H
 

@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-/* The thresholds, which docs/noise.md lists. */
+/* The thresholds, which docs/guide/noise.md lists. */
 static const double RATE_TOLERANCE = 0.02;
 static const double CLOCK_TOLERANCE = 0.03;
 static const double COARSE_STEP_CYCLES = 1.5;

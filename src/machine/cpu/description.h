@@ -1,4 +1,5 @@
-/* One description file, checked, and without what it inherits. docs/cpus.md gives the format. */
+/* One description file, checked, and without what it inherits. docs/reference/cpu-descriptions.md
+ * gives the format. */
 #ifndef TAKT_MACHINE_CPU_DESCRIPTION_H
 #define TAKT_MACHINE_CPU_DESCRIPTION_H
 

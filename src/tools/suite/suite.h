@@ -1,4 +1,4 @@
-/* A suite file, checked, and multiplied out into jobs. docs/suites.md gives the format. */
+/* A suite file, checked, and multiplied out into jobs. docs/guide/suites.md gives the format. */
 #ifndef TAKT_TOOLS_SUITE_SUITE_H
 #define TAKT_TOOLS_SUITE_SUITE_H
 

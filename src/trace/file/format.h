@@ -1,4 +1,4 @@
-/* The layout of a trace file. docs/trace-format.md describes it. */
+/* The layout of a trace file. docs/reference/trace-format.md describes it. */
 #ifndef TAKT_TRACE_FILE_FORMAT_H
 #define TAKT_TRACE_FILE_FORMAT_H
 
