@@ -180,7 +180,8 @@ def test_a_chain_of_multiplies_takes_3_cycles_each(takt, arch, cpu, multiply, br
 
 
 def test_the_manuals_example_is_a_trace(takt):
-    code = (ROOT / "docs/reference/trace-format.md").read_text().split("```python")[1].split("```")[0]
+    page = (ROOT / "docs/reference/trace-format.md").read_text()
+    code = page.split("```python")[1].split("```")[0]
     data = subprocess.check_output([sys.executable, "-c", code])
     assert takt.report(replay(takt, data))["totals"]["instructions"] == 2000
 

@@ -1,4 +1,4 @@
-/* One self-contained page for a profile, or for what changed between two. See docs/guide/html.md.
+/* One self-contained page for a profile, or for what changed between two. See docs/guide/export.md.
  */
 #ifndef TAKT_VIEWS_EXPORT_HTML_H
 #define TAKT_VIEWS_EXPORT_HTML_H
