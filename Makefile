@@ -96,6 +96,8 @@ format:
 
 docs: all
 	cp $(BUILD)/manuals/commands.md docs/reference/commands.md
+	scripts/document-parameters $(BUILD)/takt >$(BUILD)/parameters.md
+	mv $(BUILD)/parameters.md docs/reference/parameters.md
 
 bench:
 	@scripts/install-packages build bench

@@ -29,7 +29,7 @@ def test_includes_of_earlier_layers_pass(tmp_path):
 )
 def test_an_include_of_a_later_layer_fails(tmp_path, name, line):
     assert check(tmp_path, {f"mid/a/{name}": f"int x;\n{line}\n"}) == [
-        f"mid/a/{name}:2: mid/a may not include mid/b/x.h, which is in a later layer"
+        f"mid/a/{name}:2: mid/a may not include mid/b/x.h, of a later layer"
     ]
 
 
