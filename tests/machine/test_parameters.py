@@ -274,7 +274,7 @@ ROWS = {
     "fuses_aes": (False, True, lambda: arm("aese v0.16b, v1.16b; aesmc v0.16b, v0.16b"), ARM),
     "fuses_constants": (False, True, lambda: arm("movz x0, 1; movk x0, 2, lsl 16"), ARM | NARROW),
     "splits_memory_operations":
-        (True, False, lambda: loop("add [rsi], rax; nop; nop; nop; nop", load(0), store(0)), NARROW),
+        (True, False, lambda: loop("add [rsi], rax; nop; nop; nop", load(0), store(0)), NARROW),
     "syncs_stack_pointer":
         (True, False, lambda: loop("push rax; mov rbx, rsp", store(0)), NARROW),
 
