@@ -2,7 +2,9 @@
 #include "cli/diff_options.h"
 #include "cli/native_cpu.h"
 #include "cli/run_options.h"
+#include "machine/cpu/changes.h"
 #include "trace/qemu/origin.h"
+#include "trace/qemu/qemu_source.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -17,7 +19,7 @@ struct comparison {
     bool shows_output;
     const char *keep_in;
     GPtrArray *commands; /* each an argv */
-    GPtrArray *labels;   /* for each run: its command, or after the first its what-if */
+    GPtrArray *labels;   /* for each profile: its command, or after the first its what-if */
     GPtrArray *profiles;
 };
 
@@ -59,24 +61,40 @@ static void add_what_if(struct comparison *comparison, const char *changes)
             g_ptr_array_add(comparison->labels, (char *)perfect[i]);
 }
 
-/* Makes the run numbered `index`; or with no `profile`, only checks it. */
-static bool estimate(struct comparison *comparison, unsigned index, const char *profile,
-                     struct error *error)
+static bool check_what_ifs(struct comparison *comparison, struct error *error)
 {
-    bool is_what_if = comparison->diff.terms.is_what_if;
-    g_autofree char *changes = g_strdup(comparison->run.changes);
-    if (is_what_if && index &&
-        !run_options_add_change(&changes, comparison->labels->pdata[index], error))
-        return false;
-    struct estimate_options options = comparison->run.estimate;
-    options.changes = changes;
-    char *const *command = comparison->commands->pdata[is_what_if ? 0 : index];
-    if (!profile)
-        return estimate_check(&options, command, NULL, error);
+    struct estimate_options *options = &comparison->run.estimate;
+    options->what_ifs = (const char *const *)comparison->labels->pdata + comparison->commands->len;
+    options->what_if_count = comparison->labels->len - comparison->commands->len;
+    for (size_t i = 0; i < options->what_if_count; i++)
+        if (!changes_read(&(struct changes){0}, options->what_ifs[i], error))
+            return false;
+    return true;
+}
+
+/* `profile` may be NULL. */
+static bool check_commands(const struct comparison *comparison, const char *profile,
+                           struct error *error)
+{
+    const struct estimate_options *options = &comparison->run.estimate;
+    for (unsigned i = 0; i < comparison->commands->len; i++)
+        if (!estimate_check(
+                qemu_source_open(&options->source, comparison->commands->pdata[i], error), options,
+                profile, error))
+            return false;
+    return true;
+}
+
+/* The one command of a what-if saves all the profiles. */
+static bool run_command(struct comparison *comparison, unsigned index, struct error *error)
+{
+    const struct estimate_options *options = &comparison->run.estimate;
     struct estimate_result result;
-    if (!estimate_program(&options, command, profile, &result, error))
+    if (!estimate_source(
+            qemu_source_open(&options->source, comparison->commands->pdata[index], error), options,
+            (const char *const *)comparison->profiles->pdata + index, &result, error))
         return false;
-    if (!comparison->diff.terms.unshared)
+    if (!comparison->diff.terms.unshared && !options->what_if_count)
         comparison->diff.terms.unshared = result.unshared;
     return !result.interrupted || error_set(error, "interrupted, so there is nothing to compare");
 }
@@ -93,10 +111,8 @@ static bool check_kept_profiles(const struct comparison *comparison, struct erro
         return true;
     for (unsigned i = 0; i < comparison->labels->len; i++) {
         g_autofree char *profile = profile_path(comparison->keep_in, i);
-        for (unsigned j = 0; j < comparison->commands->len; j++)
-            if (!estimate_check(&comparison->run.estimate, comparison->commands->pdata[j], profile,
-                                error))
-                return false;
+        if (!check_commands(comparison, profile, error))
+            return false;
     }
     return true;
 }
@@ -125,19 +141,16 @@ static bool parse(int argc, char **argv, struct comparison *comparison, struct e
         if (!add_command(comparison, argv[i], error))
             return false;
     }
-    if (!native_cpu_resolve(&comparison->run.estimate.cpu, error))
-        return false;
-    for (unsigned i = 0; i < comparison->labels->len; i++)
-        if (!estimate(comparison, i, NULL, error))
-            return false;
-    return check_kept_profiles(comparison, error);
+    return check_what_ifs(comparison, error) &&
+           native_cpu_resolve(&comparison->run.estimate.cpu, error) &&
+           check_commands(comparison, NULL, error) && check_kept_profiles(comparison, error);
 }
 
 static bool run_each(struct comparison *comparison, const char *folder, struct error *error)
 {
     if (!origin_fresh(&comparison->origin, error))
         return false;
-    comparison->run.estimate.origin = &comparison->origin;
+    comparison->run.estimate.source.origin = &comparison->origin;
     comparison->diff.terms.shares_origin = true;
     /* Each command must get the same input, and stdout is the comparison's. */
     int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
@@ -147,15 +160,15 @@ static bool run_each(struct comparison *comparison, const char *folder, struct e
     off_t start = fstat(STDIN_FILENO, &input) == 0 && S_ISREG(input.st_mode)
                       ? lseek(STDIN_FILENO, 0, SEEK_CUR)
                       : -1;
-    comparison->run.estimate.input = start < 0 ? nothing : STDIN_FILENO;
-    comparison->run.estimate.output = comparison->shows_output ? STDERR_FILENO : nothing;
+    comparison->run.estimate.source.input = start < 0 ? nothing : STDIN_FILENO;
+    comparison->run.estimate.source.output = comparison->shows_output ? STDERR_FILENO : nothing;
+    for (unsigned i = 0; i < comparison->labels->len; i++)
+        g_ptr_array_add(comparison->profiles, profile_path(folder, i));
     bool is_done = true;
-    for (unsigned i = 0; is_done && i < comparison->labels->len; i++) {
-        char *profile = profile_path(folder, i);
-        g_ptr_array_add(comparison->profiles, profile);
+    for (unsigned i = 0; is_done && i < comparison->commands->len; i++) {
         if (start >= 0)
             lseek(STDIN_FILENO, start, SEEK_SET);
-        is_done = estimate(comparison, i, profile, error);
+        is_done = run_command(comparison, i, error);
     }
     close(nothing);
     return is_done;

@@ -5,6 +5,7 @@
 #include "profile/profile.h"
 #include "run/session/estimate.h"
 #include "trace/qemu/program.h"
+#include "trace/qemu/qemu_source.h"
 #include "views/render/measure.h"
 
 #include <errno.h>
@@ -89,12 +90,12 @@ static bool run_counted(const struct program_request *request, const struct time
                                        .selection = {.functions = everything,
                                                      .regions = &region,
                                                      .region_count = request->region != NULL},
-                                       .input = program->input,
-                                       .output = nothing};
+                                       .source = {.input = program->input, .output = nothing}};
     lseek(program->input, program->input_start, SEEK_SET);
     int messages = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
     dup2(nothing, STDERR_FILENO);
-    bool is_done = estimate_program(&options, request->command, profile, result, error);
+    bool is_done = estimate_source(qemu_source_open(&options.source, request->command, error),
+                                   &options, &profile, result, error);
     if (messages >= 0) {
         dup2(messages, STDERR_FILENO);
         close(messages);

@@ -4,8 +4,9 @@
 #include "cli/run_options.h"
 #include "profile/archive.h"
 #include "run/session/outcome.h"
-#include "run/session/replay.h"
+#include "trace/file/reader.h"
 #include "trace/file/writer.h"
+#include "trace/qemu/qemu_source.h"
 #include "trace/qemu/script.h"
 #include "views/render/side_by_side.h"
 #include "views/render/summary.h"
@@ -132,13 +133,15 @@ static bool check_before_calibrating(const struct estimate_options *options, con
             (!options->saved_trace || output_file_check(&outputs[1], error)));
 }
 
-static bool estimate(const struct estimate_options *options, const struct subject *subject,
-                     const char *path, struct estimate_result *result, struct error *error)
+static bool estimate_subject(const struct estimate_options *options, const struct subject *subject,
+                             const char *path, struct estimate_result *result, struct error *error)
 {
     if (options->saved_trace)
         survive_closed_pipe();
-    return subject->trace ? estimate_trace(options, subject->trace, path, result, error)
-                          : estimate_program(options, subject->command, path, result, error);
+    struct trace_source *source = subject->trace
+                                      ? file_source_open(&options->source, subject->trace, error)
+                                      : qemu_source_open(&options->source, subject->command, error);
+    return estimate_source(source, options, &path, result, error);
 }
 
 static bool summarise(const struct estimate_options *options, const char *path, bool is_kept,
@@ -149,9 +152,9 @@ static bool summarise(const struct estimate_options *options, const char *path, 
         return false;
     const char *named = g_str_equal(path, DEFAULT_PROFILE) ? "" : path;
     struct output output = output_to(stderr);
-    bool is_printed =
-        render_summary(stderr, profile, is_kept ? named : NULL, options->keeps_values, error) &&
-        render_side_by_side(&output, profile, error);
+    bool is_printed = render_summary(stderr, profile, is_kept ? named : NULL,
+                                     options->source.keeps_values, error) &&
+                      render_side_by_side(&output, profile, error);
     profile_close(profile);
     return is_printed;
 }
@@ -175,7 +178,7 @@ static bool run_into_stream(const struct estimate_options *options, const struct
     if (!folder)
         return false;
     g_autofree char *path = g_build_filename(folder, DEFAULT_PROFILE, NULL);
-    bool is_done = estimate(options, subject, path, result, error) &&
+    bool is_done = estimate_subject(options, subject, path, result, error) &&
                    summarise(options, path, false, error) && copy_file(path, &output, error);
     temporary_remove(folder);
     return is_done;
@@ -187,7 +190,8 @@ static bool run_into(const struct estimate_options *options, const struct subjec
     struct stat status;
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
         return run_into_stream(options, subject, path, result, error);
-    return estimate(options, subject, path, result, error) && summarise(options, path, true, error);
+    return estimate_subject(options, subject, path, result, error) &&
+           summarise(options, path, true, error);
 }
 
 static int run(int argc, char **argv)
@@ -204,7 +208,7 @@ static int run(int argc, char **argv)
     bool is_done = is_parsed && check_program(&subject, options.estimate.cpu, &error) &&
                    check_before_calibrating(&options.estimate, destination.profile, &error) &&
                    native_cpu_resolve_list(&options.estimate.cpu, &error) &&
-                   (destination.outcome < 0 ? run_into : estimate)(
+                   (destination.outcome < 0 ? run_into : estimate_subject)(
                        &options.estimate, &subject, destination.profile, &result, &error);
     run_options_clear(&options);
     if (destination.outcome >= 0)

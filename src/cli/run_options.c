@@ -66,11 +66,11 @@ static void publish_functions(struct run_options *options)
 
 void run_options_init(struct run_options *options)
 {
-    *options = (struct run_options){.estimate = {.input = STDIN_FILENO,
-                                                 .output = STDOUT_FILENO,
-                                                 .progress = &terminal_progress},
-                                    .functions = g_ptr_array_new(),
-                                    .regions = region_requests_new()};
+    *options = (struct run_options){
+        .estimate = {.source = {.input = STDIN_FILENO, .output = STDOUT_FILENO},
+                     .progress = &terminal_progress},
+        .functions = g_ptr_array_new(),
+        .regions = region_requests_new()};
     publish_functions(options);
 }
 
@@ -196,10 +196,10 @@ bool run_options_apply(struct run_options *options, int option, const char *valu
         estimate->fast.skips_outside = true;
         return true;
     case OPTION_HERMETIC:
-        estimate->is_hermetic = true;
+        estimate->source.is_hermetic = true;
         return true;
     case OPTION_VALUES:
-        estimate->keeps_values = true;
+        estimate->source.keeps_values = true;
         return true;
     case OPTION_MAX_DISTINCT:
         return parse_count("--max-distinct", value, &estimate->max_distinct, error);
@@ -211,7 +211,7 @@ bool run_options_apply(struct run_options *options, int option, const char *valu
         estimate->drops_calls = true;
         return true;
     case OPTION_EXEC_ARGUMENTS:
-        estimate->keeps_exec_arguments = true;
+        estimate->source.keeps_exec_arguments = true;
         return true;
     case OPTION_NO_PROGRESS:
         estimate->progress = NULL;
@@ -219,16 +219,16 @@ bool run_options_apply(struct run_options *options, int option, const char *valu
     case OPTION_CLOCK:
         return run_options_parse_clock(value, &estimate->clock_ghz, error);
     case OPTION_GUEST_CPU:
-        estimate->guest_cpu = value;
+        estimate->source.guest_cpu = value;
         return true;
     case OPTION_SYSROOT:
-        estimate->sysroot = value;
+        estimate->source.sysroot = value;
         return true;
     case OPTION_RUN_FORCE:
         estimate->forces_outputs = true;
         return true;
     case OPTION_QEMU:
-        estimate->qemu = value;
+        estimate->source.qemu = value;
         return true;
     default:
         return false;

@@ -113,3 +113,22 @@ def test_in_the_demo_instructions_point_the_wrong_way(takt, build, arch, cpu):
 def test_the_demo_runs(takt):
     demo = [ROOT / "examples" / "demo", takt.path.parent]
     assert "fewer cycles" in subprocess.check_output(demo, text=True)
+
+
+def test_what_ifs_share_one_run_and_match_runs_of_their_own(takt, assemble, tmp_path):
+    program = assemble("""
+        movb $'x', buffer(%rip); lea buffer(%rip), %rsi
+        mov $1, %eax; mov $1, %edi; mov $1, %edx; syscall
+        mov $1000, %ecx; mov %rsi, (%rsi)
+        1: mov (%rsi), %rsi; dec %ecx; jnz 1b""")
+    common = ["--cpu", "skylake", "--set", "perfect_predictor"]
+    changes = ["l1d_latency=8", "l1d_latency=12"]
+    what_ifs = [f"--what-if={change}" for change in changes]
+    result = takt("compare", *common, *what_ifs, "--show-output", "-o", tmp_path, program)
+    assert result.stderr == "x"
+    for number, change in enumerate(changes, 2):
+        alone = tmp_path / "alone.profile"
+        takt("run", *common, "--set", change, "-o", alone, program)
+        shared = takt.report(tmp_path / f"{number}.profile")
+        assert shared["totals"] == takt.report(alone)["totals"]
+        assert shared["cpu"] == takt.report(alone)["cpu"]

@@ -26,10 +26,11 @@ static void prepare(void)
     ring = g_aligned_alloc0(1, RING_BYTES, RING_LINE);
     union code_record mapping = {.mapping = {.path = "/a\\012b (deleted)"}};
     mapping.header.kind = CODE_MAPPING;
-    mapping.header.bytes = offsetof(struct code_mapping, path) + strlen(mapping.mapping.path) + 1;
+    mapping.header.bytes =
+        offsetof(struct code_mapping_record, path) + strlen(mapping.mapping.path) + 1;
     union code_record block = {.block = {.count = 2, .data = {1, 1, 0x90, 0xc3}}};
     block.header.kind = CODE_BLOCK;
-    block.header.bytes = offsetof(struct code_block, data) + 4;
+    block.header.bytes = offsetof(struct code_block_record, data) + 4;
     g_autoptr(GByteArray) seed = g_byte_array_new();
     append(seed, &mapping);
     append(seed, &block);

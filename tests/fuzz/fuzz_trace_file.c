@@ -1,5 +1,5 @@
-/* A trace file, through its reader, the collector and the model.
- * Instruments: trace/file/facts.c trace/file/feed.c trace/file/reader.c trace/file/records.c */
+/* A trace file, through its reader, the simulation and the model.
+ * Instruments: trace/file/facts.c trace/source/feed.c trace/file/reader.c trace/file/records.c */
 #include "fuzz.h"
 #include "sim/driver/simulation.h"
 #include "trace/file/reader.h"
@@ -14,32 +14,29 @@ static void prepare(void)
     fuzz_seed_file("seed.trace");
 }
 
-static void replay_all(struct trace_reader *reader)
+static void replay_all(struct trace_source *source)
 {
     static const char *const none[] = {NULL};
     static const struct selection everything = {.functions = none};
     struct engine *engine = fast_engine_new(decode_cache_tables(decoder), (struct fast_options){0});
     struct simulation *simulation = simulation_new(decoder, engine, &everything, "/program", NULL);
-    g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
-    struct tracer_result result;
-    struct replay replay = {feed_new(simulation_sink(simulation), decoder),
-                            process_tree_new((char *[]){"program", NULL}), &result, warnings,
-                            &simulation->has_enough};
+    struct trace_request request = {.sink = simulation_sink(simulation),
+                                    .decoder = decoder,
+                                    .has_enough = &simulation->has_enough};
     struct error error;
-    if (!trace_reader_replay(reader, &replay, &error))
+    if (!source->run(source, &request, &error))
         fuzz_touch(error.message);
-    feed_free(replay.feed);
-    process_tree_free(replay.process_tree);
     simulation_free(simulation);
 }
 
 static void run(const char *input, size_t size)
 {
     struct error error;
-    struct trace_reader *reader = trace_reader_open(fuzz_file(input, size), &error);
-    if (reader)
-        replay_all(reader);
-    trace_reader_close(reader);
+    struct trace_source *source =
+        file_source_open(&(struct source_options){0}, fuzz_file(input, size), &error);
+    if (source)
+        replay_all(source);
+    trace_source_close(source);
 }
 
 FUZZ_TARGET(prepare, run)

@@ -112,7 +112,7 @@ static void accepts_a_changed_record_only_if_it_is_still_valid(void **state)
 {
     (void)state;
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
-    const size_t bytes = offsetof(struct code_block, data) + 2 + 3 + 4;
+    const size_t bytes = offsetof(struct code_block_record, data) + 2 + 3 + 4;
     for (int round = 0; round < 300; round++) {
         struct link link;
         open_link(&link);
@@ -123,9 +123,9 @@ static void accepts_a_changed_record_only_if_it_is_still_valid(void **state)
         ((uint8_t *)&record)[changed] ^= g_rand_int_range(random, 4, 256);
         memcpy(link.code->words, &record, bytes);
 
-        bool is_free_form = (changed >= offsetof(struct code_block, address) &&
-                             changed < offsetof(struct code_block, mapping)) ||
-                            changed >= offsetof(struct code_block, data) + 2;
+        bool is_free_form = (changed >= offsetof(struct code_block_record, address) &&
+                             changed < offsetof(struct code_block_record, mapping)) ||
+                            changed >= offsetof(struct code_block_record, data) + 2;
         assert_int_equal(close_link(&link), !is_free_form);
         assert_int_equal(link.blocks, is_free_form);
     }

@@ -2,6 +2,7 @@
 
 #include "sim/steady_state/steady.h"
 #include "trace/format/trace.h"
+#include "trace/source/source.h"
 
 #include <math.h>
 
@@ -13,10 +14,10 @@ struct walked_block {
     uint32_t number, end, target;
 };
 
-struct walker {
-    const struct kernel *kernel;
-    struct decode_cache *decoder;
-    struct trace_sink sink;
+/* A kernel's loop as a synthetic source: nothing runs, and its branches go as they are told. */
+struct loop_source {
+    struct trace_source source;
+    const struct replay *replay;
     struct walked_block *blocks; /* by offset */
     uint32_t block_count;
 };
@@ -31,44 +32,64 @@ static int32_t displacement(const uint8_t *end, unsigned size)
     return wide;
 }
 
-static struct walked_block define_block(struct walker *walker, uint32_t start)
+static struct walked_block define_block(struct loop_source *loop,
+                                        const struct trace_request *request, uint32_t start)
 {
-    const uint8_t *code = walker->kernel->code;
+    const uint8_t *code = loop->replay->kernel->code;
     uint8_t sizes[TRACE_MAX_INSTRUCTIONS];
     struct trace_block traced = {
         .address = (uintptr_t)code + start, .sizes = sizes, .bytes = code + start};
-    struct walked_block block = {.is_defined = true, .number = walker->block_count++, .end = start};
+    struct walked_block block = {.is_defined = true, .number = loop->block_count++, .end = start};
     unsigned size;
     do {
-        size = decode_cache_measure(walker->decoder, code + block.end, LONGEST_INSTRUCTION);
-        block.flow = decode_cache_get(walker->decoder, code + block.end, size)->instruction.flow;
+        size = decode_cache_measure(request->decoder, code + block.end, LONGEST_INSTRUCTION);
+        block.flow = decode_cache_get(request->decoder, code + block.end, size)->instruction.flow;
         block.end += sizes[traced.count++] = (uint8_t)size;
     } while (block.flow == FLOW_NEXT && traced.count < TRACE_MAX_INSTRUCTIONS);
     if (block.flow != FLOW_NEXT)
         block.target = block.end + displacement(code + block.end, size);
-    walker->sink.define_block(walker->sink.context, &traced);
+    request->sink.define_block(request->sink.context, &traced);
     return block;
 }
 
-static void walk(struct walker *walker, const struct replay *replay)
+static bool run_loop(struct trace_source *source, const struct trace_request *request,
+                     struct error *error G_GNUC_UNUSED)
 {
-    void *thread = walker->sink.start_thread(walker->sink.context);
+    struct loop_source *loop = (struct loop_source *)source;
+    const struct replay *replay = loop->replay;
+    void *thread = request->sink.start_thread(request->sink.context);
     size_t outcome = 0;
-    uint32_t at = walker->kernel->body;
-    for (unsigned round = 0; round < replay->warm_rounds + replay->rounds;) {
-        struct walked_block *block = &walker->blocks[at];
+    uint32_t at = loop->replay->kernel->body;
+    for (unsigned iteration = 0; iteration < replay->warm_rounds + replay->rounds;) {
+        struct walked_block *block = &loop->blocks[at];
         if (!block->is_defined)
-            *block = define_block(walker, at);
+            *block = define_block(loop, request, at);
         uint64_t word = trace_block_word(block->number);
-        walker->sink.consume(walker->sink.context, thread, &word, 1);
-        bool ends_round = block->end == walker->kernel->end;
-        bool is_taken = block->flow == FLOW_CONDITIONAL && !ends_round
+        request->sink.consume(request->sink.context, thread, &word, 1);
+        bool ends_iteration = block->end == loop->replay->kernel->end;
+        bool is_taken = block->flow == FLOW_CONDITIONAL && !ends_iteration
                             ? replay->outcomes[outcome++ % replay->outcome_count]
                             : block->flow != FLOW_NEXT;
         at = is_taken ? block->target : block->end;
-        round += ends_round;
+        iteration += ends_iteration;
     }
-    walker->sink.end_thread(walker->sink.context, thread);
+    request->sink.end_thread(request->sink.context, thread);
+    return true;
+}
+
+static void close_loop(struct trace_source *source)
+{
+    g_free(((struct loop_source *)source)->blocks);
+}
+
+static struct trace_source *loop_source_open(const struct replay *replay, const struct arch *arch)
+{
+    struct loop_source *loop = g_new(struct loop_source, 1);
+    *loop = (struct loop_source){.source = {.run = run_loop, .close = close_loop},
+                                 .replay = replay,
+                                 .blocks = g_new0(struct walked_block, replay->kernel->end)};
+    trace_source_init(&loop->source, (struct trace_setting){.arch = arch});
+    return &loop->source;
 }
 
 double replay_cycles(struct lab *lab, const struct replay *replay)
@@ -81,14 +102,12 @@ double replay_cycles(struct lab *lab, const struct replay *replay)
     uintptr_t code = (uintptr_t)kernel->code;
     struct steady_trace *trace = steady_trace_new(lab->decoder, code + kernel->counter,
                                                   code + kernel->end, replay->warm_rounds);
-    struct walker walker = {.kernel = kernel,
-                            .decoder = lab->decoder,
-                            .sink = steady_trace_sink(trace),
-                            .blocks = g_new0(struct walked_block, kernel->end)};
-    walk(&walker, replay);
-    g_free(walker.blocks);
+    struct trace_source *loop = loop_source_open(replay, lab->cpu->arch);
+    struct trace_request request = {.sink = steady_trace_sink(trace), .decoder = lab->decoder};
+    bool has_run = loop->run(loop, &request, error);
+    trace_source_close(loop);
     struct steady_state state;
-    if (!steady_trace_result(trace, &state, error))
+    if (!has_run || !steady_trace_result(trace, &state, error))
         lab_fail(lab);
     double cycles = state.cycles;
     steady_state_clear(&state);

@@ -13,7 +13,7 @@ struct replay {
     unsigned warm_rounds, rounds;
 };
 
-/* The model's cycles for a round, with the lab's CPU. */
+/* The model's cycles for an iteration, with the lab's CPU. */
 double replay_cycles(struct lab *lab, const struct replay *replay);
 
 /* The value of a parameter, from `min` to `max`, with which the model takes `cycles`. The time

@@ -1,35 +1,32 @@
-/* Something that a run finds out besides each instruction's costs, and adds to the profile. */
+/* Something that a run finds out besides each instruction's costs, and adds to the profile. It
+ * only observes: it changes neither the engine nor the source. */
 #ifndef TAKT_RUN_SESSION_ANALYSIS_H
 #define TAKT_RUN_SESSION_ANALYSIS_H
 
 #include "profile/table_writer.h"
-#include "run/session/estimate.h"
-#include "sim/driver/aggregation.h"
-#include "trace/qemu/tracer.h"
+#include "run/session/cpu_estimate.h"
 
-/* A run that is about to start. Of several CPUs, a study sees the first; that of
- * sampling is also started for the others.
- * All that it points to outlives the studies. */
+/* A run that is about to start. All that it points to outlives the analyses. */
 struct analysis_run {
     const struct estimate_options *options;
-    const struct cpu *cpu;
-    struct simulation *simulation;
-    struct tracer_options tracing;
-    struct trace_sink sink; /* a study may put itself in front */
+    const struct cpu_estimate *cpu_estimates;
+    size_t cpu_count;
+    struct simulation *simulation; /* of the first CPU, which is all that most analyses see */
+    struct joiner *values;         /* NULL unless this profile is to hold them */
 };
 
 struct analysis {
     /* Leaves `state` NULL if the options do not ask for it. Then nothing else is called. */
     bool (*start)(struct analysis_run *run, void **state, struct error *error);
 
-    /* May be NULL. Comes once the ledger is made, while the engine still exists. */
+    /* May be NULL. Comes once the aggregation is made, while the engine still exists. */
     void (*finish)(void *state, const struct aggregation *aggregation, GPtrArray *warnings);
 
     void (*write)(void *state, const struct aggregation *aggregation, struct draft *draft);
     void (*free)(void *state);
 };
 
-#define ANALYSES(X) X(calls) X(inlines) X(values) X(timeline) X(sampling) X(regions) X(hermetic)
+#define ANALYSES(X) X(calls) X(inlines) X(values) X(timeline) X(sampling) X(regions)
 
 #define ANALYSIS_DECLARE(name) extern const struct analysis analysis_##name;
 ANALYSES(ANALYSIS_DECLARE)
@@ -40,12 +37,5 @@ enum {
 };
 
 extern const struct analysis *const analyses[ANALYSIS_COUNT];
-
-/* Adds a warning for each bit of `leaks`. */
-void analysis_hermetic_warn(GPtrArray *warnings, uint32_t leaks);
-
-/* The first of `leaks` that a shared origin does not make equal, to follow "the program"; or NULL.
- */
-const char *analysis_hermetic_unshared(uint32_t leaks);
 
 #endif

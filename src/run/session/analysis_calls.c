@@ -19,7 +19,7 @@ static bool start(struct analysis_run *run, void **state, struct error *error G_
     return true;
 }
 
-/* In proportion, so that all the ticks come to exactly the ledger's cycles. */
+/* In proportion, so that all the ticks come to exactly the aggregation's cycles. */
 static uint64_t cycles_of(const struct writing *writing, uint64_t ticks)
 {
     __extension__ typedef unsigned __int128 wide;

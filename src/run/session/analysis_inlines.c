@@ -6,7 +6,7 @@
 static bool start(struct analysis_run *run, void **state, struct error *error)
 {
     (void)error;
-    *state = run->simulation; /* any pointer would do: every run has this study */
+    *state = run->simulation; /* any pointer would do: every run has this analysis */
     return true;
 }
 

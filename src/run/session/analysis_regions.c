@@ -2,7 +2,6 @@
 #include "run/session/analysis.h"
 
 #include "profile/regions.h"
-#include "run/regions/region_checks.h"
 #include "sim/sampling/sampling_engine.h"
 
 #include <inttypes.h>
@@ -17,11 +16,8 @@ struct regions_analysis {
     bool samples;
 };
 
-static bool start(struct analysis_run *run, void **state, struct error *error)
+static bool start(struct analysis_run *run, void **state, struct error *error G_GNUC_UNUSED)
 {
-    const struct code *code = &run->simulation->code;
-    if (!regions_check_places(code->selection, code->main_path, code->sysroot, error))
-        return false;
     struct regions_analysis *analysis = *state = g_new(struct regions_analysis, 1);
     const struct engine *engine = run->simulation->engine;
     *analysis = (struct regions_analysis){

@@ -1,7 +1,6 @@
 #include "run/session/caveats.h"
 
 #include "machine/llvm/disassembler.h"
-#include "trace/qemu/qemu.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -10,8 +9,6 @@ enum {
     MAX_NAMED = 5,
     /* Every program's start-up runs a few odd instructions; a warning each time would go unread. */
     RAREST_WORTH_NAMING = 1000,
-    /* The oldest that was seen to differ from 7.2 in the accesses that it reports. */
-    FIRST_NEW_QEMU = QEMU_RELEASE(9, 2),
 };
 
 /* Names the processes after the first that a signal ended, with or without a crash. */
@@ -66,16 +63,6 @@ bool caveats_of_trace(GPtrArray *warnings, const struct tracer_result *traced,
     name_deaths(warnings, process_tree, true);
     bool is_complete = warnings->len == before;
     name_deaths(warnings, process_tree, false);
-    if (qemu_release_of(traced->qemu_version) > QEMU_NEWEST_TESTED)
-        g_ptr_array_add(warnings, g_strdup_printf("takt is untested with QEMU %s; `takt doctor` "
-                                                  "checks that it counts rightly",
-                                                  traced->qemu_version));
-    if (process_tree->unplaced_faults)
-        g_ptr_array_add(warnings,
-                        g_strdup_printf("this QEMU does not tell where a fault breaks off a block, "
-                                        "so %" G_GUINT64_FORMAT " counted whole; `takt setup "
-                                        "--force` builds one that does",
-                                        process_tree->unplaced_faults));
     unsigned processes = process_tree->processes->len,
              threads = processes + process_tree->added_threads;
     if (processes > 1)
@@ -146,16 +133,17 @@ static void append_names(GString *text, GArray *mentions, const struct arch *arc
     disassembler_free(disassembler);
 }
 
+/* Of the instructions whose accesses are hidden in those ways; or with none, of the unmodelled. */
 static void warn_of(GPtrArray *warnings, const struct aggregation *aggregation,
-                    const struct cpu *cpu, bool (*is_doubtful)(const struct aggregation_doubt *),
-                    const char *doubt)
+                    const struct cpu *cpu, unsigned hidden_accesses, const char *doubt)
 {
     GArray *mentions = g_array_new(false, false, sizeof(struct mention));
     uint64_t doubtful = 0, all = aggregation->totals.metrics[METRIC_INSTRUCTIONS];
     for (unsigned i = 0; i < aggregation->doubts->len; i++) {
         const struct aggregation_doubt *entry =
             &g_array_index(aggregation->doubts, struct aggregation_doubt, i);
-        if (is_doubtful(entry)) {
+        if (hidden_accesses ? hidden_accesses >> entry->decoded->instruction.hides_address & 1
+                            : entry->is_unmodelled) {
             doubtful += entry->executions;
             mention(mentions, entry);
         }
@@ -170,51 +158,24 @@ static void warn_of(GPtrArray *warnings, const struct aggregation *aggregation,
     g_array_unref(mentions);
 }
 
-static bool is_unmodelled(const struct aggregation_doubt *doubt)
-{
-    return doubt->is_unmodelled;
-}
-
-static bool is_hidden_by_old(const struct aggregation_doubt *doubt)
-{
-    enum hiding hiding = doubt->decoded->instruction.hides_address;
-    return hiding == HIDDEN_BY_ALL || hiding == HIDDEN_BY_OLD;
-}
-
-static bool is_hidden_by_new(const struct aggregation_doubt *doubt)
-{
-    enum hiding hiding = doubt->decoded->instruction.hides_address;
-    return hiding == HIDDEN_BY_ALL || hiding == HIDDEN_BY_NEW;
-}
-
-static bool is_hidden_by_8(const struct aggregation_doubt *doubt)
-{
-    return is_hidden_by_old(doubt) || doubt->decoded->instruction.hides_address == HIDDEN_BY_8;
-}
-
 void caveats_of_mca(GPtrArray *warnings, const struct aggregation *aggregation,
                     const struct cpu *cpu)
 {
     if (cpu->caveat)
         g_ptr_array_add(warnings, g_strdup(cpu->caveat));
-    warn_of(warnings, aggregation, cpu, is_unmodelled,
-            "have no model in MCA, and are timed as no-ops");
+    warn_of(warnings, aggregation, cpu, 0, "have no model in MCA, and are timed as no-ops");
 }
 
 void caveats_of_model(GPtrArray *warnings, const struct aggregation *aggregation,
-                      const struct cpu *cpu, const char *qemu_version)
+                      const struct cpu *cpu, const struct tracer_limits *limits)
 {
     if (cpu->caveat)
         g_ptr_array_add(warnings, g_strdup(cpu->caveat));
-    warn_of(warnings, aggregation, cpu, is_unmodelled,
+    warn_of(warnings, aggregation, cpu, 0,
             "have no model, and get a default of 1 cycle, or 30 if microcoded");
-    if (!qemu_version[0]) /* the trace is another tracer's */
+    if (!limits->hidden_accesses)
         return;
-    int release = qemu_release_of(qemu_version);
-    bool is_8 = release >= QEMU_RELEASE(8, 0) && release < QEMU_RELEASE(9, 0);
-    warn_of(warnings, aggregation, cpu,
-            release >= FIRST_NEW_QEMU ? is_hidden_by_new
-            : is_8                    ? is_hidden_by_8
-                                      : is_hidden_by_old,
-            "touch memory that QEMU does not report, so the caches do not see them");
+    g_autofree char *doubt = g_strdup_printf(
+        "touch memory that %s does not report, so the caches do not see them", limits->tracer);
+    warn_of(warnings, aggregation, cpu, limits->hidden_accesses, doubt);
 }

@@ -3,7 +3,7 @@
 #define TAKT_RUN_SESSION_CAVEATS_H
 
 #include "sim/driver/aggregation.h"
-#include "trace/qemu/tracer.h"
+#include "trace/source/source.h"
 
 /* Each appends text, to be freed with g_free, to `warnings`. */
 
@@ -13,7 +13,7 @@ bool caveats_of_trace(GPtrArray *warnings, const struct tracer_result *traced,
 
 /* For instructions that the model knows too little about. */
 void caveats_of_model(GPtrArray *warnings, const struct aggregation *aggregation,
-                      const struct cpu *cpu, const char *qemu_version);
+                      const struct cpu *cpu, const struct tracer_limits *limits);
 
 void caveats_of_mca(GPtrArray *warnings, const struct aggregation *aggregation,
                     const struct cpu *cpu);

@@ -2,10 +2,19 @@
 
 #include "profile/packing.h"
 #include "run/session/caveats.h"
+#include "sim/sampling/sampling_engine.h"
+
+/* A selection uses the sampling engine too, to keep the rest warm without timing it. */
+static bool skips_timing(const struct estimate_options *options)
+{
+    return options->engine == ENGINE_FAST && !options->source.keeps_values &&
+           !options->timeline_count &&
+           (options->fast.samples || !selection_is_all(&options->selection));
+}
 
 bool cpu_estimate_start(struct cpu_estimate *cpu_estimate, const struct cpu *cpu,
                         const struct estimate_options *options, const struct selection *selection,
-                        const char *main_path, const char *sysroot, struct error *error)
+                        const struct trace_setting *setting, struct error *error)
 {
     *cpu_estimate = (struct cpu_estimate){.cpu = cpu, .decoder = decode_cache_new(cpu, error)};
     if (!cpu_estimate->decoder)
@@ -13,13 +22,17 @@ bool cpu_estimate_start(struct cpu_estimate *cpu_estimate, const struct cpu *cpu
     struct engine *engine = NULL;
     if (options->engine == ENGINE_FAST)
         engine = fast_engine_new(decode_cache_tables(cpu_estimate->decoder), options->fast);
+    cpu_estimate->is_sampled = skips_timing(options);
+    if (cpu_estimate->is_sampled)
+        engine = sampling_engine_new(engine);
     if (options->engine == ENGINE_MCA) {
         engine = mca_engine_new(cpu, error);
         if (!engine)
             return false;
     }
     cpu_estimate->simulation =
-        simulation_new(cpu_estimate->decoder, engine, selection, main_path, sysroot);
+        simulation_new(cpu_estimate->decoder, engine, selection,
+                       setting->program ? setting->program : "", setting->sysroot);
     cpu_estimate->simulation->max_instructions = options->max_instructions;
     return true;
 }
@@ -35,14 +48,14 @@ static void name_cpu_in(GPtrArray *warnings, unsigned first, const struct cpu *c
 }
 
 void cpu_estimates_finish(struct cpu_estimate *cpu_estimates, size_t count, enum engine_kind engine,
-                          const char *qemu_version, GPtrArray *warnings)
+                          const struct tracer_limits *limits, GPtrArray *warnings)
 {
     for (struct cpu_estimate *cpu_estimate = cpu_estimates; cpu_estimate < cpu_estimates + count;
          cpu_estimate++) {
         unsigned first = warnings->len;
         aggregation_init(&cpu_estimate->aggregation, cpu_estimate->simulation);
         if (engine == ENGINE_FAST)
-            caveats_of_model(warnings, &cpu_estimate->aggregation, cpu_estimate->cpu, qemu_version);
+            caveats_of_model(warnings, &cpu_estimate->aggregation, cpu_estimate->cpu, limits);
         if (engine == ENGINE_MCA)
             caveats_of_mca(warnings, &cpu_estimate->aggregation, cpu_estimate->cpu);
         if (count > 1)

@@ -1,10 +1,10 @@
-/* takt's main job: runs a program, estimates it, and saves the profile. */
+/* takt's main job: estimates the trace of a source, and saves the profile. */
 #ifndef TAKT_RUN_SESSION_ESTIMATE_H
 #define TAKT_RUN_SESSION_ESTIMATE_H
 
 #include "sim/code/code.h"
 #include "sim/engine/engine.h"
-#include "trace/format/hermetic.h"
+#include "trace/source/source.h"
 
 enum engine_kind {
     ENGINE_FAST,
@@ -23,21 +23,25 @@ struct progress_view {
 
 /* NULL, or 0, leaves each to its default. */
 struct estimate_options {
-    const char *cpu; /* one or more, as for cpu_list_split */
-    const char *guest_cpu, *qemu, *sysroot;
+    struct source_options source; /* with which the source was opened */
+
+    const char *cpu;     /* one or more, as for cpu_list_split */
     const char *changes; /* to each CPU, as for cpu_load_changed */
+    /* Further changes, on top of those. Each adds a variant of the CPUs, with its own profile. */
+    const char *const *what_ifs;
+    size_t what_if_count;
     double clock_ghz;
     enum engine_kind engine;
     struct fast_options fast;
     struct selection selection; /* its list of functions is never NULL */
-    bool keeps_values, drops_calls, keeps_exec_arguments, is_hermetic;
-    const char *saved_trace;                 /* a file to write the trace to */
-    bool forces_outputs;                     /* they may replace files of another kind */
+    uint64_t max_instructions;  /* counted ones, after which the run is ended */
+
+    bool drops_calls;
     uint64_t max_distinct, max_sequence;     /* of values */
     uint64_t timeline_start, timeline_count; /* in counted instructions */
-    uint64_t max_instructions;               /* counted ones, after which the run is ended */
-    int input, output;                       /* the program's stdin and stdout */
-    const struct run_origin *origin; /* of clocks and random bytes that several runs share */
+
+    const char *saved_trace; /* a file to write the trace to */
+    bool forces_outputs;     /* they may replace files of another kind */
     const struct progress_view *progress;
 };
 
@@ -47,13 +51,16 @@ struct estimate_result {
     const char *unshared; /* what it did that can differ despite a shared origin, or NULL */
 };
 
-/* A program that fails or crashes still gets its profile. After an error, `profile` is as it was.
- */
-bool estimate_program(const struct estimate_options *options, char *const *command,
-                      const char *profile, struct estimate_result *result, struct error *error);
+/* Both close `source`. If it is NULL, because it could not be opened, they leave `error` alone. */
 
-/* Finds the errors that can be found without running the program. `profile` may be NULL. */
-bool estimate_check(const struct estimate_options *options, char *const *command,
+/* Saves a profile, and one more for each what-if. A program that fails or crashes still gets them.
+ * A profile that is not saved is left as it was. */
+bool estimate_source(struct trace_source *source, const struct estimate_options *options,
+                     const char *const *profiles, struct estimate_result *result,
+                     struct error *error);
+
+/* Finds the errors that can be found without running the source. `profile` may be NULL. */
+bool estimate_check(struct trace_source *source, const struct estimate_options *options,
                     const char *profile, struct error *error);
 
 #endif

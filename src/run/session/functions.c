@@ -9,7 +9,7 @@ static void ignore_function(void *context, const struct function *function)
     (void)function;
 }
 
-static bool find_function(const struct program *program, struct object *const *objects,
+static bool find_function(const struct trace_setting *setting, struct object *const *objects,
                           size_t count, const char *name, struct error *error)
 {
     for (size_t i = 0; i < count; i++)
@@ -19,8 +19,8 @@ static bool find_function(const struct program *program, struct object *const *o
         error_set(error, "'%s' is a part of a function, and is never called", name);
         return error_advise(error, "name the function, which includes it");
     }
-    error_set(error, "there is no function '%s' in %s%s", name, program->path,
-              program->interpreter ? " or its libraries" : "");
+    error_set(error, "there is no function '%s' in %s%s", name, setting->program,
+              setting->is_static ? "" : " or its libraries");
     struct error fault;
     for (size_t i = 0; i < count; i++)
         if (!object_check_symbols(objects[i], &fault))
@@ -33,18 +33,18 @@ static bool find_function(const struct program *program, struct object *const *o
                                "report` lists the functions that ran");
 }
 
-char **functions_resolve(const char *const *names, const struct program *program,
-                         const char *sysroot, struct error *error)
+char **functions_resolve(const char *const *names, const struct trace_setting *setting,
+                         struct error *error)
 {
     g_auto(GStrv) resolved = g_new0(char *, g_strv_length((char **)names) + 1);
     if (!names[0])
         return g_steal_pointer(&resolved);
-    struct object *object = object_open(program->path, sysroot, error);
+    struct object *object = object_open(setting->program, setting->sysroot, error);
     bool is_sound = object != NULL;
     for (size_t count = 0; is_sound && *names; names++) {
         g_autofree char *whole = object_qualify_function(object, *names);
         const char *name = whole ? whole : *names;
-        is_sound = program->interpreter || find_function(program, &object, 1, name, error);
+        is_sound = !setting->is_static || find_function(setting, &object, 1, name, error);
         if (!g_strv_contains((const char *const *)resolved, name))
             resolved[count++] = g_strdup(name);
     }
@@ -52,7 +52,7 @@ char **functions_resolve(const char *const *names, const struct program *program
     return is_sound ? g_steal_pointer(&resolved) : NULL;
 }
 
-bool functions_check_ran(const struct simulation *simulation, const struct program *program,
+bool functions_check_ran(const struct simulation *simulation, const struct trace_setting *setting,
                          int exit_status, struct error *error)
 {
     const struct code *code = &simulation->code;
@@ -66,7 +66,7 @@ bool functions_check_ran(const struct simulation *simulation, const struct progr
     for (size_t i = 0; names[i]; i++) {
         if (simulation->entered[i])
             continue;
-        if (!find_function(program, (struct object **)objects->pdata, objects->len, names[i],
+        if (!find_function(setting, (struct object **)objects->pdata, objects->len, names[i],
                            error))
             return false;
         if (code->is_indirect[i]) {

@@ -4,11 +4,11 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
+#include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
-/* QEMU gives up partway through an instruction that it does not know, so the trace lacks the rest.
- */
+/* An emulator gives up partway through an unknown instruction, so the trace lacks the rest. */
 static size_t read_code(const struct code_block *block, uint64_t offset, uint8_t *bytes)
 {
     int file = block->object->path ? open(block->object->path, O_RDONLY | O_CLOEXEC) : -1;
@@ -29,29 +29,10 @@ static char *name_place(const struct code_block *block, uint64_t offset)
     return g_strdup_printf("%s+0x%" PRIx64, block->object->path, address);
 }
 
-static char *advise(const struct illegal_run *run, struct illegal_instruction instruction)
-{
-    struct remedy remedy = illegal_find_remedy(run, instruction);
-    switch (remedy.kind) {
-    case REMEDY_CPU:
-        return g_strdup_printf(", which the CPU that it was shown lacks; choose a --cpu that has "
-                               "it, such as %s, or rebuild without it",
-                               remedy.cpu);
-    case REMEDY_MAX:
-        return g_strdup(", which takt shows on no --cpu; rebuild without it, or give --guest-cpu "
-                        "max, which also shows what the modelled CPU lacks");
-    case REMEDY_NONE:
-        return g_strdup(", which QEMU runs on no --cpu: it is a trap, or an extension to rebuild "
-                        "without");
-    default:
-        return g_strdup("");
-    }
-}
-
-static char *explain(const struct simulation *simulation, const struct illegal_run *run,
+static char *explain(const struct simulation *simulation, const struct trace_source *source,
                      const struct code_block *block, bool is_only_thread)
 {
-    const struct arch *arch = run->program->arch;
+    const struct arch *arch = source->setting.arch;
     uint64_t offset = block->end - block->address - code_block_last(block)->size;
     uint8_t bytes[LONGEST_INSTRUCTION] = {0};
     unsigned mode = block->instructions[block->count - 1]->encoding.mode;
@@ -70,28 +51,30 @@ static char *explain(const struct simulation *simulation, const struct illegal_r
         EVEX_PREFIX = 0x62
     };
     char *sentence = NULL;
-    if (strcmp(arch->name, "x86_64") == 0 && (bytes[0] == EVEX_PREFIX || text[0] == 'k')) {
-        sentence = g_strdup_printf("the program uses AVX-512 (%s in %s), which QEMU cannot run; "
+    if (source->limits.lacks_avx512 && (bytes[0] == EVEX_PREFIX || text[0] == 'k')) {
+        sentence = g_strdup_printf("the program uses AVX-512 (%s in %s), which %s cannot run; "
                                    "rebuild it with -march=x86-64-v3",
-                                   text, place);
+                                   text, place, source->limits.tracer);
     } else if (is_only_thread && !code_block_last(block)->is_syscall) {
-        g_autofree char *advice = advise(run, (struct illegal_instruction){bytes, size, mode});
-        sentence = g_strdup_printf("the program stopped at `%s` in %s%s", text, place, advice);
+        g_autofree char *advice =
+            source->advise_on_illegal ? source->advise_on_illegal(source, &whole->encoding) : NULL;
+        sentence = g_strdup_printf("the program stopped at `%s` in %s%s", text, place,
+                                   advice ? advice : "");
     }
     disassembler_free(disassembler);
     return sentence;
 }
 
-char *illegal_explain(const struct simulation *simulation, const struct illegal_run *run,
-                      bool got_sigill)
+char *illegal_explain(const struct simulation *simulation, const struct trace_source *source)
 {
+    bool got_sigill = source->result.signal == SIGILL;
     char *sentence = NULL;
     for (unsigned i = 0; !sentence && i < simulation->threads->len; i++) {
         const struct simulated_thread *thread = simulation->threads->pdata[i];
         /* How a child ended is known only to its parent, but AVX-512 can end it in just one way. */
         if (thread->last_block &&
             (got_sigill || (thread->process && !code_block_last(thread->last_block)->is_syscall)))
-            sentence = explain(simulation, run, thread->last_block,
+            sentence = explain(simulation, source, thread->last_block,
                                got_sigill && simulation->threads->len == 1);
     }
     return sentence;

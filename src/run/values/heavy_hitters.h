@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* In values. Once `shared` is spent, no census grows beyond its first few. */
+/* In values. Once `shared` is spent, no table grows beyond its first few. */
 struct heavy_hitters_limits {
     uint64_t each, shared;
 };

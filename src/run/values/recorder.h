@@ -2,8 +2,8 @@
 #ifndef TAKT_RUN_VALUES_RECORDER_H
 #define TAKT_RUN_VALUES_RECORDER_H
 
-#include "run/values/joiner.h"
 #include "sim/driver/aggregation.h"
+#include "trace/values/joiner.h"
 
 struct recorder;
 

@@ -104,16 +104,6 @@ bool setting_read(struct trace_setting *setting, const GPtrArray *properties, st
     return setting->arch != NULL;
 }
 
-void setting_clear(struct trace_setting *setting)
-{
-    g_strfreev(setting->command);
-    g_strfreev(setting->guest_features);
-    g_strfreev(setting->hermetic_variables);
-    g_free(setting->program);
-    g_free(setting->sysroot);
-    g_free(setting->guest_cpu);
-}
-
 /* Leaves `number` alone if the key is missing. */
 static bool read_number(const GPtrArray *properties, const char *key, unsigned max,
                         unsigned *number, struct error *error)

@@ -2,15 +2,7 @@
 #ifndef TAKT_TRACE_FILE_FACTS_H
 #define TAKT_TRACE_FILE_FACTS_H
 
-#include "trace/qemu/tracer.h"
-
-/* Known before the run. Lists end in NULL; any but `arch` may be NULL. */
-struct trace_setting {
-    const struct arch *arch;
-    char **command, **guest_features;
-    char **hermetic_variables; /* NAME or NAME=VALUE, if the run is hermetic. Names are saved */
-    char *program, *sysroot, *guest_cpu;
-};
+#include "trace/source/source.h"
 
 typedef void property_writer(void *context, const char *key, const char *value);
 
@@ -23,9 +15,6 @@ bool setting_read(struct trace_setting *setting, const GPtrArray *properties, st
 bool ending_read(struct tracer_result *result, struct process_tree *process_tree,
                  const GPtrArray *properties, struct error *error);
 void warnings_read(GPtrArray *warnings, const GPtrArray *properties);
-
-/* For one that was read. */
-void setting_clear(struct trace_setting *setting);
 
 /* Fails with a list of those that there are. */
 const struct arch *setting_find_arch(const char *name, struct error *error);

@@ -1,6 +1,8 @@
 #include "trace/file/reader.h"
 
+#include "base/paths.h"
 #include "trace/file/records.h"
+#include "trace/qemu/qemu_warnings.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -11,13 +13,13 @@ enum {
 };
 
 struct trace_reader {
+    struct trace_source source;
     char *name;
     FILE *file;
     struct record record; /* the next to be played */
     uint64_t record_offset, offset;
     GPtrArray *properties;
     size_t property_bytes;
-    struct trace_setting setting;
 };
 
 static bool refuse_record(const struct trace_reader *reader, struct error *error)
@@ -104,7 +106,55 @@ static bool read_start(struct trace_reader *reader, struct error *error)
            error_set(error, "%s is not a valid trace: there is no version 0", reader->name);
 }
 
-struct trace_reader *trace_reader_open(const char *path, struct error *error)
+static bool read_end(struct trace_reader *reader, struct error *error)
+{
+    struct trace_source *source = &reader->source;
+    if (reader->record.size || getc(reader->file) != EOF)
+        return error_set(error, "more follows the end record");
+    warnings_read(source->warnings, reader->properties);
+    if (!ending_read(&source->result, source->process_tree, reader->properties, error))
+        return false;
+    qemu_review_release(source);
+    return true;
+}
+
+static bool run(struct trace_source *source, const struct trace_request *request,
+                struct error *error)
+{
+    struct trace_reader *reader = (struct trace_reader *)source;
+    struct player *player = player_new(source, request);
+    bool is_sound = true;
+    while (is_sound && reader->record.kind != RECORD_END && !*request->has_enough)
+        is_sound = (player_play(player, &reader->record, error) || refuse_record(reader, error)) &&
+                   advance(reader, error);
+    player_free(player);
+    source->result.had_enough = *request->has_enough;
+    return is_sound &&
+           (*request->has_enough || read_end(reader, error) || refuse_record(reader, error));
+}
+
+static void close_source(struct trace_source *source)
+{
+    struct trace_reader *reader = (struct trace_reader *)source;
+    if (reader->file != stdin)
+        fclose(reader->file);
+    g_ptr_array_unref(reader->properties);
+    g_free(reader->record.data);
+    g_free(reader->name);
+}
+
+static bool check_output(const struct trace_source *source, const struct output_file *output,
+                         struct error *error)
+{
+    const struct trace_reader *reader = (const struct trace_reader *)source;
+    if (!path_is_same_file(output->path, reader->file == stdin ? "/dev/stdin" : reader->name))
+        return true;
+    error_set(error, "the profile would replace the trace %s", output->path);
+    return error_advise(error, "choose another file with -o");
+}
+
+struct trace_source *file_source_open(const struct source_options *options, const char *path,
+                                      struct error *error)
 {
     bool is_stdin = g_str_equal(path, "-");
     FILE *file = is_stdin ? stdin : fopen(path, "re");
@@ -113,55 +163,25 @@ struct trace_reader *trace_reader_open(const char *path, struct error *error)
         return NULL;
     }
     struct trace_reader *reader = g_new0(struct trace_reader, 1);
+    reader->source =
+        (struct trace_source){.run = run, .close = close_source, .check_output = check_output};
     reader->name = g_strdup(is_stdin ? "stdin" : path);
     reader->file = file;
     reader->record.data = g_malloc(TRACE_FILE_LARGEST_RECORD + 1);
     reader->properties = g_ptr_array_new_with_free_func(g_free);
-    if (read_start(reader, error) && advance(reader, error) &&
-        (setting_read(&reader->setting, reader->properties, error) || refuse_record(reader, error)))
-        return reader;
-    trace_reader_close(reader);
+    struct trace_setting setting = {0};
+    bool is_open =
+        read_start(reader, error) && advance(reader, error) &&
+        (setting_read(&setting, reader->properties, error) || refuse_record(reader, error));
+    if (options->sysroot) {
+        g_free(setting.sysroot);
+        setting.sysroot = g_strdup(options->sysroot);
+    }
+    if (setting.sysroot && !setting.sysroot[0])
+        g_clear_pointer(&setting.sysroot, g_free);
+    trace_source_init(&reader->source, setting);
+    if (is_open)
+        return &reader->source;
+    trace_source_close(&reader->source);
     return NULL;
-}
-
-void trace_reader_close(struct trace_reader *reader)
-{
-    if (!reader)
-        return;
-    if (reader->file != stdin)
-        fclose(reader->file);
-    setting_clear(&reader->setting);
-    g_ptr_array_unref(reader->properties);
-    g_free(reader->record.data);
-    g_free(reader->name);
-    g_free(reader);
-}
-
-const struct trace_setting *trace_reader_setting(const struct trace_reader *reader)
-{
-    return &reader->setting;
-}
-
-static bool read_end(struct trace_reader *reader, const struct replay *replay, struct error *error)
-{
-    if (reader->record.size || getc(reader->file) != EOF)
-        return error_set(error, "more follows the end record");
-    warnings_read(replay->warnings, reader->properties);
-    return ending_read(replay->result, replay->process_tree, reader->properties, error);
-}
-
-bool trace_reader_replay(struct trace_reader *reader, const struct replay *replay,
-                         struct error *error)
-{
-    struct player *player = player_new(replay);
-    bool is_sound = true;
-    while (is_sound && reader->record.kind != RECORD_END && !*replay->has_enough)
-        is_sound = (player_play(player, &reader->record, error) || refuse_record(reader, error)) &&
-                   advance(reader, error);
-    player_free(player);
-    if (is_sound && *replay->has_enough)
-        *replay->result = (struct tracer_result){.had_enough = true};
-    else if (is_sound)
-        is_sound = read_end(reader, replay, error) || refuse_record(reader, error);
-    return is_sound;
 }

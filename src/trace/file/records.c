@@ -6,16 +6,18 @@
 #include <inttypes.h>
 
 struct player {
-    struct replay replay;
+    struct trace_source *source;
+    struct feed *feed;
     GPtrArray *objects; /* paths, by number; the first is NULL */
     GPtrArray *threads; /* of struct feed_thread, by number; NULL for the first, and once ended */
     GArray *blocks;     /* of uint64_t: the word for each */
     unsigned running;
 };
 
-struct player *player_new(const struct replay *replay)
+struct player *player_new(struct trace_source *source, const struct trace_request *request)
 {
-    struct player player = {.replay = *replay,
+    struct player player = {.source = source,
+                            .feed = feed_new(request->sink, request->decoder),
                             .objects = g_ptr_array_new_with_free_func(g_free),
                             .threads = g_ptr_array_new(),
                             .blocks = g_array_new(false, false, sizeof(uint64_t))};
@@ -29,6 +31,7 @@ void player_free(struct player *player)
     for (unsigned i = 0; i < player->threads->len; i++)
         if (player->threads->pdata[i])
             feed_end_thread(player->threads->pdata[i]);
+    feed_free(player->feed);
     g_ptr_array_unref(player->objects);
     g_ptr_array_unref(player->threads);
     g_array_unref(player->blocks);
@@ -59,7 +62,7 @@ static bool play_object(struct player *player, void *data, size_t rest, struct e
         return error_set(error, "it has more than %d objects, which is takt's limit",
                          TRACE_FILE_MAX_OBJECTS);
     if (*checksum && *checksum != object_checksum(path))
-        g_ptr_array_add(player->replay.warnings,
+        g_ptr_array_add(player->source->warnings,
                         g_strdup_printf("%s is missing or has changed since the trace was saved, "
                                         "so its functions and lines cannot be trusted",
                                         path));
@@ -71,7 +74,7 @@ static bool play_thread(struct player *player, void *data, size_t rest, struct e
 {
     (void)rest;
     const struct thread_record *record = data;
-    struct process_tree *process_tree = player->replay.process_tree;
+    struct process_tree *process_tree = player->source->process_tree;
     struct feed_thread *parent = NULL;
     if (!check_object(player, record->executable, error) ||
         (record->forked_from && !(parent = find_thread(player, record->forked_from, error))))
@@ -89,7 +92,7 @@ static bool play_thread(struct player *player, void *data, size_t rest, struct e
         process_tree->added_threads += !is_first;
     struct trace_origin origin = {record->process, player->objects->pdata[record->executable],
                                   parent};
-    g_ptr_array_add(player->threads, feed_start_thread(player->replay.feed, origin));
+    g_ptr_array_add(player->threads, feed_start_thread(player->feed, origin));
     player->running++;
     return true;
 }
@@ -132,7 +135,7 @@ static bool play_block(struct player *player, void *data, size_t rest, struct er
                                 record->count,
                                 sizes,
                                 sizes + record->count};
-    uint64_t word = trace_block_word(feed_define_block(player->replay.feed, &block));
+    uint64_t word = trace_block_word(feed_define_block(player->feed, &block));
     g_array_append_val(player->blocks, word);
     return true;
 }
@@ -184,7 +187,7 @@ static bool play_thread_end(struct player *player, void *data, size_t rest, stru
 static bool play_process(struct player *player, void *data, size_t rest, struct error *error)
 {
     const struct process_record *record = data;
-    struct process_tree *process_tree = player->replay.process_tree;
+    struct process_tree *process_tree = player->source->process_tree;
     if (record->process >= process_tree->processes->len)
         return error_set(error, "process %u has not started", record->process);
     if (record->parent && record->parent >= record->process)

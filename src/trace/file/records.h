@@ -2,7 +2,8 @@
 #ifndef TAKT_TRACE_FILE_RECORDS_H
 #define TAKT_TRACE_FILE_RECORDS_H
 
-#include "trace/file/reader.h"
+#include "trace/file/facts.h"
+#include "trace/source/feed.h"
 
 struct record {
     uint32_t kind;
@@ -12,7 +13,7 @@ struct record {
 
 struct player;
 
-struct player *player_new(const struct replay *replay);
+struct player *player_new(struct trace_source *source, const struct trace_request *request);
 
 /* Ends the threads that still run. */
 void player_free(struct player *player);

@@ -183,14 +183,12 @@ struct trace_writer *trace_writer_new(struct output_file output,
     return writer;
 }
 
-void trace_writer_warn(struct trace_writer *writer, const char *warning)
+bool trace_writer_finish(struct trace_writer *writer, const struct trace_source *source,
+                         struct error *error)
 {
-    put_property(writer, "warning", warning);
-}
-
-bool trace_writer_finish(struct trace_writer *writer, const struct tracer_result *result,
-                         const struct process_tree *process_tree, struct error *error)
-{
+    const struct process_tree *process_tree = source->process_tree;
+    for (unsigned i = 0; i < source->warnings->len; i++)
+        put_property(writer, "warning", source->warnings->pdata[i]);
     for (unsigned i = 0; i < process_tree->processes->len; i++) {
         const struct tree_process *member =
             &g_array_index(process_tree->processes, struct tree_process, i);
@@ -198,7 +196,7 @@ bool trace_writer_finish(struct trace_writer *writer, const struct tracer_result
         put_record(writer, RECORD_PROCESS, &record, sizeof record, member->command,
                    strnlen(member->command, TRACE_FILE_LARGEST_RECORD - sizeof record));
     }
-    ending_write(result, process_tree, put_property, writer);
+    ending_write(&source->result, process_tree, put_property, writer);
     put_record(writer, RECORD_END, NULL, 0, NULL, 0);
     int failure = atomic_file_close(&writer->file, NULL, 0);
     if (writer->failure || failure)

@@ -14,12 +14,9 @@ struct trace_writer *trace_writer_new(struct output_file output,
                                       const struct trace_setting *setting, struct trace_sink *sink,
                                       struct error *error);
 
-/* For a doubt about the run that a replay could not find again. */
-void trace_writer_warn(struct trace_writer *writer, const char *warning);
-
 /* Ends the file, and only now replaces one that was there. Reports any write that has failed. */
-bool trace_writer_finish(struct trace_writer *writer, const struct tracer_result *result,
-                         const struct process_tree *process_tree, struct error *error);
+bool trace_writer_finish(struct trace_writer *writer, const struct trace_source *source,
+                         struct error *error);
 void trace_writer_free(struct trace_writer *writer);
 
 #endif

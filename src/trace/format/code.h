@@ -25,13 +25,13 @@ struct code_header {
     uint32_t bytes; /* of the record, with this header and without padding */
 };
 
-struct code_mapping {
+struct code_mapping_record {
     struct code_header header;
     uint64_t inode;
     char path[CODE_PATH_BYTES]; /* as /proc/self/maps spells it, up to and with its NUL */
 };
 
-struct code_block {
+struct code_block_record {
     struct code_header header;
     uint64_t address;
     uint64_t file_offset;
@@ -43,9 +43,9 @@ struct code_block {
 
 union code_record {
     struct code_header header;
-    struct code_mapping mapping;
-    struct code_block block;
-    uint64_t words[sizeof(struct code_block) / sizeof(uint64_t)];
+    struct code_mapping_record mapping;
+    struct code_block_record block;
+    uint64_t words[sizeof(struct code_block_record) / sizeof(uint64_t)];
 };
 
 static inline uint64_t code_record_words(struct code_header header)

@@ -96,7 +96,7 @@ static uint64_t bits_of(const uint8_t *bytes, unsigned size)
     return bits;
 }
 
-void bulk_watch_block(struct qemu_plugin_tb *translated, const struct code_block *block,
+void bulk_watch_block(struct qemu_plugin_tb *translated, const struct code_block_record *block,
                       uintptr_t guest_base)
 {
     if (!arch || !integers_prepare(arch->stub))

@@ -25,7 +25,7 @@ extern const struct bulk_arch bulk_s390x;
 /* `target` is QEMU's name for the architecture. */
 void bulk_prepare(const char *target);
 
-void bulk_watch_block(struct qemu_plugin_tb *translated, const struct code_block *block,
+void bulk_watch_block(struct qemu_plugin_tb *translated, const struct code_block_record *block,
                       uintptr_t guest_base);
 
 /* For `trace`, which gives loads before stores. */

@@ -97,7 +97,7 @@ static void correct_read(size_t size)
     }
 }
 
-void hermetic_watch_block(struct qemu_plugin_tb *translated, const struct code_block *block)
+void hermetic_watch_block(struct qemu_plugin_tb *translated, const struct code_block_record *block)
 {
     if (!knows_calls) {
         hermetic_leak(LEAK_ARCHITECTURE);

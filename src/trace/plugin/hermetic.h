@@ -14,7 +14,7 @@
 /* Before QEMU opens the program. `target` is QEMU's name for the architecture. */
 bool hermetic_prepare(const char *target, int argc, char **argv);
 
-void hermetic_watch_block(struct qemu_plugin_tb *translated, const struct code_block *block);
+void hermetic_watch_block(struct qemu_plugin_tb *translated, const struct code_block_record *block);
 void hermetic_enter_syscall(int64_t number, const uint64_t arguments[6], uintptr_t guest_base);
 void hermetic_leave_syscall(int64_t result);
 

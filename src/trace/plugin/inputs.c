@@ -81,7 +81,7 @@ static enum hermetic_leak pattern_leak(const uint8_t *bytes, size_t size)
     return LEAK_KINDS;
 }
 
-void inputs_watch_block(const struct code_block *block)
+void inputs_watch_block(const struct code_block_record *block)
 {
     /* glibc's loader times itself at every start, and decides nothing by that. */
     if (mappings_is_loader(block->mapping))

@@ -15,7 +15,7 @@ void inputs_prepare(const char *target);
 /* Before the guest's first instruction. `random_slot` is where it has AT_RANDOM's pointer, or 0. */
 void inputs_start(uint64_t random_slot);
 
-void inputs_watch_block(const struct code_block *block);
+void inputs_watch_block(const struct code_block_record *block);
 
 /* An access to this address is to be reported by the call below. */
 extern uint64_t inputs_random_slot;

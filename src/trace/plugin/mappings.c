@@ -31,7 +31,7 @@ static uint32_t send_mapping(const char *path, uint64_t inode)
     if (path[0] != '/' || length >= CODE_PATH_BYTES)
         return CODE_NO_MAPPING;
     record.header.kind = CODE_MAPPING;
-    record.header.bytes = offsetof(struct code_mapping, path) + length + 1;
+    record.header.bytes = offsetof(struct code_mapping_record, path) + length + 1;
     record.mapping.inode = inode;
     memcpy(record.mapping.path, path, length);
     record.mapping.path[length] = '\0';
@@ -96,7 +96,7 @@ static const struct range *find_range(uint64_t address, uintptr_t host_address)
     return read_range(address, host_address, &ranges[range_count]) ? &ranges[range_count++] : NULL;
 }
 
-void mappings_locate(struct code_block *block, uintptr_t host_address)
+void mappings_locate(struct code_block_record *block, uintptr_t host_address)
 {
     pthread_mutex_lock(&lock);
     const struct range *range = find_range(block->address, host_address);

@@ -7,7 +7,7 @@
 
 /* Fills in the mapping and file offset of the block's address, which QEMU has at `host_address`.
  * A mapping that is new is first sent to the host. Only while translating. */
-void mappings_locate(struct code_block *block, uintptr_t host_address);
+void mappings_locate(struct code_block_record *block, uintptr_t host_address);
 
 /* The program has changed what lies at these guest addresses. */
 void mappings_invalidate(uint64_t address, uint64_t length);

@@ -87,7 +87,8 @@ static void *as_hook_data(uint64_t word)
 
 /* An instruction that could not be fetched has no bytes, and one that is too long faults. Either
  * ends its block. */
-static void copy_instructions(const struct qemu_plugin_tb *translated, struct code_block *block)
+static void copy_instructions(const struct qemu_plugin_tb *translated,
+                              struct code_block_record *block)
 {
     size_t offered = qemu_plugin_tb_n_insns(translated);
     block->count = 0;
@@ -104,7 +105,7 @@ static void copy_instructions(const struct qemu_plugin_tb *translated, struct co
         end += block->data[i];
     }
     block->header.kind = CODE_BLOCK;
-    block->header.bytes = offsetof(struct code_block, data) + (end - block->data);
+    block->header.bytes = offsetof(struct code_block_record, data) + (end - block->data);
 }
 
 static void hook_accesses(struct qemu_plugin_tb *translated, unsigned count, qemu_access_hook *hook)
@@ -134,7 +135,7 @@ static void on_translation(struct qemu_plugin_tb *translated)
     if (!host.control)
         return;
 
-    struct code_block *block = &record.block;
+    struct code_block_record *block = &record.block;
     copy_instructions(translated, block);
     if (block->count == 0)
         return;

@@ -97,7 +97,7 @@ uint64_t process_announce_block(union code_record *record, uintptr_t host_addres
         guest_base = host_address - record->block.address;
         start();
     }
-    struct code_block *block = &record->block;
+    struct code_block_record *block = &record->block;
     mappings_locate(block, host_address);
     host_send_code(record);
     /* The host should open a new file before the program can delete it. */

@@ -54,7 +54,8 @@ static unsigned number_place(struct result_place place)
     return place_count++;
 }
 
-uint64_t results_prepare(const struct code_block *block, uint64_t number, uintptr_t host_address)
+uint64_t results_prepare(const struct code_block_record *block, uint64_t number,
+                         uintptr_t host_address)
 {
     const uint64_t odd = 0x9e3779b97f4a7c15;
     guest_base = host_address - block->address;

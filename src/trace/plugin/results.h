@@ -8,7 +8,8 @@
 
 /* Only while translating. QEMU has the block at `host_address`. The first gives what to pass to
  * results_enter_block. */
-uint64_t results_prepare(const struct code_block *block, uint64_t number, uintptr_t host_address);
+uint64_t results_prepare(const struct code_block_record *block, uint64_t number,
+                         uintptr_t host_address);
 bool results_are_stored(uint64_t prepared);
 
 /* Sends the last instruction's result, if that is in registers, and then the block word. */

@@ -15,7 +15,7 @@ static void on_switch(unsigned cpu, void *data)
     stream_put(trace_ticket_word(atomic_fetch_add(&host.control->tickets, 1)));
 }
 
-bool switches_watch_block(struct qemu_plugin_tb *translated, const struct code_block *block)
+bool switches_watch_block(struct qemu_plugin_tb *translated, const struct code_block_record *block)
 {
     const uint8_t *bytes = block->data + block->count;
     for (unsigned i = 0; i < block->count; bytes += block->data[i++]) {

@@ -9,6 +9,6 @@
 
 /* Hooks a block that may switch stacks, and returns whether it may. Comes before its other hooks.
  */
-bool switches_watch_block(struct qemu_plugin_tb *translated, const struct code_block *block);
+bool switches_watch_block(struct qemu_plugin_tb *translated, const struct code_block_record *block);
 
 #endif

@@ -55,7 +55,7 @@ static bool is_anonymous(const char *path)
             g_str_has_prefix(path, "/anon_hugepage ") || g_str_has_prefix(path, "/dev/zero "));
 }
 
-static char *path_of(struct code_reader *reader, const struct code_mapping *mapping)
+static char *path_of(struct code_reader *reader, const struct code_mapping_record *mapping)
 {
     if (is_anonymous(mapping->path))
         return NULL;
@@ -72,9 +72,9 @@ static char *path_of(struct code_reader *reader, const struct code_mapping *mapp
     return kept;
 }
 
-static bool accept_mapping(struct code_reader *reader, const struct code_mapping *mapping)
+static bool accept_mapping(struct code_reader *reader, const struct code_mapping_record *mapping)
 {
-    size_t fixed = offsetof(struct code_mapping, path);
+    size_t fixed = offsetof(struct code_mapping_record, path);
     size_t bytes = mapping->header.bytes;
     if (bytes <= fixed || bytes > sizeof *mapping || mapping->path[bytes - fixed - 1] != '\0')
         return false;
@@ -82,9 +82,9 @@ static bool accept_mapping(struct code_reader *reader, const struct code_mapping
     return true;
 }
 
-static bool has_consistent_sizes(const struct code_block *block)
+static bool has_consistent_sizes(const struct code_block_record *block)
 {
-    size_t bytes = offsetof(struct code_block, data) + block->count;
+    size_t bytes = offsetof(struct code_block_record, data) + block->count;
     if (block->count == 0 || block->count > TRACE_MAX_INSTRUCTIONS)
         return false;
     for (unsigned i = 0; i < block->count; i++) {
@@ -95,7 +95,7 @@ static bool has_consistent_sizes(const struct code_block *block)
     return bytes == block->header.bytes;
 }
 
-static bool accept_block(struct code_reader *reader, const struct code_block *block)
+static bool accept_block(struct code_reader *reader, const struct code_block_record *block)
 {
     bool is_mapped = block->mapping != CODE_NO_MAPPING;
     if (!has_consistent_sizes(block) || (is_mapped && block->mapping >= reader->paths->len))

@@ -16,11 +16,11 @@ struct thread {
     bool has_ended;
 };
 
-struct image *image_new(struct control_settings settings, const struct trace_sink *sink,
-                        struct block_numbers *numbers, const struct image *parent,
-                        struct error *error)
+struct process_image *image_new(struct control_settings settings, const struct trace_sink *sink,
+                                struct block_numbers *numbers, const struct process_image *parent,
+                                struct error *error)
 {
-    struct image *image = g_new0(struct image, 1);
+    struct process_image *image = g_new0(struct process_image, 1);
     image->sink = sink;
     image->numbers = numbers;
     image->threads = g_array_new(false, false, sizeof(struct thread));
@@ -36,7 +36,7 @@ struct image *image_new(struct control_settings settings, const struct trace_sin
     return image;
 }
 
-void image_free(struct image *image)
+void image_free(struct process_image *image)
 {
     code_reader_free(image->code);
     segment_free(image->code_ring);
@@ -47,7 +47,7 @@ void image_free(struct image *image)
     g_free(image);
 }
 
-static void *start_thread(const struct image *image, void *forked_from)
+static void *start_thread(const struct process_image *image, void *forked_from)
 {
     const struct trace_sink *sink = image->sink;
     void *handle = sink->start_thread(sink->context);
@@ -57,7 +57,7 @@ static void *start_thread(const struct image *image, void *forked_from)
     return handle;
 }
 
-bool image_add_thread(struct image *image, int *segment, struct error *error)
+bool image_add_thread(struct process_image *image, int *segment, struct error *error)
 {
     struct thread thread = {.reader.ring = segment_new(RING_BYTES, segment, error)};
     if (!thread.reader.ring)
@@ -71,7 +71,7 @@ bool image_add_thread(struct image *image, int *segment, struct error *error)
     return true;
 }
 
-void image_fork_thread(struct image *child, struct image *parent, int ring_segment)
+void image_fork_thread(struct process_image *child, struct process_image *parent, int ring_segment)
 {
     for (unsigned i = 0; i < parent->threads->len; i++) {
         const struct thread *thread = &g_array_index(parent->threads, struct thread, i);
@@ -82,7 +82,7 @@ void image_fork_thread(struct image *child, struct image *parent, int ring_segme
     }
 }
 
-bool image_has_ended(const struct image *image)
+bool image_has_ended(const struct process_image *image)
 {
     if (atomic_load(&image->control->plugin_loaded))
         return !segment_is_shared(image->control_segment);
@@ -90,7 +90,7 @@ bool image_has_ended(const struct image *image)
            !segment_is_shared(image->control_segment);
 }
 
-static void answer_question(const struct image *image)
+static void answer_question(const struct process_image *image)
 {
     struct control *control = image->control;
     if (!image->locator.locate || atomic_load(&control->question) != REQUEST_ASKED)
@@ -102,7 +102,8 @@ static void answer_question(const struct image *image)
     futex_wake(&control->question);
 }
 
-static void deliver(const struct image *image, void *handle, const uint64_t *words, size_t count)
+static void deliver(const struct process_image *image, void *handle, const uint64_t *words,
+                    size_t count)
 {
     const struct trace_sink *sink = image->sink;
     if (!code_reader_renumbers(image->code)) {
@@ -118,7 +119,7 @@ static void deliver(const struct image *image, void *handle, const uint64_t *wor
 }
 
 /* Returns how many words come before the first ticket. */
-static size_t deliver_with_notes(const struct image *image, struct thread *thread,
+static size_t deliver_with_notes(const struct process_image *image, struct thread *thread,
                                  const uint64_t *words, size_t count)
 {
     const struct trace_sink *sink = image->sink;
@@ -141,7 +142,7 @@ static size_t deliver_with_notes(const struct image *image, struct thread *threa
 }
 
 /* Returns whether it has stopped at a ticket. */
-static bool drain_thread(struct image *image, struct thread *thread)
+static bool drain_thread(struct process_image *image, struct thread *thread)
 {
     struct ring_reader *reader = &thread->reader;
     while (thread->available > 0) {
@@ -169,7 +170,7 @@ static int compare_tickets(const void *first, const void *second, void *unused G
 
 /* A thread passes a ticket only after all that the others wrote before it was taken. That is in
  * hand for the first `issued`; later ones wait for the next call. */
-static void drain_in_order(struct image *image, uint64_t issued)
+static void drain_in_order(struct process_image *image, uint64_t issued)
 {
     g_autoptr(GSequence) held = g_sequence_new(NULL);
     for (unsigned i = 0; i < image->threads->len; i++) {
@@ -192,7 +193,7 @@ static void drain_in_order(struct image *image, uint64_t issued)
     }
 }
 
-void image_drain(struct image *image, bool has_ended)
+void image_drain(struct process_image *image, bool has_ended)
 {
     answer_question(image);
     uint64_t issued = atomic_load(&image->control->tickets);

@@ -9,7 +9,7 @@
 
 #include <glib.h>
 
-struct image {
+struct process_image {
     const struct trace_sink *sink;
     struct block_numbers *numbers;
     struct result_locator locator;
@@ -28,21 +28,21 @@ struct image {
 };
 
 /* `parent` is the image that it is forked from, or NULL. */
-struct image *image_new(struct control_settings settings, const struct trace_sink *sink,
-                        struct block_numbers *numbers, const struct image *parent,
-                        struct error *error);
-void image_free(struct image *image);
+struct process_image *image_new(struct control_settings settings, const struct trace_sink *sink,
+                                struct block_numbers *numbers, const struct process_image *parent,
+                                struct error *error);
+void image_free(struct process_image *image);
 
 /* Gives the segment of a new thread's ring. */
-bool image_add_thread(struct image *image, int *segment, struct error *error);
+bool image_add_thread(struct process_image *image, int *segment, struct error *error);
 
 /* Starts the child's thread as a copy of the parent's that writes to `ring_segment`. */
-void image_fork_thread(struct image *child, struct image *parent, int ring_segment);
+void image_fork_thread(struct process_image *child, struct process_image *parent, int ring_segment);
 
 /* Whether its process has let go of it, by exit or exec, or will never take it. */
-bool image_has_ended(const struct image *image);
+bool image_has_ended(const struct process_image *image);
 
 /* Delivers what is published; or if it has ended, all the rest, and the end of each thread. */
-void image_drain(struct image *image, bool has_ended);
+void image_drain(struct process_image *image, bool has_ended);
 
 #endif

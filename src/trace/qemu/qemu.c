@@ -231,7 +231,7 @@ uint64_t qemu_stack_bytes(const struct tracer_options *options)
     struct rlimit limit;
     getrlimit(RLIMIT_STACK, &limit);
     return stack_bytes_for(limit.rlim_cur, options->program->arch->word_bytes,
-                           options->hermetic_leaks != NULL);
+                           options->is_hermetic);
 }
 
 char **qemu_arguments(const struct qemu *qemu, const struct tracer_options *options,
@@ -240,7 +240,7 @@ char **qemu_arguments(const struct qemu *qemu, const struct tracer_options *opti
     g_autoptr(GString) plugin = qemu_plugin_option(qemu);
     g_string_append_printf(plugin, "," CONTROL_ARGUMENT "%d", control_segment);
     struct hermetic_names names = {0};
-    if (options->hermetic_leaks) {
+    if (options->is_hermetic) {
         char directory[PATH_MAX];
         names = hermetic_names_of(options->program, options->arguments[0], !options->follows_exec);
         if (hermetic_hides_paths())
@@ -263,7 +263,7 @@ char **qemu_arguments(const struct qemu *qemu, const struct tracer_options *opti
     g_autofree char *stack = g_strdup_printf("%" G_GUINT64_FORMAT, qemu_stack_bytes(options));
     g_strv_builder_add_many(words, qemu->path, STACK_OPTION, stack, "-plugin", plugin->str, NULL);
     /* With any seed, QEMU takes its random bytes from the plugin. */
-    if (options->hermetic_leaks || options->origin)
+    if (options->is_hermetic || options->origin)
         g_strv_builder_add_many(words, "-seed", "1", NULL);
     g_strv_builder_add_many(words, "-L", sysroot[0] ? sysroot : "/", NULL);
     /* Within a block, QEMU keeps registers in the host's, and drops results that nothing reads. */
@@ -275,12 +275,12 @@ char **qemu_arguments(const struct qemu *qemu, const struct tracer_options *opti
     g_strv_builder_add_many(words, "-U", ARENAS, "-U", GUEST_VARIABLES, NULL);
     char *const *environment = options->environment ? options->environment : environ;
     /* A shell script that wraps QEMU would add it. */
-    if (options->hermetic_leaks && !g_environ_getenv((char **)environment, "PWD"))
+    if (options->is_hermetic && !g_environ_getenv((char **)environment, "PWD"))
         g_strv_builder_add_many(words, "-U", "PWD", NULL);
     for (char *const *variable = environment; *variable; variable++)
         if (is_hidden_from_qemu(*variable) && fits_option(*variable) && !is_for_loader(*variable))
             g_strv_builder_add_many(words, "-E", *variable, NULL);
-    if (options->hermetic_leaks && !options->follows_exec) {
+    if (options->is_hermetic && !options->follows_exec) {
         g_autofree char *padding = hermetic_padding(&names, options->arguments + 1, environment);
         g_strv_builder_add_many(words, "-E", padding, NULL);
     }

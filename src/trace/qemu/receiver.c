@@ -13,23 +13,23 @@ struct receiver {
     void *pulse;
     uint32_t rings_seen;
     struct block_numbers *numbers;
-    struct image *first; /* outlives its end, as it tells whether QEMU started */
-    GPtrArray *images;   /* those that have not ended, oldest first */
+    struct process_image *first; /* outlives its end, as it tells whether QEMU started */
+    GPtrArray *images;           /* those that have not ended, oldest first */
     struct process_tree *process_tree;
     uint32_t leaks;
     struct shortfalls shortfalls;
     bool damaged;
 };
 
-static struct image *add_image(struct receiver *receiver, const struct image *parent,
-                               struct error *error)
+static struct process_image *add_image(struct receiver *receiver,
+                                       const struct process_image *parent, struct error *error)
 {
     if (receiver->images->len >= RECEIVER_MAX_LIVE_PROCESSES) {
         error_set(error, "the program runs more than %d processes at once, which is takt's limit",
                   RECEIVER_MAX_LIVE_PROCESSES);
         return NULL;
     }
-    struct image *image =
+    struct process_image *image =
         image_new(receiver->settings, receiver->sink, receiver->numbers, parent, error);
     if (!image)
         return NULL;
@@ -95,12 +95,12 @@ struct doorbell *receiver_doorbell(const struct receiver *receiver)
     return receiver->doorbell;
 }
 
-static bool grant_ring(struct receiver *receiver, struct image *image, int *segment,
+static bool grant_ring(struct receiver *receiver, struct process_image *image, int *segment,
                        struct error *error)
 {
     unsigned live = 0;
     for (unsigned i = 0; i < receiver->images->len; i++)
-        live += ((const struct image *)receiver->images->pdata[i])->threads->len;
+        live += ((const struct process_image *)receiver->images->pdata[i])->threads->len;
     if (live >= RECEIVER_MAX_LIVE_THREADS)
         return error_set(error,
                          "the program runs more than %d threads at once, which is takt's limit",
@@ -113,12 +113,12 @@ static bool grant_ring(struct receiver *receiver, struct image *image, int *segm
     return image_add_thread(image, segment, error);
 }
 
-static bool grant_child(struct receiver *receiver, struct image *parent, int *segment,
+static bool grant_child(struct receiver *receiver, struct process_image *parent, int *segment,
                         struct error *error)
 {
     image_drain(parent, false); /* the child starts with all of the parent's code and calls */
     block_numbers_share(receiver->numbers);
-    struct image *child = add_image(receiver, parent, error);
+    struct process_image *child = add_image(receiver, parent, error);
     if (!child)
         return false;
     child->process = process_tree_fork(receiver->process_tree, parent->process);
@@ -129,13 +129,13 @@ static bool grant_child(struct receiver *receiver, struct image *parent, int *se
     return true;
 }
 
-static bool grant_successor(struct receiver *receiver, struct image *image, int *segment,
+static bool grant_successor(struct receiver *receiver, struct process_image *image, int *segment,
                             struct error *error)
 {
     if (!receiver->planner.plan)
         return true;
     block_numbers_share(receiver->numbers);
-    struct image *successor = add_image(receiver, NULL, error);
+    struct process_image *successor = add_image(receiver, NULL, error);
     if (!successor)
         return false;
     struct exec_plan plan =
@@ -157,7 +157,8 @@ static bool grant_successor(struct receiver *receiver, struct image *image, int 
     return true;
 }
 
-static bool answer_request(struct receiver *receiver, struct image *image, struct error *error)
+static bool answer_request(struct receiver *receiver, struct process_image *image,
+                           struct error *error)
 {
     struct control *control = image->control;
     if (atomic_load(&control->request) != REQUEST_ASKED)
@@ -176,7 +177,8 @@ static bool answer_request(struct receiver *receiver, struct image *image, struc
 }
 
 /* Unknown, too, where the process goes on in another image. */
-static struct ending ending_of(const struct image *image, const struct process_tree *process_tree)
+static struct ending ending_of(const struct process_image *image,
+                               const struct process_tree *process_tree)
 {
     uint32_t told = atomic_load(&image->control->ending), kind = told & ~WIRE_ENDING_NUMBER;
     int number = (int)(told & WIRE_ENDING_NUMBER);
@@ -193,7 +195,7 @@ static struct ending ending_of(const struct image *image, const struct process_t
 
 static void end_image(struct receiver *receiver, unsigned index)
 {
-    struct image *image = g_ptr_array_steal_index(receiver->images, index);
+    struct process_image *image = g_ptr_array_steal_index(receiver->images, index);
     image_drain(image, true);
     receiver->damaged |= image->damaged;
     receiver->leaks |= image->control->leaks;
@@ -224,7 +226,7 @@ bool receiver_poll(struct receiver *receiver, struct error *error)
 {
     receiver->rings_seen = atomic_load(&receiver->doorbell->rings);
     for (unsigned i = 0; i < receiver->images->len;) {
-        struct image *image = receiver->images->pdata[i];
+        struct process_image *image = receiver->images->pdata[i];
         if (image_has_ended(image)) {
             uint32_t shadow_tib = image->control->shortfalls.shadow_tib;
             if (shadow_tib)

@@ -7,7 +7,7 @@
 #include "trace/format/control.h"
 #include "trace/format/sink.h"
 #include "trace/qemu/exec_plan.h"
-#include "trace/qemu/process_tree.h"
+#include "trace/source/process_tree.h"
 
 /* A process takes two segments and a thread one, of the 4096 that Linux allows by default. */
 enum {

@@ -18,6 +18,7 @@
 struct run {
     const struct tracer_options *options;
     struct tracer_result *result;
+    const char *sysroot; /* empty if none is needed */
     struct receiver *receiver;
     struct qemu *qemu;
     struct process_tree *process_tree;
@@ -29,7 +30,7 @@ static struct stack_limit stack_limit_for(const struct tracer_options *options)
 {
     /* The C library makes its threads' stacks that large, which would move later mappings. */
     struct rlimit limit = {STACK_USUAL_BYTES, RLIM_INFINITY};
-    if (!options->hermetic_leaks)
+    if (!options->is_hermetic)
         getrlimit(RLIMIT_STACK, &limit);
     return (struct stack_limit){limit.rlim_cur, limit.rlim_max};
 }
@@ -37,12 +38,12 @@ static struct stack_limit stack_limit_for(const struct tracer_options *options)
 static struct control_settings settings_for(const struct run *run)
 {
     const struct arch_syscalls *syscalls = &run->options->program->arch->syscalls;
-    const struct run_origin *shared = run->options->hermetic_leaks ? NULL : run->options->origin;
+    const struct run_origin *shared = run->options->is_hermetic ? NULL : run->options->origin;
     return (struct control_settings){
         .wants_accesses = run->options->wants_accesses,
         .wants_results = run->options->results.locate != NULL,
-        .is_hermetic = run->options->hermetic_leaks != NULL,
-        .has_origin = shared || run->options->hermetic_leaks,
+        .is_hermetic = run->options->is_hermetic,
+        .has_origin = shared || run->options->is_hermetic,
         .origin = shared ? *shared : origin_fixed(),
         .stack_limit = stack_limit_for(run->options),
         .stack_bytes = qemu_stack_bytes(run->options),
@@ -60,7 +61,7 @@ static struct control_settings settings_for(const struct run *run)
 
 static struct child *start_qemu(const struct run *run, struct error *error)
 {
-    g_auto(GStrv) arguments = qemu_arguments(run->qemu, run->options, run->result->sysroot,
+    g_auto(GStrv) arguments = qemu_arguments(run->qemu, run->options, run->sysroot,
                                              receiver_control_segment(run->receiver));
     char *const *given = run->options->environment;
     g_auto(GStrv) environment = qemu_environment(given ? given : environ);
@@ -69,7 +70,7 @@ static struct child *start_qemu(const struct run *run, struct error *error)
         .environment = environment,
         .streams = {run->streams[STDIN_FILENO], run->streams[STDOUT_FILENO], run->log},
         .inherited = run->streams[STDERR_FILENO],
-        .resets_signals = run->options->hermetic_leaks != NULL,
+        .resets_signals = run->options->is_hermetic,
     };
     return child_start(&command, error);
 }
@@ -113,11 +114,9 @@ static bool conclude(const struct run *run, struct error *error)
         tree_process(run->process_tree, 0)->ending =
             result->signal ? (struct ending){ENDING_SIGNAL, result->signal}
                            : (struct ending){ENDING_EXIT, result->exit_status};
-    if (run->options->hermetic_leaks)
-        *run->options->hermetic_leaks = receiver_leaks(run->receiver);
     result->shortfalls = *receiver_shortfalls(run->receiver);
     result->leaks = receiver_leaks(run->receiver);
-    if (!run->options->hermetic_leaks && qemu_randomizes_addresses(run->qemu))
+    if (!run->options->is_hermetic && qemu_randomizes_addresses(run->qemu))
         result->leaks |= 1U << LEAK_ADDRESSES;
     result->varies = leaks_vary(result->leaks) || result->interrupted;
     if (!qemu_check_memory(receiver_doorbell(run->receiver),
@@ -179,7 +178,7 @@ static bool find_qemu_and_trace(struct run *run, const struct trace_sink *sink, 
 
 static bool relay_and_trace(struct run *run, const struct trace_sink *sink, struct error *error)
 {
-    if (!run->options->hermetic_leaks)
+    if (!run->options->is_hermetic)
         return find_qemu_and_trace(run, sink, error);
     struct relay *relay = relay_start(run->streams, error);
     if (!relay)
@@ -195,7 +194,8 @@ bool tracer_run(const struct tracer_options *options, const struct trace_sink *s
                 struct tracer_result *result, struct error *error)
 {
     *result = (struct tracer_result){0};
-    if (!sysroot_choose(options->program, options->sysroot, result->sysroot, error))
+    char sysroot[PATH_MAX];
+    if (!sysroot_choose(options->program, options->sysroot, sysroot, error))
         return false;
 
     struct process_tree *own_process_tree =
@@ -203,6 +203,7 @@ bool tracer_run(const struct tracer_options *options, const struct trace_sink *s
     int own_stderr = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     struct run run = {.options = options,
                       .result = result,
+                      .sysroot = sysroot,
                       .process_tree = own_process_tree ? own_process_tree : options->process_tree,
                       .streams = {options->input, options->output, own_stderr}};
     run.log = memfd_create("qemu-log", MFD_CLOEXEC);

@@ -3,13 +3,9 @@
 #ifndef TAKT_TRACE_QEMU_TRACER_H
 #define TAKT_TRACE_QEMU_TRACER_H
 
-#include "base/error.h"
-#include "trace/format/hermetic.h"
 #include "trace/format/result.h"
-#include "trace/format/shortfalls.h"
-#include "trace/format/sink.h"
-#include "trace/qemu/process_tree.h"
 #include "trace/qemu/program.h"
+#include "trace/source/source.h"
 
 struct tracer_options {
     const struct program *program;
@@ -24,24 +20,11 @@ struct tracer_options {
     struct result_locator results;
     struct process_tree *process_tree; /* may be NULL; else it is told of each process */
     const bool *has_enough; /* may be NULL; else the run is ended once the sink sets it */
-    /* If it is set, the run is hermetic, and this gets a bit for each hermetic_leak. */
-    uint32_t *hermetic_leaks;
+    bool is_hermetic;
     const struct run_origin *origin; /* NULL for real clocks and random bytes; unused if hermetic */
-    bool keeps_exec_arguments; /* in the family. They may hold secrets that a shell expanded */
-    bool follows_exec;         /* for the tracer's own use */
-};
-
-struct tracer_result {
-    int exit_status;              /* as a shell gives it: 128 + N after signal N */
-    int signal;                   /* that ended the program, or 0 */
-    bool interrupted;             /* takt itself was told to stop, and passed that on */
-    bool had_enough;              /* it was ended for that, and its status is 0 */
-    bool damaged;                 /* the program wrote over its trace */
-    bool varies;                  /* it took something from outside that differs from run to run */
-    uint32_t leaks;               /* a bit for each hermetic_leak; a replay has none */
-    struct shortfalls shortfalls; /* of all its processes */
-    char qemu_version[32];        /* "7.2.22" */
-    char sysroot[4096];           /* the one that was used; empty if none */
+    bool
+        keeps_exec_arguments; /* in the process tree. They may hold secrets that a shell expanded */
+    bool follows_exec;        /* for the tracer's own use */
 };
 
 /* Returns when all have ended and the sink has had all of its trace. A program that fails or

@@ -1,10 +1,10 @@
-#include "run/session/illegal_trial.h"
+#include "trace/qemu/illegal_trial.h"
 
 #include "machine/cpu/guest.h"
 #include "machine/cpu/shipped.h"
-#include "run/values/trial_image.h"
 #include "trace/qemu/qemu.h"
 #include "trace/qemu/qemu_cpu.h"
+#include "trace/qemu/trial_image.h"
 
 #include <signal.h>
 #include <sys/mman.h>
@@ -31,15 +31,14 @@ struct trial {
 
 /* Copies of it fill the file's last page. So a run that gets past them ends in a fault, as does
  * one whose operands are bad, and SIGILL has only one meaning. */
-static bool write_program(int file, const struct program *like,
-                          struct illegal_instruction instruction)
+static bool write_program(int file, const struct program *like, const struct encoding *instruction)
 {
     static const uint8_t to_thumb[] = {0x03, 0xf0, 0x4f, 0xe2}; /* sub pc, pc, #3 */
     g_autoptr(GByteArray) code = g_byte_array_new();
-    if (instruction.mode)
+    if (instruction->mode)
         g_byte_array_append(code, to_thumb, sizeof to_thumb);
     for (unsigned i = 0; i < PAGE_BYTES && (TRIAL_CODE_OFFSET + code->len) % PAGE_BYTES; i++)
-        g_byte_array_append(code, instruction.bytes, (unsigned)instruction.size);
+        g_byte_array_append(code, instruction->bytes, instruction->size);
     struct error ignored;
     return trial_image_write(file, like, &(struct assembly){.bytes = code->data, .size = code->len},
                              &ignored);
@@ -103,34 +102,39 @@ static const char *find_cpu(const struct trial *trial, const struct processors *
     return NULL;
 }
 
-static struct remedy try_all(const struct trial *trial)
+static char *try_all(const struct trial *trial)
 {
     struct error ignored;
     struct processors *processors = processors_open(trial->arch, &ignored);
     if (!processors)
-        return (struct remedy){REMEDY_UNKNOWN, NULL};
+        return NULL;
     const char *cpu = find_cpu(trial, processors);
     processors_close(processors);
     if (cpu)
-        return (struct remedy){REMEDY_CPU, cpu};
-    return (struct remedy){try_on(trial, "max") == RAN ? REMEDY_MAX : REMEDY_NONE, NULL};
+        return g_strdup_printf(", which the CPU that it was shown lacks; choose a --cpu that has "
+                               "it, such as %s, or rebuild without it",
+                               cpu);
+    if (try_on(trial, "max") == RAN)
+        return g_strdup(", which takt shows on no --cpu; rebuild without it, or give --guest-cpu "
+                        "max, which also shows what the modelled CPU lacks");
+    return g_strdup(", which QEMU runs on no --cpu: it is a trap, or an extension to rebuild "
+                    "without");
 }
 
-struct remedy illegal_find_remedy(const struct illegal_run *run,
-                                  struct illegal_instruction instruction)
+char *illegal_advise(const struct tracer_options *run, const struct encoding *instruction)
 {
-    struct remedy remedy = {REMEDY_UNKNOWN, NULL};
     int file = run->guest_cpu ? memfd_create("illegal-trial", MFD_CLOEXEC) : -1;
     if (file < 0)
-        return remedy;
+        return NULL;
     struct error ignored;
     g_autofree char *path = g_strdup_printf("/proc/%d/fd/%d", getpid(), file);
     const struct arch *arch = run->program->arch;
     struct trial trial = {arch, qemu_find(arch, run->qemu, &ignored), path};
+    char *advice = NULL;
     if (trial.qemu && write_program(file, run->program, instruction) &&
         try_on(&trial, run->guest_cpu) == ILLEGAL)
-        remedy = try_all(&trial);
+        advice = try_all(&trial);
     qemu_free(trial.qemu);
     close(file);
-    return remedy;
+    return advice;
 }

@@ -1,6 +1,6 @@
 /* Runs a few lines of assembly under QEMU, for their results. */
-#ifndef TAKT_RUN_VALUES_TRIAL_H
-#define TAKT_RUN_VALUES_TRIAL_H
+#ifndef TAKT_TRACE_QEMU_TRIAL_H
+#define TAKT_TRACE_QEMU_TRIAL_H
 
 #include "trace/qemu/tracer.h"
 

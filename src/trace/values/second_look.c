@@ -1,4 +1,4 @@
-#include "run/values/second_look.h"
+#include "trace/values/second_look.h"
 
 static bool has_result(const struct arch *arch, struct decoder *decoder, unsigned mode,
                        const uint8_t *bytes, unsigned size)

@@ -1,4 +1,4 @@
-#include "trace/qemu/process_tree.h"
+#include "trace/source/process_tree.h"
 
 #include <stdbool.h>
 

@@ -1,6 +1,6 @@
 /* Wraps a trial's machine code in an executable file. */
-#ifndef TAKT_RUN_VALUES_TRIAL_IMAGE_H
-#define TAKT_RUN_VALUES_TRIAL_IMAGE_H
+#ifndef TAKT_TRACE_QEMU_TRIAL_IMAGE_H
+#define TAKT_TRACE_QEMU_TRIAL_IMAGE_H
 
 #include "machine/llvm/assembler.h"
 #include "trace/qemu/program.h"

@@ -1,7 +1,7 @@
 /* The processes of a run: who started whom, what each ran, how it ended, and what could not be
  * traced. */
-#ifndef TAKT_TRACE_QEMU_PROCESS_TREE_H
-#define TAKT_TRACE_QEMU_PROCESS_TREE_H
+#ifndef TAKT_TRACE_SOURCE_PROCESS_TREE_H
+#define TAKT_TRACE_SOURCE_PROCESS_TREE_H
 
 #include "profile/ending.h"
 

@@ -1,10 +1,10 @@
 /* A sink for a trace of single instructions with their results. It joins them into the blocks that
  * a plain run has, so that the timing is the same, and passes those on without the results. */
-#ifndef TAKT_RUN_VALUES_JOINER_H
-#define TAKT_RUN_VALUES_JOINER_H
+#ifndef TAKT_TRACE_VALUES_JOINER_H
+#define TAKT_TRACE_VALUES_JOINER_H
 
-#include "run/values/locator.h"
 #include "trace/format/sink.h"
+#include "trace/values/locator.h"
 
 /* An instruction that computes something. */
 struct producer {

@@ -1,9 +1,9 @@
-#include "run/values/joiner.h"
+#include "trace/values/joiner.h"
 
 #include "base/arena.h"
 #include "base/hot.h"
-#include "run/values/second_look.h"
 #include "trace/format/trace.h"
+#include "trace/values/second_look.h"
 
 #include <glib.h>
 #include <string.h>

@@ -1,9 +1,9 @@
-#include "run/values/trial.h"
+#include "trace/qemu/trial.h"
 
 #include "machine/llvm/assembler.h"
-#include "run/values/trial_image.h"
 #include "trace/format/trace.h"
 #include "trace/qemu/qemu.h"
+#include "trace/qemu/trial_image.h"
 
 #include <errno.h>
 #include <sys/mman.h>

@@ -1,80 +1,12 @@
-#include "run/values/locator.h"
+#include "trace/qemu/register_probe.h"
 
 #include "profile/values.h"
-#include "run/values/trial.h"
 #include "trace/qemu/qemu.h"
-
-#include <stdio.h>
-#include <string.h>
+#include "trace/qemu/trial.h"
 
 enum {
-    MAX_NAMED_BYTES = 16, /* QEMU gives plugins no upper half of a ymm register */
-    BANK_SIZE = REGISTER_VECTOR - REGISTER_INTEGER,
     TLB_BYTES = 10240, /* that QEMU 10 has before the registers, and 7.2 has not */
 };
-
-struct result locator_describe(const struct locator *locator, const uint8_t *instruction,
-                               unsigned size)
-{
-    struct result result = decode_cache_result(locator->decoder, instruction, size);
-    if (result.home != RESULT_IN_REGISTERS)
-        return result;
-    if (locator->uses_names && result.bytes > MAX_NAMED_BYTES)
-        return (struct result){.home = RESULT_UNREADABLE};
-    if (locator->pairs_floats && register_is_vector(result.registers[0]) && result.bytes == 8)
-        result.registers[1] = result.registers[0] + 1;
-    return result;
-}
-
-bool locator_stops_for_clock(const struct locator *locator, const uint8_t *instruction,
-                             unsigned size)
-{
-    const struct arch_results *results = locator->arch->results;
-    return locator->qemu_release >= QEMU_RELEASE(8, 2) && results->reads_clock &&
-           results->reads_clock(instruction, size);
-}
-
-static struct place_register place_register(const struct locator *locator, unsigned number,
-                                            unsigned offset)
-{
-    struct place_register place = {.offset = offset};
-    unsigned index = (number - REGISTER_INTEGER) % BANK_SIZE;
-    if (!locator->uses_names) {
-        const struct register_bank *bank = &locator->banks[(number - REGISTER_INTEGER) / BANK_SIZE];
-        place.offset += bank->first + index * bank->stride;
-        return place;
-    }
-    const struct arch_results *results = locator->arch->results;
-    const struct qemu_names *names =
-        register_is_vector(number) ? &results->vectors : &results->integers;
-    for (unsigned i = 0; i < G_N_ELEMENTS(place.names); i++)
-        if (names->listed[index])
-            g_strlcpy(place.names[i], names->listed[index], PLACE_NAME_BYTES);
-        else if (names->prefixes[i])
-            snprintf(place.names[i], PLACE_NAME_BYTES, "%s%u", names->prefixes[i], index);
-    return place;
-}
-
-static struct result_place locate(void *context, const uint8_t *instruction, unsigned size)
-{
-    const struct locator *locator = context;
-    struct result result = locator_describe(locator, instruction, size);
-    struct result_place place = {.is_big_endian = locator->arch->is_big_endian};
-    if (result.home == RESULT_IN_MEMORY)
-        place.bytes = result.bytes;
-    if (result.home != RESULT_IN_REGISTERS)
-        return place;
-    place.register_count = result.registers[1] ? 2 : 1;
-    place.bytes = result.bytes / place.register_count;
-    for (unsigned i = 0; i < place.register_count; i++)
-        place.registers[i] = place_register(locator, result.registers[i], result.offset);
-    return place;
-}
-
-struct result_locator locator_for_tracer(struct locator *locator)
-{
-    return (struct result_locator){locate, locator};
-}
 
 static struct result_place locate_whole_state(void *context, const uint8_t *instruction,
                                               unsigned size)
@@ -121,13 +53,15 @@ static bool probe(struct locator *locator, const struct tracer_options *tracing,
                   struct error *error)
 {
     const struct arch_results *results = locator->arch->results;
+    int release;
     for (unsigned further = 0; further <= TLB_BYTES; further += TLB_BYTES) {
         uint16_t bytes = (uint16_t)(results->state_bytes + further);
         g_autoptr(GPtrArray) states =
             trial_run(tracing, results->probe, (struct result_locator){locate_whole_state, &bytes},
-                      &locator->qemu_release, error);
+                      &release, error);
         if (!states)
             return false;
+        locator->stops_for_clock = release >= QEMU_RELEASE(8, 2);
         locator->uses_names = !find_banks(locator, states);
         if (!locator->uses_names || !states->len)
             break;
@@ -152,8 +86,8 @@ static bool are_as_known(const struct locator *locator, const GPtrArray *results
     return g_string_equal(found, expected);
 }
 
-bool locator_init(struct locator *locator, struct decode_cache *decoder,
-                  const struct tracer_options *tracing, struct error *error)
+bool register_probe_run(struct locator *locator, struct decode_cache *decoder,
+                        const struct tracer_options *tracing, struct error *error)
 {
     const struct arch *arch = tracing->program->arch;
     if (!arch->results)
@@ -161,9 +95,9 @@ bool locator_init(struct locator *locator, struct decode_cache *decoder,
     *locator = (struct locator){.decoder = decoder, .arch = arch};
     if (!probe(locator, tracing, error))
         return false;
+    int release;
     g_autoptr(GPtrArray) results =
-        trial_run(tracing, arch->results->self_test, locator_for_tracer(locator),
-                  &locator->qemu_release, error);
+        trial_run(tracing, arch->results->self_test, locator_for_tracer(locator), &release, error);
     if (!results)
         return false;
     if (are_as_known(locator, results))

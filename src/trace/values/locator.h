@@ -1,9 +1,9 @@
 /* Tells the plugin where each instruction's result is. */
-#ifndef TAKT_RUN_VALUES_LOCATOR_H
-#define TAKT_RUN_VALUES_LOCATOR_H
+#ifndef TAKT_TRACE_VALUES_LOCATOR_H
+#define TAKT_TRACE_VALUES_LOCATOR_H
 
 #include "sim/decode/decoded.h"
-#include "trace/qemu/tracer.h"
+#include "trace/format/result.h"
 
 /* Registers of one kind, in QEMU's CPU state. */
 struct register_bank {
@@ -17,19 +17,18 @@ enum {
     BANK_COUNT
 };
 
+enum {
+    MAX_NAMED_BYTES = 16, /* QEMU gives plugins no upper half of a ymm register */
+};
+
 struct locator {
     struct decode_cache *decoder;
     const struct arch *arch;
-    int qemu_release;
-    bool uses_names; /* QEMU hides its CPU state, so the plugin asks it for each register */
+    bool stops_for_clock; /* QEMU ends a block after an instruction that reads the clock */
+    bool uses_names;      /* QEMU hides its CPU state, so the plugin asks it for each register */
     bool pairs_floats;
     struct register_bank banks[BANK_COUNT];
 };
-
-/* Finds the registers with one small program, under the QEMU that `tracing` names, and checks the
- * results of another. Fails unless they are right. */
-bool locator_init(struct locator *locator, struct decode_cache *decoder,
-                  const struct tracer_options *tracing, struct error *error);
 
 /* The instruction's result, as this QEMU holds and shows it. */
 struct result locator_describe(const struct locator *locator, const uint8_t *instruction,

@@ -1,4 +1,4 @@
-#include "run/values/trial_image.h"
+#include "trace/qemu/trial_image.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,0 +1,145 @@
+#include "trace/qemu/qemu_source.h"
+
+#include "base/paths.h"
+#include "machine/cpu/guest.h"
+#include "trace/qemu/hermetic.h"
+#include "trace/qemu/illegal_trial.h"
+#include "trace/qemu/qemu_warnings.h"
+#include "trace/qemu/register_probe.h"
+#include "trace/qemu/sanitizers.h"
+#include "trace/qemu/script.h"
+#include "trace/qemu/sysroot.h"
+#include "trace/values/joiner.h"
+
+#include <sys/resource.h>
+
+struct qemu_source {
+    struct trace_source source;
+    struct launch launch; /* the command, with a script's interpreter before it */
+    struct program *program;
+    struct tracer_options tracing;
+    struct locator locator;
+    bool keeps_values, has_damaged_values;
+};
+
+static bool check_descriptors(struct error *error)
+{
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) != 0 || files.rlim_cur > HERMETIC_PROGRAM_DESCRIPTOR)
+        return true;
+    error_set(error, "--hermetic needs descriptor %d, which is past the limit on open files",
+              HERMETIC_PROGRAM_DESCRIPTOR);
+    return error_advise(error, "raise it with: ulimit -n 1024");
+}
+
+static bool prepare(struct trace_source *source, struct trace_request *request, struct error *error)
+{
+    struct qemu_source *own = (struct qemu_source *)source;
+    if (!source->setting.guest_cpu) {
+        struct guest guest = {0};
+        bool is_chosen = guest_share(&guest, request->cpus, error);
+        own->tracing.guest_cpu = source->setting.guest_cpu = guest.option;
+        source->setting.guest_features = guest.features;
+        if (!is_chosen)
+            return false;
+    }
+    if (!own->keeps_values)
+        return true;
+    if (!register_probe_run(&own->locator, request->decoder, &own->tracing, error))
+        return false;
+    source->values = joiner_new(&own->locator, request->sink, &own->has_damaged_values);
+    request->sink = joiner_sink(source->values);
+    own->tracing.results = locator_for_tracer(&own->locator);
+    return true;
+}
+
+static bool run(struct trace_source *source, const struct trace_request *request,
+                struct error *error)
+{
+    struct qemu_source *own = (struct qemu_source *)source;
+    own->tracing.wants_accesses = request->wants_accesses;
+    own->tracing.has_enough = request->has_enough;
+    if (!tracer_run(&own->tracing, &request->sink, &source->result, error))
+        return false;
+    source->result.damaged |= own->has_damaged_values;
+    qemu_review_release(source);
+    qemu_review_run(source, &own->tracing);
+    return true;
+}
+
+static void close_source(struct trace_source *source)
+{
+    struct qemu_source *own = (struct qemu_source *)source;
+    g_clear_pointer(&source->values, joiner_free);
+    program_free(own->program);
+    launch_clear(&own->launch);
+}
+
+static bool check_output(const struct trace_source *source, const struct output_file *output,
+                         struct error *error)
+{
+    const struct tracer_options *tracing = &((const struct qemu_source *)source)->tracing;
+    /* An argument is the program's input, or a file that it is about to write. */
+    for (char *const *word = tracing->arguments + 1; *word; word++) {
+        if (path_is_in_argument(output->path, *word, ".")) {
+            error_set(error, "writing '%s' would replace a file that the command names: %s",
+                      output->path, *word);
+            return error_advise(error, "choose another file for the output");
+        }
+    }
+    g_autofree char *input = g_strdup_printf("/proc/self/fd/%d", tracing->input);
+    return output_file_spares(output, tracing->program->path, "the program", error) &&
+           output_file_spares(output, input, "the program's stdin", error) &&
+           (!tracing->qemu || output_file_spares(output, tracing->qemu, "QEMU", error));
+}
+
+static char *advise_on_illegal(const struct trace_source *source, const struct encoding *encoding)
+{
+    return illegal_advise(&((const struct qemu_source *)source)->tracing, encoding);
+}
+
+struct trace_source *qemu_source_open(const struct source_options *options, char *const *command,
+                                      struct error *error)
+{
+    struct qemu_source *own = g_new0(struct qemu_source, 1);
+    struct trace_source *source = &own->source;
+    *source = (struct trace_source){
+        prepare,
+        run,
+        close_source,
+        check_output,
+        advise_on_illegal,
+        .capabilities = SOURCE_LIVE | SOURCE_EMULATED | SOURCE_HERMETIC | SOURCE_VALUES};
+    if (script_follow_command(&own->launch, command, error))
+        own->program = program_find(own->launch.path, error);
+    char sysroot[PATH_MAX];
+    if (!own->program || !sanitizers_check(own->program, error) ||
+        !sysroot_choose(own->program, options->sysroot, sysroot, error) ||
+        (options->is_hermetic && !check_descriptors(error))) {
+        trace_source_close(source);
+        return NULL;
+    }
+    trace_source_init(
+        source, (struct trace_setting){.arch = own->program->arch,
+                                       .command = g_strdupv((char **)command),
+                                       .hermetic_variables =
+                                           options->is_hermetic ? hermetic_environment() : NULL,
+                                       .program = g_strdup(own->program->path),
+                                       .sysroot = sysroot[0] ? g_strdup(sysroot) : NULL,
+                                       .guest_cpu = g_strdup(options->guest_cpu),
+                                       .is_static = !own->program->interpreter});
+    own->keeps_values = options->keeps_values;
+    own->tracing = (struct tracer_options){.program = own->program,
+                                           .arguments = own->launch.arguments,
+                                           .environment = source->setting.hermetic_variables,
+                                           .qemu = options->qemu,
+                                           .sysroot = options->sysroot,
+                                           .guest_cpu = options->guest_cpu,
+                                           .input = options->input,
+                                           .output = options->output,
+                                           .process_tree = source->process_tree,
+                                           .is_hermetic = options->is_hermetic,
+                                           .origin = options->origin,
+                                           .keeps_exec_arguments = options->keeps_exec_arguments};
+    return source;
+}

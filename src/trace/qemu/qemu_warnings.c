@@ -1,0 +1,159 @@
+#include "trace/qemu/qemu_warnings.h"
+
+#include "machine/isa/instruction.h"
+#include "trace/qemu/qemu.h"
+#include "trace/qemu/qemu_variables.h"
+#include "trace/qemu/sysroot.h"
+
+#include <seccomp.h>
+#include <stdlib.h>
+
+/* glibc tries these unasked, and does as well without them. */
+static const char *const harmless_calls[] = {"rseq", "set_robust_list", "clone3", "riscv_hwprobe",
+                                             NULL};
+
+static char *name_call(const struct arch *arch, uint32_t number)
+{
+    const uint32_t riscv_hwprobe = 258; /* which Debian 12's libseccomp does not know */
+    if (g_str_equal(arch->name, "riscv64") && number == riscv_hwprobe)
+        return g_strdup("riscv_hwprobe");
+    uint32_t token =
+        seccomp_arch_resolve_name(g_str_equal(arch->name, "i386") ? "x86" : arch->name);
+    char *name =
+        token && number <= INT_MAX ? seccomp_syscall_resolve_num_arch(token, (int)number) : NULL;
+    char *copy = name ? g_strdup(name) : g_strdup_printf("number %u", number);
+    free(name);
+    return copy;
+}
+
+static int by_name(const void *first, const void *second)
+{
+    return strcmp(*(char *const *)first, *(char *const *)second);
+}
+
+static void warn_of_calls(GPtrArray *warnings, const struct arch *arch,
+                          const struct shortfalls *shortfalls)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    for (unsigned i = 0; i < MAX_MISSING_CALLS && shortfalls->missing_calls[i]; i++) {
+        g_autofree char *name = name_call(arch, shortfalls->missing_calls[i] - 1);
+        if (!g_strv_contains(harmless_calls, name))
+            g_ptr_array_add(names, g_steal_pointer(&name));
+    }
+    if (!names->len)
+        return;
+    const char *plural = names->len > 1 ? "s" : "";
+    g_ptr_array_sort(names, by_name);
+    g_ptr_array_add(names, NULL);
+    g_autofree char *list = g_strjoinv(", ", (char **)names->pdata);
+    g_ptr_array_add(warnings,
+                    g_strdup_printf("QEMU, or the kernel under it, lacks the system call%s %s%s; "
+                                    "the program got ENOSYS, and may have failed or taken another "
+                                    "path",
+                                    plural, list,
+                                    shortfalls->missing_calls[MAX_MISSING_CALLS - 1]
+                                        ? ", and perhaps more"
+                                        : ""));
+}
+
+static void warn_of_variables(GPtrArray *warnings, const struct tracer_options *options,
+                              const char *sysroot)
+{
+    for (const struct qemu_variable *variable = qemu_variables; variable->name; variable++) {
+        const char *value = getenv(variable->name);
+        if (!value || !value[0])
+            continue;
+        if (g_str_equal(variable->name, SYSROOT_VARIABLE)) {
+            if (!options->sysroot && !sysroot_is_from_variable(options->program))
+                g_ptr_array_add(warnings,
+                                g_strdup_printf("%s is ignored, as %s %s; the sysroot is %s",
+                                                variable->name, value,
+                                                g_file_test(value, G_FILE_TEST_IS_DIR)
+                                                    ? "lacks the program's loader"
+                                                    : "is no directory",
+                                                sysroot ? sysroot : "/"));
+        } else {
+            g_ptr_array_add(warnings,
+                            g_strdup_printf("%s is ignored, as takt sets QEMU's options itself%s%s",
+                                            variable->name, variable->instead ? "; use " : "",
+                                            variable->instead ? variable->instead : ""));
+        }
+    }
+}
+
+static const char *const leak_causes[LEAK_KINDS] = {
+    [LEAK_COUNTER] = "ran rdtsc or its like, which reads the host's counter",
+    [LEAK_PROCESS_ID] = "asked for a process ID",
+    [LEAK_TIMER] = "set a timer, which runs in real time",
+    [LEAK_MACHINE_FILE] = "opened a file in /proc or /sys",
+    [LEAK_NETWORK] = "connected a socket",
+    [LEAK_REAL_PATH] = "resolved the real path of its directory",
+    [LEAK_ALIAS_PARENT] = "missed a file above its directory's alias; try TAKT_KEEP_ENV=PWD",
+    [LEAK_LONG_LISTING] = "listed a directory that is too long to be sorted",
+    [LEAK_LISTING_SEEK] = "called seekdir, which goes to the wrong entry in a sorted directory",
+    [LEAK_ARCHITECTURE] = "has the real clock, random bytes and listings on this architecture",
+};
+
+static void warn_of_leaks(GPtrArray *warnings, uint32_t leaks)
+{
+    if (leaks >> LEAK_ARCHITECTURE & 1)
+        leaks = 1U << LEAK_ARCHITECTURE;
+    for (unsigned leak = 0; leak < LEAK_KINDS; leak++)
+        if (leaks >> leak & 1 && leak_causes[leak])
+            g_ptr_array_add(warnings, g_strdup_printf("despite --hermetic, the totals may vary: "
+                                                      "the program %s",
+                                                      leak_causes[leak]));
+}
+
+/* The first of `leaks` that a shared origin does not make equal; or NULL. */
+static const char *name_unshared(uint32_t leaks)
+{
+    if (leaks >> LEAK_ARCHITECTURE & 1 && leaks & (1U << LEAK_CLOCK | 1U << LEAK_RANDOM))
+        return "used the clock or random bytes, which are real on this architecture";
+    for (unsigned leak = 0; leak < LEAK_KINDS; leak++)
+        if (leaks_vary(leaks & 1U << leak) && leak_causes[leak])
+            return leak_causes[leak];
+    if (leaks >> LEAK_CHANGING_FILE & 1)
+        return leak_causes[LEAK_MACHINE_FILE];
+    return leaks >> LEAK_ADDRESSES & 1 ? "got random addresses from this QEMU" : NULL;
+}
+
+void qemu_review_run(struct trace_source *source, const struct tracer_options *options)
+{
+    const struct process_tree *process_tree = source->process_tree;
+    if (process_tree->unplaced_faults)
+        g_ptr_array_add(source->warnings,
+                        g_strdup_printf("this QEMU does not tell where a fault breaks off a block, "
+                                        "so %" G_GUINT64_FORMAT " counted whole; `takt setup "
+                                        "--force` builds one that does",
+                                        process_tree->unplaced_faults));
+    warn_of_calls(source->warnings, source->setting.arch, &source->result.shortfalls);
+    warn_of_variables(source->warnings, options, source->setting.sysroot);
+    if (options->is_hermetic)
+        warn_of_leaks(source->warnings, source->result.leaks);
+    else
+        source->unshared = name_unshared(source->result.leaks);
+    if (!source->unshared && (process_tree->processes->len > 1 || process_tree->added_threads))
+        source->unshared = "started threads or processes";
+}
+
+void qemu_review_release(struct trace_source *source)
+{
+    const char *version = source->result.qemu_version;
+    if (!version[0])
+        return;
+    int release = qemu_release_of(version);
+    /* 9.2 is the oldest that was seen to differ from 7.2 in the accesses that it reports. */
+    enum hiding by_age = release >= QEMU_RELEASE(9, 2) ? HIDDEN_BY_NEW : HIDDEN_BY_OLD;
+    unsigned is_8 = release >= QEMU_RELEASE(8, 0) && release < QEMU_RELEASE(9, 0);
+    source->limits = (struct tracer_limits){
+        .tracer = "QEMU",
+        .hidden_accesses = 1U << HIDDEN_BY_ALL | 1U << by_age | is_8 << HIDDEN_BY_8,
+        .lacks_avx512 = g_str_equal(source->setting.arch->name, "x86_64")};
+    g_autofree char *untested = g_strdup_printf(
+        "takt is untested with QEMU %s; `takt doctor` checks that it counts rightly", version);
+    /* A trace file may hold it already. */
+    if (release > QEMU_NEWEST_TESTED &&
+        !g_ptr_array_find_with_equal_func(source->warnings, untested, g_str_equal, NULL))
+        g_ptr_array_add(source->warnings, g_steal_pointer(&untested));
+}
