@@ -4,11 +4,13 @@ function countColumn(title, value) {
   return { title, value, show: orBlank(units.count), hint: orBlank(units.exact) };
 }
 
-function metricColumn(metric, side = 0, title = spelt(metric)) {
+const titleOf = (metric) => events.find((event) => event.name === metric)?.heading ?? spelt(metric);
+
+function metricColumn(metric, side = 0, title = titleOf(metric)) {
   return countColumn(title, (row) => (row.costs[side] ? metricOf(row.costs[side], metric) : null));
 }
 
-function growthColumn(metric, title = spelt(metric)) {
+function growthColumn(metric, title = titleOf(metric)) {
   const value = (row) => growth(row.costs, metric);
   const show = (row) => make(`span.${verdict(value(row))}`, {}, units.difference(value(row)));
   return { title, value, show };

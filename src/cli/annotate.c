@@ -69,9 +69,9 @@ static int annotate(int argc, char **argv)
     if (!parse(argc, argv, &options, &error))
         return cli_fail(&error);
     char *usual = DEFAULT_PROFILE;
-    struct annotation_choice *choice =
-        annotation_choice_new(optind < argc ? argv + optind : &usual, (size_t)MAX(argc - optind, 1),
-                              options.function, (const char *const *)directories->pdata, &error);
+    struct annotation_choice *choice = annotation_choice_new(
+        optind < argc ? argv + optind : &usual, (size_t)MAX(argc - optind, 1), options.output.cpu,
+        options.function, (const char *const *)directories->pdata, &error);
     if (!choice)
         return cli_fail(&error);
     g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);

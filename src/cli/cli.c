@@ -198,7 +198,7 @@ bool cli_output_option(struct output *output, int option, const char *value, str
     case OPTION_TOP:
         return set_top(output, value, error);
     case OPTION_CHOOSE_CPU:
-        profile_choose_cpu(value);
+        output->cpu = value;
         return true;
     default:
         return false;

@@ -66,9 +66,8 @@ int cli_next_option(const struct command *command, int argc, char **argv, struct
 extern const char *const format_names[];
 extern const struct command_option output_option_table[]; /* --format and --top */
 
-/* Applies OPTION_FORMAT or OPTION_TOP to an output from output_to(stdout), and OPTION_CHOOSE_CPU to
- * the profiles that are opened later. For OPTION_INVALID it
- * returns false and leaves `error` alone, so it can be the default case of a switch. */
+/* Applies OPTION_FORMAT, OPTION_TOP or OPTION_CHOOSE_CPU to an output from output_to(stdout). For
+ * OPTION_INVALID it returns false and leaves `error` alone, so it can be a switch's default. */
 bool cli_output_option(struct output *output, int option, const char *value, struct error *error);
 
 /* Fails unless the chosen CPU is the one for which `analysis`, such as "the timeline", was

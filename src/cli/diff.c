@@ -34,6 +34,8 @@ static const struct command_option option_table[] = {
     {0},
 };
 
+#define METRIC_HELP(id, name, origin, heading, description) "- `" #name "`: " description "\n"
+
 const struct command command_diff = {
     .name = "diff",
     .summary = "show what changed between profiles",
@@ -42,8 +44,8 @@ const struct command command_diff = {
         "Compares each NEW profile with BASE: the total, then the causes and the functions\n"
         "that moved. Functions are recognised across rebuilds.\n"
         "\n"
-        "METRIC is one of instructions, cycles, uops, branches, mispredicts, loads, stores,\n"
-        "l1d_misses, l1i_misses, llc_misses, syscalls and unmodelled_instructions.\n",
+        "METRIC is one of:\n"
+        "\n" METRICS(METRIC_HELP),
     .options = option_table,
     .run = diff,
 };

@@ -136,7 +136,8 @@ int diff_options_print(const struct diff_options *options, const char *const *pa
     g_autofree struct profile **profiles = g_new0(struct profile *, count);
     struct error error;
     size_t opened = 0;
-    while (opened < count && (profiles[opened] = profile_open(paths[opened], &error)))
+    while (opened < count &&
+           (profiles[opened] = profile_open_for(paths[opened], options->output.cpu, &error)))
         opened++;
     int status =
         opened == count ? compare_profiles(options, profiles, labels, count) : cli_fail(&error);

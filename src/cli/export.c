@@ -31,6 +31,7 @@ static const struct output_kind *const target_kinds[] = {
 };
 
 struct export_options {
+    const char *cpu;
     int target;                /* -1 until given */
     struct output_file output; /* its path is NULL for stdout */
     const char *path;
@@ -44,7 +45,7 @@ static bool apply(struct export_options *options, int option, struct error *erro
         options->target = cli_choose("--to", optarg, target_names, error);
         return options->target >= 0;
     case OPTION_CHOOSE_CPU:
-        profile_choose_cpu(optarg);
+        options->cpu = optarg;
         return true;
     case OPTION_FORCE:
         options->output.is_forced = true;
@@ -160,10 +161,11 @@ static int export(int argc, char **argv)
     struct error error;
     if (!parse(argc, argv, &options, &error) || !check_output(&options, &error))
         return cli_fail(&error);
-    struct profile *base = options.base_path ? profile_open(options.base_path, &error) : NULL;
+    struct profile *base =
+        options.base_path ? profile_open_for(options.base_path, options.cpu, &error) : NULL;
     if (options.base_path && !base)
         return cli_fail(&error);
-    struct profile *profile = profile_open(options.path, &error);
+    struct profile *profile = profile_open_for(options.path, options.cpu, &error);
     bool is_done = profile && deliver(&options, profile, base, &error);
     if (profile)
         profile_close(profile);

@@ -94,7 +94,7 @@ static int run(int argc, char **argv)
     struct error error;
     if (!parse(argc, argv, &options, &error))
         return cli_fail(&error);
-    struct profile *profile = profile_open(options.path, &error);
+    struct profile *profile = profile_open_for(options.path, options.output.cpu, &error);
     if (!profile)
         return cli_fail(&error);
     bool is_printed = print(&options, profile, &error);

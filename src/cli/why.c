@@ -57,8 +57,9 @@ static int run(int argc, char **argv)
 {
     struct why_options options = {.output = output_to(stdout), .path = DEFAULT_PROFILE};
     struct error error;
-    struct profile *profile =
-        parse(argc, argv, &options, &error) ? profile_open(options.path, &error) : NULL;
+    struct profile *profile = parse(argc, argv, &options, &error)
+                                  ? profile_open_for(options.path, options.output.cpu, &error)
+                                  : NULL;
     if (!profile)
         return cli_fail(&error);
     struct why *why = why_new(profile, &error);

@@ -6,8 +6,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-static const char *chosen_cpu;
-
 static const char *keep(struct profile *profile, const char *text)
 {
     return text ? g_string_chunk_insert(profile->text, text) : NULL;
@@ -247,7 +245,7 @@ static bool read_contents(struct profile *profile, struct error *error)
 
 struct profile *profile_open(const char *path, struct error *error)
 {
-    return profile_open_for(path, chosen_cpu, error);
+    return profile_open_for(path, NULL, error);
 }
 
 struct profile *profile_open_for(const char *path, const char *cpu, struct error *error)
@@ -288,11 +286,6 @@ void profile_close(struct profile *profile)
     g_string_chunk_free(profile->text);
     archive_close(profile->archive);
     g_free(profile);
-}
-
-void profile_choose_cpu(const char *name)
-{
-    chosen_cpu = name;
 }
 
 const struct profile_cpu *profile_analysed_cpu(const struct profile_run *run)

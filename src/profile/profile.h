@@ -98,13 +98,9 @@ struct profile_rows {
 /* Refuses, by name, a file that is missing, foreign, damaged or newer. Never changes the file. */
 struct profile *profile_open(const char *path, struct error *error);
 
-/* Likewise, with the CPU of this name first; a profile without it is refused. NULL is any. */
+/* Likewise, with the CPU of this name first, or refused without it. NULL keeps the order. */
 struct profile *profile_open_for(const char *path, const char *cpu, struct error *error);
 void profile_close(struct profile *profile);
-
-/* Every profile that is opened from now on puts the CPU of this name first, and is refused if it
- * has none. NULL leaves them in the file's order. The name must last. */
-void profile_choose_cpu(const char *name);
 
 /* The CPU for which calls, timelines and values were timed. */
 const struct profile_cpu *profile_analysed_cpu(const struct profile_run *run);

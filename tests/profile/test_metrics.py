@@ -28,6 +28,7 @@ def test_a_new_profile_has_every_metric_in_every_output(takt, build):
     limits = [word for name in METRICS for word in ("--limit", f"{name}=0%")]
     diff = validated(takt.json("diff", *limits, profile, profile), "diff")
     assert [limit["metric"] for limit in diff["limits"]] == list(diff["ratio"]) == METRICS
+    assert re.findall(r"^- `(\w+)`", takt("help", "diff").stdout, re.M) == METRICS
     database = sqlite3.connect(profile)
     stored = database.execute(f"SELECT {', '.join(METRICS)} FROM totals").fetchone()
     database.close()

@@ -109,10 +109,10 @@ def test_a_diff_shows_the_clones_of_a_function_together(takt, assemble):
 @pytest.mark.long
 def test_a_page_without_room_for_all_code_says_so(takt, show, assemble):
     body = ".rept 2500; nopw 0x1000(%rax,%rax,8); .endr"
-    code = "".join(f".type f{n}, @function; f{n}: {body}; .size f{n}, . - f{n};" for n in range(70))
+    code = "".join(f".type f{n}, @function; f{n}: {body}; .size f{n}, . - f{n};" for n in range(80))
     page = show(takt.record(assemble(code), flags=["--engine", "count"]))
     assert re.match(r"The code of the \d+ functions that cost least", page.texts("#omissions")[0])
-    page.press("f", *"f69", "Enter", "Enter")
+    page.press("f", *"f79", "Enter", "Enter")
     assert "left out of this page" in page.texts(".notice li")[0]
 
 

@@ -169,10 +169,10 @@ static int weightiest_first(const void *left, const void *right, void *context)
     return (first < second) - (first > second);
 }
 
-static bool open_side(struct annotated_side *side, const char *const *directories,
+static bool open_side(struct annotated_side *side, const char *cpu, const char *const *directories,
                       struct error *error)
 {
-    side->profile = profile_open(side->path, error);
+    side->profile = profile_open_for(side->path, cpu, error);
     if (side->profile)
         side->functions = profile_read_rows(side->profile, 0, PROFILE_BY_FUNCTION, error);
     if (side->functions)
@@ -180,12 +180,12 @@ static bool open_side(struct annotated_side *side, const char *const *directorie
     return side->annotator != NULL;
 }
 
-static bool choose(struct annotation_choice *choice, const char *const *directories,
-                   struct error *error)
+static bool choose(struct annotation_choice *choice, const char *cpu,
+                   const char *const *directories, struct error *error)
 {
     metric_set modelled = ~(metric_set)0;
     for (size_t side = 0; side < choice->side_count; side++) {
-        if (!open_side(&choice->sides[side], directories, error))
+        if (!open_side(&choice->sides[side], cpu, directories, error))
             return false;
         modelled &= profile_run(choice->sides[side].profile)->modelled;
     }
@@ -201,8 +201,9 @@ static bool choose(struct annotation_choice *choice, const char *const *director
     return true;
 }
 
-struct annotation_choice *annotation_choice_new(char *const *paths, size_t count, const char *name,
-                                                const char *const *directories, struct error *error)
+struct annotation_choice *annotation_choice_new(char *const *paths, size_t count, const char *cpu,
+                                                const char *name, const char *const *directories,
+                                                struct error *error)
 {
     struct annotation_choice *choice = g_new0(struct annotation_choice, 1);
     choice->side_count = count;
@@ -210,7 +211,7 @@ struct annotation_choice *annotation_choice_new(char *const *paths, size_t count
     choice->functions = g_ptr_array_new_with_free_func(free_function);
     for (size_t side = 0; side < count; side++)
         choice->sides[side].path = paths[side];
-    if (choose(choice, directories, error))
+    if (choose(choice, cpu, directories, error))
         return choice;
     annotation_choice_free(choice);
     return NULL;

@@ -30,10 +30,11 @@ struct annotation_choice {
     bool is_only_inlined; /* so the functions are those that it was inlined into */
 };
 
-/* `paths` are one or two. `name` may be NULL, and is an error if nothing that ran has it.
- * `directories` is as for source_shelf_new(). All three must outlive the choice. */
-struct annotation_choice *annotation_choice_new(char *const *paths, size_t count, const char *name,
-                                                const char *const *directories,
+/* `paths` are one or two, and `cpu` is as for profile_open_for().
+ * `name` may be NULL, and is an error if nothing that ran has it.
+ * `directories` is as for source_shelf_new(). These must outlive the choice. */
+struct annotation_choice *annotation_choice_new(char *const *paths, size_t count, const char *cpu,
+                                                const char *name, const char *const *directories,
                                                 struct error *error);
 void annotation_choice_free(struct annotation_choice *choice);
 

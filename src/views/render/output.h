@@ -32,6 +32,7 @@ struct output {
     size_t top;   /* the most rows of a table to print; 0 leaves that to the table */
     size_t width; /* to which text is cut; 0 for none */
     bool colour;
+    const char *cpu; /* which of a profile's to show, for profile_open_for(); NULL for its first */
 };
 
 /* Text, with the colour and width that suit `file`, NO_COLOR and COLUMNS. */
