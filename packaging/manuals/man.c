@@ -1,15 +1,18 @@
 /* takt.1, and a page for each command. */
 #include "manuals.h"
 
-/* `Code` becomes bold. */
+/* `Code` becomes bold, and each item of a list keeps its own line. */
 static void put(GString *out, const char *before, const char *text, const char *after)
 {
     static const char *const escapes[128] = {['\\'] = "\\e", ['-'] = "\\-", ['\''] = "\\(aq"};
     g_string_append(out, before);
     bool is_code = false;
     for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
-        if (*at == '.' && g_str_has_suffix(out->str, "\n"))
+        bool starts_line = g_str_has_suffix(out->str, "\n");
+        if (starts_line && *at == '.')
             g_string_append(out, "\\&");
+        if (starts_line && at[0] == '-' && at[1] == ' ')
+            g_string_append(out, ".br\n");
         if (*at == '`') {
             is_code = !is_code;
             g_string_append(out, is_code ? "\\fB" : "\\fR");

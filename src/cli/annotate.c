@@ -68,10 +68,10 @@ static int annotate(int argc, char **argv)
     struct error error;
     if (!parse(argc, argv, &options, &error))
         return cli_fail(&error);
-    char *usual = DEFAULT_PROFILE;
+    char *default_path = DEFAULT_PROFILE;
     struct annotation_choice *choice = annotation_choice_new(
-        optind < argc ? argv + optind : &usual, (size_t)MAX(argc - optind, 1), options.output.cpu,
-        options.function, (const char *const *)directories->pdata, &error);
+        optind < argc ? argv + optind : &default_path, (size_t)MAX(argc - optind, 1),
+        options.output.cpu, options.function, (const char *const *)directories->pdata, &error);
     if (!choice)
         return cli_fail(&error);
     g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);

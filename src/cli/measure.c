@@ -154,8 +154,9 @@ static int measure_snippets(const struct measure_options *options, unsigned core
     struct snippet_set *set = snippet_set_new(&options->snippets, &error);
     if (!set)
         return cli_fail(&error);
-    double usual = set->snippets->len > MANY_SNIPPETS ? SECONDS_AMONG_MANY : SECONDS_FOR_SNIPPETS;
-    struct native_options native = {core_width, options->seconds ? options->seconds : usual,
+    double by_default =
+        set->snippets->len > MANY_SNIPPETS ? SECONDS_AMONG_MANY : SECONDS_FOR_SNIPPETS;
+    struct native_options native = {core_width, options->seconds ? options->seconds : by_default,
                                     !options->skips_estimate};
     struct native_results results;
     int status = STATUS_OK;

@@ -16,7 +16,7 @@
 
 enum {
     WIDTH = 40,
-    USUAL_COLUMNS = 80,
+    DEFAULT_COLUMNS = 80,
 };
 
 struct progress {
@@ -35,7 +35,7 @@ static int free_column(void)
     if (ioctl(STDERR_FILENO, TIOCGWINSZ, &size) != 0 || tcgetattr(STDERR_FILENO, &modes) != 0 ||
         !(modes.c_lflag & ICANON) || (foreground > 0 && foreground != getpgrp()))
         return 0;
-    return MAX((size.ws_col ? size.ws_col : USUAL_COLUMNS) - WIDTH, 0);
+    return MAX((size.ws_col ? size.ws_col : DEFAULT_COLUMNS) - WIDTH, 0);
 }
 
 static void *show_each_second(void *context)
@@ -70,14 +70,14 @@ static void *start(const uint64_t *instructions)
     struct progress *progress = g_new(struct progress, 1);
     *progress = (struct progress){.instructions = instructions, .stop = g_async_queue_new()};
     /* Signals are for the thread that follows the program. */
-    sigset_t all, usual;
+    sigset_t all, previous;
     sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &usual);
+    pthread_sigmask(SIG_SETMASK, &all, &previous);
     if (pthread_create(&progress->thread, NULL, show_each_second, progress) != 0) {
         g_async_queue_unref(progress->stop);
         g_clear_pointer(&progress, g_free);
     }
-    pthread_sigmask(SIG_SETMASK, &usual, NULL);
+    pthread_sigmask(SIG_SETMASK, &previous, NULL);
     return progress;
 }
 

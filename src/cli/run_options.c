@@ -55,7 +55,7 @@ const struct command_option run_option_table[] = {
 };
 
 enum {
-    USUAL_TIMELINE_STEPS = 48
+    DEFAULT_TIMELINE_STEPS = 48
 };
 
 static void publish_functions(struct run_options *options)
@@ -147,7 +147,7 @@ bool run_options_add_change(char **changes, const char *text, struct error *erro
 static bool parse_window(const char *text, struct estimate_options *estimate, struct error *error)
 {
     g_auto(GStrv) parts = g_strsplit(text, "+", 2);
-    estimate->timeline_count = USUAL_TIMELINE_STEPS;
+    estimate->timeline_count = DEFAULT_TIMELINE_STEPS;
     if (parts[0] &&
         g_ascii_string_to_unsigned(parts[0], 10, 0, INT64_MAX, &estimate->timeline_start, NULL) &&
         (!parts[1] || g_ascii_string_to_unsigned(parts[1], 10, 1, TIMELINE_MAX_STEPS,
