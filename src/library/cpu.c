@@ -5,9 +5,9 @@
 #include "profile/archive.h"
 #include "run/session/outputs.h"
 #include "trace/file/facts.h"
-#include "trace/source/feed.h"
+#include "trace/file/feed.h"
 
-/* One thread, whose instructions arrive between `prepare` and `run`. */
+/* One thread, whose instructions arrive once the session has started. `run` only ends it. */
 struct fed_source {
     struct trace_source source;
     struct feed *feed;
@@ -21,15 +21,6 @@ struct takt_cpu {
     struct fed_source *fed;
     struct session session;
 };
-
-static bool start_feed(struct trace_source *source, struct trace_request *request,
-                       struct error *error G_GNUC_UNUSED)
-{
-    struct fed_source *fed = (struct fed_source *)source;
-    fed->feed = feed_new(request->sink, request->decoder);
-    fed->thread = feed_start_thread(fed->feed, (struct trace_origin){0});
-    return true;
-}
 
 static void end_feed(struct trace_source *source)
 {
@@ -48,7 +39,7 @@ static bool run_feed(struct trace_source *source, const struct trace_request *re
 static struct fed_source *fed_source_open(const struct arch *arch)
 {
     struct fed_source *fed = g_new0(struct fed_source, 1);
-    fed->source = (struct trace_source){.prepare = start_feed, .run = run_feed, .close = end_feed};
+    fed->source = (struct trace_source){.run = run_feed, .close = end_feed};
     trace_source_init(&fed->source, (struct trace_setting){.arch = arch});
     return fed;
 }
@@ -88,8 +79,13 @@ static bool start(struct takt_cpu *cpu, const struct takt_cpu_options *given, st
     if (!arch)
         return false;
     cpu->fed = fed_source_open(arch);
-    return session_init(&cpu->session, &cpu->fed->source, &cpu->options, error) &&
-           session_start(&cpu->session, error);
+    struct session *session = &cpu->session;
+    if (!session_init(session, &cpu->fed->source, &cpu->options, error) ||
+        !session_start(session, error))
+        return false;
+    cpu->fed->feed = feed_new(session->request.sink, session->request.decoder);
+    cpu->fed->thread = feed_start_thread(cpu->fed->feed, (struct trace_origin){0});
+    return true;
 }
 
 struct takt_cpu *takt_cpu_open(const struct takt_cpu_options *options, struct takt_error *error)

@@ -1,5 +1,5 @@
 /* A trace file, through its reader, the simulation and the model.
- * Instruments: trace/file/facts.c trace/source/feed.c trace/file/reader.c trace/file/records.c */
+ * Instruments: trace/file/facts.c trace/file/feed.c trace/file/reader.c trace/file/records.c */
 #include "fuzz.h"
 #include "sim/driver/simulation.h"
 #include "trace/file/reader.h"

@@ -3,7 +3,7 @@
 #define TAKT_TRACE_FILE_RECORDS_H
 
 #include "trace/file/facts.h"
-#include "trace/source/feed.h"
+#include "trace/file/feed.h"
 
 struct record {
     uint32_t kind;

@@ -68,7 +68,8 @@ struct trace_request {
 };
 
 struct trace_source {
-    /* May be NULL. Completes the setting, and may put a filter in front of the request's sink. */
+    /* May be NULL. Completes the setting, and may put a filter in front of the request's sink.
+     * It delivers nothing, as the analyses are not yet listening. */
     bool (*prepare)(struct trace_source *source, struct trace_request *request,
                     struct error *error);
 

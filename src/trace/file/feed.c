@@ -1,4 +1,4 @@
-#include "trace/source/feed.h"
+#include "trace/file/feed.h"
 
 #include "trace/format/trace.h"
 

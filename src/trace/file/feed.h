@@ -1,7 +1,7 @@
 /* Feeds a sink with blocks, or with single instructions, which it
  * joins into blocks. */
-#ifndef TAKT_TRACE_SOURCE_FEED_H
-#define TAKT_TRACE_SOURCE_FEED_H
+#ifndef TAKT_TRACE_FILE_FEED_H
+#define TAKT_TRACE_FILE_FEED_H
 
 #include "sim/decode/decoded.h"
 #include "trace/file/format.h"
