@@ -20,7 +20,7 @@ enum {
 struct subject {
     struct core *core;
     struct block_memory memory;
-    struct block *blocks[BLOCKS];
+    struct block_counters *blocks[BLOCKS];
     uint64_t marks; /* a digest of those that it has passed */
     union event events[BLOCKS_PER_BATCH * (MAX_UOPS + 3) + 2];
     union event *end;
@@ -68,8 +68,8 @@ static struct uop some_uop(GRand *random, unsigned instruction)
     return uop;
 }
 
-static struct block *some_block(GRand *random, struct block_memory *memory,
-                                const struct cpu_parameters *cpu)
+static struct block_counters *some_block(GRand *random, struct block_memory *memory,
+                                         const struct cpu_parameters *cpu)
 {
     static const struct instruction instruction = {.size = 4};
     struct planned_instruction planned[MAX_UOPS];
@@ -85,7 +85,7 @@ static struct block *some_block(GRand *random, struct block_memory *memory,
                         .instruction_count = count,
                         .uops = uops,
                         .uop_count = count};
-    return block_new(memory, cpu, &plan, below(random, 8));
+    return block_counters_new(memory, block_new(memory, cpu, &plan), below(random, 8));
 }
 
 static struct access some_access(GRand *random)
@@ -115,10 +115,10 @@ static void write_batch(GRand *random, struct subject *subject)
     unsigned choices = 1 + below(random, BLOCKS);
     for (unsigned i = 0; i < BLOCKS_PER_BATCH; i++) {
         maybe_mark(random, subject);
-        const struct block *block = subject->blocks[below(random, choices)];
+        const struct block_counters *counters = subject->blocks[below(random, choices)];
         uint64_t fetch_event = below(random, below(random, 12) ? 2 : 1 << 13);
-        subject->end++->fetch_event = (uintptr_t)block->core | fetch_event << FETCH_EVENT_SHIFT;
-        for (unsigned site = 0; site < block->site_count; site++)
+        subject->end++->fetch_event = (uintptr_t)counters->core | fetch_event << FETCH_EVENT_SHIFT;
+        for (unsigned site = 0; site < counters->block->site_count; site++)
             subject->end++->access = some_access(random);
     }
     maybe_mark(random, subject);

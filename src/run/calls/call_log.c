@@ -440,7 +440,7 @@ static void hear(void *context, struct mark mark, uint64_t ticks)
         add_pending(log);
 }
 
-struct mark_listener call_log_listen(struct call_log *log, unsigned thread)
+struct mark_listener call_log_listen(void *log, unsigned thread)
 {
     struct listener *listener = g_new(struct listener, 1);
     *listener = (struct listener){.log = log,

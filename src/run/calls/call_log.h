@@ -1,11 +1,11 @@
-/* Sums a run's calls from the marks that the collector sends through the engine. It works in the
+/* Sums a run's calls from the marks that the driver sends through the engine. It works in the
  * thread that hears them, in batches, so it may be read only once the engine has finished. */
 #ifndef TAKT_RUN_CALLS_CALL_LOG_H
 #define TAKT_RUN_CALLS_CALL_LOG_H
 
 #include "run/calls/call_index.h"
 #include "run/calls/variation.h"
-#include "sim/context/call_stack.h"
+#include "sim/context/call_mark.h"
 #include "sim/model/mark.h"
 
 struct call_sum {
@@ -49,29 +49,6 @@ struct call_log *call_log_new(void);
 void call_log_free(struct call_log *log);
 
 /* The listener is freed by hearing CALL_MARK_END. */
-struct mark_listener call_log_listen(struct call_log *log, unsigned thread);
-
-/* A mark's meaning: all but `kept` calls have ended, and then one of `routine` starts unless that
- * is 0. */
-#define CALL_MARK_MEASURED (UINT64_C(1) << (32 + CALL_DEPTH_BITS))
-#define CALL_MARK_END (CALL_MARK_MEASURED << 1)
-
-/* A coroutine's calls end as it is suspended, and are reopened when it is resumed, perhaps by
- * another thread. They count once. The last three have a number for the coroutine in place of a
- * routine. */
-#define CALL_MARK_REOPENED (CALL_MARK_MEASURED << 2)
-#define CALL_MARK_SUSPEND (CALL_MARK_MEASURED << 3)
-#define CALL_MARK_RESUME (CALL_MARK_MEASURED << 4)
-#define CALL_MARK_ABANDON (CALL_MARK_MEASURED << 5)
-
-static inline uint32_t call_mark_routine(uint64_t meaning)
-{
-    return meaning < CALL_MARK_SUSPEND ? (uint32_t)meaning : 0;
-}
-
-static inline uint64_t call_mark(uint32_t kept, uint32_t routine)
-{
-    return (uint64_t)kept << 32 | routine;
-}
+struct mark_listener call_log_listen(void *log, unsigned thread);
 
 #endif

@@ -13,7 +13,8 @@ struct writing {
 static bool start(struct analysis_run *run, void **state, struct error *error G_GNUC_UNUSED)
 {
     if (!run->options->drops_calls) {
-        simulation_log_calls(run->simulation, call_log_new());
+        simulation_observe_calls(run->simulation,
+                                 (struct call_observer){call_log_listen, call_log_new()});
         *state = run->simulation;
     }
     return true;
@@ -127,7 +128,7 @@ static void write_spans(const struct writing *writing)
 static void write_calls(void *state, const struct aggregation *aggregation, struct draft *draft)
 {
     const struct simulation *simulation = state;
-    const struct call_log *log = simulation->calls;
+    const struct call_log *log = simulation->calls.context;
     g_autofree uint64_t *ids = g_new0(uint64_t, log->routines->len);
     struct writing writing = {
         .log = log, .ids = ids, .cycles = aggregation->totals.metrics[METRIC_CYCLES]};
@@ -143,7 +144,7 @@ static void write_calls(void *state, const struct aggregation *aggregation, stru
 
 static void free_calls(void *state)
 {
-    g_clear_pointer(&((struct simulation *)state)->calls, call_log_free);
+    call_log_free(((struct simulation *)state)->calls.context);
 }
 
 const struct analysis analysis_calls = {.start = start, .write = write_calls, .free = free_calls};

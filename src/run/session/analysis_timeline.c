@@ -20,7 +20,7 @@ static void take_times(const struct block_event *block_event, unsigned instructi
         const struct timestamps *timestamps = &block_event->timestamps[*next];
         if (timestamps->uop->kind == UOP_ROB_CHECK)
             continue;
-        if (timestamps->uop->instruction > instruction)
+        if (timestamps->instruction > instruction)
             break;
         if (is_first) {
             step->dispatch = timestamps->dispatch;
@@ -74,7 +74,7 @@ static bool start(struct analysis_run *run, void **state, struct error *error G_
     window->start = run->options->timeline_start;
     window->count = run->options->timeline_count;
     window->steps = g_array_new(false, false, sizeof(struct timeline_step));
-    simulation_observe(run->simulation, (struct block_observer){see, window});
+    simulation_observe(run->simulation, (struct block_observer){.see = see, .context = window});
     return true;
 }
 

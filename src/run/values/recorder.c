@@ -78,12 +78,12 @@ OUT_OF_LINE static struct site *find_site(struct recorder *recorder, const struc
 static uint64_t cycle_of(const struct block_event *block_event, unsigned index, size_t *at)
 {
     const struct timestamps *timestamps = block_event->timestamps;
-    while (*at < block_event->timestamp_count && timestamps[*at].uop->instruction < index)
+    while (*at < block_event->timestamp_count && timestamps[*at].instruction < index)
         ++*at;
-    if (*at == block_event->timestamp_count || timestamps[*at].uop->instruction > index)
+    if (*at == block_event->timestamp_count || timestamps[*at].instruction > index)
         return *at ? timestamps[*at - 1].done : 0;
     uint64_t cycle = 0;
-    for (; *at < block_event->timestamp_count && timestamps[*at].uop->instruction == index; ++*at)
+    for (; *at < block_event->timestamp_count && timestamps[*at].instruction == index; ++*at)
         cycle = MAX(cycle, timestamps[*at].done);
     return cycle;
 }

@@ -161,7 +161,8 @@ static void join_delay_slot(struct code *code, struct code_block *slot)
     };
     for (unsigned back = 1; back <= MIN(code->blocks->len, LOOK_BACK); back++) {
         const struct code_block *earlier = code->blocks->pdata[code->blocks->len - back];
-        if (earlier->end != slot->address || !code_block_last(earlier)->has_delay_slot)
+        if (earlier->end != slot->address || !earlier->count ||
+            !code_block_last(earlier)->has_delay_slot)
             continue;
         struct decoded *own = arena_take(&code->arena, sizeof *own);
         *own = *slot->instructions[0];
@@ -173,9 +174,9 @@ static void join_delay_slot(struct code *code, struct code_block *slot)
 
 static struct code_block *new_block(struct code *code, unsigned room)
 {
-    struct code_block *block =
-        arena_take(&code->arena, sizeof *block + room * (sizeof(struct decoded *) + 1));
-    block->uops = (uint8_t *)&block->instructions[room];
+    struct code_block *block = arena_take(
+        &code->arena, sizeof *block + room * (sizeof(struct decoded *) + sizeof *block->timed));
+    block->timed = (struct timed_instruction *)&block->instructions[room];
     return block;
 }
 
@@ -196,6 +197,18 @@ struct code_block *code_slice(struct code *code, const struct code_block *block,
     return slice;
 }
 
+static void leave_out_harness(const struct code *code, struct code_block *block)
+{
+    uint64_t end = block->end;
+    if (block->address >= code->harness_end || end <= code->harness_start)
+        return;
+    block->end = block->address;
+    for (block->count = 0; block->end < code->harness_start; block->count++)
+        block->end += block->instructions[block->count]->encoding.size;
+    if (end == code->harness_end)
+        block->harness_bytes = (uint16_t)(end - block->end);
+}
+
 struct code_block *code_define(struct code *code, const struct trace_block *traced)
 {
     struct code_block *block = new_block(code, traced->count);
@@ -212,12 +225,27 @@ struct code_block *code_define(struct code *code, const struct trace_block *trac
         block->instructions[block->count++] = decoded;
         block->end += decoded->encoding.size;
     }
+    leave_out_harness(code, block);
     if (block->count == 1 && block->address % SMALLEST_PAGE == 0)
         join_delay_slot(code, block);
     locate(code, traced, block);
     if (code->follows_calls)
         call_shape_block(code, block);
     region_map_cut(code, block);
+    g_ptr_array_add(code->blocks, block);
+    return block;
+}
+
+struct code_block *code_define_decoded(struct code *code, uint64_t address,
+                                       const struct decoded *const *instructions, unsigned count)
+{
+    struct code_block *block = new_block(code, count);
+    block->address = block->end = address;
+    for (; block->count < count; block->count++) {
+        block->instructions[block->count] = instructions[block->count];
+        block->end += instructions[block->count]->encoding.size;
+    }
+    locate(code, &(struct trace_block){.address = address}, block);
     g_ptr_array_add(code->blocks, block);
     return block;
 }

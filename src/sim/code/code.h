@@ -54,6 +54,11 @@ struct code_routine {
     const struct function *function;
 };
 
+struct timed_instruction {
+    uint8_t uops;
+    bool is_unmodelled;
+};
+
 struct code_block {
     uint64_t address, end;
 
@@ -73,10 +78,14 @@ struct code_block {
     struct code_object *object;
     const struct function *function; /* known only when calls are followed */
     unsigned count;
-    const struct block_cuts *cuts;  /* NULL unless a region begins or ends in it */
-    struct zoned_form *latest_form; /* NULL until it has run in a region */
-    uint64_t credited;              /* its executions that are in a thread's counts */
-    uint8_t *uops;                  /* of each instruction, once an engine has prepared it */
+    const struct block_cuts *cuts; /* NULL unless a region begins or ends in it */
+    uint16_t harness_bytes; /* that followed it in the trace, if they end in the loop's branch */
+
+    /* An engine sets these before the block first runs. */
+    const void *prepared;
+    struct timed_instruction *timed;
+
+    struct context_account *recent; /* the driver's: where it last counted the block in a region */
     const struct decoded *instructions[];
 };
 
@@ -86,6 +95,8 @@ struct code {
     const char *main_path, *sysroot;
     GPtrArray *objects, *blocks;
     bool follows_calls;
+    /* Blocks lose the instructions from the first up to the second: the loop around a snippet. */
+    uint64_t harness_start, harness_end;
     GArray *routines; /* of struct code_routine, by number less 1 */
     GHashTable *routine_numbers;
     bool *is_indirect; /* for each selected function, whether it is a GNU indirect one */
@@ -105,6 +116,10 @@ void code_add_main(struct code *code, const char *path);
 
 struct code_block *code_define(struct code *code, const struct trace_block *traced);
 
+/* The same for generated code that is decoded already. */
+struct code_block *code_define_decoded(struct code *code, uint64_t address,
+                                       const struct decoded *const *instructions, unsigned count);
+
 /* Some of a block's instructions, as a block that has no number. */
 struct code_block *code_slice(struct code *code, const struct code_block *block, unsigned first,
                               unsigned count);
@@ -118,7 +133,7 @@ static inline const struct instruction *code_block_last(const struct code_block 
 static inline bool code_block_repeats(const struct code_block *previous,
                                       const struct code_block *block)
 {
-    return previous && previous->end == block->end && block->count == 1 &&
+    return previous && previous->end == block->end && block->count == 1 && previous->count &&
            code_block_last(previous)->repeat;
 }
 

@@ -1,4 +1,4 @@
-/* Where regions begin and end in a program's code. docs/regions.md gives the rules. */
+/* Where regions begin and end in a program's code. docs/guide/regions.md gives the rules. */
 #ifndef TAKT_SIM_CODE_REGION_MAP_H
 #define TAKT_SIM_CODE_REGION_MAP_H
 

@@ -1,4 +1,4 @@
-/* A thread's calls, followed from its blocks alone. docs/calls.md gives the rules. */
+/* A thread's calls, followed from its blocks alone. docs/guide/calls.md gives the rules. */
 #ifndef TAKT_SIM_CONTEXT_CALL_STACK_H
 #define TAKT_SIM_CONTEXT_CALL_STACK_H
 

@@ -23,7 +23,7 @@ struct coroutines {
 void coroutine_clear(struct coroutine *coroutine)
 {
     call_stack_clear(&coroutine->stack);
-    whereabouts_clear(&coroutine->where);
+    open_regions_clear(&coroutine->where);
 }
 
 bool coroutine_has_address(const struct coroutine *coroutine)
@@ -65,7 +65,7 @@ struct coroutines *coroutines_new(const struct coroutines *parent,
          node = g_tree_node_next(node)) {
         const struct coroutine *original = g_tree_node_value(node);
         struct coroutine copy = {.stack = call_stack_copy(&original->stack), .key = original->key};
-        whereabouts_init(&copy.where, region_sets, &original->where);
+        open_regions_init(&copy.where, region_sets, &original->where);
         insert(set, copy);
     }
     return set;

@@ -48,8 +48,8 @@ static GArray *copy_or_new(GArray *array, unsigned element_size)
     return array ? g_array_copy(array) : g_array_new(false, true, element_size);
 }
 
-void whereabouts_init(struct open_regions *where, const struct region_sets *region_sets,
-                      const struct open_regions *parent)
+void open_regions_init(struct open_regions *where, const struct region_sets *region_sets,
+                       const struct open_regions *parent)
 {
     *where = parent ? *parent : (struct open_regions){.region_set = region_sets->all->pdata[0]};
     where->nesting = copy_or_new(where->nesting, sizeof(unsigned));
@@ -58,7 +58,7 @@ void whereabouts_init(struct open_regions *where, const struct region_sets *regi
     where->roaming = copy_or_new(where->roaming, sizeof(struct open_span));
 }
 
-void whereabouts_clear(struct open_regions *where)
+void open_regions_clear(struct open_regions *where)
 {
     g_array_unref(where->nesting);
     g_array_unref(where->marks);
@@ -188,7 +188,7 @@ void region_sets_unwind(struct region_sets *region_sets, struct open_regions *wh
 void region_sets_split(struct region_sets *region_sets, struct open_regions *where, size_t depth,
                        unsigned marks, struct open_regions *other)
 {
-    whereabouts_init(other, region_sets, NULL);
+    open_regions_init(other, region_sets, NULL);
     for (unsigned i = marks; i < where->marks->len; i++) {
         unsigned region = g_array_index(where->marks, unsigned, i);
         g_array_append_val(other->marks, region);

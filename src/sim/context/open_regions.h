@@ -1,5 +1,6 @@
-/* Follows threads in and out of regions. A zone is a set of regions that a thread was in at once.
- * A block has counters of its own in each zone, so a region's costs are the sum of its zones'. */
+/* Follows threads in and out of regions. A region set is a set of regions that a thread was in at
+ * once. A block has counters of its own in each region set, so a region's costs are the sum of its
+ * region sets'. */
 #ifndef TAKT_SIM_CONTEXT_OPEN_REGIONS_H
 #define TAKT_SIM_CONTEXT_OPEN_REGIONS_H
 
@@ -14,7 +15,7 @@ struct region_set {
     unsigned number; /* 0 for the one outside all regions */
     bool is_selected;
     GBytes *regions;        /* their numbers, ascending */
-    GHashTable *neighbours; /* a region's number, to the zone that differs in it alone */
+    GHashTable *neighbours; /* a region's number, to the region set that differs in it alone */
 };
 
 struct region_sets {
@@ -38,9 +39,9 @@ struct open_regions {
 };
 
 /* `parent` is NULL but for a forked child. */
-void whereabouts_init(struct open_regions *where, const struct region_sets *region_sets,
-                      const struct open_regions *parent);
-void whereabouts_clear(struct open_regions *where);
+void open_regions_init(struct open_regions *where, const struct region_sets *region_sets,
+                       const struct open_regions *parent);
+void open_regions_clear(struct open_regions *where);
 
 /* The thread passes a bound, with `depth` frames on its stack. */
 void region_sets_cross(struct region_sets *region_sets, struct open_regions *where,

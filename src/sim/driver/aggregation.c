@@ -8,7 +8,7 @@
 struct sort_key {
     unsigned object, region_set;
     uint64_t address;
-    const struct visited_block *visit;
+    const struct block_account *account;
 };
 
 static int compare_keys(const void *first, const void *second)
@@ -19,11 +19,11 @@ static int compare_keys(const void *first, const void *second)
     return (a->address > b->address) - (a->address < b->address);
 }
 
-static void add_key(GArray *keys, const struct visited_block *visit, unsigned region_set)
+static void add_key(GArray *keys, const struct block_account *account, unsigned region_set)
 {
-    struct sort_key key = {visit->block->object->number, region_set, visit->block->object_address,
-                           visit};
-    if (visit->executions)
+    struct sort_key key = {account->block->object->number, region_set,
+                           account->block->object_address, account};
+    if (account->executions)
         g_array_append_val(keys, key);
 }
 
@@ -31,11 +31,12 @@ static GArray *sort_executed_blocks(const struct simulation *simulation)
 {
     GArray *keys = g_array_new(false, false, sizeof(struct sort_key));
     for (unsigned number = 0; number < simulation->code.blocks->len; number++)
-        add_key(keys, &g_array_index(simulation->visits[true], struct visited_block, number), 0);
-    for (unsigned i = 0; i < simulation->forms->len; i++) {
-        const struct zoned_form *form = simulation->forms->pdata[i];
-        if (form->is_counted)
-            add_key(keys, &form->visit, form->region_set);
+        add_key(keys,
+                &g_array_index(simulation->visits[true], struct visited_block, number).account, 0);
+    for (unsigned i = 0; i < simulation->accounts->len; i++) {
+        const struct context_account *other = simulation->accounts->pdata[i];
+        if (other->is_counted)
+            add_key(keys, &other->account, other->region_set);
     }
     g_array_sort(keys, compare_keys);
     return keys;
@@ -144,49 +145,43 @@ static void close_entries_below(struct summing *summing, uint64_t address)
         g_array_remove_range(summing->open, 0, count);
 }
 
-static void add_misses(struct costs *costs, const struct miss_counts *misses)
+static void add_events(struct costs *costs, const uint64_t *events)
 {
-    costs->metrics[METRIC_MISPREDICTS] += misses->mispredicts;
-    costs->metrics[METRIC_L1D_MISSES] += misses->l1d;
-    costs->metrics[METRIC_L1I_MISSES] += misses->l1i;
-    costs->metrics[METRIC_LLC_MISSES] += misses->llc;
+    for (unsigned metric = 0; metric < METRIC_COUNT; metric++)
+        if (metric_origin(metric) >= ORIGIN_BRANCH)
+            costs->metrics[metric] += *events++;
 }
 
 /* The stalls are in ticks until they are rounded. */
 static void add_counters(struct costs *costs, const struct instruction_counters *counters)
 {
-    costs->stalls[STALL_RETIRING] += counters->retiring;
-    costs->stalls[STALL_FRONTEND] += counters->frontend;
-    costs->stalls[STALL_MISPREDICT] += counters->mispredict;
-    costs->stalls[STALL_MEMORY] += counters->memory;
-    costs->stalls[STALL_DEPENDENCY] += counters->dependency;
-    costs->stalls[STALL_PORTS] += counters->ports;
-    costs->stalls[STALL_OTHER] += counters->other;
-    add_misses(costs, &counters->misses);
+    for (unsigned stall = 0; stall < STALL_COUNT; stall++)
+        costs->stalls[stall] += counters->ticks[stall];
+    add_events(costs, counters->events);
 }
 
 static void add_block(struct summing *summing, struct simulation *simulation,
                       const struct sort_key *key)
 {
-    const struct visited_block *visit = key->visit;
-    const struct code_block *block = visit->block;
+    const struct block_account *account = key->account;
+    const struct code_block *block = account->block;
     struct engine *engine = simulation->engine;
     struct instruction_counters by_instruction[TRACE_MAX_INSTRUCTIONS];
     if (engine)
-        engine->read_counters(engine, visit->prepared, visit->executions, by_instruction);
+        engine->methods->read_counters(engine, account->counters, account->executions,
+                                       by_instruction);
     uint64_t address = block->object_address;
     close_entries_below(summing, address);
     unsigned cursor = 0;
     for (unsigned i = 0; i < block->count; i++) {
         struct costs *costs = find_entry(summing->open, &cursor, address, block->instructions[i]);
-        simulation_count(engine, block, i, visit->executions, costs);
+        simulation_count(block, i, account->executions, costs);
         if (engine)
             add_counters(costs, &by_instruction[i]);
         address += block->instructions[i]->encoding.size;
     }
     for (unsigned i = 0; key->region_set && i < block->count; i++) {
-        simulation_count(engine, block, i, visit->executions,
-                         &summing->region_sets[key->region_set]);
+        simulation_count(block, i, account->executions, &summing->region_sets[key->region_set]);
         if (engine)
             add_counters(&summing->region_sets[key->region_set], &by_instruction[i]);
     }
@@ -305,12 +300,11 @@ static void list_threads(struct aggregation *aggregation, const GPtrArray *threa
         for (unsigned cause = 0; cause < CAUSE_COUNT; cause++)
             sum->causes[cause] += simulated[i]->counters.causes[cause];
     }
-    static const enum metric estimated[] = {METRIC_CYCLES, METRIC_MISPREDICTS, METRIC_L1D_MISSES,
-                                            METRIC_L1I_MISSES, METRIC_LLC_MISSES};
     struct costs *costs = aggregation->thread_costs = g_new0(struct costs, threads->len + 1);
     memcpy(costs[0].metrics, aggregation->totals.metrics, sizeof costs[0].metrics);
-    for (size_t i = 0; i < G_N_ELEMENTS(estimated); i++)
-        costs[0].metrics[estimated[i]] = 0;
+    for (unsigned metric = 0; metric < METRIC_COUNT; metric++)
+        if (metric_origin(metric) >= ORIGIN_CLOCK)
+            costs[0].metrics[metric] = 0;
     for (unsigned i = 1; i < threads->len; i++) {
         costs[i] = simulated[i]->counts;
         for (unsigned metric = 0; metric < METRIC_COUNT; metric++)
@@ -318,10 +312,11 @@ static void list_threads(struct aggregation *aggregation, const GPtrArray *threa
     }
     for (unsigned i = 0; i < threads->len; i++) {
         costs[i].metrics[METRIC_CYCLES] = simulated[i]->counters.ticks;
-        add_misses(&costs[i], &simulated[i]->counters.misses);
+        add_events(&costs[i], simulated[i]->counters.events);
     }
-    for (size_t i = 0; i < G_N_ELEMENTS(estimated); i++)
-        share_estimate(aggregation, threads, estimated[i]);
+    for (unsigned metric = 0; metric < METRIC_COUNT; metric++)
+        if (metric_origin(metric) >= ORIGIN_CLOCK)
+            share_estimate(aggregation, threads, metric);
     for (unsigned i = 0; i < threads->len; i++) {
         struct recorded_thread thread = {.process = simulated[i]->process, .costs = &costs[i]};
         g_array_append_val(aggregation->threads, thread);
@@ -367,7 +362,7 @@ void aggregation_init(struct aggregation *aggregation, struct simulation *simula
         .object_ids = g_new0(unsigned, simulation->code.objects->len),
     };
     if (simulation->engine)
-        simulation->engine->finish(simulation->engine);
+        simulation->engine->methods->finish(simulation->engine);
     add_blocks(aggregation, simulation);
     point_at_instructions(aggregation);
     struct thread_counters sum = {0};

@@ -1,4 +1,4 @@
-/* A collector's counts and ticks, summed by instruction and thread, in whole cycles that add up. */
+/* A driver's counts and ticks, summed by instruction and thread, in whole cycles that add up. */
 #ifndef TAKT_SIM_DRIVER_AGGREGATION_H
 #define TAKT_SIM_DRIVER_AGGREGATION_H
 
@@ -24,7 +24,7 @@ struct aggregation {
     unsigned *object_ids; /* in the profile, by a code_object's number; 0 if it has none */
 };
 
-/* Every thread must have ended. The ledger points into the collector, but not into its engine. */
+/* Every thread must have ended. The aggregation points into the driver, but not into its engine. */
 void aggregation_init(struct aggregation *aggregation, struct simulation *simulation);
 void aggregation_clear(struct aggregation *aggregation);
 

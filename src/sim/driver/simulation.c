@@ -1,19 +1,16 @@
 #include "sim/driver/simulation.h"
 
 #include "base/huge_pages.h"
-#include "run/calls/call_log.h"
+#include "sim/context/call_mark.h"
 #include "sim/driver/walker.h"
 #include "trace/format/trace.h"
 
 #include <string.h>
 
-static GArray *new_visits(void)
-{
-    const unsigned room = 1 << 19; /* which costs nothing until it is used */
-    GArray *visits = g_array_sized_new(false, false, sizeof(struct visited_block), room);
-    prefer_huge_pages(visits->data, room * sizeof(struct visited_block));
-    return visits;
-}
+enum {
+    VISIT_ROOM = 1 << 19, /* which costs nothing until it is used */
+    VISITS_WORTH_HUGE_PAGES = 1 << 12,
+};
 
 struct simulation *simulation_new(struct decode_cache *decoder, struct engine *engine,
                                   const struct selection *selection, const char *main_path,
@@ -23,38 +20,36 @@ struct simulation *simulation_new(struct decode_cache *decoder, struct engine *e
     code_init(&simulation->code, decoder, selection, main_path, sysroot);
     simulation->engine = engine;
     for (unsigned side = 0; side < 2; side++)
-        simulation->visits[side] = new_visits();
+        simulation->visits[side] =
+            g_array_sized_new(false, false, sizeof(struct visited_block), VISIT_ROOM);
     simulation->threads = g_ptr_array_new_with_free_func(g_free);
     simulation->entered = g_new0(bool, g_strv_length((char **)selection->functions) + 1);
     simulation->words = g_new(uint64_t, LONGEST_EXECUTION + PIECE_WORDS);
     simulation->observers = g_array_new(false, false, sizeof(struct block_observer));
     simulation->cuts = g_hash_table_new(NULL, NULL);
     simulation->processes = g_hash_table_new(NULL, NULL);
-    turns_init(&simulation->turns);
     region_sets_init(&simulation->region_sets, simulation->code.regions);
-    simulation->forms = g_ptr_array_new();
-    simulation->timestamps = g_array_new(false, false, sizeof(struct timestamps));
-    simulation->uops = g_array_new(false, false, sizeof(struct uop));
+    simulation->accounts = g_ptr_array_new();
     return simulation;
 }
 
 void simulation_observe(struct simulation *simulation, struct block_observer block_observer)
 {
     g_array_append_val(simulation->observers, block_observer);
-    if (simulation->engine && simulation->engine->keep_timestamps)
-        simulation->engine->keep_timestamps(simulation->engine);
+    if (!simulation->lockstep)
+        simulation->lockstep = lockstep_new();
 }
 
-void simulation_log_calls(struct simulation *simulation, struct call_log *log)
+void simulation_observe_calls(struct simulation *simulation, struct call_observer observer)
 {
-    simulation->calls = log;
+    simulation->calls = observer;
     simulation->code.follows_calls = true;
 }
 
 void simulation_drop_engine(struct simulation *simulation)
 {
     if (simulation->engine)
-        simulation->engine->free(simulation->engine);
+        simulation->engine->methods->free(simulation->engine);
     simulation->engine = NULL;
 }
 
@@ -66,12 +61,10 @@ void simulation_free(struct simulation *simulation)
     code_clear(&simulation->code);
     g_hash_table_unref(simulation->cuts);
     g_hash_table_unref(simulation->processes);
-    turns_clear(&simulation->turns);
     region_sets_clear(&simulation->region_sets);
-    g_ptr_array_unref(simulation->forms);
-    g_clear_pointer(&simulation->known_forms, g_hash_table_unref);
-    g_array_unref(simulation->timestamps);
-    g_array_unref(simulation->uops);
+    g_ptr_array_unref(simulation->accounts);
+    g_clear_pointer(&simulation->accounts_by_key, g_hash_table_unref);
+    g_clear_pointer(&simulation->lockstep, lockstep_free);
     for (unsigned side = 0; side < 2; side++)
         g_array_unref(simulation->visits[side]);
     g_ptr_array_unref(simulation->threads);
@@ -81,45 +74,24 @@ void simulation_free(struct simulation *simulation)
     g_free(simulation);
 }
 
-void simulation_count(struct engine *engine, const struct code_block *block, unsigned index,
-                      uint64_t executions, struct costs *costs)
+void simulation_count(const struct code_block *block, unsigned index, uint64_t executions,
+                      struct costs *costs)
 {
-    const struct decoded *decoded = block->instructions[index];
-    const struct instruction *instruction = &decoded->instruction;
+    const struct instruction *instruction = &block->instructions[index]->instruction;
     uint64_t *metrics = costs->metrics;
     metrics[METRIC_INSTRUCTIONS] += executions;
-    metrics[METRIC_UOPS] += executions * block->uops[index];
+    metrics[METRIC_UOPS] += executions * block->timed[index].uops;
     metrics[METRIC_BRANCHES] += executions * (instruction->flow != FLOW_NEXT);
     metrics[METRIC_LOADS] += executions * instruction->loads;
     metrics[METRIC_STORES] += executions * instruction->stores;
     metrics[METRIC_SYSCALLS] += executions * instruction->is_syscall;
-    if (engine && !engine->has_model(engine, decoded))
-        metrics[METRIC_UNMODELLED_INSTRUCTIONS] += executions;
+    metrics[METRIC_UNMODELLED_INSTRUCTIONS] += executions * block->timed[index].is_unmodelled;
 }
 
-void simulation_credit(struct simulation *simulation, const struct code_block *block,
-                       unsigned owner, uint64_t executions)
+void simulation_add_block(struct simulation *simulation, struct code_block *block)
 {
-    struct simulated_thread *thread = simulation->threads->pdata[owner];
-    for (unsigned i = 0; owner && executions && i < block->count; i++)
-        simulation_count(simulation->engine, block, i, executions, &thread->counts);
-}
-
-void simulation_credit_thread(struct simulation *simulation, size_t number)
-{
-    struct code_block *block = block_numbered(simulation, number);
-    uint64_t executions = visits_of(simulation, true)[number].executions - block->credited;
-    block->credited += executions;
-    simulation_credit(simulation, block, *turns_owner(&simulation->turns, true, number),
-                      executions);
-}
-
-static void define_block(void *context, const struct trace_block *traced)
-{
-    struct simulation *simulation = context;
-    struct code_block *block = code_define(&simulation->code, traced);
     struct visited_block visit = {
-        .block = block,
+        .account.block = block,
         .routine = block->switches || block->saves ? UINT32_MAX : block->routine,
         .count = (uint16_t)block->count,
         .is_followed = block->leaves,
@@ -130,7 +102,15 @@ static void define_block(void *context, const struct trace_block *traced)
     g_array_append_val(simulation->visits[true], visit);
     if (!selection_is_all(simulation->code.selection))
         g_array_append_val(simulation->visits[false], visit);
-    turns_add_block(&simulation->turns);
+    for (unsigned side = 0; simulation->code.blocks->len == VISITS_WORTH_HUGE_PAGES && side < 2;
+         side++)
+        prefer_huge_pages(simulation->visits[side]->data, VISIT_ROOM * sizeof visit);
+}
+
+static void define_block(void *context, const struct trace_block *traced)
+{
+    struct simulation *simulation = context;
+    simulation_add_block(simulation, code_define(&simulation->code, traced));
 }
 
 static void *start_thread(void *context)
@@ -143,18 +123,16 @@ static void *start_thread(void *context)
     walker->is_plain = !simulation->observers->len && selection_is_all(selection);
     walker->previous = SIZE_MAX;
     walker->was_counted = true;
-    whereabouts_init(&walker->where, &simulation->region_sets, NULL);
+    open_regions_init(&walker->where, &simulation->region_sets, NULL);
     walker->unfinished = g_array_new(false, false, sizeof(uint64_t));
+    walker->ran = g_array_new(false, false, sizeof(uint32_t));
+    if (simulation->calls.listen)
+        walker->listener = simulation->calls.listen(simulation->calls.context, walker->number);
     if (simulation->engine)
-        walker->engine_thread =
-            simulation->engine->start_thread(simulation->engine, &walker->simulated->counters);
-    if (simulation->calls)
-        walker->listener = call_log_listen(simulation->calls, walker->number);
-    if (simulation->engine && simulation->engine->listen)
-        simulation->engine->listen(walker->engine_thread, walker->listener);
+        walker->engine_thread = simulation->engine->methods->start_thread(
+            simulation->engine, (struct thread_outputs){&walker->simulated->counters,
+                                                        walker->listener, simulation->lockstep});
     g_ptr_array_add(simulation->threads, walker->simulated);
-    simulation->running++;
-    turns_add_thread(&simulation->turns);
     return walker;
 }
 
@@ -230,24 +208,23 @@ static void end_thread(void *context, void *thread)
     struct simulation *simulation = context;
     struct walker *walker = thread;
     walker_finish_block(simulation, walker);
-    if (!--simulation->running && simulation->threads->len > 1) {
-        for (size_t number = 0; number < simulation->code.blocks->len; number++)
-            simulation_credit_thread(simulation, number);
-        for (unsigned i = 0; i < simulation->forms->len; i++)
-            simulation_credit_form(simulation, simulation->forms->pdata[i]);
+    for (unsigned i = 0; i < walker->ran->len; i++) {
+        uint32_t number = g_array_index(walker->ran, uint32_t, i);
+        walker_count(walker, block_numbered(simulation, number), walker->executions[number]);
     }
+    g_array_unref(walker->ran);
+    g_free(walker->executions);
     /* A forked child often ends inside its parent's regions. */
     if (!walker->is_forked)
         region_sets_end_thread(&simulation->region_sets, &walker->where);
-    whereabouts_clear(&walker->where);
-    turns_end_thread(&simulation->turns, walker->number);
+    open_regions_clear(&walker->where);
     if (simulation->engine)
-        simulation->engine->resume(simulation->engine, walker->engine_thread);
+        simulation->engine->methods->resume(walker->engine_thread);
     walker_leave_process(simulation, walker);
-    if (simulation->calls)
+    if (simulation->calls.listen)
         walker_send_mark(simulation, walker, CALL_MARK_END);
     if (simulation->engine)
-        simulation->engine->end_thread(simulation->engine, walker->engine_thread);
+        simulation->engine->methods->end_thread(walker->engine_thread);
     if (walker->previous != SIZE_MAX)
         walker->simulated->last_block = block_numbered(simulation, walker->previous);
     call_stack_clear(&walker->stack);
@@ -259,8 +236,9 @@ uint64_t simulation_cycles_so_far(struct simulation *simulation, void *thread)
 {
     struct walker *walker = thread;
     walker_finish_block(simulation, walker);
-    uint64_t ticks = simulation->engine->ticks_so_far(simulation->engine, walker->engine_thread);
-    return (ticks + TICKS_PER_CYCLE / 2) / TICKS_PER_CYCLE;
+    simulation->engine->methods->resume(walker->engine_thread);
+    simulation->engine->methods->sync(walker->engine_thread);
+    return (walker->simulated->counters.ticks + TICKS_PER_CYCLE / 2) / TICKS_PER_CYCLE;
 }
 
 struct trace_sink simulation_sink(struct simulation *simulation)

@@ -1,4 +1,5 @@
-/* Walks a trace: counts each block's executions, follows the selection, and feeds an engine. */
+/* The one driver of the engines. It walks a trace, counts each block's executions, follows the
+ * selection, and feeds an engine. */
 #ifndef TAKT_SIM_DRIVER_SIMULATION_H
 #define TAKT_SIM_DRIVER_SIMULATION_H
 
@@ -6,16 +7,19 @@
 #include "sim/context/open_regions.h"
 #include "sim/driver/block_observer.h"
 #include "sim/engine/engine.h"
-#include "sim/engine/turns.h"
+#include "sim/engine/lockstep.h"
 
-struct call_log;
-
-/* A block, inside the selection or outside it. The engine has a form of it for each. */
-struct visited_block {
-    void *prepared;
+/* What a block cost in one context: outside the selection, or inside it with some regions open. */
+struct block_account {
+    void *counters; /* the engine's; NULL until the block has run */
     uint64_t executions;
     struct code_block *block;
-    /* Copies from that, which most steps then need not touch. */
+};
+
+/* The two contexts with no open region are in arrays, with all that most steps need of the block.
+ */
+struct visited_block {
+    struct block_account account;
     uint32_t routine; /* or UINT32_MAX if every step to it must be followed */
     uint16_t count;
     bool is_followed; /* a step to it or from it may change the stack */
@@ -24,21 +28,24 @@ struct visited_block {
     bool only_repeats : 1; /* it is a repeated string instruction alone */
 };
 
-/* A block inside a region, or a part of one that a region cuts. */
-struct zoned_form {
-    struct code_block *part;
+/* The others are in a hash table, as are the parts of a block that a region's bound cuts. */
+struct context_account {
+    struct block_account account;
     unsigned region_set; /* 0 if it is not counted */
     bool is_counted;
-    unsigned owner;    /* the thread that ran it last */
-    uint64_t credited; /* its executions that are in a thread's counts */
-    struct visited_block visit;
+};
+
+/* Gives each thread the listener for its marks (sim/context/call_mark.h). */
+struct call_observer {
+    struct mark_listener (*listen)(void *context, unsigned thread);
+    void *context;
 };
 
 struct simulated_thread {
     struct thread_counters counters;
     unsigned process;
     const struct code_block *last_block; /* once it has ended; NULL if it ran none */
-    /* Once all have ended. Left at zero for the first thread, which ran all that no other did. */
+    /* Once it has ended. Left at zero for the first thread, which ran all that no other did. */
     struct costs counts;
 };
 
@@ -47,17 +54,15 @@ struct simulation {
     struct engine *engine; /* NULL to count only */
     GArray *visits[2];  /* of struct visited_block, by number: outside the selection, and inside */
     GPtrArray *threads; /* of struct simulated_thread */
-    unsigned running;   /* how many of those have not ended */
     bool *entered;      /* for each selected function, whether it ran */
-    GArray *observers;  /* of struct watcher */
-    struct call_log *calls; /* may be NULL */
-    GHashTable *processes;  /* each one's number, to the stacks that its threads share */
-    uint64_t suspensions;   /* of coroutines, so far */
-    struct turns turns;
+    GArray *observers;  /* of struct block_observer */
+    struct lockstep *lockstep;  /* NULL unless there is one */
+    struct call_observer calls; /* all zeros if there is none */
+    GHashTable *processes;      /* each one's number, to the stacks that its threads share */
+    uint64_t suspensions;       /* of coroutines, so far */
     struct region_sets region_sets;
-    GPtrArray *forms;          /* of struct zoned_form */
-    GHashTable *known_forms;   /* the same; NULL until there is one */
-    GArray *timestamps, *uops; /* of the parts of the block in hand, for watchers */
+    GPtrArray *accounts; /* of struct context_account */
+    GHashTable *accounts_by_key;
     GHashTable *cuts; /* a block's number and a count, to the number of so much of that block */
     uint64_t max_instructions, instructions; /* that are counted; the first is 0 for no limit */
     bool has_enough;                         /* it is reached, and the rest is dropped */
@@ -74,16 +79,18 @@ void simulation_free(struct simulation *simulation);
 /* Must come before the trace does. */
 void simulation_observe(struct simulation *simulation, struct block_observer block_observer);
 
-/* Likewise. The log must outlive the engine. */
-void simulation_log_calls(struct simulation *simulation, struct call_log *log);
+/* Likewise. Its listeners must outlive the engine. */
+void simulation_observe_calls(struct simulation *simulation, struct call_observer observer);
 
-/* Frees the engine early, once its tallies have been read. */
+/* Frees the engine early, once its counters have been read. */
 void simulation_drop_engine(struct simulation *simulation);
 
 struct trace_sink simulation_sink(struct simulation *simulation);
 
-/* Of one of the sink's threads, whose latest block must be whole. The engine must have
- * `ticks_so_far`. */
+/* As the sink's `define_block`, for the latest block that `code` has defined. */
+void simulation_add_block(struct simulation *simulation, struct code_block *block);
+
+/* Of one of the sink's threads, whose latest block must be whole. */
 uint64_t simulation_cycles_so_far(struct simulation *simulation, void *thread);
 
 /* The metrics that need no engine. */
@@ -93,7 +100,7 @@ enum {
 };
 
 /* Adds what follows from the number of times that a block's instruction ran. */
-void simulation_count(struct engine *engine, const struct code_block *block, unsigned index,
-                      uint64_t executions, struct costs *costs);
+void simulation_count(const struct code_block *block, unsigned index, uint64_t executions,
+                      struct costs *costs);
 
 #endif

@@ -3,6 +3,7 @@
 #include "sim/driver/walker.h"
 
 #include "base/hot.h"
+#include "base/sparse.h"
 #include "trace/format/trace.h"
 
 #include <string.h>
@@ -25,62 +26,53 @@ struct stretch {
     const uint32_t *start, *end;
 };
 
-OUT_OF_LINE static void prepare(struct engine *engine, struct visited_block *visit, bool is_counted)
+void walker_count(struct walker *walker, const struct code_block *block, uint64_t executions)
 {
-    struct code_block *block = visit->block;
-    visit->prepared = engine->prepare(engine, block->address, block->instructions, block->count,
-                                      is_counted, block->uops);
+    for (unsigned i = 0; walker->number && i < block->count; i++)
+        simulation_count(block, i, executions, &walker->simulated->counts);
 }
 
-OUT_OF_LINE static void hand_over(struct simulation *simulation, const struct walker *walker,
-                                  size_t number, bool is_counted)
+OUT_OF_LINE static void note_first_run(struct walker *walker, uint32_t number)
 {
-    if (is_counted)
-        simulation_credit_thread(simulation, number);
-    turns_hand_over(&simulation->turns, simulation->engine,
-                    visits_of(simulation, is_counted)[number].prepared,
-                    turns_owner(&simulation->turns, is_counted, number), walker->number);
-}
-
-/* Comes before a thread runs a block, and before it goes on from one. */
-ALWAYS_INLINE void take_turn(struct simulation *simulation, const struct walker *walker,
-                             size_t number, bool is_counted)
-{
-    if (unlikely(*turns_owner(&simulation->turns, is_counted, number) != walker->number))
-        hand_over(simulation, walker, number, is_counted);
+    g_array_append_val(walker->ran, number);
 }
 
 OUT_OF_LINE void walker_show(struct simulation *simulation, const struct walker *walker,
-                             size_t number, bool is_counted, const bool *counted_each)
+                             size_t number, struct block_event event)
 {
-    struct block_event block_event = {.thread = walker->number,
-                                      .number = number,
-                                      .block = block_numbered(simulation, number),
-                                      .is_counted = is_counted,
-                                      .counted_each = counted_each};
-    struct engine *engine = simulation->engine;
-    if (counted_each) {
-        block_event.timestamps = (const struct timestamps *)simulation->timestamps->data;
-        block_event.timestamp_count = simulation->timestamps->len;
-    } else if (engine && engine->timestamps) {
-        block_event.timestamps = engine->timestamps(engine, &block_event.timestamp_count);
-    }
+    struct lockstep *lockstep = simulation->lockstep;
+    lockstep_catch_up(lockstep);
+    event.thread = walker->number;
+    event.engine_thread = walker->engine_thread;
+    event.number = number;
+    event.block = block_numbered(simulation, number);
+    event.timestamps = (const struct timestamps *)lockstep->timestamps->data;
+    event.timestamp_count = lockstep->timestamps->len;
+    event.events = lockstep->events;
+    event.events_end = lockstep->writer.next;
     for (unsigned i = 0; i < simulation->observers->len; i++) {
-        const struct block_observer *block_observer =
+        const struct block_observer *observer =
             &g_array_index(simulation->observers, struct block_observer, i);
-        block_observer->see(block_observer->context, &block_event);
+        if (!event.is_repeat || observer->sees_repeats)
+            observer->see(observer->context, &event);
     }
+    lockstep_clear(lockstep);
 }
 
-/* Passes the further rounds of a string instruction. Returns the start of the last. */
-OUT_OF_LINE static const uint32_t *repeat(struct engine *engine, void *context, struct stretch rest)
+/* Passes the further iterations of a string instruction. Returns the start of the last. */
+OUT_OF_LINE static const uint32_t *repeat(struct simulation *simulation, struct walker *walker,
+                                          size_t previous, struct stretch rest)
 {
-    for (const uint32_t *start = rest.start;; start++) {
-        if (engine)
-            engine->repeat(context, rest.words + *start + 1);
+    const uint32_t *start = rest.start;
+    for (;; start++) {
+        if (simulation->engine)
+            simulation->engine->methods->repeat(walker->engine_thread, rest.words + *start + 1);
         if (start + 1 == rest.end || rest.words[start[1]] != rest.words[*start])
-            return start;
+            break;
     }
+    if (simulation->observers->len)
+        walker_show(simulation, walker, previous, (struct block_event){.is_repeat = true});
+    return start;
 }
 
 ALWAYS_INLINE void fetch_ahead(const struct visited_block *visits, size_t known,
@@ -94,19 +86,23 @@ ALWAYS_INLINE void fetch_ahead(const struct visited_block *visits, size_t known,
     /* Few steps need the code_block, but a branch on which would be mispredicted. */
     uintptr_t mask = -(uintptr_t)visits[near].is_followed;
     __builtin_prefetch(
-        (void *)(((uintptr_t)visits[near].block & mask) | ((uintptr_t)words & ~mask)));
+        (void *)(((uintptr_t)visits[near].account.block & mask) | ((uintptr_t)words & ~mask)));
     if (is_timed) {
-        __builtin_prefetch(visits[near].prepared);
-        __builtin_prefetch((void *)((uintptr_t)visits[near].prepared + HOST_LINE));
+        /* The prepared block usually lies just before. */
+        uintptr_t counters = (uintptr_t)visits[near].account.counters;
+        __builtin_prefetch((void *)counters);
+        __builtin_prefetch((void *)(counters - HOST_LINE));
     }
 }
 
 ALWAYS_INLINE void walk_as(struct simulation *simulation, struct walker *walker,
-                           struct stretch stretch, bool is_plain, bool is_timed, bool is_alone,
-                           bool has_regions)
+                           struct stretch stretch, bool is_plain, bool is_timed, bool has_regions)
 {
     struct engine *engine = is_timed ? simulation->engine : NULL;
-    void *context = is_timed ? engine->resume(engine, walker->engine_thread) : NULL;
+    void (*execute)(void *, void *, const uint64_t *) = is_timed ? engine->methods->execute : NULL;
+    uint64_t *own_executions = walker->executions;
+    if (is_timed)
+        engine->methods->resume(walker->engine_thread);
     struct visited_block *inside = visits_of(simulation, true);
     struct visited_block *outside = visits_of(simulation, false);
     uint64_t *words = stretch.words;
@@ -124,8 +120,9 @@ ALWAYS_INLINE void walk_as(struct simulation *simulation, struct walker *walker,
         }
         struct visited_block *visit = &side[number];
         if (unlikely(visit->only_repeats) && previous != SIZE_MAX &&
-            code_block_repeats(side[previous].block, visit->block)) {
-            start = repeat(engine, context, (struct stretch){words, start, stretch.end});
+            code_block_repeats(side[previous].account.block, visit->account.block)) {
+            start =
+                repeat(simulation, walker, previous, (struct stretch){words, start, stretch.end});
             continue;
         }
         /* Where calls are not followed, every routine is 0. */
@@ -133,60 +130,58 @@ ALWAYS_INLINE void walk_as(struct simulation *simulation, struct walker *walker,
             visit->routine != staying || (!is_plain && visit->enters && !walker->stack.floor);
         if (steps) {
             (has_regions ? walker_step_calls : walker_follow_calls)(
-                simulation, walker, previous == SIZE_MAX ? NULL : side[previous].block,
-                visit->block, words + *start + 1);
+                simulation, walker, previous == SIZE_MAX ? NULL : side[previous].account.block,
+                visit->account.block, words + *start + 1);
             visit->is_followed = true;
         }
         staying = visit->leaves ? 0 : visit->routine;
         previous = number;
         if (has_regions &&
-            walker_step_in_regions(simulation, walker, context, number, words + *start + 1, steps))
+            walker_step_in_regions(simulation, walker, number, words + *start + 1, steps))
             continue;
-        is_counted = is_plain || walker_selects(simulation, walker, visit->block);
+        is_counted = is_plain || walker_selects(simulation, walker, visit->account.block);
         visit = is_counted ? &inside[number] : &outside[number];
-        if (is_timed && unlikely(!visit->prepared))
-            prepare(engine, visit, is_counted);
-        if (!is_alone)
-            take_turn(simulation, walker, number, is_counted);
+        struct block_account *account = &visit->account;
+        if (is_timed && unlikely(!account->counters))
+            account->counters = engine->methods->new_counters(engine, account->block, is_counted);
+        if (own_executions && is_counted && unlikely(!own_executions[number]++))
+            note_first_run(walker, (uint32_t)number);
         walker->instructions += is_counted ? visit->count : 0;
-        visit->executions++;
+        account->executions++;
         if (is_timed)
-            engine->execute(context, visit->prepared, words + *start + 1);
+            execute(walker->engine_thread, account->counters, words + *start + 1);
         if (!is_plain && unlikely(simulation->observers->len))
-            walker_show(simulation, walker, number, is_counted, NULL);
+            walker_show(simulation, walker, number, (struct block_event){.is_counted = is_counted});
     }
-    if (is_timed && engine->pause)
-        engine->pause(context, words + *stretch.end);
+    if (is_timed)
+        engine->methods->pause(walker->engine_thread, words + *stretch.end);
     walker->previous = previous;
     walker->staying = staying;
     walker->was_counted = is_counted;
 }
 
 OUT_OF_LINE static void walk_regions(struct simulation *simulation, struct walker *walker,
-                                     struct stretch stretch, bool is_alone)
+                                     struct stretch stretch)
 {
-    walk_as(simulation, walker, stretch, false, simulation->engine != NULL, is_alone, true);
+    walk_as(simulation, walker, stretch, false, simulation->engine != NULL, true);
 }
 
 static void walk_all(struct simulation *simulation, struct walker *walker, struct stretch stretch)
 {
-    bool is_alone = simulation->threads->len == 1;
-    /* The engine finishes with a block only when it learns the next. */
-    if (walker->previous_form)
-        walker_take_form(simulation, walker, walker->previous_form);
-    else if (!is_alone && simulation->engine && walker->previous != SIZE_MAX)
-        take_turn(simulation, walker, walker->previous, walker->was_counted);
+    size_t bytes = simulation->code.blocks->len * sizeof *walker->executions;
+    if (walker->number && bytes > walker->execution_bytes)
+        walker->executions = sparse_grow(walker->executions, &walker->execution_bytes, bytes);
     /* Outside regions both walks do the same, so it does not matter when the first cut is known. */
     if (unlikely(simulation->code.has_cuts))
-        walk_regions(simulation, walker, stretch, is_alone);
+        walk_regions(simulation, walker, stretch);
     else if (walker->is_plain && simulation->engine)
-        walk_as(simulation, walker, stretch, true, true, is_alone, false);
+        walk_as(simulation, walker, stretch, true, true, false);
     else if (walker->is_plain)
-        walk_as(simulation, walker, stretch, true, false, is_alone, false);
+        walk_as(simulation, walker, stretch, true, false, false);
     else if (simulation->engine)
-        walk_as(simulation, walker, stretch, false, true, is_alone, false);
+        walk_as(simulation, walker, stretch, false, true, false);
     else
-        walk_as(simulation, walker, stretch, false, false, is_alone, false);
+        walk_as(simulation, walker, stretch, false, false, false);
 }
 
 /* Near the limit it goes block by block, so that where it stops does not depend on timing. */

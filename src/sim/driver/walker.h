@@ -1,4 +1,4 @@
-/* A thread's place in its trace, and what the collector's own files share. */
+/* A thread's place in its trace, and what the driver's own files share. */
 #ifndef TAKT_SIM_DRIVER_WALKER_H
 #define TAKT_SIM_DRIVER_WALKER_H
 
@@ -25,7 +25,7 @@ struct walker {
     struct simulated_thread *simulated;
     void *engine_thread;
     unsigned number;
-    bool is_plain; /* it needs no selection and no watcher */
+    bool is_plain; /* it needs no selection and no observer */
     size_t previous;
     bool was_counted;        /* that block */
     struct call_stack stack; /* its floor is the selected call's depth; 0 outside the selection */
@@ -40,8 +40,12 @@ struct walker {
     uint64_t left_key;        /* of the last stack that it left */
     unsigned marks_at_move;   /* that were open at its latest call on a new stack */
     bool has_switched, runs_scheduler;
-    bool may_switch;                  /* false only if it has not switched, and is not switching */
-    struct zoned_form *previous_form; /* NULL if the previous block ran outside all regions */
+    bool may_switch; /* false only if it has not switched, and is not switching */
+    /* Its own counted executions, by block, and the blocks that have any. Not in the first thread.
+     */
+    uint64_t *executions;
+    size_t execution_bytes;
+    GArray *ran;
     bool is_forked;
     struct mark_listener listener;
     GArray *unfinished;                    /* the last block word so far, and its accesses */
@@ -87,16 +91,15 @@ void walker_log_place(const struct simulation *simulation, struct walker *walker
 
 /* Follows walker_step_calls, if `has_stepped`. Runs the block if regions hold it or cut it, and
  * returns whether it did. It may change the accesses. */
-bool walker_step_in_regions(struct simulation *simulation, struct walker *walker, void *context,
-                            size_t number, uint64_t *accesses, bool has_stepped);
+bool walker_step_in_regions(struct simulation *simulation, struct walker *walker, size_t number,
+                            uint64_t *accesses, bool has_stepped);
 
-/* Comes before a thread runs a form, and before it goes on from one. */
-void walker_take_form(struct simulation *simulation, const struct walker *walker,
-                      struct zoned_form *form);
+/* Adds to the thread's own counts. */
+void walker_count(struct walker *walker, const struct code_block *block, uint64_t executions);
 
-/* `counted_each` is NULL but for a block that ran in parts, whose passages the collector holds. */
+/* Tells the observers of the latest block, of which `event` says how it was counted. */
 void walker_show(struct simulation *simulation, const struct walker *walker, size_t number,
-                 bool is_counted, const bool *counted_each);
+                 struct block_event event);
 
 void walker_send_mark(const struct simulation *simulation, struct walker *walker, uint64_t meaning);
 
@@ -120,12 +123,5 @@ void walker_leave_process(struct simulation *simulation, struct walker *walker);
 /* A forked child is inside the calls of its parent, and so inside the selection if that was. */
 void walker_inherit_calls(struct simulation *simulation, struct walker *child,
                           const struct walker *parent);
-
-/* Adds a block's latest executions to the counts of the thread that ran it last. They are all that
- * thread's if this comes before another runs it. */
-void simulation_credit_thread(struct simulation *simulation, size_t number);
-void simulation_credit_form(struct simulation *simulation, struct zoned_form *form);
-void simulation_credit(struct simulation *simulation, const struct code_block *block,
-                       unsigned owner, uint64_t executions);
 
 #endif

@@ -1,13 +1,13 @@
 /* Keeps a thread's stack and its selection, and tells the call log of each change. */
 #include "base/hot.h"
-#include "run/calls/call_log.h"
+#include "sim/context/call_mark.h"
 #include "sim/driver/walker.h"
 
 void walker_send_mark(const struct simulation *simulation, struct walker *walker, uint64_t meaning)
 {
     struct mark mark = {meaning, walker->instructions};
-    if (simulation->engine && simulation->engine->mark)
-        simulation->engine->mark(walker->engine_thread, mark);
+    if (simulation->engine)
+        simulation->engine->methods->mark(walker->engine_thread, mark);
     else
         walker->listener.hear(walker->listener.context, mark, 0);
 }
@@ -53,7 +53,7 @@ void walker_follow_calls(struct simulation *simulation, struct walker *walker,
                          const uint64_t *accesses)
 {
     step(simulation, walker, from, to, accesses, false);
-    if (simulation->calls)
+    if (simulation->calls.listen)
         log_step(simulation, walker, to);
 }
 
@@ -68,7 +68,7 @@ void walker_log_place(const struct simulation *simulation, struct walker *walker
                       const struct code_block *block, bool has_stepped)
 {
     struct call_stack *stack = &walker->stack;
-    if (!simulation->calls)
+    if (!simulation->calls.listen)
         return;
     if (!has_stepped)
         stack->kept = stack->depth;
@@ -84,7 +84,7 @@ void walker_announce_calls(const struct simulation *simulation, struct walker *w
                            uint64_t flags)
 {
     const struct call_stack *stack = &walker->stack;
-    for (size_t i = 0; simulation->calls && i < stack->depth; i++)
+    for (size_t i = 0; simulation->calls.listen && i < stack->depth; i++)
         if (stack->frames[i].shown > walker->shown)
             walker_send_mark(simulation, walker,
                              call_mark(walker->shown++, stack->frames[i].routine) | flags);
@@ -97,11 +97,10 @@ void walker_inherit_calls(struct simulation *simulation, struct walker *child,
     child->was_counted = parent->was_counted;
     child->staying = parent->staying;
     child->is_forked = true;
-    child->previous_form = parent->previous_form;
-    whereabouts_clear(&child->where);
-    whereabouts_init(&child->where, &simulation->region_sets, &parent->where);
+    open_regions_clear(&child->where);
+    open_regions_init(&child->where, &simulation->region_sets, &parent->where);
     child->stack = call_stack_copy(&parent->stack);
     if (simulation->engine)
-        simulation->engine->resume(simulation->engine, child->engine_thread);
+        simulation->engine->methods->resume(child->engine_thread);
     walker_announce_calls(simulation, child, 0);
 }

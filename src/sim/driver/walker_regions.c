@@ -1,5 +1,5 @@
 /* The walker's step in a program that has regions. It runs a block part by part, from one bound to
- * the next, each in its form for the thread's zone. */
+ * the next, each with its counters for the open regions. */
 #include "sim/driver/walker.h"
 
 #include "base/hot.h"
@@ -8,78 +8,62 @@
 #include <string.h>
 
 enum {
-    MAX_FORMS = 1 << 21
+    MAX_ACCOUNTS = 1 << 21
 };
 
-static guint hash_form(const void *pointer)
+static guint hash_key(const void *pointer)
 {
-    const struct zoned_form *form = pointer;
-    return g_direct_hash(form->part) * 31 + form->region_set * 2 + form->is_counted;
+    const struct context_account *key = pointer;
+    return g_direct_hash(key->account.block) * 31 + key->region_set * 2 + key->is_counted;
 }
 
-static gboolean forms_equal(const void *first, const void *second)
+static gboolean keys_equal(const void *first, const void *second)
 {
-    const struct zoned_form *a = first, *b = second;
-    return a->part == b->part && a->region_set == b->region_set && a->is_counted == b->is_counted;
+    const struct context_account *a = first, *b = second;
+    return a->account.block == b->account.block && a->region_set == b->region_set &&
+           a->is_counted == b->is_counted;
 }
 
-OUT_OF_LINE static struct zoned_form *find_form(struct simulation *simulation,
-                                                struct zoned_form key)
+OUT_OF_LINE static struct context_account *find_account(struct simulation *simulation,
+                                                        struct context_account key)
 {
-    if (!simulation->known_forms)
-        simulation->known_forms = g_hash_table_new(hash_form, forms_equal);
-    struct zoned_form *form = g_hash_table_lookup(simulation->known_forms, &key);
-    if (form)
-        return form;
-    simulation->region_sets.is_overrun |= simulation->forms->len >= MAX_FORMS;
-    if (simulation->region_sets.is_overrun && key.part->latest_form)
-        return key.part->latest_form;
-    form = arena_take(&simulation->code.arena, sizeof *form);
-    *form = key;
-    form->visit.block = key.part;
-    g_hash_table_add(simulation->known_forms, form);
-    g_ptr_array_add(simulation->forms, form);
-    return form;
+    if (!simulation->accounts_by_key)
+        simulation->accounts_by_key = g_hash_table_new(hash_key, keys_equal);
+    struct context_account *found = g_hash_table_lookup(simulation->accounts_by_key, &key);
+    if (found)
+        return found;
+    struct code_block *block = key.account.block;
+    simulation->region_sets.is_overrun |= simulation->accounts->len >= MAX_ACCOUNTS;
+    if (simulation->region_sets.is_overrun && block->recent)
+        return block->recent;
+    struct engine *engine = simulation->engine;
+    if (engine)
+        key.account.counters = engine->methods->new_counters(engine, block, key.is_counted);
+    found = memcpy(arena_take(&simulation->code.arena, sizeof key), &key, sizeof key);
+    g_hash_table_add(simulation->accounts_by_key, found);
+    g_ptr_array_add(simulation->accounts, found);
+    return found;
 }
 
-void simulation_credit_form(struct simulation *simulation, struct zoned_form *form)
-{
-    if (form->is_counted)
-        simulation_credit(simulation, form->part, form->owner,
-                          form->visit.executions - form->credited);
-    form->credited = form->visit.executions;
-}
-
-void walker_take_form(struct simulation *simulation, const struct walker *walker,
-                      struct zoned_form *form)
-{
-    if (form->owner == walker->number)
-        return;
-    simulation_credit_form(simulation, form);
-    turns_hand_over(&simulation->turns, simulation->engine, form->visit.prepared, &form->owner,
-                    walker->number);
-}
-
-static void run_part(struct simulation *simulation, struct walker *walker, void *context,
-                     struct code_block *part, const uint64_t *accesses)
+/* Returns whether it was counted. */
+static bool run_part(struct simulation *simulation, struct walker *walker, struct code_block *part,
+                     const uint64_t *accesses)
 {
     bool is_counted = walker_selects(simulation, walker, part);
-    unsigned region_set = is_counted ? walker->where.region_set->number : 0;
-    struct zoned_form *form = part->latest_form;
-    if (unlikely(!form || form->region_set != region_set || form->is_counted != is_counted))
-        form = part->latest_form = find_form(
-            simulation,
-            (struct zoned_form){.part = part, .region_set = region_set, .is_counted = is_counted});
-    struct engine *engine = simulation->engine;
-    if (engine && unlikely(!form->visit.prepared))
-        form->visit.prepared = engine->prepare(engine, part->address, part->instructions,
-                                               part->count, form->is_counted, part->uops);
-    walker_take_form(simulation, walker, form);
-    walker->instructions += is_counted ? part->count : 0;
-    walker->previous_form = form;
-    form->visit.executions++;
-    if (engine)
-        engine->execute(context, form->visit.prepared, accesses);
+    struct context_account key = {.account.block = part,
+                                  .region_set = is_counted ? walker->where.region_set->number : 0,
+                                  .is_counted = is_counted};
+    if (unlikely(!part->recent || !keys_equal(part->recent, &key)))
+        part->recent = find_account(simulation, key);
+    struct block_account *account = &part->recent->account;
+    account->executions++;
+    if (is_counted) {
+        walker->instructions += part->count;
+        walker_count(walker, part, 1);
+    }
+    if (simulation->engine)
+        simulation->engine->methods->execute(walker->engine_thread, account->counters, accesses);
+    return is_counted;
 }
 
 static const struct bound *cross(struct simulation *simulation, struct walker *walker,
@@ -101,34 +85,17 @@ static uint64_t *rebase_accesses(uint64_t *word, unsigned first, unsigned count)
     return word;
 }
 
-/* Watchers see whole blocks, so the parts' passages are joined again. */
-static void keep_timestamps(struct simulation *simulation, unsigned first)
+/* Observers see whole blocks, so a part's timestamps are numbered from the block's start. */
+static void rebase_timestamps(struct lockstep *lockstep, unsigned first)
 {
-    size_t count = 0;
-    struct engine *engine = simulation->engine;
-    const struct timestamps *timestamps =
-        engine && engine->timestamps ? engine->timestamps(engine, &count) : NULL;
-    for (size_t i = 0; i < count; i++) {
-        struct uop uop = *timestamps[i].uop;
-        uop.instruction += first;
-        g_array_append_val(simulation->uops, uop);
-        g_array_append_vals(simulation->timestamps, &timestamps[i], 1);
-    }
+    unsigned known = lockstep->timestamps->len;
+    lockstep_catch_up(lockstep);
+    for (unsigned i = known; i < lockstep->timestamps->len; i++)
+        g_array_index(lockstep->timestamps, struct timestamps, i).instruction += first;
 }
 
-static void show_joined(struct simulation *simulation, const struct walker *walker, size_t number,
-                        bool is_counted, const bool *counted_each)
-{
-    for (unsigned i = 0; i < simulation->timestamps->len; i++)
-        g_array_index(simulation->timestamps, struct timestamps, i).uop =
-            &g_array_index(simulation->uops, struct uop, i);
-    walker_show(simulation, walker, number, is_counted, counted_each);
-    g_array_set_size(simulation->timestamps, 0);
-    g_array_set_size(simulation->uops, 0);
-}
-
-static void run_parts(struct simulation *simulation, struct walker *walker, void *context,
-                      size_t number, uint64_t *accesses, bool has_stepped)
+static void run_parts(struct simulation *simulation, struct walker *walker, size_t number,
+                      uint64_t *accesses, bool has_stepped)
 {
     const struct code_block *block = block_numbered(simulation, number);
     const struct block_cuts *cuts = block->cuts;
@@ -140,35 +107,36 @@ static void run_parts(struct simulation *simulation, struct walker *walker, void
         walker_log_place(simulation, walker, block, has_stepped && !i);
         uint64_t *end = rebase_accesses(accesses, first, part->count), next = *end;
         *end = trace_block_word(number);
-        run_part(simulation, walker, context, part, accesses);
+        bool is_counted = run_part(simulation, walker, part, accesses);
         *end = next;
         if (simulation->observers->len) {
-            keep_timestamps(simulation, first);
-            memset(counted_each + first, walker->previous_form->is_counted, part->count);
+            rebase_timestamps(simulation->lockstep, first);
+            memset(counted_each + first, is_counted, part->count);
         }
         accesses = end;
         first += part->count;
         bound = cross(simulation, walker, cuts, bound, first);
     }
     if (simulation->observers->len)
-        show_joined(simulation, walker, number, walker->instructions > before, counted_each);
+        walker_show(simulation, walker, number,
+                    (struct block_event){.is_counted = walker->instructions > before,
+                                         .counted_each = counted_each});
 }
 
-bool walker_step_in_regions(struct simulation *simulation, struct walker *walker, void *context,
-                            size_t number, uint64_t *accesses, bool has_stepped)
+bool walker_step_in_regions(struct simulation *simulation, struct walker *walker, size_t number,
+                            uint64_t *accesses, bool has_stepped)
 {
     struct code_block *block = block_numbered(simulation, number);
     if (block->cuts) {
-        run_parts(simulation, walker, context, number, accesses, has_stepped);
+        run_parts(simulation, walker, number, accesses, has_stepped);
         return true;
     }
     if (has_stepped || simulation->code.selection->region_count)
         walker_log_place(simulation, walker, block, has_stepped);
-    walker->previous_form = NULL;
     if (!walker->where.region_set->number)
         return false;
-    run_part(simulation, walker, context, block, accesses);
+    bool is_counted = run_part(simulation, walker, block, accesses);
     if (unlikely(simulation->observers->len))
-        walker_show(simulation, walker, number, walker->previous_form->is_counted, NULL);
+        walker_show(simulation, walker, number, (struct block_event){.is_counted = is_counted});
     return true;
 }

@@ -1,5 +1,5 @@
-/* Follows a thread from one stack to another. docs/calls.md gives the rules. */
-#include "run/calls/call_log.h"
+/* Follows a thread from one stack to another. docs/guide/calls.md gives the rules. */
+#include "sim/context/call_mark.h"
 #include "sim/driver/walker.h"
 #include "trace/format/trace.h"
 
@@ -128,7 +128,7 @@ static void start_stack(struct simulation *simulation, struct walker *walker,
                         const struct code_block *to, uint64_t key)
 {
     walker->stack = (struct call_stack){0};
-    whereabouts_init(&walker->where, &simulation->region_sets, NULL);
+    open_regions_init(&walker->where, &simulation->region_sets, NULL);
     walker->key = (struct context_key){key, key};
     call_stack_step(&walker->stack, NULL, to);
 }

@@ -2,66 +2,49 @@
 #ifndef TAKT_SIM_ENGINE_ENGINE_H
 #define TAKT_SIM_ENGINE_ENGINE_H
 
-#include "profile/costs.h"
-#include "sim/decode/decoded.h"
+#include "sim/code/code.h"
 #include "sim/model/counters.h"
 #include "sim/model/mark.h"
 
-struct timestamps;
+struct lockstep;
 
-/* What an engine keeps in a block for the thread that ran it last. All zeros before any has. */
-struct block_history {
-    struct history_part {
-        uint64_t words[3];
-        struct pairing *pairings; /* to be freed by g_free */
-    } parts[4];
+struct thread_outputs {
+    struct thread_counters
+        *counters;                 /* filled in by `sync`, or by the time that `finish` returns */
+    struct mark_listener listener; /* hears all threads' marks in order, in one host thread */
+    struct lockstep *lockstep;     /* NULL unless each block's timestamps are wanted */
 };
 
 struct engine {
+    const struct engine_methods *methods;
     metric_set modelled;
+};
 
-    /* False for an instruction that gets only a default timing. */
-    bool (*has_model)(struct engine *engine, const struct decoded *decoded);
+struct engine_methods {
+    /* Returns new counters for the block, in one context. The first call for a block also prepares
+     * it, and fills in what it says of engines. */
+    void *(*new_counters)(struct engine *engine, struct code_block *block, bool is_counted);
 
-    /* Returns the engine's form of a block, and each instruction's micro-ops. */
-    void *(*prepare)(struct engine *engine, uint64_t address,
-                     const struct decoded *const *instructions, unsigned count, bool is_counted,
-                     uint8_t *uops);
+    void *(*start_thread)(struct engine *engine, struct thread_outputs outputs);
 
-    /* `counters` is filled in by the time that `finish` returns. */
-    void *(*start_thread)(struct engine *engine, struct thread_counters *counters);
-    void (*end_thread)(struct engine *engine, void *thread);
+    /* The next five, and `end_thread`, need the thread to be the one that was resumed last. */
+    void (*resume)(void *thread);
 
-    /* Comes before each run of the two calls below, and returns their context. */
-    void *(*resume)(struct engine *engine, void *thread);
-
-    /* Each takes access words, and may return the block word that follows them. `repeat` is for
-     * more rounds of the string instruction that ended the last block. */
-    const uint64_t *(*execute)(void *context, void *block, const uint64_t *words);
-    const uint64_t *(*repeat)(void *context, const uint64_t *words);
-
-    /* May be NULL. Ends each run of those calls. Their words lie back to back, up to `end`. */
-    void (*pause)(void *context, const uint64_t *end);
-
-    /* May be NULL. If the first is called before any thread starts, the second gives the times of
-     * the block that was executed last. */
-    void (*keep_timestamps)(struct engine *engine);
-    const struct timestamps *(*timestamps)(struct engine *engine, size_t *count);
-
-    /* May be NULL. A mark follows `resume`. The listener
-     * hears the marks of all threads in order, and from one thread of the host's. */
-    void (*listen)(void *thread, struct mark_listener listener);
+    /* Each takes access words. `repeat` is for more iterations of the string instruction that ended
+     * the last block. */
+    void (*execute)(void *thread, void *counters, const uint64_t *words);
+    void (*repeat)(void *thread, const uint64_t *words);
     void (*mark)(void *thread, struct mark mark);
 
-    /* May be NULL. Exchanges a block's history with the one given. */
-    void (*swap_history)(void *block, struct block_history *history);
+    /* Ends each run of those calls. Their words lie back to back, up to `end`. */
+    void (*pause)(void *thread, const uint64_t *end);
 
-    /* May be NULL. The ticks of all that a running thread has executed. */
-    uint64_t (*ticks_so_far)(struct engine *engine, void *thread);
+    void (*sync)(void *thread);
+    void (*end_thread)(void *thread);
 
-    /* Comes after every thread has ended, and before any tally is read. */
+    /* Comes after every thread has ended, and before any block's counters are read. */
     void (*finish)(struct engine *engine);
-    void (*read_counters)(struct engine *engine, const void *block, uint64_t executions,
+    void (*read_counters)(struct engine *engine, const void *counters, uint64_t executions,
                           struct instruction_counters *by_instruction);
     void (*free)(struct engine *engine);
 };
@@ -69,6 +52,8 @@ struct engine {
 struct fast_options {
     bool samples;       /* times only windows of the trace */
     bool skips_outside; /* code outside the selection does not even warm the caches */
+    bool ignores_branches;
+    const struct cpu_parameters *parameters; /* for caches and predictor; NULL for the CPU's own */
 };
 
 struct engine *fast_engine_new(const struct timing_tables *tables, struct fast_options options);

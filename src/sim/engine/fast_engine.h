@@ -7,32 +7,24 @@
 #include "sim/engine/handoff.h"
 #include "sim/engine/lockstep.h"
 
-enum {
-    /* A block's and its string step's. That leaves the second half of a history alone. */
-    HISTORY_PARTS = 2
-};
-
 struct fast_engine {
     struct engine engine;
     const struct cpu_parameters *cpu;
     struct fast_options options;
     uint32_t scheduled;
     struct planner *planner;
-    struct handoff *handoff;
-    struct lockstep *lockstep; /* takes its place if passages are kept */
+    struct handoff *handoff; /* NULL until a thread is pipelined */
     struct block_memory memory;
-    unsigned threads;
 };
 
+/* A simulated core, with its caches and all that it has learnt. Its second half runs in the
+ * handoff's thread, unless it has a lockstep. */
 struct fast_thread {
     struct lookup *lookup;
-    struct lockstep *lockstep;
-    struct event_writer *writer;
     struct core *core;
-    struct thread_counters *counters;
+    struct event_writer *writer;
+    struct handoff *handoff;
+    struct thread_outputs outputs;
 };
-
-/* Exchanges a block's history with HISTORY_PARTS parts. */
-void fast_swap_history(struct block *block, struct history_part *parts);
 
 #endif

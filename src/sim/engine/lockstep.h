@@ -1,22 +1,29 @@
-/* Runs the core half after each block, in the lookup half's thread, and keeps the block's times. */
+/* Runs the core half in the lookup half's thread, a block at a time, so that each can be observed.
+ */
 #ifndef TAKT_SIM_ENGINE_LOCKSTEP_H
 #define TAKT_SIM_ENGINE_LOCKSTEP_H
 
 #include "sim/model/core.h"
 #include "sim/model/lookup.h"
 
+#include <glib.h>
+
 struct lockstep {
     struct event_writer writer; /* first, so that `flush` finds the rest */
-    struct core *core;          /* for which events are being written */
-    struct timestamps *timestamps;
-    size_t timestamp_count, capacity;
-    union event events[2 * EVENTS_PER_BLOCK];
+    struct core *core;
+    union event *events;
+    size_t timed; /* how many of them the core has had */
+    bool keeps_timestamps;
+    GArray *timestamps; /* since the last `lockstep_clear`, as are the events */
 };
 
 struct lockstep *lockstep_new(void);
 void lockstep_free(struct lockstep *lockstep);
 
-/* Runs the events that have been written, and adds their passages. */
+void lockstep_select(struct lockstep *lockstep, struct core *core);
 void lockstep_catch_up(struct lockstep *lockstep);
+
+/* Forgets all that the core has had. */
+void lockstep_clear(struct lockstep *lockstep);
 
 #endif

@@ -1,7 +1,6 @@
 #include "base/arena.h"
 #include "machine/llvm/mca.h"
 #include "sim/engine/engine.h"
-#include "trace/format/trace.h"
 
 #include <glib.h>
 
@@ -12,18 +11,16 @@ struct mca_engine {
     struct arena blocks;
 };
 
-struct mca_block {
-    unsigned count;
+struct mca_counters {
+    const struct code_block *block; /* whose `prepared` are its instructions' forms */
     bool is_counted;
-    struct {
-        struct mca_form *form;
-        struct mca_slots slots;
-    } instructions[];
+    struct mca_slots slots[];
 };
 
 struct mca_thread {
+    struct engine *engine;
     struct mca_core *core;
-    struct thread_counters *counters;
+    struct thread_outputs outputs;
 };
 
 static struct mca_engine *own(struct engine *engine)
@@ -42,25 +39,24 @@ static struct mca_form *form_of(struct engine *engine, const struct decoded *dec
     return form;
 }
 
-static bool has_model(struct engine *engine, const struct decoded *decoded)
+static void *new_counters(struct engine *engine, struct code_block *block, bool is_counted)
 {
-    return form_of(engine, decoded) != NULL;
-}
-
-static void *prepare(struct engine *engine, uint64_t address G_GNUC_UNUSED,
-                     const struct decoded *const *instructions, unsigned count, bool is_counted,
-                     uint8_t *uops)
-{
-    struct mca_block *block =
-        arena_take(&own(engine)->blocks, sizeof *block + count * sizeof *block->instructions);
-    block->count = count;
-    block->is_counted = is_counted;
-    for (unsigned i = 0; i < count; i++) {
-        struct mca_form *form = form_of(engine, instructions[i]);
-        block->instructions[i].form = form ? form : mca_no_op(own(engine)->mca);
-        uops[i] = (uint8_t)MIN(mca_form_uops(block->instructions[i].form), UINT8_MAX);
+    struct arena *arena = &own(engine)->blocks;
+    if (!block->prepared) {
+        struct mca_form **forms = arena_take(arena, block->count * sizeof(struct mca_form *));
+        for (unsigned i = 0; i < block->count; i++) {
+            struct mca_form *form = form_of(engine, block->instructions[i]);
+            forms[i] = form ? form : mca_no_op(own(engine)->mca);
+            block->timed[i] =
+                (struct timed_instruction){(uint8_t)MIN(mca_form_uops(forms[i]), UINT8_MAX), !form};
+        }
+        block->prepared = forms;
     }
-    return block;
+    struct mca_counters *counters =
+        arena_take(arena, sizeof *counters + block->count * sizeof *counters->slots);
+    counters->block = block;
+    counters->is_counted = is_counted;
+    return counters;
 }
 
 static uint64_t ticks_in(struct engine *engine, uint64_t slots)
@@ -68,59 +64,61 @@ static uint64_t ticks_in(struct engine *engine, uint64_t slots)
     return slots * TICKS_PER_CYCLE / mca_width(own(engine)->mca);
 }
 
-static void *start_thread(struct engine *engine, struct thread_counters *counters)
+static void *start_thread(struct engine *engine, struct thread_outputs outputs)
 {
     struct mca_thread *thread = g_new(struct mca_thread, 1);
-    *thread = (struct mca_thread){mca_core_new(own(engine)->mca), counters};
+    *thread = (struct mca_thread){engine, mca_core_new(own(engine)->mca), outputs};
     return thread;
 }
 
-static void end_thread(struct engine *engine, void *handle)
+static void end_thread(void *handle)
 {
     struct mca_thread *thread = handle;
-    thread->counters->ticks = ticks_in(engine, mca_core_finish(thread->core));
+    thread->outputs.counters->ticks = ticks_in(thread->engine, mca_core_finish(thread->core));
     g_free(thread);
 }
 
-static void *resume(struct engine *engine G_GNUC_UNUSED, void *thread)
+/* A pipeline tells its time only once it has drained, as its thread ends. */
+static void ignore_thread(void *thread G_GNUC_UNUSED)
 {
-    return ((struct mca_thread *)thread)->core;
 }
 
-/* MCA knows neither addresses nor the length of a string instruction. */
-static const uint64_t *skip_accesses(void *core G_GNUC_UNUSED, const uint64_t *words)
-{
-    while (!trace_is_block(*words))
-        words++;
-    return words;
-}
-
-static const uint64_t *execute(void *core, void *prepared, const uint64_t *words)
-{
-    struct mca_block *block = prepared;
-    for (unsigned i = 0; i < block->count; i++)
-        mca_core_feed(core, block->instructions[i].form,
-                      block->is_counted ? &block->instructions[i].slots : NULL);
-    return skip_accesses(core, words);
-}
-
-/* Each thread's pipeline has drained as it ended. */
 static void finish(struct engine *engine G_GNUC_UNUSED)
 {
 }
 
-static void read_counters(struct engine *engine, const void *prepared,
+static void pass_mark(void *thread, struct mark mark)
+{
+    const struct mark_listener *listener = &((struct mca_thread *)thread)->outputs.listener;
+    listener->hear(listener->context, mark, 0);
+}
+
+/* MCA knows neither addresses nor the length of a string instruction. */
+static void ignore_words(void *thread G_GNUC_UNUSED, const uint64_t *words G_GNUC_UNUSED)
+{
+}
+
+static void execute(void *thread, void *own_counters, const uint64_t *words G_GNUC_UNUSED)
+{
+    struct mca_counters *counters = own_counters;
+    struct mca_form *const *forms = counters->block->prepared;
+    for (unsigned i = 0; i < counters->block->count; i++)
+        mca_core_feed(((struct mca_thread *)thread)->core, forms[i],
+                      counters->is_counted ? &counters->slots[i] : NULL);
+}
+
+static void read_counters(struct engine *engine, const void *own_counters,
                           uint64_t executions G_GNUC_UNUSED,
                           struct instruction_counters *by_instruction)
 {
-    const struct mca_block *block = prepared;
-    for (unsigned i = 0; i < block->count; i++) {
-        const struct mca_slots *slots = &block->instructions[i].slots;
-        by_instruction[i] =
-            (struct instruction_counters){.retiring = ticks_in(engine, slots->filled),
-                                          .dependency = ticks_in(engine, slots->dependency),
-                                          .ports = ticks_in(engine, slots->ports),
-                                          .other = ticks_in(engine, slots->other)};
+    const struct mca_counters *counters = own_counters;
+    for (unsigned i = 0; i < counters->block->count; i++) {
+        const struct mca_slots *slots = &counters->slots[i];
+        by_instruction[i] = (struct instruction_counters){
+            .ticks = {[STALL_RETIRING] = ticks_in(engine, slots->filled),
+                      [STALL_DEPENDENCY] = ticks_in(engine, slots->dependency),
+                      [STALL_PORTS] = ticks_in(engine, slots->ports),
+                      [STALL_OTHER] = ticks_in(engine, slots->other)}};
     }
 }
 
@@ -134,25 +132,16 @@ static void free_engine(struct engine *engine)
 
 struct engine *mca_engine_new(const struct cpu *cpu, struct error *error)
 {
-    const metric_set unknown = 1U << METRIC_MISPREDICTS | 1U << METRIC_L1D_MISSES |
-                               1U << METRIC_L1I_MISSES | 1U << METRIC_LLC_MISSES;
+    static const struct engine_methods methods = {
+        new_counters, start_thread,  ignore_thread, execute, ignore_words,  pass_mark,
+        ignore_words, ignore_thread, end_thread,    finish,  read_counters, free_engine};
     struct mca *mca = mca_new(cpu->arch, cpu->llvm_model, error);
     if (!mca)
         return NULL;
     struct mca_engine *engine = g_new0(struct mca_engine, 1);
-    engine->engine = (struct engine){
-        .modelled = ((1U << METRIC_COUNT) - 1) & ~unknown,
-        .has_model = has_model,
-        .prepare = prepare,
-        .start_thread = start_thread,
-        .end_thread = end_thread,
-        .resume = resume,
-        .execute = execute,
-        .repeat = skip_accesses,
-        .finish = finish,
-        .read_counters = read_counters,
-        .free = free_engine,
-    };
+    engine->engine.methods = &methods;
+    for (unsigned metric = 0; metric < METRIC_COUNT; metric++)
+        engine->engine.modelled |= (metric_set)(metric_origin(metric) < ORIGIN_BRANCH) << metric;
     engine->mca = mca;
     engine->forms = g_hash_table_new(NULL, NULL);
     return &engine->engine;

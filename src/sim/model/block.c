@@ -8,11 +8,10 @@ void block_memory_free(struct block_memory *memory)
 {
     arena_free(&memory->lookup);
     arena_free(&memory->core);
-    arena_free(&memory->lookup_counters);
-    arena_free(&memory->core_counters);
+    arena_free(&memory->rare);
 }
 
-/* Loads, stores and computations each take turns of their own. */
+/* Loads, stores and computations each have a port group of their own. */
 static uint32_t port_group_of(uint32_t ports, uint32_t scheduled)
 {
     if (!(ports & (ports - 1)))
@@ -25,7 +24,7 @@ enum {
     MAX_UNCHECKED_CLAIMS = 1024
 };
 
-/* The core looks for a full window or scheduler between blocks, and every so many slots within
+/* The core looks for a full ROB or scheduler between blocks, and every so many slots within
  * one. Returns the number of micro-ops with those checks; `core` may be NULL. */
 static unsigned copy_uops(const struct cpu_parameters *cpu, uint32_t scheduled,
                           const struct uop *uops, unsigned count, struct core_block *core)
@@ -35,18 +34,18 @@ static unsigned copy_uops(const struct cpu_parameters *cpu, uint32_t scheduled,
     for (const struct uop *uop = uops; uop < uops + count; uop++, total++) {
         if (slots >= spacing || claims >= MAX_UNCHECKED_CLAIMS) {
             if (core)
-                core->uops[total].uop = (struct uop){.ports = PORT_FREE,
-                                                     .kind = UOP_ROB_CHECK,
-                                                     .writes = {REGISTER_DISCARD, REGISTER_DISCARD},
-                                                     .instruction = uop->instruction,
-                                                     .claims = claims};
+                core->uops[total] = (struct uop){.ports = PORT_FREE,
+                                                 .kind = UOP_ROB_CHECK,
+                                                 .writes = {REGISTER_DISCARD, REGISTER_DISCARD},
+                                                 .instruction = uop->instruction,
+                                                 .claims = claims};
             total++;
             slots = claims = 0;
         }
         if (core)
-            core->uops[total].uop = *uop;
+            core->uops[total] = *uop;
         if (core && binds_round_robin(cpu))
-            core->uops[total].uop.port_group = port_group_of(uop->ports, scheduled);
+            core->uops[total].port_group = port_group_of(uop->ports, scheduled);
         slots += uop->slots;
         if (!(uop->ports & ~scheduled))
             claims += uop->kind == UOP_HELD ? uop->hold : 1;
@@ -78,7 +77,7 @@ static void link_shapes(struct core_block *core)
 {
     uint8_t *shape = &core->first_shape;
     for (unsigned i = 0; i < core->uop_count; i++) {
-        struct uop *uop = &core->uops[i].uop;
+        struct uop *uop = &core->uops[i];
         *shape = shape_of(uop);
         shape = &uop->next_shape;
     }
@@ -89,7 +88,7 @@ static void place_loads(const struct plan *plan, struct core_block *core)
 {
     uint64_t address = plan->address;
     for (unsigned i = 0, instruction = 0; i < core->uop_count; i++) {
-        struct uop *uop = &core->uops[i].uop;
+        struct uop *uop = &core->uops[i];
         for (; instruction < uop->instruction; instruction++)
             address += plan->instructions[instruction].instruction->size;
         uop->dependence_entry = (uint16_t)(scatter(address) >> (64 - DEPENDENCE_BITS));
@@ -97,12 +96,10 @@ static void place_loads(const struct plan *plan, struct core_block *core)
 }
 
 static struct core_block *lay_out(struct block_memory *memory, const struct cpu_parameters *cpu,
-                                  const struct plan *plan, const struct uop *uops, unsigned count,
-                                  bool is_counted)
+                                  const struct plan *plan, const struct uop *uops, unsigned count)
 {
     unsigned total = copy_uops(cpu, plan->scheduled, uops, count, NULL);
     struct core_block *core = arena_take(&memory->core, sizeof *core + total * sizeof *core->uops);
-    core->is_counted = is_counted;
     core->uop_count = copy_uops(cpu, plan->scheduled, uops, count, core);
     for (unsigned i = 0; i < count; i++)
         core->slots += uops[i].slots;
@@ -137,63 +134,84 @@ static void count_line_uops(const struct cpu_parameters *cpu, const struct plan 
     core->last_line_uops = (uint8_t)MIN(in_line, UINT8_MAX);
 }
 
-struct block *block_new(struct block_memory *memory, const struct cpu_parameters *cpu,
-                        const struct plan *plan, bool is_counted)
+const struct block *block_new(struct block_memory *memory, const struct cpu_parameters *cpu,
+                              const struct plan *plan)
 {
-    struct block *block =
-        lookup_block_new(&memory->lookup, &memory->lookup_counters, cpu, plan, is_counted);
-    block->core = lay_out(memory, cpu, plan, plan->uops, plan->uop_count, is_counted);
-    block->core->rare =
-        arena_take(&memory->core_counters, plan->instruction_count * sizeof *block->core->rare);
+    struct block *block = lookup_block_new(&memory->lookup, &memory->state_bytes, cpu, plan);
+    struct core_block *core = lay_out(memory, cpu, plan, plan->uops, plan->uop_count);
     if (flow_is_call(block->flow))
-        block->core->exit_ticks = (uint32_t)ticks_of(cpu->call_cycles);
+        core->exit_ticks = (uint32_t)ticks_of(cpu->call_cycles);
     if (cpu->uop_cache_entry > 0)
-        count_line_uops(cpu, plan, block->core);
-    block->core->line_crossings =
+        count_line_uops(cpu, plan, core);
+    core->line_crossings =
         (uint16_t)(((block->end - 1) >> line_bits_of(cpu)) - (block->address >> line_bits_of(cpu)));
     double cached = decoders_cached_cycles(cpu, plan);
     bool is_rounded = cpu->rounds_up_loops && block->flow == FLOW_CONDITIONAL;
-    block->core->fetch_ticks[FETCH_CACHED] = (uint32_t)ticks_of(cached);
-    block->core->fetch_ticks[FETCH_AGAIN] = (uint32_t)ticks_of(is_rounded ? ceil(cached) : cached);
-    block->core->fetch_ticks[FETCH_DECODED] = (uint32_t)ticks_of(decoders_cycles(cpu, plan));
+    core->fetch_ticks[FETCH_CACHED] = (uint32_t)ticks_of(cached);
+    core->fetch_ticks[FETCH_AGAIN] = (uint32_t)ticks_of(is_rounded ? ceil(cached) : cached);
+    core->fetch_ticks[FETCH_DECODED] = (uint32_t)ticks_of(decoders_cycles(cpu, plan));
     for (unsigned kind = 0; kind < FETCH_KINDS; kind++)
-        block->core->fetch_lags[kind] = (uint32_t)excess(block->core->fetch_ticks[kind],
-                                                         block->core->slots * slot_ticks_of(cpu));
-    if (plan->step_count) {
-        struct block *step = block->notes->step;
-        step->core = lay_out(memory, cpu, plan, plan->steps, plan->step_count, is_counted);
-        step->core->rare = block->core->rare;
-    }
+        core->fetch_lags[kind] =
+            (uint32_t)excess(core->fetch_ticks[kind], core->slots * slot_ticks_of(cpu));
+    block->core = core;
+    if (plan->step_count)
+        block->step->core = lay_out(memory, cpu, plan, plan->steps, plan->step_count);
+    if (plan->ignores_branch)
+        block->flow = FLOW_NEXT;
     return block;
 }
 
-static void add_uops(const struct core_block *core, uint64_t slot_ticks,
+static struct core_counters *core_counters_new(struct block_memory *memory,
+                                               const struct core_block *block, bool is_counted)
+{
+    struct core_counters *counters =
+        arena_take(&memory->core, sizeof *counters + block->uop_count * sizeof *counters->uops);
+    counters->block = block;
+    counters->is_counted = is_counted;
+    return counters;
+}
+
+struct block_counters *block_counters_new(struct block_memory *memory, const struct block *block,
+                                          bool is_counted)
+{
+    struct rare_counters *rare =
+        arena_take(&memory->rare, sizeof *rare + block->instruction_count * sizeof *rare->events);
+    struct block_counters *counters = arena_take(&memory->lookup, sizeof *counters);
+    *counters =
+        (struct block_counters){block, core_counters_new(memory, block->core, is_counted), rare};
+    rare->is_counted = is_counted;
+    if (block->step)
+        rare->step = core_counters_new(memory, block->step->core, is_counted);
+    return counters;
+}
+
+static void add_uops(const struct core_counters *counters, uint64_t slot_ticks,
                      struct instruction_counters *by_instruction)
 {
-    for (unsigned i = 0; i < core->uop_count; i++) {
-        const struct core_uop *uop = &core->uops[i];
-        struct instruction_counters *counters = &by_instruction[uop->uop.instruction];
-        counters->retiring += uop->uop.slots * slot_ticks;
-        counters->dependency += uop->dependency_ticks;
-        counters->ports += uop->port_ticks;
+    for (unsigned i = 0; i < counters->block->uop_count; i++) {
+        const struct uop *uop = &counters->block->uops[i];
+        uint64_t *ticks = by_instruction[uop->instruction].ticks;
+        bool drains = uop->kind == UOP_ATOMIC || uop->kind == UOP_SERIALISE;
+        ticks[STALL_RETIRING] += uop->slots * slot_ticks;
+        ticks[STALL_DEPENDENCY] += counters->uops[i].dependency;
+        ticks[STALL_PORTS] += counters->uops[i].ports;
+        ticks[drains ? STALL_OTHER : STALL_MEMORY] += counters->uops[i].rare;
     }
 }
 
-void block_read_counters(const struct block *block, const struct cpu_parameters *cpu,
+void block_read_counters(const struct block_counters *counters, const struct cpu_parameters *cpu,
                          uint64_t executions, struct instruction_counters *by_instruction)
 {
-    const struct core_block *core = block->core;
-    unsigned last = block->notes->instruction_count - 1U;
+    const struct rare_counters *rare = counters->rare;
+    unsigned last = counters->block->instruction_count - 1U;
+    memset(by_instruction, 0, (last + 1) * sizeof *by_instruction);
     for (unsigned i = 0; i <= last; i++)
-        by_instruction[i] = (struct instruction_counters){.memory = core->rare[i].memory,
-                                                          .other = core->rare[i].other,
-                                                          .misses = block->notes->misses[i]};
-    add_uops(core, executions * slot_ticks_of(cpu), by_instruction);
-    by_instruction[0].frontend = core->frontend_ticks;
-    by_instruction[block->notes->branch].mispredict = core->mispredict_ticks;
-    if (block->notes->step) {
-        add_uops(block->notes->step->core, block->notes->step_executions * slot_ticks_of(cpu),
-                 by_instruction);
-        by_instruction[last].frontend += block->notes->step->core->frontend_ticks;
+        memcpy(by_instruction[i].events, rare->events[i], sizeof *rare->events);
+    add_uops(counters->core, executions * slot_ticks_of(cpu), by_instruction);
+    by_instruction[0].ticks[STALL_FRONTEND] = counters->core->frontend;
+    by_instruction[counters->block->branch].ticks[STALL_MISPREDICT] = counters->core->mispredict;
+    if (rare->step) {
+        add_uops(rare->step, rare->step_executions * slot_ticks_of(cpu), by_instruction);
+        by_instruction[last].ticks[STALL_FRONTEND] += rare->step->frontend;
     }
 }

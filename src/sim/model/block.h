@@ -1,5 +1,5 @@
-/* A plan, laid out for the model's inner loops. Each half has its own part, in its own memory, and
- * keeps its charges there. */
+/* A plan, laid out for the model's inner loops. Each half has its own part, in its own memory. A
+ * block is constant, and has counters for each context that it runs in. */
 #ifndef TAKT_SIM_MODEL_BLOCK_H
 #define TAKT_SIM_MODEL_BLOCK_H
 
@@ -21,15 +21,6 @@ enum shape {
     SHAPE_HELD = 1 << 6,
 };
 
-struct core_uop {
-    struct uop uop;
-    uint64_t dependency_ticks, port_ticks;
-};
-
-struct rare_ticks {
-    uint64_t memory, other;
-};
-
 enum {
     DEPENDENCE_BITS = 14 /* of a hash of a load's address; so many that loads seldom share one */
 };
@@ -46,31 +37,56 @@ struct core_block {
     uint32_t slots;
     uint32_t fetch_ticks[FETCH_KINDS];
     uint32_t fetch_lags[FETCH_KINDS]; /* by which that takes longer than to dispatch it */
-    uint64_t frontend_ticks, mispredict_ticks;
-    struct rare_ticks *rare; /* by instruction */
-    uint32_t last_claims;    /* on scheduled ports, after its last UOP_ROB_CHECK */
-    uint32_t exit_ticks;     /* of prediction, if it ends in a call */
+    uint32_t last_claims;             /* on scheduled ports, after its last UOP_ROB_CHECK */
+    uint32_t exit_ticks;              /* of prediction, if it ends in a call */
     uint16_t line_crossings;
     uint8_t first_line_uops, last_line_uops; /* 0 unless the micro-op cache may reread a line */
     uint16_t inner_uops, inner_rereads;      /* in the lines between those two */
+    uint8_t first_shape;                     /* each micro-op has that of the next */
+    struct uop uops[];
+};
+
+/* The ticks that were charged to a micro-op. The last are its memory's, or its draining's. */
+struct uop_counters {
+    uint64_t dependency, ports, rare;
+};
+
+/* Where the core half counts a block's executions in one context. */
+struct core_counters {
+    const struct core_block *block;
+    uint64_t frontend, mispredict;
     bool is_counted;
-    uint8_t first_shape; /* each micro-op has that of the next */
-    struct core_uop uops[];
+    struct uop_counters uops[];
+};
+
+/* Likewise for the lookup half. A block that is not counted takes its time like any other, but no
+ * thread's counters include it. */
+struct block_counters {
+    const struct block *block;
+    struct core_counters *core;
+    struct rare_counters {
+        struct core_counters *step;
+        uint64_t step_executions;
+        bool is_counted;
+        uint64_t events[][EVENT_COUNT]; /* by instruction */
+    } *rare;
 };
 
 /* Start with all zeros. */
 struct block_memory {
-    struct arena lookup, core, lookup_counters, core_counters;
+    struct arena lookup, core, rare;
+    size_t state_bytes;
 };
 
 void block_memory_free(struct block_memory *memory);
 
-/* A block that is not counted takes its time like any other, but no thread's tally includes it. */
-struct block *block_new(struct block_memory *memory, const struct cpu_parameters *cpu,
-                        const struct plan *plan, bool is_counted);
+const struct block *block_new(struct block_memory *memory, const struct cpu_parameters *cpu,
+                              const struct plan *plan);
+struct block_counters *block_counters_new(struct block_memory *memory, const struct block *block,
+                                          bool is_counted);
 
-/* Fills in a tally for each instruction, once the core has finished the block's `executions`. */
-void block_read_counters(const struct block *block, const struct cpu_parameters *cpu,
+/* Fills in each instruction's, once the core has finished the block's `executions`. */
+void block_read_counters(const struct block_counters *counters, const struct cpu_parameters *cpu,
                          uint64_t executions, struct instruction_counters *by_instruction);
 
 static inline uint64_t slot_ticks_of(const struct cpu_parameters *cpu)

@@ -7,8 +7,8 @@
 struct core *core_new(const struct cpu_parameters *cpu, uint32_t scheduled)
 {
     struct core *core = g_new0(struct core, 1);
-    core->progress.dispatch = core->progress.retire = ticks_of(FIRST_CYCLE);
-    core->progress.rotation = UINT32_MAX;
+    core->pipeline.dispatch = core->pipeline.retire = ticks_of(FIRST_CYCLE);
+    core->pipeline.rotation = UINT32_MAX;
     core->slot_ticks = slot_ticks_of(cpu);
     core->mispredict_ticks = ticks_of(cpu->mispredict_penalty);
     core->commit_ticks[false] =
@@ -19,10 +19,10 @@ struct core *core_new(const struct cpu_parameters *cpu, uint32_t scheduled)
     core->depth_ticks = ticks_of(cpu->l1d_latency + 1);
     core->style = cpu->in_order ? IN_ORDER : binds_round_robin(cpu) ? ROUND_ROBIN : ANY_PORT;
     core->stalls_on_misses = cpu->stalls_on_misses;
-    /* An in-order core waits at issue, and never for a window. */
-    core->window = cpu->in_order ? MAX_ROB : (unsigned)cpu->window;
-    core->progress.slot = core->retired + core->window;
-    core->counters.ticks = core->progress.retire;
+    /* An in-order core waits at issue, and never for a ROB. */
+    core->rob_size = cpu->in_order ? MAX_ROB : (unsigned)cpu->window;
+    core->pipeline.slot = core->retired + core->rob_size;
+    core->counters.ticks = core->pipeline.retire;
     ports_init(&core->ports, cpu, scheduled, FIRST_CYCLE);
     core->store_buffer = (unsigned)cpu->store_buffer;
     core->conflict_executions =
@@ -32,7 +32,7 @@ struct core *core_new(const struct cpu_parameters *cpu, uint32_t scheduled)
     memset(core->load_waits, core->loads_never_pass, sizeof core->load_waits);
     core->split_penalty = (unsigned)cpu->split_load_penalty;
     front_end_init(&core->front, cpu);
-    front_end_restart(&core->front, core->progress.dispatch);
+    front_end_restart(&core->front, core->pipeline.dispatch);
     mshrs_init(&core->mshrs, cpu);
     return core;
 }
@@ -43,7 +43,7 @@ void core_free(struct core *core)
     g_free(core);
 }
 
-/* Closes the tally that is running; until then its `ticks` hold the time at which it began. */
+/* Closes the running counters; until then its `ticks` hold the time at which it began. */
 static void count_from(struct core *core, uint64_t retire, bool is_counting)
 {
     if (core->is_counting) {
@@ -57,7 +57,7 @@ static void count_from(struct core *core, uint64_t retire, bool is_counting)
 
 void core_read_counters(struct core *core, struct thread_counters *counters)
 {
-    count_from(core, core->progress.retire, core->is_counting);
+    count_from(core, core->pipeline.retire, core->is_counting);
     counters->ticks = core->counted.ticks;
     memcpy(counters->causes, core->counted.causes, sizeof counters->causes);
 }
@@ -76,17 +76,17 @@ static void pass_mark(struct core *core, const union event *words, uint64_t reti
 
 static uint64_t *move_rob_back(struct core *core, const uint64_t *slot)
 {
-    memmove(core->retired, slot - core->window, (core->window + 1) * sizeof *slot);
-    return core->retired + core->window;
+    memmove(core->retired, slot - core->rob_size, (core->rob_size + 1) * sizeof *slot);
+    return core->retired + core->rob_size;
 }
 
 struct slow_load {
     uint64_t done, retire;
 };
 
-ALWAYS_INLINE struct slow_load load_slowly(struct core *core, struct core_block *block,
-                                           const struct uop *uop, struct access access,
-                                           uint64_t dispatch, uint64_t issue, uint64_t retire)
+ALWAYS_INLINE struct slow_load load_slowly(struct core *core, const struct uop *uop,
+                                           struct access access, uint64_t dispatch, uint64_t issue,
+                                           uint64_t retire)
 {
     dispatch >>= TICK_BITS;
     uint64_t start = mshrs_translate(&core->mshrs, access, dispatch, issue);
@@ -113,15 +113,14 @@ ALWAYS_INLINE struct slow_load load_slowly(struct core *core, struct core_block 
         cause = access.flags & ACCESS_BLOCKED ? CAUSE_STORE_FORWARD : CAUSE_NONE;
     }
     if (cause != CAUSE_NONE)
-        retire =
-            charge(core, cause, &block->rare[uop->instruction].memory, retire, done << TICK_BITS);
+        retire = charge(core, cause, &counters_of(core, uop)->rare, retire, done << TICK_BITS);
     return (struct slow_load){done, retire};
 }
 
 /* A load that overtakes the store that it reads is run again, with all that followed it. For a
  * while after, it waits until every store has its address. Returns the cycle in which it starts. */
-ALWAYS_INLINE uint64_t disambiguate(struct core *core, struct progress *now,
-                                    struct core_block *block, struct uop *uop, struct access access)
+ALWAYS_INLINE uint64_t disambiguate(struct core *core, struct pipeline *now, const struct uop *uop,
+                                    struct access access)
 {
     if (unlikely(core->loads_never_pass))
         return later(now->issue, core->all_addressed);
@@ -136,19 +135,17 @@ ALWAYS_INLINE uint64_t disambiguate(struct core *core, struct progress *now,
     uint64_t restart = later(addressed << TICK_BITS, now->retire) + core->mispredict_ticks;
     front_end_restart(&core->front, restart);
     now->dispatch = later(now->dispatch, restart);
-    now->retire = charge(core, CAUSE_STORE_FORWARD, &block->rare[uop->instruction].memory,
-                         now->retire, restart);
+    now->retire =
+        charge(core, CAUSE_STORE_FORWARD, &counters_of(core, uop)->rare, now->retire, restart);
     return restart >> TICK_BITS;
 }
 
-uint64_t core_load(struct core *core, struct core_block *block, struct uop *uop,
-                   struct access access)
+uint64_t core_load(struct core *core, const struct uop *uop, struct access access)
 {
-    struct progress *now = &core->progress;
-    uint64_t issue = disambiguate(core, now, block, uop, access);
+    struct pipeline *now = &core->pipeline;
+    uint64_t issue = disambiguate(core, now, uop, access);
     if (unlikely(access.flags | (mshrs_ready(&core->mshrs, access.line) > issue))) {
-        struct slow_load slow =
-            load_slowly(core, block, uop, access, now->dispatch, issue, now->retire);
+        struct slow_load slow = load_slowly(core, uop, access, now->dispatch, issue, now->retire);
         now->retire = slow.retire;
         if (core->stalls_on_misses)
             now->dispatch = later(now->dispatch, (slow.done - access.latency) << TICK_BITS);
@@ -173,32 +170,29 @@ void core_store_slowly(struct core *core, const struct uop *uop, struct access a
 }
 
 /* Waits until all that came before has retired and been written. */
-ALWAYS_INLINE void drain(struct core *core, struct progress *now, struct core_block *block,
-                         const struct uop *uop)
+ALWAYS_INLINE void drain(struct core *core, struct pipeline *now, const struct uop *uop)
 {
     now->issue = later(now->issue, later(now->retire, core->committed) >> TICK_BITS);
     uint64_t done = (now->issue + uop->latency) << TICK_BITS;
-    now->retire =
-        charge(core, CAUSE_SERIALISING, &block->rare[uop->instruction].other, now->retire, done);
+    now->retire = charge(core, CAUSE_SERIALISING, &counters_of(core, uop)->rare, now->retire, done);
     if (uop->kind == UOP_SERIALISE)
         now->dispatch = later(now->dispatch, done);
 }
 
-ALWAYS_INLINE void hold(struct core *core, struct progress *now, const struct uop *uop)
+ALWAYS_INLINE void hold(struct core *core, struct pipeline *now, const struct uop *uop)
 {
     now->issue = ports_hold(&core->ports, uop, now->issue);
     limit_backlog(core, now);
 }
 
 /* For all but UOP_PLAIN. Returns the cycle from which the micro-op's latency counts. */
-ALWAYS_INLINE uint64_t execute_special(struct core *core, struct progress *now,
-                                       struct core_block *block, struct uop *uop,
-                                       const union event **events)
+ALWAYS_INLINE uint64_t execute_special(struct core *core, struct pipeline *now,
+                                       const struct uop *uop, const union event **events)
 {
     if (likely(uop->kind == UOP_LOAD))
-        return core_load(core, block, uop, ((*events)++)->access);
+        return core_load(core, uop, ((*events)++)->access);
     if (likely(uop->kind == UOP_STORE))
-        store(core, now, block, uop, ((*events)++)->access);
+        store(core, now, uop, ((*events)++)->access);
     else if (uop->kind == UOP_ROB_CHECK)
         wait_for_room(core, now, uop->claims);
     else if (uop->kind == UOP_HELD)
@@ -206,7 +200,7 @@ ALWAYS_INLINE uint64_t execute_special(struct core *core, struct progress *now,
     else if (uop->kind == UOP_MICROCODE)
         now->dispatch = later(now->dispatch, (now->issue + uop->latency) << TICK_BITS);
     else
-        drain(core, now, block, uop);
+        drain(core, now, uop);
     return now->issue;
 }
 
@@ -216,26 +210,26 @@ ALWAYS_INLINE uint64_t take_port(struct core *core, const struct uop *uop, uint6
     struct ports *ports = &core->ports;
     if (core->style != ROUND_ROBIN)
         return ports_try(ports, uop, ready) ? ready : ports_claim(ports, uop, ready + 1);
-    uint32_t port = ports_bind(uop, &core->progress.rotation);
+    uint32_t port = ports_bind(uop, &core->pipeline.rotation);
     if (ports_try_one(ports, port, ready) || ports_wait_for_one(ports, uop, port, &ready))
         return ready;
     return ports_claim(ports, uop, ready);
 }
 
 /* Returns the events that are left. */
-ALWAYS_INLINE const union event *execute(struct core *core, struct core_block *block,
-                                         struct core_uop *timed, const union event *events,
-                                         const struct observer *observer)
+ALWAYS_INLINE const union event *execute(struct core *core, const struct uop *uop,
+                                         const union event *events, const struct observer *observer)
 {
-    struct progress *now = &core->progress;
+    struct pipeline *now = &core->pipeline;
     uint64_t *registers = core->registers;
-    struct uop *uop = &timed->uop;
     if (core->style == IN_ORDER && uop->leads)
         now->dispatch = next_whole_cycle(now->dispatch);
     uint64_t ready = later(later(now->dispatch >> TICK_BITS, registers[uop->reads[2]]),
                            later(registers[uop->reads[1]], registers[uop->reads[0]]));
-    struct timestamps timestamps = {
-        .uop = uop, .dispatch = now->dispatch >> TICK_BITS, .ready = ready};
+    struct timestamps timestamps = {.uop = uop,
+                                    .instruction = uop->instruction,
+                                    .dispatch = now->dispatch >> TICK_BITS,
+                                    .ready = ready};
     if (observer && uop->kind == UOP_LOAD)
         timestamps.access = events->access;
     else if (observer)
@@ -244,7 +238,7 @@ ALWAYS_INLINE const union event *execute(struct core *core, struct core_block *b
     bool is_free = now->issue == ready;
     uint64_t done = now->issue;
     if (uop->kind != UOP_PLAIN)
-        done = execute_special(core, now, block, uop, &events);
+        done = execute_special(core, now, uop, &events);
     done += uop->latency;
     registers[uop->writes[0]] = registers[uop->writes[1]] = done;
     if (core->style == IN_ORDER && uop->ports != PORT_FREE)
@@ -253,7 +247,8 @@ ALWAYS_INLINE const union event *execute(struct core *core, struct core_block *b
     uint64_t slots = uop->slots, width = slots * core->slot_ticks;
     uint64_t earliest = now->retire + width;
     now->retire = later(earliest, done << TICK_BITS);
-    *(is_free ? &timed->dependency_ticks : &timed->port_ticks) += now->retire - earliest;
+    *(is_free ? &counters_of(core, uop)->dependency : &counters_of(core, uop)->ports) +=
+        now->retire - earliest;
     now->dispatch += width;
     now->slot += slots;
     *now->slot = now->retire;
@@ -266,10 +261,9 @@ ALWAYS_INLINE const union event *execute(struct core *core, struct core_block *b
     return events;
 }
 
-const union event *core_execute(struct core *core, struct core_block *block, struct core_uop *timed,
-                                const union event *events)
+const union event *core_execute(struct core *core, const struct uop *uop, const union event *events)
 {
-    return execute(core, block, timed, events, NULL);
+    return execute(core, uop, events, NULL);
 }
 
 const union event *core_arrive(struct core *core, const union event *events, const union event *end)
@@ -279,15 +273,15 @@ const union event *core_arrive(struct core *core, const union event *events, con
         events += 2;
     /* The cost of a mispredicted call or return belongs before the mark. */
     if (events < end && fetch_event_of(*events) & FETCH_EVENT_MISPREDICTED && core->previous)
-        recover(core, &core->progress, core->previous);
+        recover(core, &core->pipeline);
     for (; mark < events; mark += 2)
-        pass_mark(core, mark, core->progress.retire);
+        pass_mark(core, mark, core->pipeline.retire);
     if (events >= end)
         return end;
-    if (block_of(*events)->is_counted != core->is_counting)
-        count_from(core, core->progress.retire, !core->is_counting);
-    if (core->progress.slot >= core->retired + SLOT_HISTORY)
-        core->progress.slot = move_rob_back(core, core->progress.slot);
+    if (counters_in(*events)->is_counted != core->is_counting)
+        count_from(core, core->pipeline.retire, !core->is_counting);
+    if (core->pipeline.slot >= core->retired + SLOT_HISTORY)
+        core->pipeline.slot = move_rob_back(core, core->pipeline.slot);
     return events;
 }
 
@@ -295,10 +289,9 @@ void core_run_observed(struct core *core, const union event *events, const union
                        const struct observer *observer)
 {
     while (events < end && (events = core_arrive(core, events, end)) < end) {
-        struct core_block *block = block_of(*events);
-        wait_for_fetch(core, &core->progress, block, fetch_event_of(*events++));
+        const struct core_block *block = wait_for_fetch(core, &core->pipeline, *events++);
         for (unsigned i = 0; i < block->uop_count; i++)
-            events = execute(core, block, &block->uops[i], events, observer);
-        wait_for_room(core, &core->progress, block->last_claims);
+            events = execute(core, &block->uops[i], events, observer);
+        wait_for_room(core, &core->pipeline, block->last_claims);
     }
 }

@@ -27,6 +27,7 @@ void core_run(struct core *core, const union event *events, const union event *e
 /* When one micro-op passed each stage, in cycles. */
 struct timestamps {
     const struct uop *uop;
+    unsigned instruction; /* its index in the block */
     struct access access; /* of a load or store; a store's has its own number */
     uint64_t dispatch, ready, issue, done, retire;
 };

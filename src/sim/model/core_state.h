@@ -9,7 +9,7 @@
 #include "trace/format/trace.h"
 
 enum {
-    /* Room for the widest window and the longest block, and for going a while between moves. */
+    /* Room for the largest ROB and the longest block, and for going a while between moves. */
     MAX_ROB = 2048,
     SLOT_HISTORY = 8192,
     MAX_BLOCK_SLOTS = TRACE_MAX_INSTRUCTIONS * UINT8_MAX,
@@ -25,7 +25,7 @@ enum issue_style {
 };
 
 /* What changes with every micro-op; the tuned path keeps a copy in the host's registers. */
-struct progress {
+struct pipeline {
     uint64_t dispatch, retire; /* in ticks */
     uint64_t *slot;            /* in `retired` */
     uint32_t rotation;         /* see ports_bind */
@@ -34,13 +34,15 @@ struct progress {
 
 struct core {
     uint64_t registers[REGISTER_COUNT]; /* the cycle from which each is ready */
-    struct progress progress;
+    struct pipeline pipeline;
     uint64_t slot_ticks, mispredict_ticks, depth_ticks, partial_store_ticks;
     uint64_t commit_ticks[2]; /* for a store to another line than the last, and to the same */
-    unsigned window, store_buffer, split_penalty;
+    unsigned rob_size, store_buffer, split_penalty;
     enum issue_style style;
     bool stalls_on_misses;
-    struct core_block *previous;
+    const struct core_block *previous; /* the latest to start */
+    struct core_counters *charged;     /* its counters */
+    uintptr_t counters_offset;         /* from each of its micro-ops to that one's */
     struct front_end front;
     bool is_counting;
     struct thread_counters counters,
@@ -62,18 +64,18 @@ struct core {
     uint64_t retired[SLOT_HISTORY + MAX_BLOCK_SLOTS]; /* the tick at which each slot retired */
 };
 
-/* These three work on `core->progress`. The first does what comes before a block's fetch: a mark, a
- * mispredict, a change of counting. It returns the block's arrival, or `end` after a last mark. */
+/* These three work on `core->pipeline`. The first does what comes before a block's fetch: a mark, a
+ * mispredict, a change of counting. It returns the block's fetch event, or `end` after a last mark.
+ */
 const union event *core_arrive(struct core *core, const union event *events,
                                const union event *end);
 
 /* Times one micro-op, and returns the events that are left. */
-const union event *core_execute(struct core *core, struct core_block *block, struct core_uop *timed,
+const union event *core_execute(struct core *core, const struct uop *uop,
                                 const union event *events);
 
 /* Times a load that has issued, and returns the cycle in which its data comes. */
-uint64_t core_load(struct core *core, struct core_block *block, struct uop *uop,
-                   struct access access);
+uint64_t core_load(struct core *core, const struct uop *uop, struct access access);
 
 /* For a store with flags. */
 void core_store_slowly(struct core *core, const struct uop *uop, struct access access,
@@ -84,10 +86,18 @@ ALWAYS_INLINE unsigned fetch_event_of(union event event)
     return (unsigned)(event.fetch_event >> FETCH_EVENT_SHIFT);
 }
 
-ALWAYS_INLINE struct core_block *block_of(union event event)
+ALWAYS_INLINE struct core_counters *counters_in(union event event)
 {
-    /* NOLINTNEXTLINE(performance-no-int-to-ptr): packed so that an arrival is one word. */
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): packed so that a fetch event is one word. */
     return (void *)(uintptr_t)(event.fetch_event & ((UINT64_C(1) << FETCH_EVENT_SHIFT) - 1));
+}
+
+/* The tuned path has no register to spare for a second pointer. */
+ALWAYS_INLINE struct uop_counters *counters_of(const struct core *core, const struct uop *uop)
+{
+    _Static_assert(sizeof *uop == sizeof(struct uop_counters), "both arrays have one stride");
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+    return (void *)((uintptr_t)uop + core->counters_offset);
 }
 
 ALWAYS_INLINE uint64_t next_whole_cycle(uint64_t tick)
@@ -106,47 +116,53 @@ ALWAYS_INLINE uint64_t charge(struct core *core, enum cause cause, uint64_t *acc
 }
 
 /* The branch was the last micro-op to issue. */
-ALWAYS_INLINE void recover(struct core *core, struct progress *now, struct core_block *from)
+ALWAYS_INLINE void recover(struct core *core, struct pipeline *now)
 {
     uint64_t restart = (now->issue << TICK_BITS) + core->mispredict_ticks;
     front_end_restart(&core->front, restart);
     now->dispatch = later(now->dispatch, restart);
-    now->retire = charge(core, CAUSE_MISPREDICT, &from->mispredict_ticks, now->retire, restart);
+    now->retire = charge(core, CAUSE_MISPREDICT, &core->charged->mispredict, now->retire, restart);
 }
 
-ALWAYS_INLINE void wait_for_room(struct core *core, struct progress *now, unsigned claims)
+ALWAYS_INLINE void wait_for_room(struct core *core, struct pipeline *now, unsigned claims)
 {
-    now->dispatch = later(now->dispatch, *(now->slot - core->window));
+    now->dispatch = later(now->dispatch, *(now->slot - core->rob_size));
     uint64_t admitted = ports_admit(&core->ports, claims, now->dispatch >> TICK_BITS);
     now->dispatch = later(now->dispatch, admitted << TICK_BITS);
 }
 
 /* A bubble from the front end costs time unless the back end has a backlog to work on. */
-ALWAYS_INLINE void wait_for_fetch(struct core *core, struct progress *now, struct core_block *block,
-                                  unsigned fetch_event)
+ALWAYS_INLINE const struct core_block *wait_for_fetch(struct core *core, struct pipeline *now,
+                                                      union event event)
 {
+    struct core_counters *counters = counters_in(event);
+    const struct core_block *block = counters->block;
+    unsigned fetch_event = fetch_event_of(event);
     uint64_t delivered =
         front_end_deliver(&core->front, block, fetch_event, block == core->previous, now->dispatch);
     core->previous = block;
+    core->charged = counters;
+    core->counters_offset = (uintptr_t)counters->uops - (uintptr_t)block->uops;
     if (delivered <= now->dispatch)
-        return;
+        return block;
     uint64_t idle_until =
         MIN(now->retire + (delivered - now->dispatch), delivered + core->depth_ticks);
     now->dispatch = delivered;
     now->retire =
-        charge(core, front_end_cause(fetch_event), &block->frontend_ticks, now->retire, idle_until);
+        charge(core, front_end_cause(fetch_event), &counters->frontend, now->retire, idle_until);
+    return block;
 }
 
 /* Stores are written to the L1 in order, after they retire, and hold a buffer entry until then. */
-ALWAYS_INLINE void store(struct core *core, struct progress *now, struct core_block *block,
-                         const struct uop *uop, struct access access)
+ALWAYS_INLINE void store(struct core *core, struct pipeline *now, const struct uop *uop,
+                         struct access access)
 {
     uint8_t number = core->next_store++;
     uint64_t entry_free = core->stores_committed[(uint8_t)(number - core->store_buffer)];
     if (unlikely(entry_free > now->dispatch)) {
         now->dispatch = entry_free;
-        now->retire = charge(core, CAUSE_STORE_BUFFER, &block->rare[uop->instruction].memory,
-                             now->retire, entry_free);
+        now->retire = charge(core, CAUSE_STORE_BUFFER, &counters_of(core, uop)->rare, now->retire,
+                             entry_free);
     }
     if (unlikely(access.flags))
         core_store_slowly(core, uop, access, now->dispatch, now->issue);
@@ -165,7 +181,7 @@ ALWAYS_INLINE void store(struct core *core, struct progress *now, struct core_bl
 
 /* A divider's backlog does not fill the scheduler, and an in-order core may pass the whole ring of
  * ports in one block. So this keeps the claims within the ring. */
-ALWAYS_INLINE void limit_backlog(struct core *core, struct progress *now)
+ALWAYS_INLINE void limit_backlog(struct core *core, struct pipeline *now)
 {
     uint64_t earliest = now->issue - PORT_CYCLES / 4;
     if (unlikely(earliest > core->ports.oldest))

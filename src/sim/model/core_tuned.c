@@ -3,14 +3,14 @@
 #include "sim/model/core_state.h"
 
 /* Every call out of the loop is between these two, so that nothing has to be kept across it. */
-ALWAYS_INLINE void save(struct core *core, const struct progress *now)
+ALWAYS_INLINE void save(struct core *core, const struct pipeline *now)
 {
-    core->progress = *now;
+    core->pipeline = *now;
 }
 
-ALWAYS_INLINE void restore(const struct core *core, struct progress *now)
+ALWAYS_INLINE void restore(const struct core *core, struct pipeline *now)
 {
-    *now = core->progress;
+    *now = core->pipeline;
 }
 
 /* Makes the compiler take a value as it is. Otherwise it keeps each address that it can derive from
@@ -18,7 +18,7 @@ ALWAYS_INLINE void restore(const struct core *core, struct progress *now)
 #define OPAQUE(value) __asm__("" : "+r"(value))
 
 /* As ports_claim_after, with less to do for each full cycle. */
-ALWAYS_INLINE void claim_after(struct core *core, struct progress *now, const struct uop *uop)
+ALWAYS_INLINE void claim_after(struct core *core, struct pipeline *now, const struct uop *uop)
 {
     struct ports *ports = &core->ports;
     struct full_span *span = ports_span(ports, uop);
@@ -31,7 +31,7 @@ ALWAYS_INLINE void claim_after(struct core *core, struct progress *now, const st
         }
         if (unlikely(cycle - now->issue >= PORT_CYCLES)) {
             save(core, now);
-            core->progress.issue = ports_claim_after(ports, uop, now->issue);
+            core->pipeline.issue = ports_claim_after(ports, uop, now->issue);
             restore(core, now);
             return;
         }
@@ -41,13 +41,13 @@ ALWAYS_INLINE void claim_after(struct core *core, struct progress *now, const st
     span->to = now->issue = cycle;
 }
 
-ALWAYS_INLINE void claim(struct core *core, struct progress *now, const struct uop *uop)
+ALWAYS_INLINE void claim(struct core *core, struct pipeline *now, const struct uop *uop)
 {
     if (unlikely(!ports_try(&core->ports, uop, now->issue)))
         claim_after(core, now, uop);
 }
 
-ALWAYS_INLINE uint64_t load(struct core *core, struct progress *now, struct uop *uop,
+ALWAYS_INLINE uint64_t load(struct core *core, struct pipeline *now, const struct uop *uop,
                             const struct access *access)
 {
     if (likely(!access->flags) && likely(!core->load_waits[uop->dependence_entry]) &&
@@ -56,12 +56,12 @@ ALWAYS_INLINE uint64_t load(struct core *core, struct progress *now, struct uop 
         return later(now->issue + access->latency,
                      core->stores_ready[access->store] + access->forward);
     save(core, now);
-    uint64_t done = core_load(core, core->previous, uop, *access);
+    uint64_t done = core_load(core, uop, *access);
     restore(core, now);
     return done;
 }
 
-ALWAYS_INLINE void finish(struct core *core, struct progress *now, struct uop *uop,
+ALWAYS_INLINE void finish(struct core *core, struct pipeline *now, const struct uop *uop,
                           const union event **events, uint64_t *account, enum issue_style style,
                           enum shape shape)
 {
@@ -70,7 +70,7 @@ ALWAYS_INLINE void finish(struct core *core, struct progress *now, struct uop *u
         done = load(core, now, uop, &(*events)->access);
         ++*events;
     } else if (shape == SHAPE_STORE) {
-        store(core, now, core->previous, uop, (*events)++->access);
+        store(core, now, uop, (*events)++->access);
     } else if (shape == SHAPE_ROB_CHECK) {
         wait_for_room(core, now, uop->claims);
     } else if (shape == SHAPE_HELD) {
@@ -98,10 +98,9 @@ ALWAYS_INLINE void finish(struct core *core, struct progress *now, struct uop *u
     *now->slot = now->retire += gap;
 }
 
-ALWAYS_INLINE void execute(struct core *core, struct progress *now, struct core_uop *timed,
+ALWAYS_INLINE void execute(struct core *core, struct pipeline *now, const struct uop *uop,
                            const union event **events, enum issue_style style, enum shape shape)
 {
-    struct uop *uop = &timed->uop;
     if (style == IN_ORDER && uop->leads)
         now->dispatch = next_whole_cycle(now->dispatch);
     uint64_t ready = now->dispatch >> TICK_BITS;
@@ -116,56 +115,57 @@ ALWAYS_INLINE void execute(struct core *core, struct progress *now, struct core_
     uint32_t port = style == ROUND_ROBIN ? ports_bind(uop, &now->rotation) : 0;
     if (likely(style == ROUND_ROBIN ? ports_try_one(&core->ports, port, ready)
                                     : ports_try(&core->ports, uop, ready))) {
-        finish(core, now, uop, events, &timed->dependency_ticks, style, shape);
+        finish(core, now, uop, events, &counters_of(core, uop)->dependency, style, shape);
     } else {
         now->issue += style != ROUND_ROBIN;
         if (style != ROUND_ROBIN || !ports_wait_for_one(&core->ports, uop, port, &now->issue))
             claim(core, now, uop);
-        finish(core, now, uop, events, &timed->port_ticks, style, shape);
+        finish(core, now, uop, events, &counters_of(core, uop)->ports, style, shape);
     }
 }
 
-ALWAYS_INLINE void execute_block(struct core *core, struct progress *now, struct core_block *block,
-                                 const union event **events, enum issue_style style)
+ALWAYS_INLINE void execute_block(struct core *core, struct pipeline *now,
+                                 const struct core_block *block, const union event **events,
+                                 enum issue_style style)
 {
-    struct core_uop *timed = block->uops;
-    for (unsigned shape = block->first_shape;; shape = timed++->uop.next_shape) {
-        OPAQUE(timed);
+    const struct uop *uop = block->uops;
+    for (unsigned shape = block->first_shape;; shape = uop++->next_shape) {
+        OPAQUE(uop);
         if (shape & SHAPE_PLAIN) {
-            execute(core, now, timed, events, style, SHAPE_PLAIN);
+            execute(core, now, uop, events, style, SHAPE_PLAIN);
         } else if (shape & SHAPE_LOAD) {
-            execute(core, now, timed, events, style, SHAPE_LOAD);
+            execute(core, now, uop, events, style, SHAPE_LOAD);
         } else if (shape & SHAPE_END) {
             return;
         } else if (shape & SHAPE_STORE) {
-            execute(core, now, timed, events, style, SHAPE_STORE);
+            execute(core, now, uop, events, style, SHAPE_STORE);
         } else if (shape & SHAPE_THREE_SOURCES) {
-            execute(core, now, timed, events, style, SHAPE_THREE_SOURCES);
+            execute(core, now, uop, events, style, SHAPE_THREE_SOURCES);
         } else if (shape & SHAPE_ROB_CHECK) {
-            execute(core, now, timed, events, style, SHAPE_ROB_CHECK);
+            execute(core, now, uop, events, style, SHAPE_ROB_CHECK);
         } else if (shape & SHAPE_HELD) {
-            execute(core, now, timed, events, style, SHAPE_HELD);
+            execute(core, now, uop, events, style, SHAPE_HELD);
         } else {
             save(core, now);
-            *events = core_execute(core, core->previous, timed, *events);
+            *events = core_execute(core, uop, *events);
             restore(core, now);
         }
     }
 }
 
-ALWAYS_INLINE bool is_usual_fetch_event(const struct core *core, const struct progress *now,
+ALWAYS_INLINE bool is_usual_fetch_event(const struct core *core, const struct pipeline *now,
                                         union event event)
 {
     return likely(!(event.mark & EVENT_IS_MARK)) &&
            likely(!(fetch_event_of(event) & FETCH_EVENT_MISPREDICTED)) &&
-           likely(block_of(event)->is_counted == core->is_counting) &&
+           likely(counters_in(event)->is_counted == core->is_counting) &&
            likely(now->slot < core->retired + SLOT_HISTORY);
 }
 
 ALWAYS_INLINE void run(struct core *core, const union event *events, const union event *end,
                        enum issue_style style)
 {
-    struct progress now;
+    struct pipeline now;
     restore(core, &now);
     while (events < end) {
         if (!is_usual_fetch_event(core, &now, *events)) {
@@ -175,8 +175,7 @@ ALWAYS_INLINE void run(struct core *core, const union event *events, const union
             if (events == end)
                 break;
         }
-        struct core_block *block = block_of(*events);
-        wait_for_fetch(core, &now, block, fetch_event_of(*events++));
+        const struct core_block *block = wait_for_fetch(core, &now, *events++);
         execute_block(core, &now, block, &events, style);
         wait_for_room(core, &now, core->previous->last_claims);
     }

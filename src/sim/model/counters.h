@@ -2,7 +2,7 @@
 #ifndef TAKT_SIM_MODEL_COUNTERS_H
 #define TAKT_SIM_MODEL_COUNTERS_H
 
-#include <stdint.h>
+#include "profile/costs.h"
 
 /* Raise it whenever the same trace and CPU description would give another estimate. */
 #define MODEL_VERSION 3
@@ -36,20 +36,29 @@ enum cause {
     CAUSE_COUNT
 };
 
-struct miss_counts {
-    uint64_t mispredicts, l1d, l1i, llc;
+/* Numbers the metrics that the model finds as events. The others share the number of the next. */
+#define EVENT_ENUMERATOR(id, name, origin, ...)                                                    \
+    EVENT_##id, EVENT_AFTER_##id = EVENT_##id - ((origin) < ORIGIN_BRANCH),
+enum counted_event {
+    METRICS(EVENT_ENUMERATOR) EVENT_COUNT
 };
 
-/* An instruction's ticks; the finer causes are kept only for a whole thread. */
+/* An instruction's ticks by stall, and its events. Finer causes are kept only for a whole thread.
+ */
 struct instruction_counters {
-    uint64_t retiring, frontend, mispredict, memory, dependency, ports, other;
-    struct miss_counts misses;
+    uint64_t ticks[STALL_COUNT], events[EVENT_COUNT];
 };
 
 struct thread_counters {
-    uint64_t ticks;
-    uint64_t causes[CAUSE_COUNT];
-    struct miss_counts misses;
+    uint64_t ticks, causes[CAUSE_COUNT], events[EVENT_COUNT];
 };
+
+static inline enum metric metric_of_event(unsigned event)
+{
+    unsigned metric = 0;
+    while (metric_origin(metric) < ORIGIN_BRANCH || event--)
+        metric++;
+    return metric;
+}
 
 #endif

@@ -1,6 +1,6 @@
 /* The model has two halves, which can run on two processors. The lookup half walks a trace through
  * the caches and the predictor, which need no notion of time. It tells the core half what it found:
- * an arrival for each block, then an access for each of the block's loads and stores. */
+ * a fetch event for each block, then an access for each of the block's loads and stores. */
 #ifndef TAKT_SIM_MODEL_EVENTS_H
 #define TAKT_SIM_MODEL_EVENTS_H
 
@@ -15,7 +15,7 @@ enum level {
     LEVEL_COUNT
 };
 
-/* An arrival is the address of a core_block, with these above it. */
+/* A fetch event is the address of a core_counters, with these above it. */
 enum {
     FETCH_EVENT_SHIFT = 48,
     FETCH_EVENT_TAKEN = 1 << 0,
@@ -56,8 +56,8 @@ struct access {
     uint16_t flags;  /* none for a plain hit */
 };
 
-/* Before an arrival, or last of all, may come marks. Each has two words: its meaning, shifted left
- * over this bit, which no block's address has; and its instructions. */
+/* Before a fetch event, or last of all, may come marks. Each has two words: its meaning, shifted
+ * left over this bit, which no block's address has; and its instructions. */
 enum {
     EVENT_IS_MARK = 1
 };

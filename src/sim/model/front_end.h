@@ -23,12 +23,12 @@ struct front_end {
     /* Micro-ops since the first entry of this line began; negative within an earlier line's. */
     int line_uops;
     uint8_t rereads_at[UINT8_MAX + 1], overhang_at[UINT8_MAX + 1]; /* by `line_uops` + MAX_ENTRY */
-    uint32_t steps[FETCH_EVENT_KINDS]; /* that prediction takes, for each kind of arrival */
+    uint32_t steps[FETCH_EVENT_KINDS]; /* that prediction takes, for each kind of fetch event */
 };
 
 void front_end_init(struct front_end *front, const struct cpu_parameters *cpu);
 
-/* Adds the delays of an arrival that needs the decoders. */
+/* Adds the delays of a fetch event that needs the decoders. */
 ALWAYS_INLINE void front_end_penalty(struct front_end *front, unsigned fetch_event,
                                      uint64_t *predicted, uint64_t *fetched)
 {

@@ -1,5 +1,6 @@
 #include "sim/model/lookup.h"
 
+#include "base/sparse.h"
 #include "sim/model/lookup_code.h"
 #include "trace/format/trace.h"
 
@@ -10,14 +11,14 @@ enum {
     UOPS_PER_LINE = 16, /* what a line of code takes of a micro-op cache */
     WAYS = 8,
     WIDEST_ACCESS = 64,
-    EPOCH_BITS = 40,
+    MAX_STATE_BYTES =
+        sizeof(struct block_state) + (TRACE_MAX_INSTRUCTIONS + 2) * sizeof(struct load_history),
 };
 
-struct lookup *lookup_new(const struct cpu_parameters *cpu, struct event_writer *writer,
-                          unsigned thread)
+struct lookup *lookup_new(const struct cpu_parameters *cpu, struct event_writer *writer)
 {
     /* The first block is reached from nowhere, by no branch. */
-    static struct block nowhere;
+    static const struct block nowhere;
     struct lookup *lookup = g_new0(struct lookup, 1);
     lookup->writer = writer;
     lookup->previous = &nowhere;
@@ -35,7 +36,7 @@ struct lookup *lookup_new(const struct cpu_parameters *cpu, struct event_writer 
         near_cache_init(&lookup->uop_cache, (unsigned)cpu->uop_cache / UOPS_PER_LINE, WAYS / 2);
 
     lookup->code_tlb.entries = (unsigned)cpu->code_tlb_entries;
-    lookup->fetch_epoch = lookup->target_epoch = (thread + UINT64_C(1)) << EPOCH_BITS;
+    lookup->fetch_epoch = lookup->target_epoch = 1;
     lookup->has_l2_btb = cpu->near_branch_targets < cpu->branch_targets;
     near_cache_init(&lookup->l1_btb, (unsigned)MIN(cpu->near_branch_targets, cpu->branch_targets),
                     WAYS);
@@ -57,41 +58,35 @@ void lookup_free(struct lookup *lookup)
     data_side_free(&lookup->data);
     stores_free(&lookup->stores);
     predictor_free(&lookup->predictor);
+    g_free(lookup->states);
     g_free(lookup);
 }
 
-void lookup_note_branch(struct lookup *lookup, uint64_t branch)
+const uint64_t *lookup_events(const struct lookup *lookup)
 {
-    predictor_follow(&lookup->predictor, branch, 0, true);
-}
-
-struct miss_counts lookup_misses(const struct lookup *lookup)
-{
-    return lookup->misses[true];
+    return lookup->events[true];
 }
 
 /* The running block is `lookup->previous` in all that follows. */
 ALWAYS_INLINE void touch(struct lookup *lookup, unsigned site, uint64_t start, uint64_t end,
                          struct access *access)
 {
-    struct block *block = lookup->previous;
+    const struct block *block = lookup->previous;
     data_side_touch(&lookup->data, block->end * 2 + site, start, end, access);
+    /* A damaged trace may name any site. */
+    unsigned instruction = MIN(site >> 1, block->instruction_count - 1U);
     unsigned level = access->flags & ACCESS_LEVEL_MASK;
-    if (level) {
-        /* A damaged trace may name any site. */
-        struct miss_counts *own =
-            &block->notes->misses[MIN(site >> 1, block->notes->instruction_count - 1U)];
-        struct miss_counts *thread = &lookup->misses[block->notes->is_counted];
-        own->l1d++;
-        thread->l1d++;
-        if (unlikely(level == LEVEL_DRAM)) {
-            own->llc++;
-            thread->llc++;
-        }
-    }
+    if (level)
+        lookup_count(lookup, instruction, EVENT_L1D_MISSES);
+    if (level > LEVEL_L2)
+        lookup_count(lookup, instruction, EVENT_L2_MISSES);
+    if (access->flags & (ACCESS_TLB_MISS | ACCESS_WALK))
+        lookup_count(lookup, instruction, EVENT_DTLB_MISSES);
+    if (unlikely(level == LEVEL_DRAM))
+        lookup_count(lookup, instruction, EVENT_LLC_MISSES);
 }
 
-ALWAYS_INLINE void pair_up(struct lookup *lookup, struct access_site *site, uint64_t start,
+ALWAYS_INLINE void pair_up(struct lookup *lookup, const struct access_site *site, uint64_t start,
                            uint64_t end, struct access *access)
 {
     if (site->site & 1) {
@@ -104,8 +99,9 @@ ALWAYS_INLINE void pair_up(struct lookup *lookup, struct access_site *site, uint
 }
 
 TUNED_FOR_HOST OUT_OF_LINE static void look_up_slowly(struct lookup *lookup,
-                                                      struct access_site *site, uint64_t start,
-                                                      uint64_t end, struct access *access)
+                                                      const struct access_site *site,
+                                                      uint64_t start, uint64_t end,
+                                                      struct access *access)
 {
     *access = (struct access){.store = NO_STORE};
     touch(lookup, site->site, start, end, access);
@@ -113,7 +109,7 @@ TUNED_FOR_HOST OUT_OF_LINE static void look_up_slowly(struct lookup *lookup,
 }
 
 /* Every call that this makes is its last act, so a plain hit keeps its values in registers. */
-ALWAYS_INLINE void look_up(struct lookup *lookup, struct access_site *site, uint64_t start,
+ALWAYS_INLINE void look_up(struct lookup *lookup, const struct access_site *site, uint64_t start,
                            uint64_t end, struct access *access)
 {
     size_t place;
@@ -143,7 +139,7 @@ OUT_OF_LINE static const uint64_t *pass_over(struct lookup *lookup, const uint64
 /* For a site with no access, as under a false mask, or with several that do not adjoin, as in a
  * gather, which waits for the slowest. */
 OUT_OF_LINE static const uint64_t *look_up_scattered(struct lookup *lookup,
-                                                     struct access_site *site,
+                                                     const struct access_site *site,
                                                      const uint64_t *words, struct access *result)
 {
     words = pass_over(lookup, words, site->site);
@@ -164,7 +160,7 @@ OUT_OF_LINE static const uint64_t *look_up_scattered(struct lookup *lookup,
 }
 
 /* Returns the words that follow the site's. */
-ALWAYS_INLINE const uint64_t *look_up_site(struct lookup *lookup, struct access_site *site,
+ALWAYS_INLINE const uint64_t *look_up_site(struct lookup *lookup, const struct access_site *site,
                                            const uint64_t *words, struct access *access)
 {
     uint64_t word = *words, size = trace_access_size(word);
@@ -190,8 +186,9 @@ ALWAYS_INLINE void make_room(struct event_writer *writer)
 
 const uint64_t *lookup_repeat(struct lookup *lookup, const uint64_t *words)
 {
-    struct block *block = lookup->previous;
-    struct block *step = block->notes->step;
+    const struct block *block = lookup->previous;
+    const struct block *step = block->step;
+    struct rare_counters *rare = lookup->counters->rare;
     struct event_writer *writer = lookup->writer;
     unsigned last_site = step->sites[step->site_count - 1].site & 1;
     for (; !trace_is_block(*words); words++) {
@@ -200,12 +197,12 @@ const uint64_t *lookup_repeat(struct lookup *lookup, const uint64_t *words)
             lookup->string_source = address;
             continue;
         }
-        if (block->notes->repeat == REPEAT_BY_LINE && line == lookup->string_line)
+        if (block->repeat == REPEAT_BY_LINE && line == lookup->string_line)
             continue;
         lookup->string_line = line;
-        block->notes->step_executions++;
+        rare->step_executions++;
         make_room(writer);
-        (writer->next++)->fetch_event = (uintptr_t)step->core;
+        (writer->next++)->fetch_event = (uintptr_t)rare->step;
         for (unsigned i = 0; i < step->site_count; i++) {
             uint64_t start = i + 1U < step->site_count ? lookup->string_source : address;
             struct access *access = &(writer->next++)->access;
@@ -219,23 +216,44 @@ const uint64_t *lookup_repeat(struct lookup *lookup, const uint64_t *words)
 /* For the accesses that remain after the block's sites have taken theirs. */
 OUT_OF_LINE static const uint64_t *finish_block(struct lookup *lookup, const uint64_t *words)
 {
-    const struct block *step = lookup->previous->notes->step;
+    const struct block *step = lookup->previous->step;
     if (!step)
         return pass_over(lookup, words, UINT16_MAX);
     lookup->string_line = UINT64_MAX;
     return lookup_repeat(lookup, pass_over(lookup, words, step->sites[0].site));
 }
 
-TUNED_FOR_HOST const uint64_t *lookup_execute(struct lookup *lookup, struct block *block,
-                                              const uint64_t *words)
+OUT_OF_LINE static void grow_states(struct lookup *lookup, size_t offset)
+{
+    lookup->states =
+        sparse_grow(lookup->states, &lookup->state_bytes, offset + MAX_STATE_BYTES + 1);
+    lookup->state_limit = lookup->state_bytes - MAX_STATE_BYTES;
+}
+
+/* Resolves the running block's branch, and fetches the next. Returns the flags of that. */
+ALWAYS_INLINE unsigned enter(struct lookup *lookup, struct block_counters *counters, bool charges)
+{
+    const struct block *block = counters->block;
+    unsigned fetch_event = arrive(lookup, block, charges);
+    if (unlikely(block->state >= lookup->state_limit))
+        grow_states(lookup, block->state);
+    lookup->previous = block;
+    lookup->counters = counters;
+    lookup->state = (struct block_state *)(lookup->states + block->state);
+    lookup->stores.histories = lookup->state->loads;
+    return fetch(lookup, block, fetch_event, charges);
+}
+
+TUNED_FOR_HOST const uint64_t *
+lookup_execute(struct lookup *lookup, struct block_counters *counters, const uint64_t *words)
 {
     make_room(lookup->writer);
-    uint64_t fetch_event = fetch(lookup, block, arrive(lookup, block, true), true);
-    lookup->previous = block;
+    uint64_t fetch_event = enter(lookup, counters, true);
+    const struct block *block = counters->block;
     union event *event = lookup->writer->next, *end = event + 1 + block->site_count;
     lookup->writer->next = end;
-    (event++)->fetch_event = (uintptr_t)block->core | fetch_event << FETCH_EVENT_SHIFT;
-    for (struct access_site *site = block->sites; event < end; site++, event++)
+    (event++)->fetch_event = (uintptr_t)counters->core | fetch_event << FETCH_EVENT_SHIFT;
+    for (const struct access_site *site = block->sites; event < end; site++, event++)
         words = look_up_site(lookup, site, words, &event->access);
     return likely(trace_is_block(*words)) ? words : finish_block(lookup, words);
 }
@@ -258,11 +276,10 @@ ALWAYS_INLINE const uint64_t *warm_data(struct lookup *lookup, const uint64_t *w
     return words;
 }
 
-TUNED_FOR_HOST const uint64_t *lookup_warm(struct lookup *lookup, struct block *block,
+TUNED_FOR_HOST const uint64_t *lookup_warm(struct lookup *lookup, struct block_counters *counters,
                                            const uint64_t *words)
 {
-    fetch(lookup, block, arrive(lookup, block, false), false);
-    lookup->previous = block;
+    enter(lookup, counters, false);
     return warm_data(lookup, words);
 }
 

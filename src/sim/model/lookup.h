@@ -17,27 +17,25 @@ enum {
     EVENTS_PER_BLOCK = 2048
 };
 
-/* Lookups that share blocks need different `thread` numbers. */
-struct lookup *lookup_new(const struct cpu_parameters *cpu, struct event_writer *writer,
-                          unsigned thread);
+struct lookup *lookup_new(const struct cpu_parameters *cpu, struct event_writer *writer);
 void lookup_free(struct lookup *lookup);
 
 /* Executes a block, whose access words (trace/format/trace.h) start at `words`. Returns the block
  * word that must follow them. */
-const uint64_t *lookup_execute(struct lookup *lookup, struct block *block, const uint64_t *words);
+const uint64_t *lookup_execute(struct lookup *lookup, struct block_counters *counters,
+                               const uint64_t *words);
 
-/* The same for more rounds of the repeated string instruction that ended the last block. */
+/* The same for more iterations of the repeated string instruction that ended the last block. */
 const uint64_t *lookup_repeat(struct lookup *lookup, const uint64_t *words);
 
 /* These two only warm the caches, the TLBs and the predictor. They write no events, charge no
  * misses and number no stores, so the core need not know of them. */
-const uint64_t *lookup_warm(struct lookup *lookup, struct block *block, const uint64_t *words);
+const uint64_t *lookup_warm(struct lookup *lookup, struct block_counters *counters,
+                            const uint64_t *words);
 const uint64_t *lookup_warm_repeat(struct lookup *lookup, const uint64_t *words);
 
-/* Adds to the predictor's history a taken branch that is not timed, such as a harness's. */
-void lookup_note_branch(struct lookup *lookup, uint64_t branch);
-
-struct miss_counts lookup_misses(const struct lookup *lookup);
+/* Those of counted blocks, by enum counted_event. */
+const uint64_t *lookup_events(const struct lookup *lookup);
 
 /* Keeps the line of code in the outer caches. */
 void lookup_warm_code(struct lookup *lookup, uint64_t address);

@@ -53,31 +53,9 @@ static struct access_site site_of(const struct cpu_parameters *cpu, const struct
     };
 }
 
-/* A store's never changes. A load starts by expecting its own instruction's store, if any. */
-static struct pairing first_pairing(const struct block *block, unsigned index)
-{
-    const struct access_site *site = &block->sites[index];
-    if (site->site & 1)
-        return site->pairing;
-    bool also_stores = index + 1 < block->site_count && site[1].site == site->site + 1;
-    return (struct pairing){.address_form = site->pairing.address_form,
-                            .source = also_stores ? site[1].pairing.source : 0};
-}
-
-void lookup_block_swap_pairings(struct block *block, struct pairing **kept)
-{
-    bool is_new = !*kept;
-    if (is_new)
-        *kept = g_new(struct pairing, block->site_count);
-    for (unsigned i = 0; i < block->site_count; i++) {
-        struct pairing next = is_new ? first_pairing(block, i) : (*kept)[i];
-        (*kept)[i] = block->sites[i].pairing;
-        block->sites[i].pairing = next;
-    }
-}
-
 static struct block *lay_out(struct arena *blocks, const struct cpu_parameters *cpu,
-                             const struct plan *plan, const struct uop *uops, unsigned count)
+                             const struct plan *plan, const struct uop *uops, unsigned count,
+                             unsigned *histories)
 {
     unsigned sites = 0;
     for (unsigned i = 0; i < count; i++)
@@ -86,35 +64,42 @@ static struct block *lay_out(struct arena *blocks, const struct cpu_parameters *
     for (unsigned i = 0; i < count; i++)
         if (is_access(&uops[i]))
             block->sites[block->site_count++] = site_of(cpu, plan, &uops[i]);
-    for (unsigned i = 0; i < sites; i++)
-        block->sites[i].pairing = first_pairing(block, i);
+    for (unsigned i = 0; i < sites; i++) {
+        struct access_site *site = &block->sites[i];
+        if (site->site & 1)
+            continue;
+        site->history = (uint16_t)(*histories)++;
+        /* A load starts by expecting its own instruction's store, if any. */
+        if (i + 1 == sites || site[1].site != site->site + 1)
+            site->pairing.source = 0;
+    }
     return block;
 }
 
-struct block *lookup_block_new(struct arena *blocks, struct arena *by_instruction,
-                               const struct cpu_parameters *cpu, const struct plan *plan,
-                               bool is_counted)
+struct block *lookup_block_new(struct arena *blocks, size_t *state_bytes,
+                               const struct cpu_parameters *cpu, const struct plan *plan)
 {
-    struct block *block = lay_out(blocks, cpu, plan, plan->uops, plan->uop_count);
-    unsigned count = plan->instruction_count;
-    struct block_notes *notes = block->notes =
-        arena_take(by_instruction, sizeof *notes + count * sizeof *notes->misses);
-    notes->instruction_count = (uint16_t)count;
-    notes->repeat = plan->instructions[count - 1].instruction->repeat;
-    notes->is_counted = is_counted;
+    unsigned count = plan->instruction_count, histories = 0;
+    struct block *block = lay_out(blocks, cpu, plan, plan->uops, plan->uop_count, &histories);
+    block->instruction_count = (uint16_t)count;
+    block->repeat = plan->instructions[count - 1].instruction->repeat;
     block->address = block->end = plan->address;
     for (unsigned i = 0; i < count; i++) {
         block->end += plan->instructions[i].instruction->size;
         block->decoded_uops += plan->instructions[i].decoded_uops;
     }
-    notes->branch =
+    block->branch =
         (uint16_t)(count - 1 -
                    (count > 1 && plan->instructions[count - 2].instruction->has_delay_slot));
-    const struct instruction *branch = plan->instructions[notes->branch].instruction;
-    block->flow = flow_of_block(branch, notes->branch == count - 1);
+    const struct instruction *branch = plan->instructions[block->branch].instruction;
+    block->flow = flow_of_block(branch, block->branch == count - 1);
     block->base_place = predictor_base_place(block->end);
     block->is_predicated = branch->is_predicated;
+    block->harness_bytes = (uint16_t)plan->harness_bytes;
     if (plan->step_count)
-        notes->step = lay_out(blocks, cpu, plan, plan->steps, plan->step_count);
+        block->step = lay_out(blocks, cpu, plan, plan->steps, plan->step_count, &histories);
+    block->state = (uint32_t)*state_bytes;
+    size_t bytes = sizeof(struct block_state) + histories * sizeof(struct load_history);
+    *state_bytes += (bytes + sizeof(uint64_t) - 1) & -sizeof(uint64_t);
     return block;
 }

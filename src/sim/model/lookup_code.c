@@ -6,47 +6,50 @@ enum {
     MAX_MISSES = 31
 };
 
-unsigned lookup_find_target(struct lookup *lookup, struct block *from)
+unsigned lookup_find_target(struct lookup *lookup, const struct block *from)
 {
     /* One round would send evenly spaced branches to a few sets of a small table. */
     uint64_t key = scatter(scatter(from->end) >> 32) >> 32;
     unsigned fetch_event = 0;
-    if (!near_cache_touch_at(&lookup->l1_btb, key, &from->l1_btb_place)) {
-        bool is_far =
-            lookup->has_l2_btb && near_cache_touch_at(&lookup->l2_btb, key, &from->l2_btb_place);
+    if (!near_cache_touch_at(&lookup->l1_btb, key, &lookup->state->l1_btb_place)) {
+        bool is_far = lookup->has_l2_btb &&
+                      near_cache_touch_at(&lookup->l2_btb, key, &lookup->state->l2_btb_place);
         fetch_event = is_far                       ? FETCH_EVENT_L2_BTB
                       : lookup->predicts_perfectly ? 0
                                                    : FETCH_EVENT_BTB_MISS;
         lookup->target_epoch++;
     }
-    from->target_epoch = lookup->target_epoch;
+    lookup->state->target_epoch = lookup->target_epoch;
     return fetch_event;
+}
+
+unsigned lookup_pass_harness(struct lookup *lookup)
+{
+    const struct block *from = lookup->previous;
+    predictor_follow(&lookup->predictor, from->end + from->harness_bytes, 0, true);
+    return 0;
 }
 
 unsigned lookup_mispredict(struct lookup *lookup, bool charges)
 {
     if (!charges || lookup->predicts_perfectly)
         return 0;
-    struct block_notes *notes = lookup->previous->notes;
-    notes->misses[notes->branch].mispredicts++;
-    lookup->misses[notes->is_counted].mispredicts++;
+    lookup_count(lookup, lookup->previous->branch, EVENT_MISPREDICTS);
     stores_note_mispredict(&lookup->stores);
     return FETCH_EVENT_MISPREDICTED;
 }
 
-unsigned lookup_miss_code(struct lookup *lookup, struct block *block, uint64_t line,
-                          unsigned fetch_event, bool charges)
+unsigned lookup_miss_code(struct lookup *lookup, uint64_t line, unsigned fetch_event, bool charges)
 {
     if (lookup->fetches_perfectly)
         return fetch_event;
     unsigned level = outer_caches_fetch(&lookup->outer, line, false);
-    if (charges) {
-        struct miss_counts *thread = &lookup->misses[block->notes->is_counted];
-        block->notes->misses->l1i++;
-        thread->l1i++;
-        block->notes->misses->llc += level == LEVEL_DRAM;
-        thread->llc += level == LEVEL_DRAM;
-    }
+    if (charges)
+        lookup_count(lookup, 0, EVENT_L1I_MISSES);
+    if (charges && level > LEVEL_L2)
+        lookup_count(lookup, 0, EVENT_L2_MISSES);
+    if (charges && level == LEVEL_DRAM)
+        lookup_count(lookup, 0, EVENT_LLC_MISSES);
 
     uint64_t page = line >> lookup->outer.page_line_bits;
     if (!tlb_touch(&lookup->code_tlb, page)) {

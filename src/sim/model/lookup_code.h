@@ -6,10 +6,10 @@
 #include "sim/model/lookup_state.h"
 
 /* The rare cases of what follows. */
-unsigned lookup_find_target(struct lookup *lookup, struct block *from);
+unsigned lookup_find_target(struct lookup *lookup, const struct block *from);
+unsigned lookup_pass_harness(struct lookup *lookup);
 unsigned lookup_mispredict(struct lookup *lookup, bool charges);
-unsigned lookup_miss_code(struct lookup *lookup, struct block *block, uint64_t line,
-                          unsigned fetch_event, bool charges);
+unsigned lookup_miss_code(struct lookup *lookup, uint64_t line, unsigned fetch_event, bool charges);
 bool lookup_has_entries(struct lookup *lookup, const struct block *block, unsigned fetch_event);
 
 ALWAYS_INLINE uint8_t *base_of(struct lookup *lookup, const struct block *from)
@@ -31,8 +31,8 @@ ALWAYS_INLINE unsigned resolve_conditional(struct lookup *lookup, const struct b
 }
 
 /* For jumps, calls and returns, which may also have a condition. */
-ALWAYS_INLINE unsigned resolve_transfer(struct lookup *lookup, struct block *from, uint64_t target,
-                                        bool charges)
+ALWAYS_INLINE unsigned resolve_transfer(struct lookup *lookup, const struct block *from,
+                                        uint64_t target, bool charges)
 {
     struct predictor *predictor = &lookup->predictor;
     uint64_t branch = from->end;
@@ -42,8 +42,9 @@ ALWAYS_INLINE unsigned resolve_transfer(struct lookup *lookup, struct block *fro
         right = from->flow == FLOW_RETURN ? predictor_return(predictor, branch, target)
                                           : predictor_target(predictor, branch, target);
         unsigned change = from->flow == FLOW_RETURN ? FETCH_EVENT_VARYING : FETCH_EVENT_OVERRIDDEN;
-        fetch_event |= FETCH_EVENT_INDIRECT | (from->last_target != (uint32_t)target) * change;
-        from->last_target = (uint32_t)target;
+        fetch_event |=
+            FETCH_EVENT_INDIRECT | (lookup->state->last_target != (uint32_t)target) * change;
+        lookup->state->last_target = (uint32_t)target;
     }
     if (unlikely(from->is_predicated))
         right &= predictor_direction(predictor, base_of(lookup, from), branch, taken);
@@ -55,32 +56,32 @@ ALWAYS_INLINE unsigned resolve_transfer(struct lookup *lookup, struct block *fro
 /* Resolves the branch that ended the previous block, now that its target is known. */
 ALWAYS_INLINE unsigned arrive(struct lookup *lookup, const struct block *block, bool charges)
 {
-    struct block *from = lookup->previous;
+    const struct block *from = lookup->previous;
     unsigned fetch_event;
     if (likely(from->flow == FLOW_CONDITIONAL))
         fetch_event = resolve_conditional(lookup, from, block->address != from->end, charges);
     else if (from->flow != FLOW_NEXT)
         fetch_event = resolve_transfer(lookup, from, block->address, charges);
     else
-        return 0;
+        return unlikely(from->harness_bytes) ? lookup_pass_harness(lookup) : 0;
     bool taken = fetch_event & FETCH_EVENT_TAKEN;
     predictor_follow(&lookup->predictor, from->end, block->address, taken);
-    if (from->target_epoch != lookup->target_epoch && taken)
+    if (lookup->state->target_epoch != lookup->target_epoch && taken)
         fetch_event |= lookup_find_target(lookup, from);
     return fetch_event;
 }
 
-ALWAYS_INLINE unsigned fetch(struct lookup *lookup, struct block *block, unsigned fetch_event,
+ALWAYS_INLINE unsigned fetch(struct lookup *lookup, const struct block *block, unsigned fetch_event,
                              bool charges)
 {
-    if (likely(block->fetch_epoch == lookup->fetch_epoch))
+    if (likely(lookup->state->fetch_epoch == lookup->fetch_epoch))
         return fetch_event | lookup->always_decoded;
     uint64_t line = block->address >> lookup->data.line_bits;
     uint64_t last = (block->end - 1) >> lookup->data.line_bits;
     /* The line that was looked up last is still the most recent. */
     for (line += line == lookup->code_line; line <= last; line++) {
         if (unlikely(!near_cache_touch(&lookup->l1i, line)))
-            fetch_event = lookup_miss_code(lookup, block, line, fetch_event, charges);
+            fetch_event = lookup_miss_code(lookup, line, fetch_event, charges);
         if (!lookup->always_decoded && !lookup->entry_uops &&
             !near_cache_touch(&lookup->uop_cache, line))
             fetch_event |= FETCH_EVENT_DECODED;
@@ -88,7 +89,7 @@ ALWAYS_INLINE unsigned fetch(struct lookup *lookup, struct block *block, unsigne
     lookup->code_line = last;
     if (lookup->entry_uops && !lookup_has_entries(lookup, block, fetch_event))
         fetch_event |= FETCH_EVENT_DECODED;
-    block->fetch_epoch = lookup->fetch_epoch;
+    lookup->state->fetch_epoch = lookup->fetch_epoch;
     lookup->fetch_epoch += (fetch_event & FETCH_EVENT_DECODED) != 0;
     return fetch_event | lookup->always_decoded;
 }

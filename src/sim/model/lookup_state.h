@@ -8,7 +8,11 @@
 
 struct lookup {
     struct event_writer *writer;
-    struct block *previous;
+    const struct block *previous;    /* the running block, until the next is fetched */
+    struct block_state *state;       /* its state */
+    struct block_counters *counters; /* and its counters */
+    char *states;                    /* of all blocks, at their offsets */
+    size_t state_bytes, state_limit; /* a block at a lower offset than the latter fits */
     uint64_t code_line;
     uint64_t string_line, string_source;
     unsigned always_decoded; /* FETCH_EVENT_DECODED if there is no micro-op cache */
@@ -19,11 +23,20 @@ struct lookup {
     /* Each changes when its caches evict. A block that hit since then need not be looked up. */
     uint64_t fetch_epoch, target_epoch;
     struct tlb code_tlb;
-    struct miss_counts misses[2]; /* outside the selection, and inside it */
+    uint64_t events[2][EVENT_COUNT]; /* outside the selection, and inside it */
     struct data_side data;
     struct stores stores;
     struct predictor predictor;
     struct outer_caches outer;
 };
+
+/* Counts an event for an instruction of the running block, and for the thread. */
+ALWAYS_INLINE void lookup_count(struct lookup *lookup, unsigned instruction,
+                                enum counted_event event)
+{
+    struct rare_counters *rare = lookup->counters->rare;
+    rare->events[instruction][event]++;
+    lookup->events[rare->is_counted][event]++;
+}
 
 #endif

@@ -20,7 +20,8 @@ struct mshrs {
     unsigned next_buffer, buffer_count, next_walker, walker_count;
     bool streams_writes;
     uint64_t tlb_latency, walk_latency;
-    uint64_t *lines; /* by place in the L1: the cycle of arrival, above two bits for its level */
+    uint64_t
+        *lines; /* by place in the L1: the cycle of fetch event, above two bits for its level */
 };
 
 void mshrs_init(struct mshrs *mshrs, const struct cpu_parameters *cpu);

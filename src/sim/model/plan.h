@@ -31,7 +31,7 @@ enum uop_kind {
     UOP_ATOMIC,
     UOP_SERIALISE,
     UOP_MICROCODE, /* nothing is dispatched until it is done */
-    UOP_ROB_CHECK, /* the model's own: a place in a long block where it looks for a full window */
+    UOP_ROB_CHECK, /* the model's own: a place in a long block where it looks for a full ROB */
 };
 
 struct uop {
@@ -39,22 +39,22 @@ struct uop {
     union {
         uint32_t
             preferred; /* those of them that it tries first, as its neighbours need the others */
-        uint32_t port_group; /* or, where ports are dealt in turn, those that share the turn */
+        uint32_t port_group; /* or, where ports are bound round-robin, its port group */
         uint32_t claims; /* or, of a UOP_ROB_CHECK, those on scheduled ports since the last one */
     };
     uint8_t reads[3];
     uint8_t writes[2];
     uint8_t kind : 7;
     bool leads : 1; /* in order: it can only be the first to issue in a cycle */
-    uint8_t slots;  /* of the rename width and the window; on its instruction's last micro-op */
+    uint8_t slots;  /* of the rename width and the ROB; on its instruction's last micro-op */
     uint8_t hold;
     uint8_t next_shape; /* the core's own: see block.h */
-    int16_t latency;    /* negative where it stands for a source that may come late */
-    uint16_t instruction;
     union {
         uint8_t slack;     /* in order: cycles that it can wait without holding up those behind */
-        uint8_t port_wait; /* where ports are dealt: cycles that it waits for its own */
+        uint8_t port_wait; /* where ports are bound round-robin: cycles that it waits for its own */
     };
+    int16_t latency; /* negative where it stands for a source that may come late */
+    uint16_t instruction;
     uint16_t dependence_entry; /* the core's own: a load's, in the memory-dependence predictor */
 };
 
@@ -77,6 +77,10 @@ struct plan {
      */
     const struct uop *steps;
     unsigned step_count;
+    bool ignores_branch; /* the next block follows it as if it were straight-line code */
+    /* If not 0, a harness's loop branch ends so many bytes after the block. It costs nothing, but
+     * joins the predictor's history. */
+    unsigned harness_bytes;
 };
 
 #endif

@@ -74,8 +74,8 @@ ALWAYS_INLINE uint64_t ports_try(struct ports *ports, const struct uop *uop, uin
     return chosen;
 }
 
-/* For a core that deals micro-ops to their ports in turn before it knows when they will be ready.
- * `rotation` has, for each circle, the ports up to the one that was dealt last. */
+/* For a core that binds micro-ops to their ports round-robin before it knows when they will be
+ * ready. `rotation` has, for each circle, the ports up to the one that was dealt last. */
 ALWAYS_INLINE uint32_t ports_bind(const struct uop *uop, uint32_t *rotation)
 {
     uint32_t left = uop->ports & ~*rotation;

@@ -9,12 +9,12 @@ enum {
     STREAM_REACH = 4, /* lines that a stream may skip */
 };
 
-static struct stream *stream_of(struct prefetcher *prefetcher, uint64_t page)
+static struct miss_stream *stream_of(struct prefetcher *prefetcher, uint64_t page)
 {
     return &prefetcher->streams[scatter(page) >> (64 - PREFETCH_STREAM_BITS)];
 }
 
-static bool is_near(const struct stream *stream, uint64_t line)
+static bool is_near(const struct miss_stream *stream, uint64_t line)
 {
     return line - stream->line + STREAM_REACH <= UINT64_C(2) * STREAM_REACH;
 }
@@ -22,8 +22,8 @@ static bool is_near(const struct stream *stream, uint64_t line)
 ALWAYS_INLINE bool follows_stream(struct prefetcher *prefetcher, uint64_t line,
                                   unsigned page_line_bits)
 {
-    struct stream *own = stream_of(prefetcher, line >> page_line_bits);
-    const struct stream *stream = own;
+    struct miss_stream *own = stream_of(prefetcher, line >> page_line_bits);
+    const struct miss_stream *stream = own;
     /* A stream carries on from the page before or after. */
     if (!is_near(stream, line))
         stream = stream_of(prefetcher, (line - STREAM_REACH) >> page_line_bits);
@@ -31,7 +31,7 @@ ALWAYS_INLINE bool follows_stream(struct prefetcher *prefetcher, uint64_t line,
         stream = stream_of(prefetcher, (line + STREAM_REACH) >> page_line_bits);
     int direction = !is_near(stream, line) ? 0 : line > stream->line ? 1 : -1;
     bool follows = direction && direction == stream->direction;
-    *own = (struct stream){line, direction};
+    *own = (struct miss_stream){line, direction};
     return follows;
 }
 

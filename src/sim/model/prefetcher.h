@@ -12,7 +12,7 @@ enum {
 
 /* Start with all zeros. */
 struct prefetcher {
-    struct stream {
+    struct miss_stream {
         uint64_t line;
         int direction;
     } streams[1 << PREFETCH_STREAM_BITS]; /* by page */

@@ -24,8 +24,8 @@ void stores_free(struct stores *stores)
     near_cache_free(&stores->pairs);
 }
 
-OUT_OF_LINE void stores_untangle(struct stores *stores, struct access_site *site, uint64_t start,
-                                 uint64_t end, struct access *access)
+OUT_OF_LINE void stores_untangle(struct stores *stores, const struct access_site *site,
+                                 uint64_t start, uint64_t end, struct access *access)
 {
     size_t youngest = NO_STORE;
     for (uint64_t at = start & -(uint64_t)GRANULE_BYTES; at < end; at += GRANULE_BYTES) {

@@ -19,21 +19,28 @@ enum {
 /* What renaming knows of a load or a store. */
 struct pairing {
     uint16_t address_form; /* FORM_PREDICTABLE, and a name that a load may share with its store */
-    uint8_t source;        /* a hash of a store's address in the code; of a load, its store's */
-    uint8_t confidence;    /* for how long a load has read that one */
+    uint8_t source; /* a hash of a store's address in the code; of a load, its likeliest store's */
 };
 
 /* One instruction's loads, or its stores. */
 struct access_site {
-    uint16_t site; /* as in the trace */
-    uint16_t own;  /* a hash of the instruction's address */
+    uint16_t site;    /* as in the trace */
+    uint16_t own;     /* a hash of the instruction's address */
+    uint16_t history; /* its place among its block's */
     uint8_t latency, forward;
     struct pairing pairing;
 };
 
+/* What a core has learnt of a load. All zeros at first. */
+struct load_history {
+    uint8_t change;     /* the bits in which its store's source differs from the likeliest */
+    uint8_t confidence; /* for how long it has read that one */
+};
+
 struct stores {
-    uint64_t count;     /* its low byte numbers the next store */
-    uint64_t forgotten; /* the count at which renaming last forgot all */
+    struct load_history *histories; /* of the running block */
+    uint64_t count;                 /* its low byte numbers the next store */
+    uint64_t forgotten;             /* the count at which renaming last forgot all */
     unsigned renaming_reach;
     bool forgets_names;      /* at a mispredict */
     uint8_t blocked_forward; /* beyond the load's own latency */
@@ -50,8 +57,8 @@ void stores_init(struct stores *stores, const struct cpu_parameters *cpu);
 void stores_free(struct stores *stores);
 
 /* For a load whose first and last bytes are not plainly one store's. */
-void stores_untangle(struct stores *stores, struct access_site *site, uint64_t start, uint64_t end,
-                     struct access *access);
+void stores_untangle(struct stores *stores, const struct access_site *site, uint64_t start,
+                     uint64_t end, struct access *access);
 
 ALWAYS_INLINE uint8_t *last_writer(struct stores *stores, uint64_t address)
 {
@@ -95,15 +102,16 @@ ALWAYS_INLINE uint8_t store_age(const struct stores *stores, size_t number)
     return (uint8_t)(stores->count - 1 - number);
 }
 
-ALWAYS_INLINE bool stores_rename(struct stores *stores, struct access_site *site, size_t number)
+ALWAYS_INLINE bool stores_rename(struct stores *stores, const struct access_site *site,
+                                 size_t number)
 {
-    struct pairing *load = &site->pairing;
+    struct load_history *load = &stores->histories[site->history];
     unsigned age = store_age(stores, number), form = stores->pairings[number].address_form;
     if (age >= stores->renaming_reach || age >= stores->count - stores->forgotten)
         return false;
-    if (load->address_form == form && form & ~FORM_PREDICTABLE)
+    if (site->pairing.address_form == form && form & ~FORM_PREDICTABLE)
         return true;
-    if (!(load->address_form & form & FORM_PREDICTABLE))
+    if (!(site->pairing.address_form & form & FORM_PREDICTABLE))
         return false;
     if (stores->pairs.entries && load->confidence && !near_cache_touch(&stores->pairs, site->own))
         load->confidence = 0;
@@ -111,15 +119,15 @@ ALWAYS_INLINE bool stores_rename(struct stores *stores, struct access_site *site
 }
 
 /* For a load that has all its bytes from the store `number`. */
-ALWAYS_INLINE void stores_forward(struct stores *stores, struct access_site *site, size_t number,
-                                  uint64_t start, struct access *access)
+ALWAYS_INLINE void stores_forward(struct stores *stores, const struct access_site *site,
+                                  size_t number, uint64_t start, struct access *access)
 {
-    struct pairing *load = &site->pairing;
+    struct load_history *load = &stores->histories[site->history];
     uint8_t source = stores->pairings[number].source;
-    if (source == load->source && stores->latest_of[source] == number) {
+    if ((source ^ site->pairing.source) == load->change && stores->latest_of[source] == number) {
         load->confidence += load->confidence < RENAMING_CONFIDENCE;
     } else {
-        load->source = source;
+        load->change = source ^ site->pairing.source;
         load->confidence = 0;
     }
     access->store = (uint16_t)number;
@@ -129,13 +137,13 @@ ALWAYS_INLINE void stores_forward(struct stores *stores, struct access_site *sit
 }
 
 /* Completes the access of a load. */
-ALWAYS_INLINE void stores_find(struct stores *stores, struct access_site *site, uint64_t start,
-                               uint64_t end, struct access *access)
+ALWAYS_INLINE void stores_find(struct stores *stores, const struct access_site *site,
+                               uint64_t start, uint64_t end, struct access *access)
 {
     size_t first = *last_writer(stores, start), last = *last_writer(stores, end - 1);
     access->latency = site->latency;
     if ((store_distance(stores, first, start, end) | store_distance(stores, last, start, end)) >= 0)
-        site->pairing.confidence = 0;
+        stores->histories[site->history].confidence = 0;
     else if (likely(first == last && store_covers(stores, first, start, end)))
         stores_forward(stores, site, first, start, access);
     else

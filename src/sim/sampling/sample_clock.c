@@ -1,6 +1,6 @@
 #include "sim/sampling/sample_clock.h"
 
-#include "run/calls/call_log.h"
+#include "sim/context/call_mark.h"
 
 #include <string.h>
 

@@ -6,54 +6,37 @@
 #include "trace/format/trace.h"
 
 #include <math.h>
-#include <stddef.h>
 #include <string.h>
 
 enum {
     HOT_SHARE = 1000, /* a hot block has one in so many of the instructions */
     PRIOR_RUNS = 4,   /* how much a pool's rate weighs in a block's own estimate */
-    TICK_CHARGES = 6, /* the first of the table below */
-};
-
-enum source {
-    FROM_BLOCK,
-    FROM_BRANCH,
-    FROM_ACCESS,
-    FROM_ANY,
-};
-
-static const struct {
-    size_t offset;
-    enum source source;
-} charges[CHARGES] = {
-    {offsetof(struct instruction_counters, frontend), FROM_BLOCK},
-    {offsetof(struct instruction_counters, mispredict), FROM_BRANCH},
-    {offsetof(struct instruction_counters, memory), FROM_ACCESS},
-    {offsetof(struct instruction_counters, dependency), FROM_ANY},
-    {offsetof(struct instruction_counters, ports), FROM_ANY},
-    {offsetof(struct instruction_counters, other), FROM_ANY},
-    {offsetof(struct instruction_counters, misses.mispredicts), FROM_BRANCH},
-    {offsetof(struct instruction_counters, misses.l1d), FROM_ACCESS},
-    {offsetof(struct instruction_counters, misses.l1i), FROM_BLOCK},
-    {offsetof(struct instruction_counters, misses.llc), FROM_ACCESS},
 };
 
 static uint64_t *charge_in(struct instruction_counters *counters, unsigned charge)
 {
-    return (uint64_t *)((char *)counters + charges[charge].offset);
+    _Static_assert(STALL_RETIRING == 0, "the other stalls follow it");
+    return charge < TICK_CHARGES ? &counters->ticks[charge + 1]
+                                 : &counters->events[charge - TICK_CHARGES];
 }
 
-/* A bit for each enum source. */
+/* A bit for each enum metric_origin. */
 static unsigned sources_in(const struct sampled_block *block, unsigned index)
 {
-    const struct instruction *instruction = &block->instructions[index]->instruction;
-    return (index == 0) << FROM_BLOCK | (instruction->flow != FLOW_NEXT) << FROM_BRANCH |
-           (instruction->loads || instruction->stores) << FROM_ACCESS | 1 << FROM_ANY;
+    const struct instruction *instruction = &block->code->instructions[index]->instruction;
+    return (index == 0) << ORIGIN_FETCH | (instruction->flow != FLOW_NEXT) << ORIGIN_BRANCH |
+           (instruction->loads || instruction->stores) << ORIGIN_ACCESS | 1 << ORIGIN_EXECUTION;
 }
 
 static bool can_incur(unsigned sources, unsigned charge)
 {
-    return sources >> charges[charge].source & 1;
+    static const enum metric_origin of_stalls[STALL_COUNT] = {[STALL_FRONTEND] = ORIGIN_FETCH,
+                                                              [STALL_MISPREDICT] = ORIGIN_BRANCH,
+                                                              [STALL_MEMORY] = ORIGIN_ACCESS};
+    return sources >> (charge < TICK_CHARGES
+                           ? of_stalls[charge + 1]
+                           : metric_origin(metric_of_event(charge - TICK_CHARGES))) &
+           1;
 }
 
 static uint64_t times(uint64_t amount, double factor)
@@ -61,9 +44,9 @@ static uint64_t times(uint64_t amount, double factor)
     return (uint64_t)((double)amount * factor + 0.5);
 }
 
-static uint64_t weight_of(const struct sampled_block *block, enum form form)
+static uint64_t weight_of(const struct sampled_block *block, enum phase phase)
 {
-    return block->runs[form] * RUN_WEIGHT + block->string_accesses[form];
+    return block->runs[phase] * RUN_WEIGHT + block->string_accesses[phase];
 }
 
 static uint64_t weight_in_windows(const struct sampled_block *block)
@@ -74,42 +57,43 @@ static uint64_t weight_in_windows(const struct sampled_block *block)
     return weight;
 }
 
-static void read_form(const struct sample_estimate *estimate, const struct sampled_block *block,
-                      enum form form, struct instruction_counters *by_instruction)
+static void read_phase(const struct sample_estimate *estimate, const struct sampled_block *block,
+                       enum phase phase, struct instruction_counters *by_instruction)
 {
-    uint64_t runs = form == FORM_EXACT ? block->runs[form] : block->window_runs;
-    if (block->forms[form] && (form == FORM_EXACT || block->group_weights))
-        estimate->engine->read_counters(estimate->engine, block->forms[form], runs, by_instruction);
+    uint64_t runs = phase == PHASE_EXACT ? block->runs[phase] : block->window_runs;
+    if (block->counters[phase] && (phase == PHASE_EXACT || block->group_weights))
+        estimate->engine->methods->read_counters(estimate->engine, block->counters[phase], runs,
+                                                 by_instruction);
     else
         memset(by_instruction, 0, block->count * sizeof *by_instruction);
 }
 
-/* Other blocks say nothing of a string instruction's rounds. */
+/* Other blocks say nothing of a string instruction's iterations. */
 static bool is_pooled(const struct sample_estimate *estimate, const struct sampled_block *block)
 {
     if (block->is_string)
-        return !block->group_weights && !block->runs[FORM_EXACT];
+        return !block->group_weights && !block->runs[PHASE_EXACT];
     return !block->group_weights ||
-           block->runs[FORM_SAMPLED] * block->count < estimate->sampled_instructions / HOT_SHARE;
+           block->runs[PHASE_SAMPLED] * block->count < estimate->sampled_instructions / HOT_SHARE;
 }
 
 /* For one that was never timed: a cycle for each instruction that its accesses count as. */
 static double guessed_string_ticks(const struct sample_estimate *estimate,
                                    const struct sampled_block *block)
 {
-    double work = (double)block->string_accesses[FORM_SAMPLED] / RUN_WEIGHT;
+    double work = (double)block->string_accesses[PHASE_SAMPLED] / RUN_WEIGHT;
     return is_pooled(estimate, block) ? work * TICKS_PER_CYCLE : 0;
 }
 
 static struct rarity *rarity_of(struct sample_estimate *estimate, const struct sampled_block *block)
 {
-    return &estimate->rarities[MIN(RARITIES, g_bit_storage(block->runs[FORM_SAMPLED])) - 1];
+    return &estimate->rarities[MIN(RARITIES, g_bit_storage(block->runs[PHASE_SAMPLED])) - 1];
 }
 
 static void add_to_pool(struct sample_estimate *estimate, const struct sampled_block *block)
 {
     struct instruction_counters by_instruction[TRACE_MAX_INSTRUCTIONS];
-    read_form(estimate, block, FORM_SAMPLED, by_instruction);
+    read_phase(estimate, block, PHASE_SAMPLED, by_instruction);
     struct rarity *rarity = rarity_of(estimate, block);
     for (unsigned i = 0; i < block->count; i++) {
         unsigned sources = sources_in(block, i);
@@ -118,7 +102,7 @@ static void add_to_pool(struct sample_estimate *estimate, const struct sampled_b
             rarity->seen_causes[charge] +=
                 (double)(block->window_runs * can_incur(sources, charge));
             rarity->causes[charge] +=
-                (double)(block->runs[FORM_SAMPLED] * can_incur(sources, charge));
+                (double)(block->runs[PHASE_SAMPLED] * can_incur(sources, charge));
         }
     }
 }
@@ -136,7 +120,7 @@ static double rate_near(const struct rarity *rarities, int own, unsigned charge)
 
 static double guess(const struct sampled_block *block, uint64_t charged, double rate)
 {
-    return ((double)charged + PRIOR_RUNS * rate) * (double)block->runs[FORM_SAMPLED] /
+    return ((double)charged + PRIOR_RUNS * rate) * (double)block->runs[PHASE_SAMPLED] /
            (double)(block->window_runs + PRIOR_RUNS);
 }
 
@@ -145,12 +129,12 @@ static double guess(const struct sampled_block *block, uint64_t charged, double 
 static double fit(struct sample_estimate *estimate, const struct sampled_block *block)
 {
     struct instruction_counters by_instruction[TRACE_MAX_INSTRUCTIONS];
-    read_form(estimate, block, FORM_SAMPLED, by_instruction);
+    read_phase(estimate, block, PHASE_SAMPLED, by_instruction);
     struct rarity *pool = is_pooled(estimate, block) ? rarity_of(estimate, block) : NULL;
     double ticks = 0;
     for (unsigned i = 0; i < block->count; i++) {
         unsigned sources = sources_in(block, i);
-        ticks += (double)by_instruction[i].retiring;
+        ticks += (double)by_instruction[i].ticks[STALL_RETIRING];
         for (unsigned charge = 0; charge < CHARGES; charge++) {
             uint64_t charged = *charge_in(&by_instruction[i], charge);
             double rate = pool && can_incur(sources, charge) ? pool->rates[charge] : 0;
@@ -180,7 +164,7 @@ static double unchecked_ticks(const struct sample_estimate *estimate,
         groups += block->group_weights[group] > 0;
     if (groups != 1 || is_pooled(estimate, block))
         return 0;
-    return ticks * ((double)weight_of(block, FORM_SAMPLED) / (double)weight_in_windows(block) - 1);
+    return ticks * ((double)weight_of(block, PHASE_SAMPLED) / (double)weight_in_windows(block) - 1);
 }
 
 /* A group's residual is its ticks, less what the estimate allows for its blocks. */
@@ -207,7 +191,7 @@ static double margin_of(const struct sample_estimate *estimate, const double *re
 
 static bool was_sampled(const struct sampled_block *block)
 {
-    return block->is_counted && weight_of(block, FORM_SAMPLED);
+    return block->is_counted && weight_of(block, PHASE_SAMPLED);
 }
 
 static void count_instructions(struct sample_estimate *estimate)
@@ -216,12 +200,12 @@ static void count_instructions(struct sample_estimate *estimate)
         const struct sampled_block *block = estimate->blocks->pdata[i];
         if (!block->is_counted)
             continue;
-        estimate->sampled_instructions += block->count * block->runs[FORM_SAMPLED];
+        estimate->sampled_instructions += block->count * block->runs[PHASE_SAMPLED];
         estimate->timed_instructions +=
-            block->count * (block->runs[FORM_EXACT] + block->window_runs);
+            block->count * (block->runs[PHASE_EXACT] + block->window_runs);
         estimate->unseen_string_ticks += guessed_string_ticks(estimate, block);
         if (!block->group_weights)
-            estimate->unseen_instructions += block->count * block->runs[FORM_SAMPLED];
+            estimate->unseen_instructions += block->count * block->runs[PHASE_SAMPLED];
     }
 }
 
@@ -266,13 +250,14 @@ static void add_pooled(struct sample_estimate *estimate, const struct sampled_bl
                        struct instruction_counters *by_instruction)
 {
     struct instruction_counters measured[TRACE_MAX_INSTRUCTIONS];
-    read_form(estimate, block, FORM_SAMPLED, measured);
+    read_phase(estimate, block, PHASE_SAMPLED, measured);
     const struct rarity *pool = rarity_of(estimate, block);
-    by_instruction[block->count - 1].dependency += (uint64_t)guessed_string_ticks(estimate, block);
+    by_instruction[block->count - 1].ticks[STALL_DEPENDENCY] +=
+        (uint64_t)guessed_string_ticks(estimate, block);
     for (unsigned i = 0; i < block->count; i++) {
         unsigned sources = sources_in(block, i);
-        by_instruction[i].retiring +=
-            block->runs[FORM_SAMPLED] * block->uops[i] * estimate->slot_ticks;
+        by_instruction[i].ticks[STALL_RETIRING] +=
+            block->runs[PHASE_SAMPLED] * block->code->timed[i].uops * estimate->slot_ticks;
         for (unsigned charge = 0; charge < CHARGES; charge++) {
             double rate = pool->rates[charge];
             double own =
@@ -287,13 +272,13 @@ static void add_pooled(struct sample_estimate *estimate, const struct sampled_bl
 static void add_scaled(struct sample_estimate *estimate, const struct sampled_block *block,
                        struct instruction_counters *by_instruction)
 {
-    enum form form = block->group_weights ? FORM_SAMPLED : FORM_EXACT;
-    uint64_t weight = form == FORM_SAMPLED ? weight_in_windows(block) : weight_of(block, form);
+    enum phase phase = block->group_weights ? PHASE_SAMPLED : PHASE_EXACT;
+    uint64_t weight = phase == PHASE_SAMPLED ? weight_in_windows(block) : weight_of(block, phase);
     struct instruction_counters measured[TRACE_MAX_INSTRUCTIONS];
-    read_form(estimate, block, form, measured);
-    double scale = (double)weight_of(block, FORM_SAMPLED) / (double)MAX(1, weight);
+    read_phase(estimate, block, phase, measured);
+    double scale = (double)weight_of(block, PHASE_SAMPLED) / (double)MAX(1, weight);
     for (unsigned i = 0; i < block->count; i++) {
-        by_instruction[i].retiring += times(measured[i].retiring, scale);
+        by_instruction[i].ticks[STALL_RETIRING] += times(measured[i].ticks[STALL_RETIRING], scale);
         for (unsigned charge = 0; charge < CHARGES; charge++)
             add_charge(estimate, &by_instruction[i], charge,
                        scale * (double)*charge_in(&measured[i], charge));
@@ -303,7 +288,7 @@ static void add_scaled(struct sample_estimate *estimate, const struct sampled_bl
 void sample_estimate_block(struct sample_estimate *estimate, const struct sampled_block *block,
                            struct instruction_counters *by_instruction)
 {
-    read_form(estimate, block, FORM_EXACT, by_instruction);
+    read_phase(estimate, block, PHASE_EXACT, by_instruction);
     if (was_sampled(block) && is_pooled(estimate, block))
         add_pooled(estimate, block, by_instruction);
     else if (was_sampled(block))
@@ -321,8 +306,6 @@ void sample_estimate_thread(struct thread_counters *counters, const struct threa
     scale_beyond(&counters->ticks, exact->ticks, scale);
     for (unsigned cause = 0; cause < CAUSE_COUNT; cause++)
         scale_beyond(&counters->causes[cause], exact->causes[cause], scale);
-    scale_beyond(&counters->misses.mispredicts, exact->misses.mispredicts, scale);
-    scale_beyond(&counters->misses.l1d, exact->misses.l1d, scale);
-    scale_beyond(&counters->misses.l1i, exact->misses.l1i, scale);
-    scale_beyond(&counters->misses.llc, exact->misses.llc, scale);
+    for (unsigned event = 0; event < EVENT_COUNT; event++)
+        scale_beyond(&counters->events[event], exact->events[event], scale);
 }

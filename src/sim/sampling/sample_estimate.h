@@ -8,33 +8,35 @@
 #include <glib.h>
 
 enum {
-    /* Windows are dealt to groups in turn. The groups' scatter gives the interval. */
+    /* Windows go to groups in turn. The groups' scatter gives the interval. */
     SAMPLE_GROUPS = 16,
     /* Rare blocks are pooled by the number of bits in their count of runs. */
     RARITIES = 40,
     /* A block's charges are scaled by weight: this for a run, and 1 for each access by a string
      * instruction, whose runs may be of any length. */
     RUN_WEIGHT = 16,
-    CHARGES = 10, /* the parts of a tally that are estimated */
+    /* The counters that are estimated: all stalls but retiring, and then the events. */
+    TICK_CHARGES = STALL_COUNT - 1,
+    CHARGES = TICK_CHARGES + EVENT_COUNT,
 };
 
 /* Exact stages are not typical of the rest, so their charges are kept apart. */
-enum form {
-    FORM_EXACT,
-    FORM_SAMPLED,
-    FORM_COUNT
+enum phase {
+    PHASE_EXACT,
+    PHASE_SAMPLED,
+    PHASE_COUNT
 };
 
+/* A block's counters in one context. */
 struct sampled_block {
     uint16_t count;
     bool is_counted, is_string;
     uint64_t address;
-    uint64_t runs[FORM_COUNT];
-    struct block *forms[FORM_COUNT]; /* each is made when first needed */
-    uint64_t string_accesses[FORM_COUNT], window_runs;
+    struct code_block *code;
+    uint64_t runs[PHASE_COUNT];
+    struct block_counters *counters[PHASE_COUNT]; /* each is made when first needed */
+    uint64_t string_accesses[PHASE_COUNT], window_runs;
     uint64_t *group_weights; /* in windows; NULL if it was in none */
-    const struct decoded *const *instructions;
-    uint8_t uops[];
 };
 
 /* A pool of blocks. For each kind of charge, a cause is an execution that could incur it. */
@@ -47,7 +49,7 @@ struct rarity {
 
 /* Start with all zeros but the first three. */
 struct sample_estimate {
-    struct engine *engine; /* that made the forms */
+    struct engine *engine; /* that made the counters */
     uint64_t slot_ticks;
     GPtrArray *blocks; /* of struct sampled_block */
     uint64_t group_ticks[SAMPLE_GROUPS];

@@ -39,7 +39,7 @@ struct sample_thread {
     int64_t left[2]; /* until the next decision: outside the selection, and inside */
     uint64_t instructions;
     enum action action;
-    enum form form;
+    enum phase phase;
     bool is_inside;
     const uint64_t *unfiltered; /* the first of the words in hand that the filter is still to get */
     struct sampled_block *string; /* the latest block that ends in a string instruction */
@@ -51,70 +51,67 @@ struct sample_thread {
     struct sample_run *run;
     struct fast_thread *fast;
     struct sample_totals *totals;
-    struct sample_clock *clock; /* NULL unless it samples */
-    struct block *parked;
+    struct sample_clock *clock;      /* NULL unless it samples */
     struct sample_filter *filter;    /* NULL until it is needed */
     uint32_t code_lines[CODE_LINES]; /* that blocks have started in during this skip */
-    struct miss_counts misses;       /* before the stage */
+    uint64_t events[EVENT_COUNT];    /* before the stage */
 };
 
 static const uint64_t no_accesses[] = {~TRACE_PAYLOAD_MASK};
 
-struct block *sample_run_form(struct sample_run *run, struct sampled_block *block, enum form form)
+static struct block_counters *counters_of(const struct sample_thread *thread,
+                                          struct sampled_block *block)
 {
-    struct engine *fast = &run->fast->engine;
-    if (unlikely(!block->forms[form]))
-        block->forms[form] = fast->prepare(fast, block->address, block->instructions, block->count,
-                                           block->is_counted, block->uops);
-    return block->forms[form];
+    struct engine *fast = &thread->run->fast->engine;
+    if (unlikely(!block->counters[thread->phase]))
+        block->counters[thread->phase] =
+            fast->methods->new_counters(fast, block->code, block->is_counted);
+    return block->counters[thread->phase];
 }
 
-struct sample_thread *sample_thread_new(struct sample_run *run, struct thread_counters *counters)
+struct sample_thread *sample_thread_new(struct sample_run *run, struct thread_outputs outputs)
 {
     struct sample_thread *thread = g_new0(struct sample_thread, 1);
     thread->run = run;
-    thread->fast = run->fast->engine.start_thread(&run->fast->engine, counters);
+    thread->fast = run->fast->engine.methods->start_thread(&run->fast->engine, outputs);
     thread->lookup = thread->fast->lookup;
-    thread->parked = g_new(struct block, 1);
     thread->is_inside = true;
     thread->left[true] = INT64_MAX;
     if (run->fast->options.samples) {
         thread->totals = g_new0(struct sample_totals, 1);
-        thread->totals->counters = counters;
+        thread->totals->counters = outputs.counters;
         g_ptr_array_add(run->totals, thread->totals);
         thread->clock =
             sample_clock_new(thread->fast->core, &thread->totals->exact, run->estimate.group_ticks);
+        core_listen(thread->fast->core, sample_clock_listen(thread->clock, outputs.listener));
         thread->left[true] = thread->stage_length = FIRST_EXACT_STAGES * stage_lengths[STAGE_EXACT];
     }
     return thread;
 }
 
-void sample_thread_resume(struct sample_thread *thread)
+void sample_thread_resume(void *handle)
 {
+    struct sample_thread *thread = handle;
     handoff_select(thread->run->fast->handoff, stage_is_timed(thread->stage)
                                                    ? handoff_to_core(thread->fast->core)
                                                    : sample_clock_recipient(thread->clock));
 }
 
-enum form sample_thread_form(const struct sample_thread *thread)
+static enum phase sample_thread_phase(const struct sample_thread *thread)
 {
-    return thread->stage == STAGE_EXACT ? FORM_EXACT : FORM_SAMPLED;
+    return thread->stage == STAGE_EXACT ? PHASE_EXACT : PHASE_SAMPLED;
 }
 
 static void end_stage(struct sample_thread *thread, bool is_last)
 {
     struct sample_totals *totals = thread->totals;
     uint64_t work = (uint64_t)(thread->stage_length - thread->left[true]);
-    struct miss_counts before = thread->misses, *exact = &totals->exact.misses;
-    thread->misses = lookup_misses(thread->lookup);
-    if (thread->stage == STAGE_EXACT) {
-        exact->mispredicts += thread->misses.mispredicts - before.mispredicts;
-        exact->l1d += thread->misses.l1d - before.l1d;
-        exact->l1i += thread->misses.l1i - before.l1i;
-        exact->llc += thread->misses.llc - before.llc;
-    } else {
+    const uint64_t *events = lookup_events(thread->lookup);
+    for (unsigned event = 0; thread->stage == STAGE_EXACT && event < EVENT_COUNT; event++)
+        totals->exact.events[event] += events[event] - thread->events[event];
+    memcpy(thread->events, events, sizeof thread->events);
+    if (thread->stage != STAGE_EXACT)
         totals->work += work;
-    }
     sample_clock_end_stage(thread->clock, thread->run->fast->handoff,
                            (struct stage_end){thread->instructions, (uint8_t)thread->stage,
                                               thread->windows % SAMPLE_GROUPS, is_last});
@@ -125,20 +122,21 @@ static void end_stage(struct sample_thread *thread, bool is_last)
     }
 }
 
-void sample_thread_end(struct sample_thread *thread)
+void sample_thread_end(void *handle)
 {
+    struct sample_thread *thread = handle;
     struct engine *fast = &thread->run->fast->engine;
     if (thread->clock)
         end_stage(thread, true);
-    fast->end_thread(fast, thread->fast);
+    fast->methods->end_thread(thread->fast);
     sample_filter_free(thread->filter);
-    g_free(thread->parked);
     g_free(thread);
 }
 
 static enum stage stage_after(const struct sample_thread *thread)
 {
-    uint64_t misses = lookup_misses(thread->lookup).l1i - thread->misses.l1i;
+    uint64_t misses =
+        lookup_events(thread->lookup)[EVENT_L1I_MISSES] - thread->events[EVENT_L1I_MISSES];
     uint64_t rate = 1000 * misses / (uint64_t)thread->stage_length;
     if (thread->stage == STAGE_EXACT)
         return rate >= SETTLED_MISSES ? STAGE_EXACT : STAGE_WINDOW;
@@ -164,9 +162,9 @@ static void next_stage(struct sample_thread *thread)
     sample_thread_resume(thread);
 }
 
-void sample_thread_pause(void *context, const uint64_t *end)
+void sample_thread_pause(void *handle, const uint64_t *end)
 {
-    struct sample_thread *thread = context;
+    struct sample_thread *thread = handle;
     if (!thread->unfiltered)
         return;
     if (!thread->filter)
@@ -208,13 +206,10 @@ OUT_OF_LINE static void decide(struct sample_thread *thread, struct sampled_bloc
     enum action former = thread->action;
     thread->action = block->is_counted ? action_inside(thread) : action_outside(thread);
     thread->is_inside = block->is_counted;
-    thread->form = block->is_counted ? sample_thread_form(thread) : FORM_EXACT;
-    /* The lookup goes back to its last block when it gets the next. By then another thread may
-     * have that block's history, so it is left with a copy. */
-    if (former <= ACTION_WARM && thread->action > ACTION_WARM) {
-        *thread->parked = *sample_run_form(thread->run, block, thread->form);
-        lookup_warm(thread->lookup, thread->parked, no_accesses);
-    }
+    thread->phase = block->is_counted ? sample_thread_phase(thread) : PHASE_EXACT;
+    /* This resolves the last branch that the predictor saw. */
+    if (former <= ACTION_WARM && thread->action > ACTION_WARM)
+        lookup_warm(thread->lookup, counters_of(thread, block), no_accesses);
 }
 
 /* The data before it goes first, or the order would depend on how the trace was cut up. */
@@ -254,14 +249,14 @@ static void weigh_in_window(struct sample_thread *thread, struct sampled_block *
 
 static bool is_in_window(const struct sample_thread *thread)
 {
-    return thread->action == ACTION_TIME && thread->form == FORM_SAMPLED;
+    return thread->action == ACTION_TIME && thread->phase == PHASE_SAMPLED;
 }
 
 static void count_string(struct sample_thread *thread, struct sampled_block *block,
                          const uint64_t *words)
 {
     uint64_t accesses = (uint64_t)(end_of_accesses(words) - words);
-    block->string_accesses[thread->form] += accesses;
+    block->string_accesses[thread->phase] += accesses;
     thread->string_accesses += accesses;
     thread->left[block->is_counted] -= (int64_t)(thread->string_accesses / RUN_WEIGHT);
     thread->string_accesses %= RUN_WEIGHT;
@@ -273,11 +268,11 @@ ALWAYS_INLINE void count_run(struct sample_thread *thread, struct sampled_block 
 {
     thread->left[block->is_counted] -= block->count;
     thread->instructions += (uint64_t)block->count * block->is_counted;
-    block->runs[thread->form]++;
+    block->runs[thread->phase]++;
 }
 
-OUT_OF_LINE static const uint64_t *
-execute_slowly(struct sample_thread *thread, struct sampled_block *block, const uint64_t *words)
+OUT_OF_LINE static void execute_slowly(struct sample_thread *thread, struct sampled_block *block,
+                                       const uint64_t *words)
 {
     if (block->is_counted != thread->is_inside || thread->left[block->is_counted] <= 0)
         decide(thread, block, words);
@@ -286,71 +281,64 @@ execute_slowly(struct sample_thread *thread, struct sampled_block *block, const 
         thread->string = block;
         count_string(thread, block, words);
     }
-    if (thread->action == ACTION_FILTER)
-        leave_to_filter(thread, block, words);
-    if (thread->action > ACTION_WARM)
-        return words;
-    struct block *form = sample_run_form(thread->run, block, thread->form);
-    if (thread->action == ACTION_WARM)
-        return lookup_warm(thread->lookup, form, words);
     if (is_in_window(thread)) {
         block->window_runs++;
         weigh_in_window(thread, block, RUN_WEIGHT);
     }
-    return lookup_execute(thread->lookup, form, words);
+    if (thread->action == ACTION_TIME)
+        lookup_execute(thread->lookup, counters_of(thread, block), words);
+    else if (thread->action == ACTION_WARM)
+        lookup_warm(thread->lookup, counters_of(thread, block), words);
+    else if (thread->action == ACTION_FILTER)
+        leave_to_filter(thread, block, words);
 }
 
-const uint64_t *sample_thread_execute(void *context, void *prepared, const uint64_t *words)
+void sample_thread_execute(void *handle, void *counters, const uint64_t *words)
 {
-    struct sample_thread *thread = context;
-    struct sampled_block *block = prepared;
+    struct sample_thread *thread = handle;
+    struct sampled_block *block = counters;
     if (block->is_counted != thread->is_inside || thread->left[block->is_counted] <= 0 ||
-        block->is_string || thread->action == ACTION_TIME)
-        return execute_slowly(thread, block, words);
-    if (thread->action == ACTION_WARM) {
-        if (unlikely(!block->forms[thread->form]))
-            return execute_slowly(thread, block, words);
-        count_run(thread, block);
-        return lookup_warm(thread->lookup, block->forms[thread->form], words);
+        block->is_string || thread->action == ACTION_TIME) {
+        execute_slowly(thread, block, words);
+        return;
     }
     count_run(thread, block);
-    if (thread->action == ACTION_FILTER)
+    if (thread->action == ACTION_WARM)
+        lookup_warm(thread->lookup, counters_of(thread, block), words);
+    else if (thread->action == ACTION_FILTER)
         leave_to_filter(thread, block, words);
-    return words;
 }
 
 /* One string instruction may last for several stages. */
-const uint64_t *sample_thread_repeat(void *context, const uint64_t *words)
+void sample_thread_repeat(void *handle, const uint64_t *words)
 {
-    struct sample_thread *thread = context;
+    struct sample_thread *thread = handle;
     struct sampled_block *block = thread->string;
     if (!block)
-        return words;
+        return;
     if (thread->left[block->is_counted] <= 0) {
         decide(thread, block, words);
         if (thread->action <= ACTION_WARM)
-            lookup_warm(thread->lookup, sample_run_form(thread->run, block, thread->form),
-                        no_accesses);
+            lookup_warm(thread->lookup, counters_of(thread, block), no_accesses);
     }
     count_string(thread, block, words);
     if (thread->action == ACTION_TIME)
-        return lookup_repeat(thread->lookup, words);
-    if (thread->action == ACTION_WARM)
-        return lookup_warm_repeat(thread->lookup, words);
-    if (thread->action == ACTION_FILTER)
+        lookup_repeat(thread->lookup, words);
+    else if (thread->action == ACTION_WARM)
+        lookup_warm_repeat(thread->lookup, words);
+    else if (thread->action == ACTION_FILTER)
         leave_to_filter(thread, block, words);
-    return words;
 }
 
-void sample_thread_listen(void *context, struct mark_listener listener)
+void sample_thread_mark(void *handle, struct mark mark)
 {
-    struct sample_thread *thread = context;
-    core_listen(thread->fast->core,
-                thread->clock ? sample_clock_listen(thread->clock, listener) : listener);
+    struct sample_thread *thread = handle;
+    thread->run->fast->engine.methods->mark(thread->fast, mark);
 }
 
-void sample_thread_mark(void *context, struct mark mark)
+void sample_thread_sync(void *handle)
 {
-    struct sample_thread *thread = context;
-    thread->run->fast->engine.mark(thread->fast, mark);
+    struct sample_thread *thread = handle;
+    thread->run->fast->engine.methods->sync(thread->fast);
+    sample_thread_resume(thread);
 }

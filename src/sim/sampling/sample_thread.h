@@ -21,23 +21,17 @@ struct sample_run {
     bool has_skipped;
 };
 
-/* Makes the form if it is missing. */
-struct block *sample_run_form(struct sample_run *run, struct sampled_block *block, enum form form);
-
 struct sample_thread;
 
-struct sample_thread *sample_thread_new(struct sample_run *run, struct thread_counters *counters);
-void sample_thread_end(struct sample_thread *thread);
-void sample_thread_resume(struct sample_thread *thread);
+struct sample_thread *sample_thread_new(struct sample_run *run, struct thread_outputs outputs);
 
-/* The form that counted blocks now take. */
-enum form sample_thread_form(const struct sample_thread *thread);
-
-/* As in struct engine, but the first two may return any pointer: the walker has no use for it. */
-const uint64_t *sample_thread_execute(void *context, void *prepared, const uint64_t *words);
-const uint64_t *sample_thread_repeat(void *context, const uint64_t *words);
-void sample_thread_pause(void *context, const uint64_t *end);
-void sample_thread_listen(void *context, struct mark_listener listener);
-void sample_thread_mark(void *context, struct mark mark);
+/* As in struct engine_methods. */
+void sample_thread_resume(void *handle);
+void sample_thread_execute(void *handle, void *counters, const uint64_t *words);
+void sample_thread_repeat(void *handle, const uint64_t *words);
+void sample_thread_mark(void *handle, struct mark mark);
+void sample_thread_pause(void *handle, const uint64_t *end);
+void sample_thread_sync(void *handle);
+void sample_thread_end(void *handle);
 
 #endif

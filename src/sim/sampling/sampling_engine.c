@@ -11,7 +11,6 @@ struct sampling_engine {
     struct engine engine;
     struct engine *fast;
     struct sample_run run;
-    struct sample_thread *current;
     bool has_finished;
 };
 
@@ -20,52 +19,24 @@ static struct sampling_engine *own(struct engine *engine)
     return (struct sampling_engine *)engine;
 }
 
-static bool has_model(struct engine *engine, const struct decoded *decoded)
-{
-    return own(engine)->fast->has_model(own(engine)->fast, decoded);
-}
-
-static void *prepare(struct engine *engine, uint64_t address,
-                     const struct decoded *const *instructions, unsigned count, bool is_counted,
-                     uint8_t *uops)
+static void *new_counters(struct engine *engine, struct code_block *code, bool is_counted)
 {
     struct sample_run *run = &own(engine)->run;
-    struct sampled_block *block = arena_take(&run->memory, sizeof *block + count);
-    block->count = (uint16_t)count;
-    block->is_counted = is_counted;
-    block->address = address;
-    block->instructions = instructions;
-    const struct sample_thread *thread = own(engine)->current;
-    enum form form = is_counted && thread ? sample_thread_form(thread) : FORM_EXACT;
-    block->is_string = sample_run_form(run, block, form)->notes->step != NULL;
-    memcpy(uops, block->uops, count);
+    struct sampled_block *block = arena_take(&run->memory, sizeof *block);
+    *block = (struct sampled_block){.count = (uint16_t)code->count,
+                                    .is_counted = is_counted,
+                                    .address = code->address,
+                                    .code = code};
+    struct engine *fast = own(engine)->fast;
+    block->counters[PHASE_EXACT] = fast->methods->new_counters(fast, code, is_counted);
+    block->is_string = block->counters[PHASE_EXACT]->block->step != NULL;
     g_ptr_array_add(run->estimate.blocks, block);
     return block;
 }
 
-static void *start_thread(struct engine *engine, struct thread_counters *counters)
+static void *start_thread(struct engine *engine, struct thread_outputs outputs)
 {
-    return sample_thread_new(&own(engine)->run, counters);
-}
-
-static void end_thread(struct engine *engine, void *thread)
-{
-    own(engine)->current = NULL;
-    sample_thread_end(thread);
-}
-
-static void *resume(struct engine *engine, void *thread)
-{
-    sample_thread_resume(thread);
-    return own(engine)->current = thread;
-}
-
-static void swap_history(void *prepared, struct block_history *history)
-{
-    const struct sampled_block *block = prepared;
-    for (size_t form = 0; form < FORM_COUNT; form++)
-        if (block->forms[form])
-            fast_swap_history(block->forms[form], history->parts + form * HISTORY_PARTS);
+    return sample_thread_new(&own(engine)->run, outputs);
 }
 
 static void finish(struct engine *engine)
@@ -74,7 +45,7 @@ static void finish(struct engine *engine)
     if (own(engine)->has_finished)
         return;
     own(engine)->has_finished = true;
-    own(engine)->fast->finish(own(engine)->fast);
+    own(engine)->fast->methods->finish(own(engine)->fast);
     uint64_t work = 0, window_work = 0;
     for (unsigned i = 0; i < run->totals->len; i++) {
         const struct sample_totals *totals = run->totals->pdata[i];
@@ -99,7 +70,7 @@ static void read_counters(struct engine *engine, const void *block,
 static void free_engine(struct engine *engine)
 {
     struct sample_run *run = &own(engine)->run;
-    own(engine)->fast->free(own(engine)->fast);
+    own(engine)->fast->methods->free(own(engine)->fast);
     g_ptr_array_unref(run->totals);
     g_ptr_array_unref(run->estimate.blocks);
     arena_free(&run->memory);
@@ -110,23 +81,13 @@ static void free_engine(struct engine *engine)
 struct engine *sampling_engine_new(struct engine *fast)
 {
     struct sampling_engine *engine = g_new0(struct sampling_engine, 1);
-    engine->engine = (struct engine){
-        .modelled = fast->modelled,
-        .has_model = has_model,
-        .prepare = prepare,
-        .start_thread = start_thread,
-        .end_thread = end_thread,
-        .resume = resume,
-        .execute = sample_thread_execute,
-        .repeat = sample_thread_repeat,
-        .pause = sample_thread_pause,
-        .listen = sample_thread_listen,
-        .mark = sample_thread_mark,
-        .swap_history = swap_history,
-        .finish = finish,
-        .read_counters = read_counters,
-        .free = free_engine,
-    };
+    static const struct engine_methods methods = {new_counters,         start_thread,
+                                                  sample_thread_resume, sample_thread_execute,
+                                                  sample_thread_repeat, sample_thread_mark,
+                                                  sample_thread_pause,  sample_thread_sync,
+                                                  sample_thread_end,    finish,
+                                                  read_counters,        free_engine};
+    engine->engine = (struct engine){&methods, fast->modelled};
     engine->fast = fast;
     engine->run.fast = (struct fast_engine *)fast;
     engine->run.totals = g_ptr_array_new_with_free_func(g_free);

@@ -1,4 +1,3 @@
-#include "sim/model/lookup.h"
 #include "sim/steady_state/addresses.h"
 #include "sim/steady_state/steady_run.h"
 #include "trace/format/trace.h"
@@ -6,25 +5,26 @@
 enum {
     FETCH_ALIGNMENT = 16,
     MIN_PIECE = 96, /* instructions; a piece's own edges are modelled a little roughly */
-    /* In instructions: enough to fill any window, and then for the last cycle not to show. */
+    /* In instructions: enough to fill any ROB, and then for the last cycle not to show. */
     WARM_UP = 2500,
     COUNTED = 6000,
     MIN_PASSES = 4,
     WARM_PASSES = RENAMING_CONFIDENCE + 2,
     WATCHED = 2048,
+    MAX_ACCESS_BYTES = 64,
 };
 
+/* Copies of a block, as the source of a trace. They are cut into pieces, each a block of that
+ * trace. */
 struct row {
-    const struct cpu_parameters *cpu;
-    struct steady_run *steady_run;
+    struct simulation *simulation;
+    struct trace_sink sink;
+    void *thread;
     const GArray *block; /* of struct addressed_instruction */
-    GPtrArray *pieces;
-    unsigned copies; /* in all the pieces together */
-    uint64_t fetch_event;
+    unsigned copies;     /* in all the pieces together */
     struct addresses addresses;
-    unsigned line_bits, l1_sets;
-    struct stores stores;
-    union event events[EVENTS_PER_BLOCK];
+    uint64_t line_bytes;
+    GArray *words;
 };
 
 static bool decode_all(struct decode_cache *decoder, const struct steady_code *code,
@@ -69,56 +69,58 @@ static void lay_out(struct row *row, size_t size)
         unsigned count = (unsigned)MIN(total - next, TRACE_MAX_INSTRUCTIONS);
         for (unsigned i = 0; i < count; i++)
             instructions[i] = instruction_at(row, next++)->decoded;
-        struct piece *piece = steady_run_add(row->steady_run, address, size, instructions, count);
-        g_ptr_array_add(row->pieces, piece);
-        address = piece->block->end;
+        struct code_block *piece =
+            code_define_decoded(&row->simulation->code, address, instructions, count);
+        simulation_add_block(row->simulation, piece);
+        address = piece->end;
     }
 }
 
-static struct access access_at(struct row *row, struct access_site *site,
-                               struct symbolic_value address, unsigned bytes)
+/* As a tracer gives it: in equal pieces, each a power of two. */
+static void put_access(struct row *row, unsigned site, struct symbolic_value address,
+                       unsigned bytes)
 {
-    uint64_t start = address.number, end = start + bytes, line = start >> row->line_bits;
-    /* Its place in the cache matters only for whether two stores share a line. */
-    struct access access = {.store = NO_STORE,
-                            .line = (uint16_t)((scatter(line) >> 32) % row->l1_sets)};
-    if (address.is_placed && (end - 1) >> row->line_bits != line)
-        access.flags |= ACCESS_SPLIT;
-    if (!(site->site & 1)) {
-        stores_find(&row->stores, site, start, end, &access);
-        return access;
+    uint64_t size = CLAMP(bytes, 1, MAX_ACCESS_BYTES);
+    /* It is not known to cross a line, so it must not. */
+    if (!address.is_placed)
+        size = MIN(size, row->line_bytes - address.number % row->line_bytes);
+    unsigned piece_bits = (unsigned)__builtin_ctzll(size);
+    for (uint64_t offset = 0; offset < size; offset += 1U << piece_bits) {
+        uint64_t word = trace_access_word(site, piece_bits, address.number + offset);
+        g_array_append_val(row->words, word);
     }
-    if ((address.is_placed ? start | end : bytes) & row->stores.partial_mask)
-        access.flags |= ACCESS_PARTIAL;
-    stores_note(&row->stores, site, start, end);
-    return access;
 }
 
-/* `first` is the piece's place in the row. */
-static void run_piece(struct row *row, struct piece *piece, size_t first)
+static void run_pass(struct row *row)
 {
-    struct block *block = piece->block;
-    struct access_site *site = block->sites, *end = site + block->site_count;
-    union event *event = row->events;
-    (event++)->fetch_event = (uintptr_t)block->core | row->fetch_event << FETCH_EVENT_SHIFT;
-    for (unsigned i = 0; i < piece->count; i++) {
-        const struct addressed_instruction *own = instruction_at(row, first + i);
+    for (size_t place = 0; place < (size_t)row->copies * row->block->len; place++) {
+        unsigned index = place % TRACE_MAX_INSTRUCTIONS;
+        uint64_t word = trace_block_word(place / TRACE_MAX_INSTRUCTIONS);
+        if (!index)
+            g_array_append_val(row->words, word);
+        const struct addressed_instruction *own = instruction_at(row, place);
+        const struct instruction *instruction = &own->decoded->instruction;
         struct symbolic_value load, store;
         addresses_step(&row->addresses, own, &load, &store);
-        for (; site < end && site->site >> 1 == i; site++, event++)
-            event->access = site->site & 1 ? access_at(row, site, store, own->footprint.store.bytes)
-                                           : access_at(row, site, load, own->footprint.load.bytes);
+        if (instruction->loads && !instruction->repeat)
+            put_access(row, trace_site(index, false), load, own->footprint.load.bytes);
+        if (instruction->stores && !instruction->repeat)
+            put_access(row, trace_site(index, true), store, own->footprint.store.bytes);
     }
-    steady_run_run(row->steady_run, piece, true, row->events, event);
+    row->sink.consume(row->sink.context, row->thread, (uint64_t *)row->words->data,
+                      row->words->len);
+    g_array_set_size(row->words, 0);
 }
 
-static unsigned run_passes(struct row *row, size_t per_copy, size_t instructions)
+/* Returns how many copies ran. */
+static unsigned run_passes(struct row *row, size_t instructions)
 {
-    unsigned passes = (unsigned)MAX(instructions / MAX(per_copy * row->copies, 1) + 1, MIN_PASSES);
+    size_t per_pass = MAX((size_t)row->block->len * row->copies, 1);
+    unsigned passes = row->block->len ? (unsigned)MAX(instructions / per_pass + 1, MIN_PASSES) : 0;
     for (unsigned pass = 0; pass < passes; pass++)
-        for (unsigned i = 0; i < row->pieces->len; i++)
-            run_piece(row, row->pieces->pdata[i], (size_t)i * TRACE_MAX_INSTRUCTIONS);
-    return passes * row->copies;
+        run_pass(row);
+    simulation_cycles_so_far(row->simulation, row->thread);
+    return MAX(passes * row->copies, 1);
 }
 
 bool steady_block(struct decode_cache *decoder, const uint8_t *bytes, size_t size,
@@ -135,31 +137,29 @@ bool steady_block_of(struct decode_cache *decoder, const struct steady_code *cod
     g_autoptr(GArray) block = g_array_new(false, false, sizeof(struct addressed_instruction));
     if (!decode_all(decoder, code, block, error))
         return false;
-    const struct timing_tables *tables = decode_cache_tables(decoder);
-    struct row *row = g_new0(struct row, 1);
-    row->cpu = &tables->cpu->parameters;
-    row->steady_run = steady_run_new(tables);
-    row->block = block;
-    row->pieces = g_ptr_array_new();
-    row->fetch_event =
-        layout == STEADY_UNROLLED || row->cpu->uop_cache == 0 ? FETCH_EVENT_DECODED : 0;
-    addresses_init(&row->addresses, tables->cpu->arch);
-    row->line_bits = line_bits_of(row->cpu);
-    unsigned l1_lines = (unsigned)row->cpu->l1d_kib << 10 >> row->line_bits;
-    row->l1_sets = MAX(1, l1_lines / (unsigned)row->cpu->l1d_ways);
-    stores_init(&row->stores, row->cpu);
-    if (block->len) {
-        lay_out(row, code->size);
-        size_t pass = (size_t)row->copies * block->len;
-        run_passes(row, block->len,
-                   MAX(WARM_UP, row->cpu->predicts_renaming ? WARM_PASSES * pass : 0));
-    }
-    steady_run_start_counting(row->steady_run, MAX(WATCHED, (size_t)block->len * 2 * MIN_PASSES));
-    steady_run_end_rounds(row->steady_run, block->len ? run_passes(row, block->len, COUNTED) : 1);
-    steady_run_result(row->steady_run, state);
-    stores_free(&row->stores);
-    g_ptr_array_unref(row->pieces);
-    steady_run_free(row->steady_run);
-    g_free(row);
-    return true;
+    const struct cpu *cpu = decode_cache_tables(decoder)->cpu;
+    struct cpu_parameters ideal = cpu->parameters;
+    ideal.perfect_data_cache = ideal.perfect_instruction_cache = true;
+    if (layout == STEADY_UNROLLED)
+        ideal.uop_cache = 0;
+    struct steady_trace *run = steady_run_new(
+        decoder, (struct fast_options){.ignores_branches = true, .parameters = &ideal}, code->size);
+    g_autoptr(GArray) words = g_array_new(false, false, sizeof(uint64_t));
+    struct row row = {.simulation = steady_run_simulation(run),
+                      .sink = steady_trace_sink(run),
+                      .block = block,
+                      .line_bytes = (uint64_t)ideal.line_bytes,
+                      .words = words};
+    row.thread = row.sink.start_thread(row.sink.context);
+    addresses_init(&row.addresses, cpu->arch);
+    if (block->len)
+        lay_out(&row, code->size);
+    size_t pass = (size_t)row.copies * block->len;
+    run_passes(&row, MAX(WARM_UP, ideal.predicts_renaming ? WARM_PASSES * pass : 0));
+    steady_run_start_counting(run, MAX(WATCHED, (size_t)block->len * 2 * MIN_PASSES));
+    steady_run_end_iterations(run, run_passes(&row, COUNTED));
+    row.sink.end_thread(row.sink.context, row.thread);
+    bool has_result = steady_trace_result(run, state, error);
+    steady_trace_free(run);
+    return has_result;
 }

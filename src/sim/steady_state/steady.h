@@ -22,7 +22,7 @@ enum bottleneck {
 /* As in JSON: "none", "dependency", "ports", "width", "frontend" and so on. */
 const char *bottleneck_name(enum bottleneck bottleneck);
 
-/* Amounts are for one copy of a block, or one round of a trace. */
+/* Amounts are for one copy of a block, or one iteration of a trace. */
 struct steady_instruction {
     uint64_t address; /* in a block, its offset */
     const struct decoded *decoded;
@@ -83,16 +83,16 @@ bool steady_block_of(struct decode_cache *decoder, const struct steady_code *cod
 struct steady_trace;
 
 /* The loop's own instructions are those from `harness_start` up to `harness_end`, and the last of
- * them is its branch. They cost nothing, and each pass through them ends a round. The first
- * `warm_rounds`, at least one, are left out, as is all that follows the last round. */
+ * them is its branch. They cost nothing, and each pass through them ends an iteration. The first
+ * `warm_iterations`, at least one, are left out, as is all that follows the last iteration. */
 struct steady_trace *steady_trace_new(struct decode_cache *decoder, uint64_t harness_start,
-                                      uint64_t harness_end, uint64_t warm_rounds);
+                                      uint64_t harness_end, uint64_t warm_iterations);
 void steady_trace_free(struct steady_trace *trace);
 
 /* It wants accesses, and follows the first thread only. */
 struct trace_sink steady_trace_sink(struct steady_trace *trace);
 
-/* Fails if no round was left to count. */
+/* Fails if no iteration was left to count. */
 bool steady_trace_result(struct steady_trace *trace, struct steady_state *state,
                          struct error *error);
 

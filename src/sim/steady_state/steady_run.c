@@ -1,173 +1,193 @@
 #include "sim/steady_state/steady_run.h"
 
-#include "sim/decode/planner.h"
 #include "sim/steady_state/chain.h"
 #include "sim/steady_state/pressure.h"
 #include "sim/steady_state/timeline.h"
 
-struct steady_run {
+enum {
+    WATCHED_IN_HARNESS = 1 << 16
+};
+
+struct steady_trace {
     const struct cpu_parameters *cpu;
-    struct planner *planner;
-    struct block_memory memory;
-    struct core *core;
+    struct simulation *simulation;
+    uint64_t period, warm_iterations; /* the latter are those still to come in a harness */
     bool is_counting;
     struct thread_counters at_start, at_end;
-    uint64_t rounds;
-    GPtrArray *this_round, *counted; /* pieces */
+    uint64_t iterations;
+    GPtrArray *pieces; /* by block number; NULL for one that has not run since the warm-up */
+    GPtrArray *in_iteration, *counted; /* some of those */
     GArray *instructions;
     GHashTable *listed; /* an instruction's address, to its index plus 1 */
     GArray *watched;
-    size_t max_watched, watched_in_rounds;
-    const struct piece *running;
+    size_t max_watched, watched_in_iterations;
     struct timeline timeline;
 };
 
-struct steady_run *steady_run_new(const struct timing_tables *tables)
+static struct piece *find_piece(struct steady_trace *run, const struct block_event *event)
 {
-    struct steady_run *steady_run = g_new0(struct steady_run, 1);
-    steady_run->cpu = &tables->cpu->parameters;
-    steady_run->planner = planner_new(tables);
-    steady_run->core = core_new(steady_run->cpu, tables->scheduled);
-    steady_run->this_round = g_ptr_array_new();
-    steady_run->counted = g_ptr_array_new();
-    steady_run->instructions = g_array_new(false, false, sizeof(struct steady_instruction));
-    steady_run->listed = g_hash_table_new(g_int64_hash, g_int64_equal);
-    steady_run->watched = g_array_new(false, false, sizeof(struct watched_uop));
-    timeline_init(&steady_run->timeline, tables);
-    return steady_run;
-}
-
-void steady_run_free(struct steady_run *steady_run)
-{
-    if (steady_run->timeline.rows)
-        g_array_unref(timeline_finish(&steady_run->timeline, 0));
-    planner_free(steady_run->planner);
-    core_free(steady_run->core);
-    g_ptr_array_unref(steady_run->this_round);
-    g_ptr_array_unref(steady_run->counted);
-    g_array_unref(steady_run->instructions);
-    g_hash_table_destroy(steady_run->listed);
-    g_array_unref(steady_run->watched);
-    block_memory_free(&steady_run->memory);
-    g_free(steady_run);
-}
-
-static struct block *empty_block(struct steady_run *steady_run, uint64_t address)
-{
-    static const struct instruction nothing = {.size = 1};
-    static const struct planned_instruction planned = {.instruction = &nothing};
-    static const struct uop uop = {.ports = PORT_FREE,
-                                   .writes = {REGISTER_DISCARD, REGISTER_DISCARD}};
-    struct plan plan = {.address = address,
-                        .instructions = &planned,
-                        .instruction_count = 1,
-                        .uops = &uop,
-                        .uop_count = 1};
-    return block_new(&steady_run->memory, steady_run->cpu, &plan, true);
-}
-
-struct piece *steady_run_add(struct steady_run *steady_run, uint64_t address, uint64_t period,
-                             const struct decoded *const *instructions, unsigned count)
-{
-    struct arena *arena = &steady_run->memory.lookup;
-    struct piece *piece = arena_take(arena, sizeof *piece);
-    piece->block =
-        count ? block_new(&steady_run->memory, steady_run->cpu,
-                          planner_plan(steady_run->planner, address, instructions, count), true)
-              : empty_block(steady_run, address);
-    piece->count = count;
-    piece->instructions = arena_take(arena, count * sizeof *piece->instructions);
-    for (unsigned i = 0; i < count; address += instructions[i++]->encoding.size)
-        piece->instructions[i] = (struct piece_instruction){
-            .address = period ? address % period : address, .decoded = instructions[i]};
-    steady_run->timeline.counts_copies = period;
-    return piece;
-}
-
-static void list(struct steady_run *steady_run, struct piece *piece)
-{
-    piece->is_listed = true;
-    for (unsigned i = 0; i < piece->count; i++) {
+    if (event->number >= run->pieces->len)
+        g_ptr_array_set_size(run->pieces, (int)event->number + 1);
+    if (run->pieces->pdata[event->number])
+        return run->pieces->pdata[event->number];
+    const struct code_block *code = event->block;
+    struct piece *piece = g_malloc0(sizeof *piece + code->count * sizeof *piece->instructions);
+    piece->code = code;
+    uint64_t address = code->address;
+    for (unsigned i = 0; i < code->count; address += code->instructions[i++]->encoding.size) {
         struct piece_instruction *own = &piece->instructions[i];
-        unsigned place = GPOINTER_TO_UINT(g_hash_table_lookup(steady_run->listed, &own->address));
+        own->address = run->period ? address % run->period : address;
+        unsigned place = GPOINTER_TO_UINT(g_hash_table_lookup(run->listed, &own->address));
         if (!place) {
-            struct steady_instruction added = {.address = own->address, .decoded = own->decoded};
-            place = g_array_append_val(steady_run->instructions, added)->len;
-            g_hash_table_insert(steady_run->listed, &own->address, GUINT_TO_POINTER(place));
+            struct steady_instruction added = {.address = own->address,
+                                               .decoded = code->instructions[i]};
+            place = g_array_append_val(run->instructions, added)->len;
+            g_hash_table_insert(run->listed, &own->address, GUINT_TO_POINTER(place));
         }
         own->listed = place - 1;
     }
+    return run->pieces->pdata[event->number] = piece;
 }
 
-static void watch(void *context, const struct timestamps *timestamps)
+static void count_block(struct steady_trace *run, const struct block_event *event)
 {
-    struct steady_run *steady_run = context;
-    if (!steady_run->running->count)
+    struct piece *piece = find_piece(run, event);
+    if (!event->is_repeat && !piece->executions_in_iteration++)
+        g_ptr_array_add(run->in_iteration, piece);
+    timeline_run(&run->timeline, piece, event);
+    for (size_t i = 0; piece->code->count && i < event->timestamp_count; i++) {
+        const struct timestamps *timestamps = &event->timestamps[i];
+        struct watched_uop watched = {*timestamps,
+                                      piece->instructions[timestamps->instruction].listed};
+        g_array_append_val(run->watched, watched);
+    }
+    run->simulation->lockstep->keeps_timestamps = run->watched->len < run->max_watched;
+}
+
+static void see(void *context, const struct block_event *event)
+{
+    struct steady_trace *run = context;
+    if (event->thread)
         return;
-    struct watched_uop watched = {
-        *timestamps, steady_run->running->instructions[timestamps->uop->instruction].listed};
-    g_array_append_val(steady_run->watched, watched);
+    if (run->is_counting)
+        count_block(run, event);
+    if (!event->block->harness_bytes || event->is_repeat)
+        return;
+    run->simulation->engine->methods->sync(event->engine_thread);
+    if (run->is_counting)
+        steady_run_end_iterations(run, 1);
+    else if (!--run->warm_iterations)
+        steady_run_start_counting(run, WATCHED_IN_HARNESS);
 }
 
-void steady_run_run(struct steady_run *steady_run, struct piece *piece, bool is_new,
-                    const union event *events, const union event *end)
+struct steady_trace *steady_run_new(struct decode_cache *decoder, struct fast_options options,
+                                    uint64_t period)
 {
-    if (steady_run->is_counting) {
-        if (!piece->is_listed)
-            list(steady_run, piece);
-        if (is_new && !piece->executions_this_round++)
-            g_ptr_array_add(steady_run->this_round, piece);
-        timeline_run(&steady_run->timeline, piece, is_new, events, end);
-    }
-    steady_run->running = piece;
-    if (steady_run->watched->len < steady_run->max_watched)
-        core_run_observed(steady_run->core, events, end, &(struct observer){watch, steady_run});
-    else
-        core_run(steady_run->core, events, end);
+    static const char *const no_functions[] = {NULL};
+    static const struct selection everything = {.functions = no_functions};
+    const struct timing_tables *tables = decode_cache_tables(decoder);
+    struct steady_trace *run = g_new(struct steady_trace, 1);
+    *run = (struct steady_trace){
+        .cpu = &tables->cpu->parameters,
+        .simulation =
+            simulation_new(decoder, fast_engine_new(tables, options), &everything, "", NULL),
+        .period = period,
+        .pieces = g_ptr_array_new_with_free_func(g_free),
+        .in_iteration = g_ptr_array_new(),
+        .counted = g_ptr_array_new(),
+        .instructions = g_array_new(false, false, sizeof(struct steady_instruction)),
+        .listed = g_hash_table_new(g_int64_hash, g_int64_equal),
+        .watched = g_array_new(false, false, sizeof(struct watched_uop))};
+    simulation_observe(run->simulation, (struct block_observer){see, run, .sees_repeats = true});
+    run->simulation->lockstep->keeps_timestamps = false;
+    timeline_init(&run->timeline, tables);
+    run->timeline.counts_copies = period;
+    return run;
 }
 
-void steady_run_start_counting(struct steady_run *steady_run, size_t watched_uops)
+struct steady_trace *steady_trace_new(struct decode_cache *decoder, uint64_t harness_start,
+                                      uint64_t harness_end, uint64_t warm_iterations)
 {
-    steady_run->is_counting = true;
-    steady_run->max_watched = watched_uops;
-    core_read_counters(steady_run->core, &steady_run->at_start);
+    struct steady_trace *run = steady_run_new(decoder, (struct fast_options){0}, 0);
+    run->simulation->code.harness_start = harness_start;
+    run->simulation->code.harness_end = harness_end;
+    run->warm_iterations = MAX(warm_iterations, 1);
+    return run;
 }
 
-void steady_run_end_rounds(struct steady_run *steady_run, unsigned rounds)
+void steady_trace_free(struct steady_trace *run)
 {
-    steady_run->rounds += rounds;
-    steady_run->timeline.copy += !steady_run->timeline.counts_copies;
-    steady_run->watched_in_rounds = steady_run->watched->len;
-    core_read_counters(steady_run->core, &steady_run->at_end);
-    for (unsigned i = 0; i < steady_run->this_round->len; i++) {
-        struct piece *piece = steady_run->this_round->pdata[i];
+    if (!run)
+        return;
+    if (run->timeline.rows)
+        g_array_unref(timeline_finish(&run->timeline, 0));
+    simulation_free(run->simulation);
+    g_ptr_array_unref(run->in_iteration);
+    g_ptr_array_unref(run->counted);
+    g_array_unref(run->instructions);
+    g_hash_table_destroy(run->listed);
+    g_ptr_array_unref(run->pieces);
+    g_array_unref(run->watched);
+    g_free(run);
+}
+
+struct simulation *steady_run_simulation(const struct steady_trace *run)
+{
+    return run->simulation;
+}
+
+struct trace_sink steady_trace_sink(struct steady_trace *run)
+{
+    return simulation_sink(run->simulation);
+}
+
+static struct thread_counters first_thread(const struct steady_trace *run)
+{
+    return ((const struct simulated_thread *)run->simulation->threads->pdata[0])->counters;
+}
+
+void steady_run_start_counting(struct steady_trace *run, size_t watched_uops)
+{
+    run->is_counting = run->simulation->lockstep->keeps_timestamps = true;
+    run->max_watched = watched_uops;
+    run->at_start = first_thread(run);
+}
+
+void steady_run_end_iterations(struct steady_trace *run, unsigned iterations)
+{
+    run->iterations += iterations;
+    run->timeline.copy += !run->timeline.counts_copies;
+    run->watched_in_iterations = run->watched->len;
+    run->at_end = first_thread(run);
+    for (unsigned i = 0; i < run->in_iteration->len; i++) {
+        struct piece *piece = run->in_iteration->pdata[i];
         if (!piece->executions)
-            g_ptr_array_add(steady_run->counted, piece);
-        piece->executions += piece->executions_this_round;
-        piece->executions_this_round = 0;
+            g_ptr_array_add(run->counted, piece);
+        piece->executions += piece->executions_in_iteration;
+        piece->executions_in_iteration = 0;
     }
-    g_ptr_array_set_size(steady_run->this_round, 0);
+    g_ptr_array_set_size(run->in_iteration, 0);
 }
 
 /* Adds up what follows from the pieces' executions. Returns the pressure on the busiest ports. */
-static double add_pieces(const struct steady_run *steady_run, struct steady_state *state)
+static double add_pieces(const struct steady_trace *run, struct steady_state *state)
 {
     g_autoptr(GArray) demands = g_array_new(false, false, sizeof(struct demand));
     unsigned listed = 0;
-    for (unsigned p = 0; p < steady_run->counted->len; p++) {
-        const struct piece *piece = steady_run->counted->pdata[p];
-        const struct core_block *block = piece->block->core;
-        double executions = (double)piece->executions / (double)steady_run->rounds;
-        state->executions += executions * piece->count;
+    for (unsigned p = 0; p < run->counted->len; p++) {
+        const struct piece *piece = run->counted->pdata[p];
+        const struct core_block *block = ((const struct block *)piece->code->prepared)->core;
+        double executions = (double)piece->executions / (double)run->iterations;
+        state->executions += executions * piece->code->count;
         state->uops += executions * block->slots;
-        for (unsigned i = 0; i < piece->count; i++) {
+        for (unsigned i = 0; i < piece->code->count; i++) {
             unsigned index = piece->instructions[i].listed;
             g_array_index(state->instructions, struct steady_instruction, index).executions +=
                 executions;
             listed = MAX(listed, index + 1);
         }
         for (unsigned i = 0; i < block->uop_count; i++) {
-            const struct uop *uop = &block->uops[i].uop;
+            const struct uop *uop = &block->uops[i];
             if (uop->ports == PORT_FREE)
                 continue;
             struct demand demand = {uop->ports, piece->instructions[uop->instruction].listed,
@@ -175,25 +195,24 @@ static double add_pieces(const struct steady_run *steady_run, struct steady_stat
             g_array_append_val(demands, demand);
         }
     }
-    /* The rest were first met after the last round. */
+    /* The rest were first met after the last iteration. */
     g_array_set_size(state->instructions, listed);
     return pressure_spread((struct demand *)demands->data, demands->len, state);
 }
 
-static double cycles_lost(const struct steady_run *steady_run, enum cause first, enum cause last)
+static double cycles_lost(const struct steady_trace *run, enum cause first, enum cause last)
 {
     uint64_t ticks = 0;
     for (unsigned cause = first; cause <= last; cause++)
-        ticks += steady_run->at_end.causes[cause] - steady_run->at_start.causes[cause];
-    return (double)ticks / TICKS_PER_CYCLE / (double)steady_run->rounds;
+        ticks += run->at_end.causes[cause] - run->at_start.causes[cause];
+    return (double)ticks / TICKS_PER_CYCLE / (double)run->iterations;
 }
 
-static void mark_blocked_loads(const struct steady_run *steady_run, struct steady_state *state)
+static void mark_blocked_loads(const struct steady_trace *run, struct steady_state *state)
 {
     struct steady_instruction *stores[NO_STORE + 1] = {0};
-    for (size_t i = 0; i < steady_run->watched_in_rounds; i++) {
-        const struct watched_uop *watched =
-            &g_array_index(steady_run->watched, struct watched_uop, i);
+    for (size_t i = 0; i < run->watched_in_iterations; i++) {
+        const struct watched_uop *watched = &g_array_index(run->watched, struct watched_uop, i);
         struct access access = watched->timestamps.access;
         struct steady_instruction *own =
             &g_array_index(state->instructions, struct steady_instruction, watched->instruction);
@@ -204,30 +223,29 @@ static void mark_blocked_loads(const struct steady_run *steady_run, struct stead
     }
 }
 
-static void find_bottleneck(const struct steady_run *steady_run, double port_cycles,
+static void find_bottleneck(const struct steady_trace *run, double port_cycles,
                             struct steady_state *state)
 {
     /* A bound this far below the time does not explain it: chains do, overlapping only in part. */
     const double weakest_bound = 0.7;
     /* Of bounds that are about equal, the first in the enumeration says the most. */
     const double clearly_more = 1.02;
-    mark_blocked_loads(steady_run, state);
-    double width_cycles = state->uops / steady_run->cpu->rename_width;
-    double chain_share = chain_find((struct watched_uop *)steady_run->watched->data,
-                                    steady_run->watched_in_rounds, state);
+    mark_blocked_loads(run, state);
+    double width_cycles = state->uops / run->cpu->rename_width;
+    double chain_share =
+        chain_find((struct watched_uop *)run->watched->data, run->watched_in_iterations, state);
     const double bounds[] = {
         [BOTTLENECK_DEPENDENCY] = CLAMP(chain_share, weakest_bound, 1) * state->cycles,
         [BOTTLENECK_PORTS] = port_cycles,
         [BOTTLENECK_WIDTH] = width_cycles,
         [BOTTLENECK_FRONTEND] =
-            width_cycles + cycles_lost(steady_run, CAUSE_FETCH_BANDWIDTH, CAUSE_FETCH_MISS),
+            width_cycles + cycles_lost(run, CAUSE_FETCH_BANDWIDTH, CAUSE_FETCH_MISS),
         /* These are no bounds, but lose their time outright: half of it makes them the cause. */
-        [BOTTLENECK_MISPREDICT] = 2 * cycles_lost(steady_run, CAUSE_MISPREDICT, CAUSE_MISPREDICT),
-        [BOTTLENECK_MEMORY] = 2 * cycles_lost(steady_run, CAUSE_TLB, CAUSE_DRAM),
-        [BOTTLENECK_SERIALISING] =
-            2 * cycles_lost(steady_run, CAUSE_SERIALISING, CAUSE_SERIALISING),
+        [BOTTLENECK_MISPREDICT] = 2 * cycles_lost(run, CAUSE_MISPREDICT, CAUSE_MISPREDICT),
+        [BOTTLENECK_MEMORY] = 2 * cycles_lost(run, CAUSE_TLB, CAUSE_DRAM),
+        [BOTTLENECK_SERIALISING] = 2 * cycles_lost(run, CAUSE_SERIALISING, CAUSE_SERIALISING),
         [BOTTLENECK_STORE_FORWARDING] =
-            2 * cycles_lost(steady_run, CAUSE_STORE_FORWARD, CAUSE_STORE_FORWARD),
+            2 * cycles_lost(run, CAUSE_STORE_FORWARD, CAUSE_STORE_FORWARD),
     };
     for (unsigned candidate = 1; candidate < G_N_ELEMENTS(bounds); candidate++)
         if (bounds[candidate] > clearly_more * bounds[state->bottleneck])
@@ -239,19 +257,22 @@ static void find_bottleneck(const struct steady_run *steady_run, double port_cyc
         g_array_index(state->instructions, struct steady_instruction, i).is_on_chain = false;
 }
 
-bool steady_run_result(struct steady_run *steady_run, struct steady_state *state)
+bool steady_trace_result(struct steady_trace *run, struct steady_state *state, struct error *error)
 {
-    if (!steady_run->rounds)
-        return false;
-    uint64_t ticks = steady_run->at_end.ticks - steady_run->at_start.ticks;
+    if (!run->iterations)
+        return error_set(error, "the code did not finish enough iterations to be timed");
+    uint64_t mispredicts =
+        run->at_end.events[EVENT_MISPREDICTS] - run->at_start.events[EVENT_MISPREDICTS];
+    uint64_t ticks = run->at_end.ticks - run->at_start.ticks;
     *state = (struct steady_state){
-        .cycles = (double)ticks / TICKS_PER_CYCLE / (double)steady_run->rounds,
-        .instructions = g_array_ref(steady_run->instructions),
-        .timeline = timeline_finish(&steady_run->timeline, steady_run->rounds),
+        .cycles = (double)ticks / TICKS_PER_CYCLE / (double)run->iterations,
+        .mispredicts = (double)mispredicts / (double)run->iterations,
+        .instructions = g_array_ref(run->instructions),
+        .timeline = timeline_finish(&run->timeline, run->iterations),
     };
-    double port_cycles = add_pieces(steady_run, state);
+    double port_cycles = add_pieces(run, state);
     if (state->executions > 0)
-        find_bottleneck(steady_run, port_cycles, state);
+        find_bottleneck(run, port_cycles, state);
     else
         state->cycles = 0;
     return true;

@@ -36,7 +36,7 @@ static void add_fused_rows(struct timeline *timeline, unsigned until)
 static void see(void *context, const struct timestamps *timestamps)
 {
     struct timeline *timeline = context;
-    if (timestamps->uop->kind == UOP_ROB_CHECK || !timeline->piece->count)
+    if (timestamps->uop->kind == UOP_ROB_CHECK || !timeline->piece->code->count)
         return;
     add_fused_rows(timeline, timestamps->uop->instruction);
     if (timeline->next_instruction == timestamps->uop->instruction)
@@ -53,18 +53,19 @@ static void see(void *context, const struct timestamps *timestamps)
     row->retire = timestamps->retire;
 }
 
-void timeline_run(struct timeline *timeline, const struct piece *piece, bool is_new,
-                  const union event *events, const union event *end)
+void timeline_run(struct timeline *timeline, const struct piece *piece,
+                  const struct block_event *event)
 {
     if (timeline->core && (timeline->copy >= MAX_COPIES || timeline->rows->len >= MAX_ROWS))
         g_clear_pointer(&timeline->core, core_free);
-    if (!timeline->core || events == end)
+    if (!timeline->core || event->events == event->events_end)
         return;
     timeline->piece = piece;
-    if (is_new)
+    if (!event->is_repeat)
         timeline->next_instruction = 0;
-    core_run_observed(timeline->core, events, end, &(struct observer){see, timeline});
-    add_fused_rows(timeline, piece->count);
+    core_run_observed(timeline->core, event->events, event->events_end,
+                      &(struct observer){see, timeline});
+    add_fused_rows(timeline, piece->code->count);
 }
 
 GArray *timeline_finish(struct timeline *timeline, uint64_t copies)

@@ -2,7 +2,18 @@
 #ifndef TAKT_SIM_STEADY_STATE_TIMELINE_H
 #define TAKT_SIM_STEADY_STATE_TIMELINE_H
 
-#include "sim/steady_state/steady_run.h"
+#include "sim/driver/block_observer.h"
+#include "sim/steady_state/steady.h"
+
+/* A block that has run since the warm-up. */
+struct piece {
+    const struct code_block *code;
+    uint64_t executions, executions_in_iteration;
+    struct piece_instruction {
+        uint64_t address;
+        unsigned listed; /* its index in the result */
+    } instructions[];
+};
 
 struct timeline {
     struct core *core; /* NULL once there are enough rows */
@@ -15,9 +26,8 @@ struct timeline {
 
 void timeline_init(struct timeline *timeline, const struct timing_tables *tables);
 
-/* As steady_run_run. */
-void timeline_run(struct timeline *timeline, const struct piece *piece, bool is_new,
-                  const union event *events, const union event *end);
+void timeline_run(struct timeline *timeline, const struct piece *piece,
+                  const struct block_event *event);
 
 /* Returns the rows of the copies before `copies`, and clears the rest. */
 GArray *timeline_finish(struct timeline *timeline, uint64_t copies);
