@@ -128,7 +128,7 @@ static void a_chase_visits_every_line_before_it_returns(void **state)
 static void check_fit(struct lab *lab)
 {
     struct kernel chain = lab_kernel(lab, "", ".rept 700\n imul rax, rax\n .endr");
-    struct replay replay = {.kernel = &chain, .warm_rounds = 4, .rounds = 8};
+    struct replay replay = {.kernel = &chain, .warm_iterations = 4, .iterations = 8};
     assert_float_equal(replay_cycles(lab, &replay), 3 * 700, 5);
 
     uint8_t tosses[4096];

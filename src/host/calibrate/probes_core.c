@@ -138,7 +138,7 @@ static double time_with_gap(struct lab *lab, unsigned fillers, void *context)
                                       ".rept %u\n %s\n .endr\n"
                                       ".rept %d\n sqrtsd xmm1, xmm1\n .endr\n lfence",
                                       LINKS, fillers, gap->filler, LINKS);
-    struct replay replay = {.kernel = &kernel, .warm_rounds = 4, .rounds = 8};
+    struct replay replay = {.kernel = &kernel, .warm_iterations = 4, .iterations = 8};
     return gap->is_modelled ? replay_cycles(lab, &replay) : lab_time(lab, &kernel);
 }
 

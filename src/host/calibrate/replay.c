@@ -60,7 +60,7 @@ static bool run_loop(struct trace_source *source, const struct trace_request *re
     void *thread = request->sink.start_thread(request->sink.context);
     size_t outcome = 0;
     uint32_t at = loop->replay->kernel->body;
-    for (unsigned iteration = 0; iteration < replay->warm_rounds + replay->rounds;) {
+    for (unsigned iteration = 0; iteration < replay->warm_iterations + replay->iterations;) {
         struct walked_block *block = &loop->blocks[at];
         if (!block->is_defined)
             *block = define_block(loop, request, at);
@@ -101,7 +101,7 @@ double replay_cycles(struct lab *lab, const struct replay *replay)
     const struct kernel *kernel = replay->kernel;
     uintptr_t code = (uintptr_t)kernel->code;
     struct steady_trace *trace = steady_trace_new(lab->decoder, code + kernel->counter,
-                                                  code + kernel->end, replay->warm_rounds);
+                                                  code + kernel->end, replay->warm_iterations);
     struct trace_source *loop = loop_source_open(replay, lab->cpu->arch);
     struct trace_request request = {.sink = steady_trace_sink(trace), .decoder = lab->decoder};
     bool has_run = loop->run(loop, &request, error);

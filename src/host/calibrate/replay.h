@@ -10,7 +10,7 @@ struct replay {
     /* Whether each conditional branch in the body is taken, in order and over again. */
     const uint8_t *outcomes;
     size_t outcome_count;
-    unsigned warm_rounds, rounds;
+    unsigned warm_iterations, iterations;
 };
 
 /* The model's cycles for an iteration, with the lab's CPU. */

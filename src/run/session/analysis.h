@@ -26,7 +26,7 @@ struct analysis {
     void (*free)(void *state);
 };
 
-#define ANALYSES(X) X(calls) X(inlines) X(values) X(timeline) X(sampling) X(regions)
+#define ANALYSES(X) X(calls) X(values) X(timeline) X(sampling) X(regions)
 
 #define ANALYSIS_DECLARE(name) extern const struct analysis analysis_##name;
 ANALYSES(ANALYSIS_DECLARE)

@@ -158,24 +158,49 @@ static void warn_of(GPtrArray *warnings, const struct aggregation *aggregation,
     g_array_unref(mentions);
 }
 
-void caveats_of_mca(GPtrArray *warnings, const struct aggregation *aggregation,
-                    const struct cpu *cpu)
-{
-    if (cpu->caveat)
-        g_ptr_array_add(warnings, g_strdup(cpu->caveat));
-    warn_of(warnings, aggregation, cpu, 0, "have no model in MCA, and are timed as no-ops");
-}
-
 void caveats_of_model(GPtrArray *warnings, const struct aggregation *aggregation,
-                      const struct cpu *cpu, const struct tracer_limits *limits)
+                      const struct cpu *cpu, bool is_mca, const struct tracer_limits *limits)
 {
     if (cpu->caveat)
         g_ptr_array_add(warnings, g_strdup(cpu->caveat));
     warn_of(warnings, aggregation, cpu, 0,
-            "have no model, and get a default of 1 cycle, or 30 if microcoded");
-    if (!limits->hidden_accesses)
+            is_mca ? "have no model in MCA, and are timed as no-ops"
+                   : "have no model, and get a default of 1 cycle, or 30 if microcoded");
+    if (is_mca || !limits->hidden_accesses) /* MCA has no caches */
         return;
     g_autofree char *doubt = g_strdup_printf(
         "touch memory that %s does not report, so the caches do not see them", limits->tracer);
     warn_of(warnings, aggregation, cpu, limits->hidden_accesses, doubt);
+}
+
+static void warn_of_object(GPtrArray *warnings, const struct recorded_object *object)
+{
+    struct error fault;
+    g_autofree char *name = g_path_get_basename(object->path);
+    if (!object_check_symbols(object->symbols, &fault))
+        g_ptr_array_add(warnings,
+                        g_strdup_printf("%s lacks names of functions: %s", name, fault.message));
+    for (size_t i = 0; i < object->instruction_count; i++) {
+        uint64_t address = object->instructions[i].address;
+        if (object_check_debug_info(object->symbols, address, &fault))
+            continue;
+        bool has_line = object_line_at(object->symbols, address).file != NULL;
+        g_ptr_array_add(warnings, g_strdup_printf("%s lacks %s: %s", name,
+                                                  has_line ? "inlined functions" : "source lines",
+                                                  fault.message));
+        return;
+    }
+}
+
+void caveats_of_debug_info(GPtrArray *warnings, const struct aggregation *aggregation)
+{
+    const struct recorded_object *objects = (struct recorded_object *)aggregation->objects->data;
+    g_autoptr(GPtrArray) files = g_ptr_array_new();
+    for (unsigned i = 0; i < aggregation->objects->len; i++)
+        if (objects[i].symbols)
+            g_ptr_array_add(files, objects[i].symbols);
+    object_load_all((struct object **)files->pdata, files->len);
+    for (unsigned i = 0; i < aggregation->objects->len; i++)
+        if (objects[i].symbols)
+            warn_of_object(warnings, &objects[i]);
 }

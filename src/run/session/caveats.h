@@ -13,11 +13,11 @@ bool caveats_of_trace(GPtrArray *warnings, const struct tracer_result *traced,
 
 /* For instructions that the model knows too little about. */
 void caveats_of_model(GPtrArray *warnings, const struct aggregation *aggregation,
-                      const struct cpu *cpu, const struct tracer_limits *limits);
-
-void caveats_of_mca(GPtrArray *warnings, const struct aggregation *aggregation,
-                    const struct cpu *cpu);
+                      const struct cpu *cpu, bool is_mca, const struct tracer_limits *limits);
 
 void caveats_of_selection(GPtrArray *warnings, const struct code *code);
+
+/* For each object whose counted code has symbols or debug information that cannot be read. */
+void caveats_of_debug_info(GPtrArray *warnings, const struct aggregation *aggregation);
 
 #endif

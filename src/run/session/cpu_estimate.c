@@ -54,10 +54,9 @@ void cpu_estimates_finish(struct cpu_estimate *cpu_estimates, size_t count, enum
          cpu_estimate++) {
         unsigned first = warnings->len;
         aggregation_init(&cpu_estimate->aggregation, cpu_estimate->simulation);
-        if (engine == ENGINE_FAST)
-            caveats_of_model(warnings, &cpu_estimate->aggregation, cpu_estimate->cpu, limits);
-        if (engine == ENGINE_MCA)
-            caveats_of_mca(warnings, &cpu_estimate->aggregation, cpu_estimate->cpu);
+        if (engine != ENGINE_COUNT)
+            caveats_of_model(warnings, &cpu_estimate->aggregation, cpu_estimate->cpu,
+                             engine == ENGINE_MCA, limits);
         if (count > 1)
             name_cpu_in(warnings, first, cpu_estimate->cpu);
     }

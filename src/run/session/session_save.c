@@ -2,9 +2,9 @@
 #include "machine/cpu/names.h"
 #include "machine/llvm/version.h"
 #include "profile/hermetic.h"
+#include "profile/inline_writer.h"
 #include "profile/why_tables.h"
 #include "run/session/caveats.h"
-#include "run/session/debug_faults.h"
 #include "run/session/functions.h"
 #include "run/session/illegal.h"
 #include "run/session/session.h"
@@ -27,9 +27,12 @@ static void write_optional_tables(void *context, struct draft *draft)
         if (is_file || variant->changes || variant->cpus->len > 1)
             cpu_choice_write(draft, cpu, variant->changes);
     }
+    const struct aggregation *aggregation = &variant->cpu_estimates->aggregation;
+    write_inlines_and_sources(draft, (const struct recorded_object *)aggregation->objects->data,
+                              aggregation->objects->len);
     for (size_t i = 0; i < ANALYSIS_COUNT; i++)
         if (variant->analyses[i])
-            analyses[i]->write(variant->analyses[i], &variant->cpu_estimates->aggregation, draft);
+            analyses[i]->write(variant->analyses[i], aggregation, draft);
 }
 
 static struct recorded_process *list_processes(const struct process_tree *process_tree)
@@ -65,7 +68,7 @@ static bool finish(const struct session *session, struct variant *variant, GPtrA
     for (unsigned i = 0; i < variant->cpus->len; i++)
         simulation_drop_engine(estimates[i].simulation);
     cpu_estimates_merge(estimates, variant->cpus->len);
-    debug_faults_warn(warnings, &estimates->aggregation);
+    caveats_of_debug_info(warnings, &estimates->aggregation);
     g_ptr_array_add(warnings, NULL);
     return is_complete;
 }

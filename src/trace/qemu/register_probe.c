@@ -1,12 +1,113 @@
 #include "trace/qemu/register_probe.h"
 
+#include "machine/llvm/assembler.h"
 #include "profile/values.h"
+#include "trace/format/trace.h"
 #include "trace/qemu/qemu.h"
-#include "trace/qemu/trial.h"
+#include "trace/qemu/trial_image.h"
+
+#include <errno.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 enum {
     TLB_BYTES = 10240, /* that QEMU 10 has before the registers, and 7.2 has not */
 };
+
+struct gathering {
+    GPtrArray *results;
+    GByteArray *current; /* NULL between results */
+    struct locator *locator;
+};
+
+static void define_block(void *context, const struct trace_block *block)
+{
+    (void)context, (void)block;
+}
+
+static void *start_thread(void *context)
+{
+    return context;
+}
+
+static void consume(void *context, void *thread, const uint64_t *words, size_t count)
+{
+    (void)thread;
+    struct gathering *gathering = context;
+    for (size_t i = 0; i < count; i++) {
+        if (!trace_is_result(words[i])) {
+            gathering->current = NULL;
+            continue;
+        }
+        if (!gathering->current) {
+            gathering->current = g_byte_array_new();
+            g_ptr_array_add(gathering->results, gathering->current);
+        }
+        uint32_t piece = (uint32_t)words[i];
+        g_byte_array_append(gathering->current, (const uint8_t *)&piece, sizeof piece);
+    }
+}
+
+static void end_thread(void *context, void *thread)
+{
+    (void)context, (void)thread;
+}
+
+static bool build(int file, const struct program *like, const char *text, struct error *error)
+{
+    struct assembler *assembler = assembler_new(like->arch, error);
+    if (!assembler)
+        return false;
+    struct assembly code;
+    bool is_built = assembler_assemble(assembler, text, &code, error) &&
+                    trial_image_write(file, like, &code, error);
+    assembler_free(assembler);
+    return is_built;
+}
+
+static bool trace(int file, const struct tracer_options *like, struct result_locator locator,
+                  struct gathering *gathering, struct error *error)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/fd/%d", getpid(), file);
+    struct program program = {.path = path, .arch = like->program->arch};
+    struct tracer_options options = {.program = &program,
+                                     .arguments = (char *[]){path, NULL},
+                                     .qemu = like->qemu,
+                                     .guest_cpu = program.arch->guest_cpu ? like->guest_cpu : "max",
+                                     .input = like->input,
+                                     .output = like->output,
+                                     .results = locator};
+    struct trace_sink sink = {.context = gathering,
+                              .define_block = define_block,
+                              .start_thread = start_thread,
+                              .consume = consume,
+                              .end_thread = end_thread};
+    struct tracer_result result;
+    if (!tracer_run(&options, &sink, &result, error))
+        return false;
+    gathering->locator->stops_for_clock =
+        qemu_release_of(result.qemu_version) >= QEMU_RELEASE(8, 2);
+    return !result.interrupted || error_set(error, "stopped before the program began");
+}
+
+/* Runs a few lines of assembly under the QEMU of `like`. Returns a GByteArray for each result, in
+ * order, and sets `stops_for_clock` from that QEMU's release. */
+static GPtrArray *run_trial(struct locator *locator, const struct tracer_options *like,
+                            const char *assembly, struct result_locator places, struct error *error)
+{
+    int file = memfd_create("values-trial", MFD_CLOEXEC);
+    if (file < 0) {
+        error_set(error, "cannot write the test of --values: %s", strerror(errno));
+        return NULL;
+    }
+    g_autoptr(GPtrArray) results =
+        g_ptr_array_new_with_free_func((GDestroyNotify)g_byte_array_unref);
+    struct gathering gathering = {.results = results, .locator = locator};
+    bool has_run =
+        build(file, like->program, assembly, error) && trace(file, like, places, &gathering, error);
+    close(file);
+    return has_run ? g_steal_pointer(&results) : NULL;
+}
 
 static struct result_place locate_whole_state(void *context, const uint8_t *instruction,
                                               unsigned size)
@@ -53,15 +154,13 @@ static bool probe(struct locator *locator, const struct tracer_options *tracing,
                   struct error *error)
 {
     const struct arch_results *results = locator->arch->results;
-    int release;
     for (unsigned further = 0; further <= TLB_BYTES; further += TLB_BYTES) {
         uint16_t bytes = (uint16_t)(results->state_bytes + further);
         g_autoptr(GPtrArray) states =
-            trial_run(tracing, results->probe, (struct result_locator){locate_whole_state, &bytes},
-                      &release, error);
+            run_trial(locator, tracing, results->probe,
+                      (struct result_locator){locate_whole_state, &bytes}, error);
         if (!states)
             return false;
-        locator->stops_for_clock = release >= QEMU_RELEASE(8, 2);
         locator->uses_names = !find_banks(locator, states);
         if (!locator->uses_names || !states->len)
             break;
@@ -95,9 +194,8 @@ bool register_probe_run(struct locator *locator, struct decode_cache *decoder,
     *locator = (struct locator){.decoder = decoder, .arch = arch};
     if (!probe(locator, tracing, error))
         return false;
-    int release;
     g_autoptr(GPtrArray) results =
-        trial_run(tracing, arch->results->self_test, locator_for_tracer(locator), &release, error);
+        run_trial(locator, tracing, arch->results->self_test, locator_for_tracer(locator), error);
     if (!results)
         return false;
     if (are_as_known(locator, results))
