@@ -29,7 +29,8 @@ ALWAYS_INLINE bool follows_stream(struct prefetcher *prefetcher, uint64_t line,
         stream = stream_of(prefetcher, (line - STREAM_REACH) >> page_line_bits);
     if (!is_near(stream, line))
         stream = stream_of(prefetcher, (line + STREAM_REACH) >> page_line_bits);
-    int direction = !is_near(stream, line) ? 0 : line > stream->line ? 1 : -1;
+    /* A line that misses again was evicted by a conflict, and shows no direction. */
+    int direction = is_near(stream, line) ? (line > stream->line) - (line < stream->line) : 0;
     bool follows = direction && direction == stream->direction;
     *own = (struct miss_stream){line, direction};
     return follows;
@@ -42,7 +43,8 @@ static bool follows_stride(struct prefetcher *prefetcher, uint64_t instruction, 
         &prefetcher->strides[scatter(instruction) >> (64 - PREFETCH_STRIDE_BITS)];
     int64_t step = (int64_t)(line - stride->line);
     /* A stride that is no whole number of lines makes steps of two lengths. */
-    bool follows = llabs(step - stride->step) <= 1 && llabs(step) <= 1 << (page_line_bits - 1);
+    bool follows =
+        step && llabs(step - stride->step) <= 1 && llabs(step) <= 1 << (page_line_bits - 1);
     *stride = (struct stride){line, step};
     return follows;
 }
