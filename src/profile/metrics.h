@@ -28,7 +28,7 @@ enum metric_origin {
     X(SYSCALLS, syscalls, ORIGIN_EXECUTION, "syscalls", "system calls")                            \
     X(UNMODELLED_INSTRUCTIONS, unmodelled_instructions, ORIGIN_DECODING, "unmodelled",             \
       "executed instructions that the CPU's model has no timing for")                              \
-    X(L2_MISSES, l2_misses, ORIGIN_ACCESS, "L2", "data misses in the L2 cache")                    \
+    X(L2_MISSES, l2_misses, ORIGIN_ACCESS, "L2", "misses in the L2 cache")                         \
     X(DTLB_MISSES, dtlb_misses, ORIGIN_ACCESS, "DTLB", "misses in the L1 data TLB")
 
 #define METRIC_ENUMERATOR(id, ...) METRIC_##id,

@@ -77,9 +77,9 @@ static struct register_set joined(struct register_set set, const struct register
 static struct port_use add_early_turns(struct expansion *expansion, uint32_t ports, double width,
                                        struct register_set *sources)
 {
-    unsigned turns = (unsigned)ceil(expansion->instruction->access_bytes / width);
-    if (turns > 1)
-        gather(expansion, (struct port_use){ports, turns - 1}, sources);
+    unsigned beats = (unsigned)ceil(expansion->instruction->access_bytes / width);
+    if (beats > 1)
+        gather(expansion, (struct port_use){ports, beats - 1}, sources);
     return (struct port_use){ports, 1};
 }
 
@@ -165,8 +165,8 @@ static void add_computation(struct expansion *expansion, const struct timing *ti
 static void give_loaded(struct expansion *expansion, struct uop *load)
 {
     const struct register_set *results = &expansion->instruction->writes;
-    int turns = expansion->instruction->access_bytes / (int)expansion->cpu->load_bytes;
-    if (!expansion->cpu->in_order || results->count < 2 || turns < results->count) {
+    int beats = expansion->instruction->access_bytes / (int)expansion->cpu->load_bytes;
+    if (!expansion->cpu->in_order || results->count < 2 || beats < results->count) {
         give_results(expansion, load, results);
         return;
     }
@@ -175,7 +175,7 @@ static void give_loaded(struct expansion *expansion, struct uop *load)
         struct uop *uop = add_uop(expansion, no_port);
         uop->reads[0] = load->writes[0];
         uop->writes[0] = results->numbers[i];
-        uop->latency = (int16_t)((i + 1 - results->count) * turns / results->count);
+        uop->latency = (int16_t)((i + 1 - results->count) * beats / results->count);
     }
 }
 

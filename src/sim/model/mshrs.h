@@ -1,4 +1,4 @@
-/* When lines that missed arrive. Misses overlap, up to the L1's buffers and each level's bandwidth.
+/* When lines that missed arrive. Misses overlap, up to the L1's MSHRs and each level's bandwidth.
  */
 #ifndef TAKT_SIM_MODEL_MSHRS_H
 #define TAKT_SIM_MODEL_MSHRS_H
@@ -8,7 +8,7 @@
 #include "sim/model/events.h"
 
 enum {
-    MAX_FILL_BUFFERS = 128,
+    MAX_MSHRS = 128,
     MAX_WALKERS = 8,
 };
 
@@ -16,12 +16,11 @@ struct mshrs {
     uint64_t latencies[LEVEL_COUNT];  /* beyond a hit's, in cycles */
     uint64_t line_ticks[LEVEL_COUNT]; /* for which a line occupies the level */
     uint64_t level_free[LEVEL_COUNT]; /* the tick from which it can start on another */
-    uint64_t buffers_free[MAX_FILL_BUFFERS], walkers_free[MAX_WALKERS];
+    uint64_t buffers_free[MAX_MSHRS], walkers_free[MAX_WALKERS];
     unsigned next_buffer, buffer_count, next_walker, walker_count;
     bool streams_writes;
     uint64_t tlb_latency, walk_latency;
-    uint64_t
-        *lines; /* by place in the L1: the cycle of fetch event, above two bits for its level */
+    uint64_t *lines; /* by place in the L1: the cycle of arrival, above two bits for its level */
 };
 
 void mshrs_init(struct mshrs *mshrs, const struct cpu_parameters *cpu);

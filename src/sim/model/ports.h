@@ -75,7 +75,7 @@ ALWAYS_INLINE uint64_t ports_try(struct ports *ports, const struct uop *uop, uin
 }
 
 /* For a core that binds micro-ops to their ports round-robin before it knows when they will be
- * ready. `rotation` has, for each circle, the ports up to the one that was dealt last. */
+ * ready. `rotation` has, for each port group, the ports up to the one that was bound last. */
 ALWAYS_INLINE uint32_t ports_bind(const struct uop *uop, uint32_t *rotation)
 {
     uint32_t left = uop->ports & ~*rotation;
