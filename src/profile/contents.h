@@ -40,6 +40,4 @@ bool profile_file(const struct profile *profile, uint64_t id, const char **path)
 /* A function's name is demangled when first asked for, as that takes longer than reading it. */
 const struct stored_function *profile_function(struct profile *profile, size_t index);
 
-const char *path_last_part(const char *path);
-
 #endif

@@ -105,6 +105,8 @@ void profile_close(struct profile *profile);
 /* The CPU for which calls, timelines and values were timed. */
 const struct profile_cpu *profile_analysed_cpu(const struct profile_run *run);
 
+const char *path_last_part(const char *path);
+
 /* Lives as long as the profile. */
 const struct profile_run *profile_run(const struct profile *profile);
 

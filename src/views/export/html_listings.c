@@ -30,10 +30,8 @@ static void add_row(struct listing *listing, const char *kind, const char *label
                     const struct annotated_line *line)
 {
     const uint64_t *metrics = line->costs.metrics;
-    int cause = -1;
-    for (int stall = 0; stall < STALL_COUNT; stall++)
-        if (line->costs.stalls[stall] > (cause < 0 ? 0 : line->costs.stalls[cause]))
-            cause = stall;
+    enum stall ranked[STALL_COUNT];
+    int cause = rank_stalls(line->costs.stalls, ranked) ? (int)ranked[0] : -1;
     json_t *row = json_pack("[sssIIi]", kind, label, text, (json_int_t)line->executions,
                             (json_int_t)metrics[listing->lead], cause);
     enum metric events[METRIC_COUNT];

@@ -79,12 +79,6 @@ static void set_figures(const struct sheet *sheet, struct printed *printed,
     printed->is_hot = share >= hot_share;
 }
 
-static const char *file_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 /* "inlined: mix, at a.c:11 in step, at a.c:18" */
 static void add_chain(struct sheet *sheet, const struct inline_frame *innermost)
 {
@@ -93,7 +87,7 @@ static void add_chain(struct sheet *sheet, const struct inline_frame *innermost)
         g_autofree char *name = name_brief(frame->function->symbol);
         g_string_append_printf(code, "%s%s", frame == innermost ? "" : " in ", name);
         if (frame->call_file)
-            g_string_append_printf(code, ", at %s:%u", file_name(frame->call_file),
+            g_string_append_printf(code, ", at %s:%u", path_last_part(frame->call_file),
                                    frame->call_line);
     }
     add_line(sheet, STYLE_FAINT, code);
@@ -104,7 +98,7 @@ static GString *source_code(const struct listing *listing, const struct annotate
     GString *code = g_string_new(line->file ? NULL : "(no source line)");
     if (!line->file)
         return code;
-    g_string_printf(code, "%s:%-4u ", file_name(line->file->path), line->line);
+    g_string_printf(code, "%s:%-4u ", path_last_part(line->file->path), line->line);
     const char *text = line->text ? line->text : "";
     /* Indentation says nothing once lines are out of their order. */
     if (listing->order == ANNOTATION_BY_ADDRESS)

@@ -124,8 +124,7 @@ const char *brief_origin(const struct profile_row *row, GString *scratch)
 {
     if (!row->file)
         return row->object ? row->object->name : NULL;
-    const char *slash = strrchr(row->file, '/');
-    g_string_assign(scratch, slash ? slash + 1 : row->file);
+    g_string_assign(scratch, path_last_part(row->file));
     if (row->line > 0)
         g_string_append_printf(scratch, ":%u", row->line);
     return scratch->str;

@@ -27,11 +27,8 @@ static bool has_stalls(const struct report *report)
 
 const char *main_cause(const struct costs *costs)
 {
-    enum stall largest = STALL_RETIRING;
-    for (enum stall stall = 0; stall < STALL_COUNT; stall++)
-        if (costs->stalls[stall] > costs->stalls[largest])
-            largest = stall;
-    return costs->stalls[largest] ? stall_name(largest) : NULL;
+    enum stall ranked[STALL_COUNT];
+    return rank_stalls(costs->stalls, ranked) ? stall_name(ranked[0]) : NULL;
 }
 
 static void lay_out_figures(struct layout *layout, const struct report *report,
