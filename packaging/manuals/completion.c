@@ -27,8 +27,8 @@ static GStrv flags_of(const struct command_option *option)
 {
     GStrv flags = g_new0(char *, 3);
     size_t count = 0;
-    if (option_has_letter(option))
-        flags[count++] = g_strdup_printf("-%c", option->id);
+    if (option->letter)
+        flags[count++] = g_strdup_printf("-%c", option->letter);
     if (option->name)
         flags[count] = g_strconcat("--", option->name, NULL);
     return flags;

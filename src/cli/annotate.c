@@ -2,13 +2,6 @@
 
 #include "views/render/annotation.h"
 
-enum {
-    OPTION_FUNCTION = OPTION_FIRST_OF_COMMAND,
-    OPTION_SOURCE_DIR,
-    OPTION_ORDER,
-    OPTION_SHOW,
-};
-
 struct annotate_options {
     struct output output;
     const char *function;
@@ -21,36 +14,19 @@ static const char *const orders[] = {
 static const char *const contents[] = {
     [CONTENT_BOTH] = "both", [CONTENT_SOURCE] = "source", [CONTENT_ASSEMBLY] = "assembly", NULL};
 
-static bool apply(struct annotate_options *options, int option, struct error *error)
+static bool add_directory(void *field, const struct given_option *given, struct error *error)
 {
-    switch (option) {
-    case OPTION_FUNCTION:
-        if (options->function || !*optarg)
-            return cli_usage_error(&command_annotate, error, "--function takes one name, once");
-        options->function = optarg;
-        return true;
-    case OPTION_SOURCE_DIR:
-        if (!g_file_test(optarg, G_FILE_TEST_IS_DIR))
-            return error_set(error, "--source-dir %s is not a directory", optarg);
-        g_ptr_array_add(options->directories, optarg);
-        return true;
-    case OPTION_ORDER:
-        options->order = cli_choose("--order", optarg, orders, error);
-        return options->order >= 0;
-    case OPTION_SHOW:
-        options->content = cli_choose("--show", optarg, contents, error);
-        return options->content >= 0;
-    default:
-        return cli_output_option(&options->output, option, optarg, error);
-    }
+    return g_file_test(given->value, G_FILE_TEST_IS_DIR)
+               ? option_append(field, given, error)
+               : error_set(error, "--source-dir %s is not a directory", given->value);
 }
 
 static bool parse(int argc, char **argv, struct annotate_options *options, struct error *error)
 {
-    int option;
-    while ((option = cli_next_option(&command_annotate, argc, argv, error)) != OPTION_END)
-        if (!apply(options, option, error))
-            return false;
+    if (!cli_parse(&command_annotate, argc, argv, options, error))
+        return false;
+    if (options->function && !*options->function)
+        return cli_usage_error(&command_annotate, error, "--function needs a name");
     if (argc - optind > SIDE_COUNT)
         return cli_usage_error(&command_annotate, error, "annotate reads one profile or two");
     if (options->order < 0)
@@ -84,18 +60,20 @@ static int annotate(int argc, char **argv)
     return STATUS_OK;
 }
 
+#define OPTIONS struct annotate_options
 static const struct command_option option_table[] = {
-    {"function", OPTION_FUNCTION, "NAME",
+    {"function", "NAME", SETS(option_once, function),
      .help = "this function, or its inlined copies if it has no other"},
-    {"show", OPTION_SHOW, "WHAT", contents, .help = "both (the default), source or assembly"},
-    {"order", OPTION_ORDER, "ORDER", orders,
+    {"show", "WHAT", SETS(option_choice, content), .choices = contents,
+     .help = "both (the default), source or assembly"},
+    {"order", "ORDER", SETS(option_choice, order), .choices = orders,
      .help = "address (the default), or source: each line once, with all its instructions (the "
              "default for --show source)"},
-    {"source-dir", OPTION_SOURCE_DIR, "DIR",
+    {"source-dir", "DIR", SETS(add_directory, directories),
      .help = "also look here for sources that have moved; may be repeated"},
-    CHOOSE_CPU_OPTION,
-    FORMAT_OPTION,
-    {"top", OPTION_TOP, "N", .help = "show N functions, or `all`"},
+    CHOOSE_CPU_OPTION(output.cpu),
+    FORMAT_OPTION(output.format),
+    {"top", "N", SETS(option_top, output.top), .help = "show N functions, or `all`"},
     {0},
 };
 

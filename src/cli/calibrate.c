@@ -6,8 +6,6 @@
 #include <glib.h>
 
 enum {
-    OPTION_SECONDS = OPTION_FIRST_OF_COMMAND,
-    OPTION_FORCE,
     MAX_SECONDS = 3600,
 };
 
@@ -18,8 +16,10 @@ struct options {
     struct output output;
 };
 
-static bool parse_seconds(const char *text, double *seconds, struct error *error)
+static bool parse_seconds(void *field, const struct given_option *given, struct error *error)
 {
+    const char *text = given->value;
+    double *seconds = field;
     char *end;
     *seconds = g_ascii_strtod(text, &end);
     if (!*end && *seconds >= 1 && *seconds <= MAX_SECONDS)
@@ -30,17 +30,8 @@ static bool parse_seconds(const char *text, double *seconds, struct error *error
 
 static bool parse(int argc, char **argv, struct options *options, struct error *error)
 {
-    int option;
-    while ((option = cli_next_option(&command_calibrate, argc, argv, error)) != OPTION_END) {
-        if (option == 'o')
-            options->path = optarg;
-        else if (option == OPTION_FORCE)
-            options->is_forced = true;
-        else if (option == OPTION_SECONDS
-                     ? !parse_seconds(optarg, &options->seconds, error)
-                     : !cli_output_option(&options->output, option, optarg, error))
-            return false;
-    }
+    if (!cli_parse(&command_calibrate, argc, argv, options, error))
+        return false;
     return optind == argc || cli_usage_error(&command_calibrate, error,
                                              "calibrate takes no operand; name a file with -o");
 }
@@ -106,11 +97,13 @@ static int calibrate(int argc, char **argv)
     return is_done ? STATUS_OK : cli_fail(&error);
 }
 
+#define OPTIONS struct options
 static const struct command_option option_table[] = {
-    {"output", 'o', "FILE", .help = "write it to FILE instead, for --cpu FILE on any machine"},
-    FORCE_OPTION(OPTION_FORCE),
-    {"seconds", OPTION_SECONDS, "N", .help = "the time to take at most (160)"},
-    {.group = output_option_table},
+    {"output", "FILE", STORES(path), .letter = 'o',
+     .help = "write it to FILE instead, for --cpu FILE on any machine"},
+    FORCE_OPTION(is_forced),
+    {"seconds", "N", SETS(parse_seconds, seconds), .help = "the time to take at most (160)"},
+    GROUP(output_option_table, output),
     {0},
 };
 

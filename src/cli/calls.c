@@ -3,10 +3,6 @@
 #include "views/render/calls.h"
 #include "views/render/report.h"
 
-enum {
-    OPTION_FUNCTION = OPTION_FIRST_OF_COMMAND,
-};
-
 struct calls_options {
     struct output output;
     const char *function, *path;
@@ -14,15 +10,8 @@ struct calls_options {
 
 static bool parse(int argc, char **argv, struct calls_options *options, struct error *error)
 {
-    int option;
-    while ((option = cli_next_option(&command_calls, argc, argv, error)) != OPTION_END) {
-        if (option == OPTION_FUNCTION && options->function)
-            return cli_usage_error(&command_calls, error, "calls takes one --function");
-        if (option == OPTION_FUNCTION)
-            options->function = optarg;
-        else if (!cli_output_option(&options->output, option, optarg, error))
-            return false;
-    }
+    if (!cli_parse(&command_calls, argc, argv, options, error))
+        return false;
     if (argc - optind > 1)
         return cli_usage_error(&command_calls, error, "calls reads one profile");
     options->path = optind < argc ? argv[optind] : DEFAULT_PROFILE;
@@ -57,11 +46,12 @@ static int calls(int argc, char **argv)
     return is_printed ? STATUS_OK : cli_fail(&error);
 }
 
+#define OPTIONS struct calls_options
 static const struct command_option option_table[] = {
-    {"function", OPTION_FUNCTION, "NAME",
+    {"function", "NAME", SETS(option_once, function),
      .help = "show only this one, with its callers and callees"},
-    CHOOSE_CPU_OPTION,
-    {.group = output_option_table},
+    CHOOSE_CPU_OPTION(output.cpu),
+    GROUP(output_option_table, output),
     {0},
 };
 

@@ -2,7 +2,6 @@
 
 #include "base/memory_limit.h"
 #include "base/nearest.h"
-#include "cli/help.h"
 #include "trace/qemu/signals.h"
 #include "views/render/text.h"
 
@@ -73,63 +72,6 @@ int cli_finish(int status)
     return STATUS_ERROR;
 }
 
-static void refuse_long_option(const struct command *command, const char *argument,
-                               const struct option *options, struct error *error)
-{
-    g_autofree char *typed = g_strndup(argument + 2, strcspn(argument + 2, "="));
-    struct nearest nearest = {.typed = typed};
-    size_t completions = 0;
-    for (const struct option *option = options; option->name; option++) {
-        nearest_offer(&nearest, option->name);
-        completions += g_str_has_prefix(option->name, typed);
-    }
-    if (completions > 1)
-        cli_usage_error(command, error, "--%s could mean several options", typed);
-    else
-        cli_usage_error(command, error, "%s has no option --%s", command->name, typed);
-    if (nearest.best)
-        error_advise(error, "did you mean --%s?", nearest.best);
-}
-
-int cli_next_option(const struct command *command, int argc, char **argv, struct error *error)
-{
-    static const char *const modes[] = {
-        [OPERANDS_LAST] = ":h", [OPERANDS_END_OPTIONS] = "+:h", [OPERANDS_IN_PLACE] = "-:h"};
-    g_autoptr(GPtrArray) known = command_options(command);
-    g_autoptr(GString) letters = g_string_new(modes[command->operands]);
-    g_autofree struct option *all = g_new0(struct option, known->len + 2);
-    size_t count = 0;
-    for (guint i = 0; i < known->len; i++) {
-        const struct command_option *entry = known->pdata[i];
-        if (entry->name)
-            all[count++] = (struct option){entry->name, entry->value != NULL, NULL, entry->id};
-        if (option_has_letter(entry))
-            g_string_append_printf(letters, "%c%s", entry->id, entry->value ? ":" : "");
-    }
-    all[count] = (struct option){"help", no_argument, NULL, 'h'};
-
-    int first = optind;
-    int option = getopt_long(argc, argv, letters->str, all, NULL);
-    if (option == 'h') {
-        help_print(command);
-        exit(cli_finish(STATUS_OK));
-    }
-    if (option != ':' && option != '?')
-        return option;
-
-    const char *argument = argv[optind - 1];
-    if (option == ':')
-        cli_usage_error(command, error, "%s needs a value", argument);
-    else if (optopt == 0)
-        refuse_long_option(command, argument, all, error);
-    else if (optind > first && g_str_has_prefix(argument, "--"))
-        cli_usage_error(command, error, "%.*s takes no value", (int)strcspn(argument, "="),
-                        argument);
-    else
-        cli_usage_error(command, error, "%s has no option -%c", command->name, optopt);
-    return OPTION_INVALID;
-}
-
 int cli_choose(const char *option, const char *value, const char *const *choices,
                struct error *error)
 {
@@ -164,43 +106,21 @@ const char *const format_names[] = {[FORMAT_TEXT] = "text",
                                     [FORMAT_MARKDOWN] = "markdown",
                                     NULL};
 
-const struct command_option output_option_table[] = {
-    FORMAT_OPTION,
-    {"top", OPTION_TOP, "N", .help = "print only the first N rows, or `all`"},
-    {0},
-};
-
-static bool set_format(struct output *output, const char *value, struct error *error)
+bool option_top(void *field, const struct given_option *given, struct error *error)
 {
-    int format = cli_choose("--format", value, format_names, error);
-    if (format < 0)
-        return false;
-    output->format = (enum format)format;
-    return true;
-}
-
-static bool set_top(struct output *output, const char *value, struct error *error)
-{
+    const char *value = given->value;
     guint64 top = OUTPUT_ALL_ROWS;
     if (g_ascii_strcasecmp(value, "all") != 0 &&
         !g_ascii_string_to_unsigned(value, 10, 1, SIZE_MAX, &top, NULL))
         return error_set_kind(error, ERROR_USAGE,
                               "--top takes a number of rows from 1 up, or all, not '%s'", value);
-    output->top = top;
+    *(size_t *)field = top;
     return true;
 }
 
-bool cli_output_option(struct output *output, int option, const char *value, struct error *error)
-{
-    switch (option) {
-    case OPTION_FORMAT:
-        return set_format(output, value, error);
-    case OPTION_TOP:
-        return set_top(output, value, error);
-    case OPTION_CHOOSE_CPU:
-        output->cpu = value;
-        return true;
-    default:
-        return false;
-    }
-}
+#define OPTIONS struct output
+const struct command_option output_option_table[] = {
+    FORMAT_OPTION(format),
+    {"top", "N", SETS(option_top, top), .help = "print only the first N rows, or `all`"},
+    {0},
+};

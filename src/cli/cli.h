@@ -36,39 +36,19 @@ bool cli_usage_error(const struct command *command, struct error *error, const c
 /* Returns `status`, or STATUS_ERROR with a message if stdout could not be written. */
 int cli_finish(int status);
 
-/* The ids of options. Each set of options that commands share has a range of its own. */
-enum {
-    OPTION_END = -1,
-    OPTION_OPERAND = 1,
-    OPTION_INVALID = '?',
-    OPTION_FORMAT = 0x100,
-    OPTION_TOP,
-    OPTION_CHOOSE_CPU,
-    OPTION_FIRST_OF_DIFF = 0x200,
-    OPTION_FIRST_OF_RUN = 0x300,
-    OPTION_FIRST_OF_COMMAND = 0x400,
-};
-
-/* getopt_long over the command's table, with --help and -h added: they print its help and exit.
- * Returns OPTION_INVALID, with `error` set, for an unknown option or a missing value. */
-int cli_next_option(const struct command *command, int argc, char **argv, struct error *error);
-
 /* Entries that several tables have. */
 /* clang-format off */
-#define FORMAT_OPTION {"format", OPTION_FORMAT, "FORMAT", format_names, \
-    .help = "text (the default), json, csv or markdown"}
-#define CHOOSE_CPU_OPTION {"cpu", OPTION_CHOOSE_CPU, "NAME", \
+#define FORMAT_OPTION(member) {"format", "FORMAT", SETS(option_choice, member), \
+    .choices = format_names, .help = "text (the default), json, csv or markdown"}
+#define CHOOSE_CPU_OPTION(member) {"cpu", "NAME", STORES(member), \
     .help = "which of a profile's CPUs to show; the first by default"}
-#define FORCE_OPTION(id) {"force", id, \
+#define FORCE_OPTION(member) {"force", NULL, STORES(member), \
     .help = "let an output replace a file that is not an earlier one of its kind"}
 /* clang-format on */
 
 extern const char *const format_names[];
-extern const struct command_option output_option_table[]; /* --format and --top */
-
-/* Applies OPTION_FORMAT, OPTION_TOP or OPTION_CHOOSE_CPU to an output from output_to(stdout). For
- * OPTION_INVALID it returns false and leaves `error` alone, so it can be a switch's default. */
-bool cli_output_option(struct output *output, int option, const char *value, struct error *error);
+extern const struct command_option output_option_table[]; /* for a struct output */
+option_setter option_top;
 
 /* Fails unless the chosen CPU is the one for which `analysis`, such as "the timeline", was
  * recorded.

@@ -26,15 +26,3 @@ const struct command *command_named(const char *name)
     cli_fail(&error);
     return NULL;
 }
-
-GPtrArray *command_options(const struct command *command)
-{
-    GPtrArray *all = g_ptr_array_new();
-    for (const struct command_option *own = command->options; own->id || own->group; own++) {
-        if (own->id)
-            g_ptr_array_add(all, (void *)own);
-        for (const struct command_option *shared = own->group; shared && shared->id; shared++)
-            g_ptr_array_add(all, (void *)shared);
-    }
-    return all;
-}

@@ -23,11 +23,6 @@ struct comparison {
     GPtrArray *profiles;
 };
 
-enum {
-    OPTION_SHOW_OUTPUT = OPTION_FIRST_OF_COMMAND,
-    OPTION_WHAT_IF,
-};
-
 static bool add_command(struct comparison *comparison, const char *text, struct error *error)
 {
     char **words;
@@ -49,8 +44,11 @@ static bool add_command(struct comparison *comparison, const char *text, struct 
     return native_cpu_check_program(comparison->run.estimate.cpu, words[0], error);
 }
 
-static void add_what_if(struct comparison *comparison, const char *changes)
+static bool add_what_if(void *field, const struct given_option *given, struct error *error)
 {
+    (void)error;
+    struct comparison *comparison = field;
+    const char *changes = given->value;
     static const char *const perfect[] = {"perfect_predictor", "perfect_data_cache",
                                           "perfect_instruction_cache"};
     comparison->diff.terms.is_what_if = true;
@@ -59,6 +57,7 @@ static void add_what_if(struct comparison *comparison, const char *changes)
     else
         for (size_t i = 0; i < G_N_ELEMENTS(perfect); i++)
             g_ptr_array_add(comparison->labels, (char *)perfect[i]);
+    return true;
 }
 
 static bool check_what_ifs(struct comparison *comparison, struct error *error)
@@ -119,19 +118,8 @@ static bool check_kept_profiles(const struct comparison *comparison, struct erro
 
 static bool parse(int argc, char **argv, struct comparison *comparison, struct error *error)
 {
-    int option;
-    while ((option = cli_next_option(&command_compare, argc, argv, error)) != OPTION_END) {
-        if (option == OPTION_SHOW_OUTPUT)
-            comparison->shows_output = true;
-        else if (option == OPTION_WHAT_IF)
-            add_what_if(comparison, optarg);
-        else if (option == 'o')
-            comparison->keep_in = optarg;
-        else if (run_options_include(option)
-                     ? !run_options_apply(&comparison->run, option, optarg, error)
-                     : !diff_options_apply(&comparison->diff, option, optarg, error))
-            return false;
-    }
+    if (!cli_parse(&command_compare, argc, argv, comparison, error))
+        return false;
     if (comparison->diff.terms.is_what_if && argc - optind != 1)
         return cli_usage_error(&command_compare, error, "--what-if takes one command, in quotes");
     if (!comparison->diff.terms.is_what_if && argc - optind < 2)
@@ -216,15 +204,17 @@ static int compare(int argc, char **argv)
     return status;
 }
 
+#define OPTIONS struct comparison
 static const struct command_option option_table[] = {
-    {"output", 'o', "DIR", .help = "keep the profiles there, as 1.profile, 2.profile and so on"},
-    {"what-if", OPTION_WHAT_IF, "KEY=VALUE[,KEY=VALUE]...",
+    {"output", "DIR", STORES(keep_in), .letter = 'o',
+     .help = "keep the profiles there, as 1.profile, 2.profile and so on"},
+    {"what-if", "KEY=VALUE[,KEY=VALUE]...", .set = add_what_if,
      .help = "run the one command again, on a CPU so changed; may be repeated. `perfect` tries a "
              "perfect predictor, data and instruction cache"},
-    {"show-output", OPTION_SHOW_OUTPUT, .help = "send the commands' stdout to stderr"},
-    {.group = run_option_table},
-    {.group = diff_option_table},
-    {.group = output_option_table},
+    {"show-output", NULL, STORES(shows_output), .help = "send the commands' stdout to stderr"},
+    GROUP(run_option_table, run),
+    GROUP(diff_option_table, diff),
+    GROUP(output_option_table, diff.output),
     {0},
 };
 

@@ -183,14 +183,16 @@ static int show_cpu(const char *name, const char *changes, const struct output *
     return STATUS_OK;
 }
 
-static bool parse(int argc, char **argv, struct output *output, char **changes, struct error *error)
+struct options {
+    struct output output;
+    char *changes;
+};
+
+static bool parse(int argc, char **argv, struct options *options, struct error *error)
 {
-    int option;
-    while ((option = cli_next_option(&command_cpus, argc, argv, error)) != OPTION_END)
-        if (option == OPTION_SET ? !run_options_add_change(changes, optarg, error)
-                                 : !cli_output_option(output, option, optarg, error))
-            return false;
-    if (*changes && optind == argc)
+    if (!cli_parse(&command_cpus, argc, argv, options, error))
+        return false;
+    if (options->changes && optind == argc)
         return cli_usage_error(&command_cpus, error, "--set needs a CPU to change");
     return argc - optind <= 1 ||
            cli_usage_error(&command_cpus, error, "cpus takes one CPU at most");
@@ -198,17 +200,20 @@ static bool parse(int argc, char **argv, struct output *output, char **changes, 
 
 static int cpus(int argc, char **argv)
 {
-    struct output output = output_to(stdout);
-    g_autofree char *changes = NULL;
+    struct options options = {.output = output_to(stdout)};
     struct error error;
-    if (!parse(argc, argv, &output, &changes, &error))
+    bool is_parsed = parse(argc, argv, &options, &error);
+    g_autofree char *changes = options.changes;
+    if (!is_parsed)
         return cli_fail(&error);
-    return optind < argc ? show_cpu(argv[optind], changes, &output) : list_cpus(&output);
+    return optind < argc ? show_cpu(argv[optind], changes, &options.output)
+                         : list_cpus(&options.output);
 }
 
+#define OPTIONS struct options
 static const struct command_option option_table[] = {
-    SET_OPTION,
-    {.group = output_option_table},
+    SET_OPTION(SETS(option_change, changes)),
+    GROUP(output_option_table, output),
     {0},
 };
 

@@ -2,10 +2,8 @@
 
 static bool parse(int argc, char **argv, struct diff_options *options, struct error *error)
 {
-    int option;
-    while ((option = cli_next_option(&command_diff, argc, argv, error)) != OPTION_END)
-        if (!diff_options_apply(options, option, optarg, error))
-            return false;
+    if (!cli_parse(&command_diff, argc, argv, options, error))
+        return false;
     if (argc - optind < 2)
         return cli_usage_error(&command_diff, error, "diff needs two profiles, BASE and NEW");
     return true;
@@ -27,10 +25,11 @@ static int diff(int argc, char **argv)
     return status;
 }
 
+#define OPTIONS struct diff_options
 static const struct command_option option_table[] = {
-    CHOOSE_CPU_OPTION,
+    CHOOSE_CPU_OPTION(output.cpu),
     {.group = diff_option_table},
-    {.group = output_option_table},
+    GROUP(output_option_table, output),
     {0},
 };
 

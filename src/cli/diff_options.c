@@ -2,16 +2,6 @@
 
 #include "views/render/diff.h"
 
-const struct command_option diff_option_table[] = {
-    {"limit", OPTION_LIMIT, "METRIC[@NAME]=N%",
-     .help = "exit with 3 if the metric grew by more than N%, as in cycles=2%, or with 1 if that "
-             "cannot be judged; may be repeated. NAME is a region, or else a function without its "
-             "callees"},
-    {"floor", OPTION_FLOOR, "CYCLES",
-     .help = "let growth of up to so many cycles pass any limit on cycles"},
-    {0},
-};
-
 static void clear_limit(void *limit)
 {
     limit_clear(limit);
@@ -29,38 +19,36 @@ void diff_options_clear(struct diff_options *options)
     g_clear_pointer(&options->limits, g_array_unref);
 }
 
-static bool parse_floor(struct diff_options *options, const char *value, struct error *error)
+static void apply_floor(struct diff_options *options)
 {
-    guint64 cycles = 0;
-    if (!g_ascii_string_to_unsigned(value, 10, 0, G_MAXINT64, &cycles, NULL)) {
-        error_set_kind(error, ERROR_USAGE, "--floor takes a whole number of cycles, not '%s'",
-                       value);
-        return error_advise(error, "for example --floor 10000");
-    }
-    options->floor = cycles;
-    return true;
-}
-
-static bool add_limit(struct diff_options *options, const char *value, struct error *error)
-{
-    struct limit limit;
-    if (!limit_parse(&limit, value, error))
-        return false;
-    g_array_append_val(options->limits, limit);
-    return true;
-}
-
-bool diff_options_apply(struct diff_options *options, int option, const char *value,
-                        struct error *error)
-{
-    if (option != OPTION_LIMIT && option != OPTION_FLOOR)
-        return cli_output_option(&options->output, option, value, error);
-    if (!(option == OPTION_LIMIT ? add_limit : parse_floor)(options, value, error))
-        return false;
     for (size_t i = 0; i < options->limits->len; i++) {
         struct limit *limit = &g_array_index(options->limits, struct limit, i);
         limit->floor = limit->metric == METRIC_CYCLES ? options->floor : 0;
     }
+}
+
+static bool parse_floor(void *field, const struct given_option *given, struct error *error)
+{
+    struct diff_options *options = field;
+    guint64 cycles = 0;
+    if (!g_ascii_string_to_unsigned(given->value, 10, 0, G_MAXINT64, &cycles, NULL)) {
+        error_set_kind(error, ERROR_USAGE, "--floor takes a whole number of cycles, not '%s'",
+                       given->value);
+        return error_advise(error, "for example --floor 10000");
+    }
+    options->floor = cycles;
+    apply_floor(options);
+    return true;
+}
+
+static bool add_limit(void *field, const struct given_option *given, struct error *error)
+{
+    struct diff_options *options = field;
+    struct limit limit;
+    if (!limit_parse(&limit, given->value, error))
+        return false;
+    g_array_append_val(options->limits, limit);
+    apply_floor(options);
     return true;
 }
 
@@ -145,3 +133,13 @@ int diff_options_print(const struct diff_options *options, const char *const *pa
         profile_close(profiles[i]);
     return status;
 }
+
+const struct command_option diff_option_table[] = {
+    {"limit", "METRIC[@NAME]=N%", .set = add_limit,
+     .help = "exit with 3 if the metric grew by more than N%, as in cycles=2%, or with 1 if that "
+             "cannot be judged; may be repeated. NAME is a region, or else a function without its "
+             "callees"},
+    {"floor", "CYCLES", .set = parse_floor,
+     .help = "let growth of up to so many cycles pass any limit on cycles"},
+    {0},
+};

@@ -14,20 +14,10 @@ struct diff_options {
     struct diff_terms terms;
 };
 
-enum {
-    OPTION_LIMIT = OPTION_FIRST_OF_DIFF,
-    OPTION_FLOOR,
-};
-
 extern const struct command_option diff_option_table[];
 
 void diff_options_init(struct diff_options *options);
 void diff_options_clear(struct diff_options *options);
-
-/* Applies an option of the table. `value` must outlive `options`. For OPTION_INVALID it returns
- * false and leaves `error` alone, so it can be the default case of a switch. */
-bool diff_options_apply(struct diff_options *options, int option, const char *value,
-                        struct error *error);
 
 /* Compares each of `count` profiles, two or more, with the first. `labels` name them for the user.
  * Prints the result or the error, and returns the exit status. */

@@ -6,7 +6,6 @@
 
 enum {
     DOCTOR_VERSION = 1,
-    OPTION_DOCTOR_QEMU = OPTION_FIRST_OF_COMMAND,
 };
 
 static void fill_check(void *context, size_t row, struct cell *cells)
@@ -70,16 +69,16 @@ static void print_checks(GArray *checks, const struct output *output)
     print_remedies(checks, output);
 }
 
-static GPtrArray *parse(int argc, char **argv, struct output *output, const char **qemu,
-                        struct error *error)
+struct options {
+    struct output output;
+    const char *qemu;
+};
+
+static GPtrArray *parse(int argc, char **argv, struct options *options, struct error *error)
 {
-    int option;
-    while ((option = cli_next_option(&command_doctor, argc, argv, error)) != OPTION_END)
-        if (option == OPTION_DOCTOR_QEMU)
-            *qemu = optarg;
-        else if (!cli_output_option(output, option, optarg, error))
-            return NULL;
-    if (*qemu && argc - optind != 1) {
+    if (!cli_parse(&command_doctor, argc, argv, options, error))
+        return NULL;
+    if (options->qemu && argc - optind != 1) {
         cli_usage_error(&command_doctor, error, "--qemu needs one ARCH, the one that it runs");
         return NULL;
     }
@@ -88,10 +87,9 @@ static GPtrArray *parse(int argc, char **argv, struct output *output, const char
 
 static int doctor(int argc, char **argv)
 {
-    struct output output = output_to(stdout);
-    const char *qemu = NULL;
+    struct options options = {.output = output_to(stdout)};
     struct error error;
-    g_autoptr(GPtrArray) archs = parse(argc, argv, &output, &qemu, &error);
+    g_autoptr(GPtrArray) archs = parse(argc, argv, &options, &error);
     if (!archs)
         return cli_fail(&error);
     if (archs->len == 0)
@@ -99,19 +97,20 @@ static int doctor(int argc, char **argv)
 
     g_autoptr(GArray) checks = g_array_new(false, false, sizeof(struct check));
     for (unsigned i = 0; i < archs->len; i++) {
-        if (!doctor_check_arch(checks, archs->pdata[i], qemu)) {
+        if (!doctor_check_arch(checks, archs->pdata[i], options.qemu)) {
             error_set(&error, "interrupted");
             return cli_fail(&error);
         }
     }
     doctor_check_timer(checks);
-    print_checks(checks, &output);
+    print_checks(checks, &options.output);
     return count_failures(checks) ? STATUS_ERROR : STATUS_OK;
 }
 
+#define OPTIONS struct options
 static const struct command_option option_table[] = {
-    {"qemu", OPTION_DOCTOR_QEMU, "PATH", .help = "check this QEMU, for one ARCH"},
-    {.group = output_option_table},
+    {"qemu", "PATH", STORES(qemu), .help = "check this QEMU, for one ARCH"},
+    GROUP(output_option_table, output),
     {0},
 };
 

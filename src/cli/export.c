@@ -9,11 +9,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum {
-    OPTION_TO = OPTION_FIRST_OF_COMMAND,
-    OPTION_FORCE,
-};
-
 enum target {
     TARGET_CALLGRIND,
     TARGET_PPROF,
@@ -38,36 +33,16 @@ struct export_options {
     const char *base_path; /* NULL unless a diff is wanted */
 };
 
-static bool apply(struct export_options *options, int option, struct error *error)
-{
-    switch (option) {
-    case OPTION_TO:
-        options->target = cli_choose("--to", optarg, target_names, error);
-        return options->target >= 0;
-    case OPTION_CHOOSE_CPU:
-        options->cpu = optarg;
-        return true;
-    case OPTION_FORCE:
-        options->output.is_forced = true;
-        return true;
-    case 'o':
-        options->output.path = g_str_equal(optarg, "-") ? NULL : optarg;
-        return true;
-    default:
-        return false;
-    }
-}
-
 static bool parse(int argc, char **argv, struct export_options *options, struct error *error)
 {
     const struct command *command = &command_export;
-    int option;
-    while ((option = cli_next_option(command, argc, argv, error)) != OPTION_END)
-        if (!apply(options, option, error))
-            return false;
+    if (!cli_parse(command, argc, argv, options, error))
+        return false;
     if (options->target < 0)
         return cli_usage_error(command, error,
                                "export needs --to callgrind, pprof, folded, trace or html");
+    if (g_strcmp0(options->output.path, "-") == 0)
+        options->output.path = NULL;
     options->output.kind = target_kinds[options->target];
     int operands = argc - optind;
     if (operands > (options->target == TARGET_HTML ? 2 : 1))
@@ -174,11 +149,14 @@ static int export(int argc, char **argv)
     return is_done ? STATUS_OK : cli_fail(&error);
 }
 
+#define OPTIONS struct export_options
 static const struct command_option option_table[] = {
-    {"to", OPTION_TO, "FORMAT", target_names, .help = "callgrind, pprof, folded, trace or html"},
-    {"output", 'o', "FILE", .help = "where to write it, instead of stdout"},
-    FORCE_OPTION(OPTION_FORCE),
-    CHOOSE_CPU_OPTION,
+    {"to", "FORMAT", SETS(option_choice, target), .choices = target_names,
+     .help = "callgrind, pprof, folded, trace or html"},
+    {"output", "FILE", STORES(output.path), .letter = 'o',
+     .help = "where to write it, instead of stdout"},
+    FORCE_OPTION(output.is_forced),
+    CHOOSE_CPU_OPTION(cpu),
     {0},
 };
 

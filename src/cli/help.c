@@ -18,8 +18,8 @@ void help_print_overview(FILE *file)
 char *help_option_term(const struct command_option *option)
 {
     GString *term = g_string_new(NULL);
-    if (option_has_letter(option))
-        g_string_append_printf(term, "-%c%s ", option->id, option->name ? "," : "");
+    if (option->letter)
+        g_string_append_printf(term, "-%c%s ", option->letter, option->name ? "," : "");
     if (option->name)
         g_string_append_printf(term, "--%s ", option->name);
     return g_strchomp(
@@ -58,7 +58,7 @@ void help_print(const struct command *command)
 static int help(int argc, char **argv)
 {
     struct error error;
-    if (cli_next_option(&command_help, argc, argv, &error) != OPTION_END)
+    if (!cli_parse(&command_help, argc, argv, NULL, &error))
         return cli_fail(&error);
     if (optind == argc) {
         help_print_overview(stdout);

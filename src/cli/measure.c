@@ -9,9 +9,6 @@
 #include <string.h>
 
 enum {
-    OPTION_SECONDS = OPTION_FIRST_OF_COMMAND,
-    OPTION_NO_ESTIMATE,
-    OPTION_REGION,
     MAX_SECONDS = 3600,
     MANY_SNIPPETS = 100,
 };
@@ -28,33 +25,15 @@ struct measure_options {
     char **command;     /* NULL without one */
 };
 
-static bool apply(struct measure_options *options, int option, const char *value,
-                  struct error *error)
+static bool parse_seconds(void *field, const struct given_option *given, struct error *error)
 {
+    double *seconds = field;
     char *end;
-    switch (option) {
-    case OPTION_SECONDS:
-        options->seconds = g_ascii_strtod(value, &end);
-        return (!*end && options->seconds > 0 && options->seconds <= MAX_SECONDS) ||
-               cli_usage_error(&command_measure, error,
-                               "--seconds takes a number above 0 and up to %d, not '%s'",
-                               MAX_SECONDS, value);
-    case OPTION_NO_ESTIMATE:
-        options->skips_estimate = true;
-        return true;
-    case OPTION_REGION:
-        if (options->region)
-            return cli_usage_error(&command_measure, error, "measure times one --region at a time");
-        options->region = value;
-        return true;
-    case OPTION_NOISE:
-    case OPTION_SAMPLES:
-    case OPTION_ENSEMBLES:
-        return noise_options_apply(&options->noise, option, value, error);
-    default:
-        return snippet_options_apply(&options->snippets, option, value) ||
-               cli_output_option(&options->output, option, value, error);
-    }
+    *seconds = g_ascii_strtod(given->value, &end);
+    return (!*end && *seconds > 0 && *seconds <= MAX_SECONDS) ||
+           cli_usage_error(&command_measure, error,
+                           "--seconds takes a number above 0 and up to %d, not '%s'", MAX_SECONDS,
+                           given->value);
 }
 
 static bool is_elf(const char *path)
@@ -104,10 +83,8 @@ static const char *find_conflict(const struct measure_options *options)
 
 static bool parse(int argc, char **argv, struct measure_options *options, struct error *error)
 {
-    int option;
-    while ((option = cli_next_option(&command_measure, argc, argv, error)) != OPTION_END)
-        if (!apply(options, option, optarg, error))
-            return false;
+    if (!cli_parse(&command_measure, argc, argv, options, error))
+        return false;
     options->command = optind < argc ? argv + optind : NULL;
     const char *conflict = find_conflict(options);
     return !conflict || cli_usage_error(&command_measure, error, "%s", conflict);
@@ -215,16 +192,17 @@ static int measure(int argc, char **argv)
     return status;
 }
 
+#define OPTIONS struct measure_options
 static const struct command_option option_table[] = {
-    {.group = snippet_option_table},
-    {"region", OPTION_REGION, "NAME",
+    GROUP(snippet_option_table, snippets),
+    {"region", "NAME", SETS(option_once, region),
      .help = "time only the program's code from TAKT_BEGIN(\"NAME\") to TAKT_END()"},
-    {"seconds", OPTION_SECONDS, "N",
+    {"seconds", "N", SETS(parse_seconds, seconds),
      .help = "how long to wait for a stable result (3; 10 for a program)"},
-    {"no-estimate", OPTION_NO_ESTIMATE,
+    {"no-estimate", NULL, STORES(skips_estimate),
      .help = "skip the estimate, or a program's instruction count"},
-    {.group = noise_option_table},
-    {.group = output_option_table},
+    GROUP(noise_option_table, noise),
+    GROUP(output_option_table, output),
     {0},
 };
 

@@ -7,16 +7,6 @@
 #include <signal.h>
 #include <unistd.h>
 
-const struct command_option noise_option_table[] = {
-    {"noise", OPTION_NOISE,
-     .help = "time nothing, as Paoloni did, and name the causes of the noise"},
-    {"ensembles", OPTION_ENSEMBLES, "N", .help = "with --noise: the number of ensembles (1000)"},
-    {"samples", OPTION_SAMPLES, "N",
-     .help = "with --noise: the samples in each; Paoloni took 100000 (the default is as many as "
-             "fit in a few seconds)"},
-    {0},
-};
-
 enum {
     DEFAULT_ENSEMBLES = 1000,
     MAX_ENSEMBLES = 1000000,
@@ -24,31 +14,6 @@ enum {
     LONG_SECONDS = 10,    /* a run expected to take longer is announced */
     DEFAULT_DEADLINE = 17 /* seconds of ensembles, when no size is given */
 };
-
-static bool set_size(unsigned *size, const char *option, const char *value, unsigned max,
-                     struct error *error)
-{
-    guint64 number;
-    if (!g_ascii_string_to_unsigned(value, 10, 1, max, &number, NULL))
-        return error_set_kind(error, ERROR_USAGE, "%s takes a whole number from 1 to %u, not '%s'",
-                              option, max, value);
-    *size = (unsigned)number;
-    return true;
-}
-
-bool noise_options_apply(struct noise_options *options, int option, const char *value,
-                         struct error *error)
-{
-    switch (option) {
-    case OPTION_SAMPLES:
-        return set_size(&options->samples, "--samples", value, MAX_SAMPLES, error);
-    case OPTION_ENSEMBLES:
-        return set_size(&options->ensembles, "--ensembles", value, MAX_ENSEMBLES, error);
-    default:
-        options->is_wanted = true;
-        return true;
-    }
-}
 
 static struct figure duration(double seconds)
 {
@@ -120,3 +85,15 @@ int measure_noise(const struct noise_options *options, const struct output *outp
                             : "the machine slowed down; --ensembles sets no deadline");
     return is_interrupted ? STATUS_ERROR : STATUS_OK;
 }
+
+#define OPTIONS struct noise_options
+const struct command_option noise_option_table[] = {
+    {"noise", NULL, STORES(is_wanted),
+     .help = "time nothing, as Paoloni did, and name the causes of the noise"},
+    {"ensembles", "N", STORES(ensembles), .detail = MAX_ENSEMBLES,
+     .help = "with --noise: the number of ensembles (1000)"},
+    {"samples", "N", STORES(samples), .detail = MAX_SAMPLES,
+     .help = "with --noise: the samples in each; Paoloni took 100000 (the default is as many as "
+             "fit in a few seconds)"},
+    {0},
+};

@@ -11,17 +11,7 @@ struct noise_options {
     unsigned ensembles; /* likewise */
 };
 
-enum {
-    OPTION_NOISE = OPTION_FIRST_OF_COMMAND + 0x80,
-    OPTION_SAMPLES,
-    OPTION_ENSEMBLES,
-};
-
 extern const struct command_option noise_option_table[];
-
-/* Applies OPTION_NOISE, OPTION_SAMPLES or OPTION_ENSEMBLES. */
-bool noise_options_apply(struct noise_options *options, int option, const char *value,
-                         struct error *error);
 
 /* Runs the experiment, prints the result or the error, and returns the exit status. */
 int measure_noise(const struct noise_options *options, const struct output *output);

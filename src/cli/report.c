@@ -3,33 +3,16 @@
 #include "views/render/report.h"
 #include "views/render/side_by_side.h"
 
-enum {
-    OPTION_BY = OPTION_FIRST_OF_COMMAND,
-};
-
 struct report_options {
     struct output output;
     enum report_grouping grouping;
     const char *path;
 };
 
-static bool apply(struct report_options *options, int option, struct error *error)
-{
-    if (option != OPTION_BY)
-        return cli_output_option(&options->output, option, optarg, error);
-    int grouping = cli_choose("--by", optarg, report_grouping_names, error);
-    if (grouping < 0)
-        return false;
-    options->grouping = (enum report_grouping)grouping;
-    return true;
-}
-
 static bool parse(int argc, char **argv, struct report_options *options, struct error *error)
 {
-    int option;
-    while ((option = cli_next_option(&command_report, argc, argv, error)) != OPTION_END)
-        if (!apply(options, option, error))
-            return false;
+    if (!cli_parse(&command_report, argc, argv, options, error))
+        return false;
     if (argc - optind > 1)
         return cli_usage_error(&command_report, error,
                                "report reads one profile; `takt diff` compares two");
@@ -71,12 +54,13 @@ static int report(int argc, char **argv)
     return is_printed ? STATUS_OK : cli_fail(&error);
 }
 
+#define OPTIONS struct report_options
 static const struct command_option option_table[] = {
-    {"by", OPTION_BY, "GROUPING", report_grouping_names,
+    {"by", "GROUPING", SETS(option_choice, grouping), .choices = report_grouping_names,
      .help = "function (the default), inline (inlined functions apart), line, object, thread, "
              "process, instruction, or region (with all that it calls)"},
-    CHOOSE_CPU_OPTION,
-    {.group = output_option_table},
+    CHOOSE_CPU_OPTION(output.cpu),
+    GROUP(output_option_table, output),
     {0},
 };
 

@@ -16,12 +16,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum {
-    OPTION_TRACE = OPTION_FIRST_OF_COMMAND,
-    OPTION_SAVE_TRACE,
-    OPTION_OUTCOME,
-};
-
 /* What is estimated: one or the other. */
 struct subject {
     char *const *command;
@@ -33,13 +27,19 @@ struct destination {
     int outcome; /* the descriptor on which libtakt waits, or -1 */
 };
 
-static bool take_outcome(const char *text, int *descriptor, struct error *error)
+struct request {
+    struct run_options run;
+    struct subject subject;
+    struct destination destination;
+};
+
+static bool take_outcome(void *field, const struct given_option *given, struct error *error)
 {
     guint64 number;
-    if (!g_ascii_string_to_unsigned(text, 10, STDERR_FILENO + 1, INT_MAX, &number, NULL) ||
+    if (!g_ascii_string_to_unsigned(given->value, 10, STDERR_FILENO + 1, INT_MAX, &number, NULL) ||
         fcntl((int)number, F_SETFD, FD_CLOEXEC) != 0)
         return cli_usage_error(&command_run, error, "--" RUN_OUTCOME_OPTION " is for libtakt");
-    *descriptor = (int)number;
+    *(int *)field = (int)number;
     return true;
 }
 
@@ -92,25 +92,14 @@ static bool check_subject(const struct subject *subject, const char *saved_trace
            cli_usage_error(&command_run, error, "no program to run");
 }
 
-static bool parse(int argc, char **argv, struct run_options *options, struct subject *subject,
-                  struct destination *destination, struct error *error)
+static bool parse(int argc, char **argv, struct request *request, struct error *error)
 {
-    int option;
-    while ((option = cli_next_option(&command_run, argc, argv, error)) != OPTION_END) {
-        if (option == 'o')
-            destination->profile = optarg;
-        else if (option == OPTION_TRACE)
-            subject->trace = optarg;
-        else if (option == OPTION_SAVE_TRACE)
-            options->estimate.saved_trace = optarg;
-        else if (option == OPTION_OUTCOME ? !take_outcome(optarg, &destination->outcome, error)
-                                          : !run_options_apply(options, option, optarg, error))
-            return false;
-    }
-    subject->command = argv + optind;
-    if (destination->outcome >= 0 && optind < argc && !g_str_equal(argv[optind - 1], "--"))
+    if (!cli_parse(&command_run, argc, argv, request, error))
+        return false;
+    request->subject.command = argv + optind;
+    if (request->destination.outcome >= 0 && optind < argc && !g_str_equal(argv[optind - 1], "--"))
         return cli_usage_error(&command_run, error, "the flag '%s' is no option", argv[optind]);
-    return check_subject(subject, options->estimate.saved_trace, error);
+    return check_subject(&request->subject, request->run.estimate.saved_trace, error);
 }
 
 static bool check_program(const struct subject *subject, const char *cpus, struct error *error)
@@ -197,32 +186,34 @@ static bool run_into(const struct estimate_options *options, const struct subjec
 static int run(int argc, char **argv)
 {
     fatal_set_status(STATUS_RUN_FAILED);
-    struct run_options options;
-    run_options_init(&options);
-    struct destination destination = {DEFAULT_PROFILE, -1};
+    struct request request = {.destination = {DEFAULT_PROFILE, -1}};
+    run_options_init(&request.run);
     struct estimate_result result = {0};
-    struct subject subject = {0};
     struct error error;
-    bool is_parsed = parse(argc, argv, &options, &subject, &destination, &error);
-    watch_destination(&destination);
-    bool is_done = is_parsed && check_program(&subject, options.estimate.cpu, &error) &&
-                   check_before_calibrating(&options.estimate, destination.profile, &error) &&
-                   native_cpu_resolve_list(&options.estimate.cpu, &error) &&
-                   (destination.outcome < 0 ? run_into : estimate_subject)(
-                       &options.estimate, &subject, destination.profile, &result, &error);
-    run_options_clear(&options);
-    if (destination.outcome >= 0)
-        return tell_outcome(destination.outcome, is_done, &error);
+    bool is_parsed = parse(argc, argv, &request, &error);
+    watch_destination(&request.destination);
+    bool is_done =
+        is_parsed && check_program(&request.subject, request.run.estimate.cpu, &error) &&
+        check_before_calibrating(&request.run.estimate, request.destination.profile, &error) &&
+        native_cpu_resolve_list(&request.run.estimate.cpu, &error) &&
+        (request.destination.outcome < 0 ? run_into : estimate_subject)(
+            &request.run.estimate, &request.subject, request.destination.profile, &result, &error);
+    run_options_clear(&request.run);
+    if (request.destination.outcome >= 0)
+        return tell_outcome(request.destination.outcome, is_done, &error);
     return is_done ? result.exit_status : cli_fail_run(&error);
 }
 
+#define OPTIONS struct request
 static const struct command_option option_table[] = {
-    {"output", 'o', "FILE", .help = "the profile; " DEFAULT_PROFILE " by default"},
-    {"save-trace", OPTION_SAVE_TRACE, "FILE",
+    {"output", "FILE", STORES(destination.profile), .letter = 'o',
+     .help = "the profile; " DEFAULT_PROFILE " by default"},
+    {"save-trace", "FILE", STORES(run.estimate.saved_trace),
      .help = "also write all that ran to a file or a pipe"},
-    {"trace", OPTION_TRACE, "FILE", .help = "replay a trace, and run no program; - is stdin"},
-    {.group = run_option_table},
-    {RUN_OUTCOME_OPTION, OPTION_OUTCOME, "FD", .help = NULL},
+    {"trace", "FILE", STORES(subject.trace),
+     .help = "replay a trace, and run no program; - is stdin"},
+    GROUP(run_option_table, run),
+    {RUN_OUTCOME_OPTION, "FD", SETS(take_outcome, destination.outcome), .help = NULL},
     {0},
 };
 

@@ -7,53 +7,6 @@
 
 #include <unistd.h>
 
-const struct command_option run_option_table[] = {
-    FORCE_OPTION(OPTION_RUN_FORCE),
-    {"cpu", OPTION_CPU, "CPU", .help = "a name from `takt cpus`, a description file, or native"},
-    SET_OPTION,
-    {"engine", OPTION_ENGINE, "ENGINE", engine_names,
-     .help = "fast (the default) estimates cycles; count only counts; mca is LLVM's own model, a "
-             "slow baseline"},
-    {"function", OPTION_FUNCTION, "NAME",
-     .help = "count only this function and what it calls; may be repeated"},
-    {"range", OPTION_RANGE, "A-B",
-     .help = "likewise, from the instruction at address A to the one at B"},
-    {"regions", OPTION_REGIONS, "FILE",
-     .help = "likewise, the regions of a manifest in either of MCAD's forms"},
-    {"region", OPTION_RUN_REGION, "NAME",
-     .help = "likewise, the code between TAKT_BEGIN(\"NAME\") and TAKT_END()"},
-    {"only-main", OPTION_ONLY_MAIN,
-     .help = "count only the executable's own code, not its libraries'"},
-    {"no-warming", OPTION_NO_WARMING,
-     .help = "with a selection, skip the rest, which is faster but starts cold"},
-    {"sample", OPTION_SAMPLE,
-     .help = "time only windows of a long run, and give a confidence interval"},
-    {"hermetic", OPTION_HERMETIC,
-     .help = "fix the environment, stack, random bytes and clock, so that the result is the same "
-             "for any folder, user or machine; TAKT_KEEP_ENV=A,B passes those variables on"},
-    {"values", OPTION_VALUES, .help = "record each instruction's results, for `takt values`"},
-    {"max-distinct", OPTION_MAX_DISTINCT, "N",
-     .help = "of them, the different ones to count for each instruction"},
-    {"max-sequence", OPTION_MAX_SEQUENCE, "N", .help = "and how many to keep in order"},
-    {"max-instructions", OPTION_MAX_INSTRUCTIONS, "N",
-     .help = "end the program once N instructions are counted"},
-    {"no-calls", OPTION_NO_CALLS, .help = "leave out the call graph, which is a little faster"},
-    {"exec-arguments", OPTION_EXEC_ARGUMENTS,
-     .help = "record the arguments of each program that the command starts, and not just its name; "
-             "they may hold secrets"},
-    {"no-progress", OPTION_NO_PROGRESS,
-     .help = "do not count the instructions of a long run on the terminal"},
-    {"timeline", OPTION_RUN_TIMELINE, "START[+COUNT]",
-     .help = "keep the times of COUNT (48) instructions, after START counted ones, for `takt why "
-             "--timeline`"},
-    {"clock", OPTION_CLOCK, "RATE", .help = "for estimated time, as in 3.2 (GHz) or 800MHz"},
-    {"guest-cpu", OPTION_GUEST_CPU, "MODEL",
-     .help = "QEMU's -cpu, where the program should see other features"},
-    {"sysroot", OPTION_SYSROOT, "DIR", .help = "where a cross-compiled program's libraries are"},
-    {"qemu", OPTION_QEMU, "PATH", .help = "the qemu-user to run it under"},
-    {0},
-};
-
 enum {
     DEFAULT_TIMELINE_STEPS = 48
 };
@@ -89,15 +42,29 @@ static void add_function(struct run_options *options, const char *name)
     publish_functions(options);
 }
 
-static bool add_regions(struct run_options *options, int option, const char *value,
-                        struct error *error)
+static bool select_function(void *field, const struct given_option *given, struct error *error)
 {
+    (void)error;
+    add_function(field, given->value);
+    return true;
+}
+
+enum region_source {
+    FROM_MARKS,
+    FROM_RANGE,
+    FROM_MANIFEST,
+};
+
+static bool add_regions(void *field, const struct given_option *given, struct error *error)
+{
+    struct run_options *options = field;
     GArray *regions = options->regions;
     unsigned known = regions->len;
-    if (option == OPTION_RUN_REGION)
-        region_requests_add_marked(regions, value);
-    else if (!(option == OPTION_RANGE ? region_requests_add_range
-                                      : region_requests_add_manifest)(regions, value, error))
+    if (given->option->detail == FROM_MARKS)
+        region_requests_add_marked(regions, given->value);
+    else if (!(given->option->detail == FROM_RANGE
+                   ? region_requests_add_range
+                   : region_requests_add_manifest)(regions, given->value, error))
         return false;
     const struct region_request *requests = (struct region_request *)regions->data;
     for (unsigned i = known; i < regions->len; i++)
@@ -108,13 +75,15 @@ static bool add_regions(struct run_options *options, int option, const char *val
     return true;
 }
 
-bool run_options_parse_clock(const char *text, double *ghz, struct error *error)
+bool option_clock(void *field, const struct given_option *given, struct error *error)
 {
     static const struct {
         const char *name;
         double in_ghz;
     } units[] = {{"", 1},       {"G", 1},      {"GHz", 1},  {"M", 1e-3},
                  {"MHz", 1e-3}, {"kHz", 1e-6}, {"Hz", 1e-9}};
+    const char *text = given->value;
+    double *ghz = field;
     char *unit;
     double number = g_ascii_strtod(text, &unit);
     unit += *unit == ' ';
@@ -127,15 +96,10 @@ bool run_options_parse_clock(const char *text, double *ghz, struct error *error)
     return error_advise(error, "give it as 3.2GHz or 800MHz; a bare number is in GHz");
 }
 
-static bool parse_count(const char *option, const char *text, uint64_t *count, struct error *error)
+bool option_change(void *field, const struct given_option *given, struct error *error)
 {
-    return g_ascii_string_to_unsigned(text, 10, 1, INT64_MAX, count, NULL) ||
-           error_set_kind(error, ERROR_USAGE, "%s '%s' is not a whole number above 0", option,
-                          text);
-}
-
-bool run_options_add_change(char **changes, const char *text, struct error *error)
-{
+    char **changes = field;
+    const char *text = given->value;
     struct changes checked = {0};
     if (!changes_read(&checked, text, error))
         return false;
@@ -144,8 +108,10 @@ bool run_options_add_change(char **changes, const char *text, struct error *erro
     return true;
 }
 
-static bool parse_window(const char *text, struct estimate_options *estimate, struct error *error)
+static bool parse_window(void *field, const struct given_option *given, struct error *error)
 {
+    struct estimate_options *estimate = field;
+    const char *text = given->value;
     g_auto(GStrv) parts = g_strsplit(text, "+", 2);
     estimate->timeline_count = DEFAULT_TIMELINE_STEPS;
     if (parts[0] &&
@@ -159,78 +125,71 @@ static bool parse_window(const char *text, struct estimate_options *estimate, st
     return error_advise(error, "5000+40 skips 5000 counted instructions, and keeps the next 40");
 }
 
-bool run_options_apply(struct run_options *options, int option, const char *value,
-                       struct error *error)
+static bool change_cpu(void *field, const struct given_option *given, struct error *error)
 {
-    struct estimate_options *estimate = &options->estimate;
-    switch (option) {
-    case OPTION_CPU:
-        estimate->cpu = value;
-        return true;
-    case OPTION_SET:
-        if (!run_options_add_change(&options->changes, value, error))
-            return false;
-        estimate->changes = options->changes;
-        return true;
-    case OPTION_RUN_TIMELINE:
-        return parse_window(value, estimate, error);
-    case OPTION_ENGINE: {
-        int chosen = cli_choose("--engine", value, engine_names, error);
-        estimate->engine = (enum engine_kind)MAX(chosen, 0);
-        return chosen >= 0;
-    }
-    case OPTION_FUNCTION:
-        add_function(options, value);
-        return true;
-    case OPTION_RANGE:
-    case OPTION_REGIONS:
-    case OPTION_RUN_REGION:
-        return add_regions(options, option, value, error);
-    case OPTION_ONLY_MAIN:
-        estimate->selection.only_main = true;
-        return true;
-    case OPTION_SAMPLE:
-        estimate->fast.samples = true;
-        return true;
-    case OPTION_NO_WARMING:
-        estimate->fast.skips_outside = true;
-        return true;
-    case OPTION_HERMETIC:
-        estimate->source.is_hermetic = true;
-        return true;
-    case OPTION_VALUES:
-        estimate->source.keeps_values = true;
-        return true;
-    case OPTION_MAX_DISTINCT:
-        return parse_count("--max-distinct", value, &estimate->max_distinct, error);
-    case OPTION_MAX_SEQUENCE:
-        return parse_count("--max-sequence", value, &estimate->max_sequence, error);
-    case OPTION_MAX_INSTRUCTIONS:
-        return parse_count("--max-instructions", value, &estimate->max_instructions, error);
-    case OPTION_NO_CALLS:
-        estimate->drops_calls = true;
-        return true;
-    case OPTION_EXEC_ARGUMENTS:
-        estimate->source.keeps_exec_arguments = true;
-        return true;
-    case OPTION_NO_PROGRESS:
-        estimate->progress = NULL;
-        return true;
-    case OPTION_CLOCK:
-        return run_options_parse_clock(value, &estimate->clock_ghz, error);
-    case OPTION_GUEST_CPU:
-        estimate->source.guest_cpu = value;
-        return true;
-    case OPTION_SYSROOT:
-        estimate->source.sysroot = value;
-        return true;
-    case OPTION_RUN_FORCE:
-        estimate->forces_outputs = true;
-        return true;
-    case OPTION_QEMU:
-        estimate->source.qemu = value;
-        return true;
-    default:
+    struct run_options *options = field;
+    if (!option_change(&options->changes, given, error))
         return false;
-    }
+    options->estimate.changes = options->changes;
+    return true;
 }
+
+static bool hide_progress(void *field, const struct given_option *given, struct error *error)
+{
+    (void)given, (void)error;
+    ((struct estimate_options *)field)->progress = NULL;
+    return true;
+}
+
+#define OPTIONS struct run_options
+const struct command_option run_option_table[] = {
+    FORCE_OPTION(estimate.forces_outputs),
+    {"cpu", "CPU", STORES(estimate.cpu),
+     .help = "a name from `takt cpus`, a description file, or native"},
+    SET_OPTION(.set = change_cpu),
+    {"engine", "ENGINE", SETS(option_choice, estimate.engine), .choices = engine_names,
+     .help = "fast (the default) estimates cycles; count only counts; mca is LLVM's own model, a "
+             "slow baseline"},
+    {"function", "NAME", .set = select_function,
+     .help = "count only this function and what it calls; may be repeated"},
+    {"range", "A-B", .set = add_regions, .detail = FROM_RANGE,
+     .help = "likewise, from the instruction at address A to the one at B"},
+    {"regions", "FILE", .set = add_regions, .detail = FROM_MANIFEST,
+     .help = "likewise, the regions of a manifest in either of MCAD's forms"},
+    {"region", "NAME", .set = add_regions, .detail = FROM_MARKS,
+     .help = "likewise, the code between TAKT_BEGIN(\"NAME\") and TAKT_END()"},
+    {"only-main", NULL, STORES(estimate.selection.only_main),
+     .help = "count only the executable's own code, not its libraries'"},
+    {"no-warming", NULL, STORES(estimate.fast.skips_outside),
+     .help = "with a selection, skip the rest, which is faster but starts cold"},
+    {"sample", NULL, STORES(estimate.fast.samples),
+     .help = "time only windows of a long run, and give a confidence interval"},
+    {"hermetic", NULL, STORES(estimate.source.is_hermetic),
+     .help = "fix the environment, stack, random bytes and clock, so that the result is the same "
+             "for any folder, user or machine; TAKT_KEEP_ENV=A,B passes those variables on"},
+    {"values", NULL, STORES(estimate.source.keeps_values),
+     .help = "record each instruction's results, for `takt values`"},
+    {"max-distinct", "N", STORES(estimate.max_distinct),
+     .help = "of them, the different ones to count for each instruction"},
+    {"max-sequence", "N", STORES(estimate.max_sequence), .help = "and how many to keep in order"},
+    {"max-instructions", "N", STORES(estimate.max_instructions),
+     .help = "end the program once N instructions are counted"},
+    {"no-calls", NULL, STORES(estimate.drops_calls),
+     .help = "leave out the call graph, which is a little faster"},
+    {"exec-arguments", NULL, STORES(estimate.source.keeps_exec_arguments),
+     .help = "record the arguments of each program that the command starts, and not just its name; "
+             "they may hold secrets"},
+    {"no-progress", NULL, SETS(hide_progress, estimate),
+     .help = "do not count the instructions of a long run on the terminal"},
+    {"timeline", "START[+COUNT]", SETS(parse_window, estimate),
+     .help = "keep the times of COUNT (48) instructions, after START counted ones, for `takt why "
+             "--timeline`"},
+    {"clock", "RATE", SETS(option_clock, estimate.clock_ghz),
+     .help = "for estimated time, as in 3.2 (GHz) or 800MHz"},
+    {"guest-cpu", "MODEL", STORES(estimate.source.guest_cpu),
+     .help = "QEMU's -cpu, where the program should see other features"},
+    {"sysroot", "DIR", STORES(estimate.source.sysroot),
+     .help = "where a cross-compiled program's libraries are"},
+    {"qemu", "PATH", STORES(estimate.source.qemu), .help = "the qemu-user to run it under"},
+    {0},
+};

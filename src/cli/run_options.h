@@ -12,35 +12,8 @@ struct run_options {
     char *changes;        /* and what the estimate's do */
 };
 
-enum {
-    OPTION_CPU = OPTION_FIRST_OF_RUN,
-    OPTION_SET,
-    OPTION_ENGINE,
-    OPTION_FUNCTION,
-    OPTION_RANGE,
-    OPTION_REGIONS,
-    OPTION_RUN_REGION,
-    OPTION_ONLY_MAIN,
-    OPTION_SAMPLE,
-    OPTION_NO_WARMING,
-    OPTION_HERMETIC,
-    OPTION_VALUES,
-    OPTION_MAX_DISTINCT,
-    OPTION_MAX_SEQUENCE,
-    OPTION_MAX_INSTRUCTIONS,
-    OPTION_NO_CALLS,
-    OPTION_EXEC_ARGUMENTS,
-    OPTION_NO_PROGRESS,
-    OPTION_RUN_TIMELINE,
-    OPTION_CLOCK,
-    OPTION_GUEST_CPU,
-    OPTION_SYSROOT,
-    OPTION_QEMU,
-    OPTION_RUN_FORCE,
-};
-
 /* clang-format off */
-#define SET_OPTION {"set", OPTION_SET, "KEY=VALUE", \
+#define SET_OPTION(action) {"set", "KEY=VALUE", action, \
     .help = "change a parameter that `takt cpus CPU` lists; may be repeated"}
 /* clang-format on */
 
@@ -49,20 +22,10 @@ extern const struct command_option run_option_table[];
 void run_options_init(struct run_options *options);
 void run_options_clear(struct run_options *options);
 
-/* Checks a value of --set, and appends it to `changes`: NULL at first, and freed with g_free. */
-bool run_options_add_change(char **changes, const char *text, struct error *error);
+/* Checks a value of --set, and appends it to a `char *`: NULL at first, and freed with g_free. */
+option_setter option_change;
 
-/* Reads the value of --clock. */
-bool run_options_parse_clock(const char *text, double *ghz, struct error *error);
-
-static inline bool run_options_include(int option)
-{
-    return option >= OPTION_FIRST_OF_RUN && option < OPTION_FIRST_OF_COMMAND;
-}
-
-/* Applies an option of the table. `value` must outlive `options`. For OPTION_INVALID it returns
- * false and leaves `error` alone, so it can be the default case of a switch. */
-bool run_options_apply(struct run_options *options, int option, const char *value,
-                       struct error *error);
+/* Reads the value of --clock into a double, in GHz. */
+option_setter option_clock;
 
 #endif

@@ -39,12 +39,8 @@ static int setup(int argc, char **argv)
 {
     struct error error;
     bool is_forced = false;
-    int option;
-    while ((option = cli_next_option(&command_setup, argc, argv, &error)) != OPTION_END) {
-        if (option == OPTION_INVALID)
-            return cli_fail(&error);
-        is_forced = true;
-    }
+    if (!cli_parse(&command_setup, argc, argv, &is_forced, &error))
+        return cli_fail(&error);
     g_autoptr(GPtrArray) archs = arch_operands(argv + optind, &error);
     if (!archs)
         return cli_fail(&error);
@@ -54,7 +50,7 @@ static int setup(int argc, char **argv)
 }
 
 static const struct command_option option_table[] = {
-    {"force", OPTION_FIRST_OF_COMMAND, .help = "build even if there is a QEMU with plugins"},
+    {"force", NULL, .set = option_flag, .help = "build even if there is a QEMU with plugins"},
     {0},
 };
 

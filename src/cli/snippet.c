@@ -5,11 +5,6 @@
 #include "views/render/snippet.h"
 
 enum {
-    OPTION_TIMELINE = OPTION_FIRST_OF_COMMAND,
-    OPTION_ARCH,
-};
-
-enum {
     MAX_SHOWN_IN_DETAIL = 8
 };
 
@@ -21,8 +16,10 @@ struct options {
     char *changes;
 };
 
-static bool choose_arch(struct snippet_request *request, const char *name, struct error *error)
+static bool choose_arch(void *field, const struct given_option *given, struct error *error)
 {
+    struct snippet_request *request = field;
+    const char *name = given->value;
     request->arch = arch_named(name);
     if (request->arch)
         return true;
@@ -33,30 +30,12 @@ static bool choose_arch(struct snippet_request *request, const char *name, struc
     return error_advise(error, "--arch takes one of: %s", names->str);
 }
 
-static bool apply(struct options *options, int option, struct error *error)
-{
-    if (snippet_options_apply(&options->request, option, optarg))
-        return true;
-    if (option == OPTION_SET)
-        return run_options_add_change(&options->changes, optarg, error);
-    if (option == OPTION_ARCH)
-        return choose_arch(&options->request, optarg, error);
-    if (option == OPTION_CLOCK)
-        return run_options_parse_clock(optarg, &options->clock_ghz, error);
-    if (option != OPTION_TIMELINE)
-        return cli_output_option(&options->output, option, optarg, error);
-    options->has_timeline = true;
-    return true;
-}
-
 static bool parse(int argc, char **argv, struct options *options, struct error *error)
 {
-    int option;
-    while ((option = cli_next_option(&command_snippet, argc, argv, error)) != OPTION_END)
-        if (!apply(options, option, error))
-            return false;
+    if (!cli_parse(&command_snippet, argc, argv, options, error))
+        return false;
     for (; optind < argc; optind++)
-        snippet_options_apply(&options->request, OPTION_OPERAND, argv[optind]);
+        snippet_options_add_input(&options->request, INPUT_FILE, argv[optind]);
     if (!options->request.inputs->len)
         return cli_usage_error(&command_snippet, error,
                                "snippet needs code: -c, --asm, --hex, --hex-file or a file");
@@ -102,14 +81,17 @@ static int snippet(int argc, char **argv)
     return status;
 }
 
+#define OPTIONS struct options
 static const struct command_option option_table[] = {
-    {.group = snippet_option_table},
-    SET_OPTION,
-    {"arch", OPTION_ARCH, "NAME",
+    GROUP(snippet_option_table, request),
+    SET_OPTION(SETS(option_change, changes)),
+    {"arch", "NAME", SETS(choose_arch, request),
      .help = "the architecture, as in mipsel; by default that of --cpu"},
-    {"timeline", OPTION_TIMELINE, .help = "draw the first copies' way through the pipeline"},
-    {"clock", OPTION_CLOCK, "RATE", .help = "for nanoseconds, as in 3.2 (GHz) or 800MHz"},
-    {.group = output_option_table},
+    {"timeline", NULL, STORES(has_timeline),
+     .help = "draw the first copies' way through the pipeline"},
+    {"clock", "RATE", SETS(option_clock, clock_ghz),
+     .help = "for nanoseconds, as in 3.2 (GHz) or 800MHz"},
+    GROUP(output_option_table, output),
     {0},
 };
 

@@ -14,16 +14,6 @@
 #define DEFAULT_DIRECTORY "takt-suite"
 #define PAGE "index.html"
 
-enum {
-    OPTION_BASELINE = OPTION_FIRST_OF_COMMAND,
-    OPTION_SSH,
-    OPTION_SLURM,
-    OPTION_ARRAY_SIZE,
-    OPTION_BACKEND,
-    OPTION_RUN_JOB,
-    OPTION_FORCE,
-};
-
 struct options {
     struct diff_options diff;
     struct backend backend;
@@ -31,63 +21,21 @@ struct options {
     bool is_forced;
 };
 
-static bool choose_backend(struct backend *backend, enum backend_kind kind, struct error *error)
+static bool choose_backend(void *field, const struct given_option *given, struct error *error)
 {
+    struct backend *backend = field;
     if (backend->kind != BACKEND_LOCAL)
         return cli_usage_error(&command_suite, error, "give one --ssh or one --slurm");
-    backend->kind = kind;
+    backend->kind = given->option->detail;
+    backend->hosts = given->value;
     return true;
-}
-
-static bool read_count(const char *option, unsigned *count, struct error *error)
-{
-    guint64 number;
-    if (!g_ascii_string_to_unsigned(optarg, 10, 1, INT32_MAX, &number, NULL))
-        return error_set_kind(error, ERROR_USAGE, "%s '%s' is not a whole number above 0", option,
-                              optarg);
-    *count = (unsigned)number;
-    return true;
-}
-
-static bool apply(struct options *options, int option, struct error *error)
-{
-    switch (option) {
-    case 'o':
-        options->directory = optarg;
-        return true;
-    case 'j':
-        return read_count("--jobs", &options->backend.jobs, error);
-    case OPTION_ARRAY_SIZE:
-        return read_count("--array-size", &options->backend.array_size, error);
-    case OPTION_BASELINE:
-        options->baseline = optarg;
-        return true;
-    case OPTION_SSH:
-        options->backend.hosts = optarg;
-        return choose_backend(&options->backend, BACKEND_SSH, error);
-    case OPTION_SLURM:
-        return choose_backend(&options->backend, BACKEND_SLURM, error);
-    case OPTION_BACKEND:
-        g_ptr_array_add(options->backend.options, optarg);
-        return true;
-    case OPTION_FORCE:
-        options->is_forced = true;
-        return true;
-    case OPTION_RUN_JOB:
-        options->job = optarg;
-        return true;
-    default:
-        return diff_options_apply(&options->diff, option, optarg, error);
-    }
 }
 
 static bool parse(int argc, char **argv, struct options *options, struct error *error)
 {
     const struct command *command = &command_suite;
-    int option;
-    while ((option = cli_next_option(command, argc, argv, error)) != OPTION_END)
-        if (!apply(options, option, error))
-            return false;
+    if (!cli_parse(command, argc, argv, options, error))
+        return false;
     options->file = argv[optind];
     if (!options->job && argc - optind != 1)
         return cli_usage_error(command, error, "suite needs one suite file");
@@ -203,21 +151,25 @@ static int run(int argc, char **argv)
     return status;
 }
 
+#define OPTIONS struct options
 static const struct command_option option_table[] = {
-    {"output", 'o', "DIR", .help = "for the results; " DEFAULT_DIRECTORY " by default"},
-    FORCE_OPTION(OPTION_FORCE),
-    {"jobs", 'j', "N", .help = "how many run at once, on each SSH host; one a core by default"},
-    {"baseline", OPTION_BASELINE, "DIR", .help = "an earlier run's results, to compare with"},
-    {"ssh", OPTION_SSH, "HOST,...",
+    {"output", "DIR", STORES(directory), .letter = 'o',
+     .help = "for the results; " DEFAULT_DIRECTORY " by default"},
+    FORCE_OPTION(is_forced),
+    {"jobs", "N", STORES(backend.jobs), .letter = 'j',
+     .help = "how many run at once, on each SSH host; one a core by default"},
+    {"baseline", "DIR", STORES(baseline), .help = "an earlier run's results, to compare with"},
+    {"ssh", "HOST,...", SETS(choose_backend, backend), .detail = BACKEND_SSH,
      .help = "run through GNU parallel, on hosts that share these files"},
-    {"slurm", OPTION_SLURM, .help = "run as a Slurm job array, on nodes that share these files"},
-    {"array-size", OPTION_ARRAY_SIZE, "N", .help = "the most tasks in that array; 1000 by default"},
-    {"backend-option", OPTION_BACKEND, "WORD",
+    {"slurm", NULL, SETS(choose_backend, backend), .detail = BACKEND_SLURM,
+     .help = "run as a Slurm job array, on nodes that share these files"},
+    {"array-size", "N", STORES(backend.array_size),
+     .help = "the most tasks in that array; 1000 by default"},
+    {"backend-option", "WORD", STORES(backend.options),
      .help = "pass WORD to parallel or sbatch; may be repeated"},
-    {RUN_JOB_OPTION, OPTION_RUN_JOB, "FOLDER",
-     .help = "run one prepared job, as each backend does"},
-    {.group = diff_option_table},
-    {.group = output_option_table},
+    {RUN_JOB_OPTION, "FOLDER", STORES(job), .help = "run one prepared job, as each backend does"},
+    GROUP(diff_option_table, diff),
+    GROUP(output_option_table, diff.output),
     {0},
 };
 

@@ -9,6 +9,12 @@ static bool asks_for_help(const char *word)
     return g_str_has_prefix(word, "-h") || g_str_has_prefix(word, "--hel");
 }
 
+static bool refuse_cpu(void *field, const struct given_option *given, struct error *error)
+{
+    (void)field;
+    return !g_str_equal(given->flag, "--cpu") || error_set(error, "--cpu belongs in \"cpus\"");
+}
+
 /* Their values are left to each job, which reads the files that they name from its own folder. */
 static bool check_run_options(char **given, struct error *error)
 {
@@ -17,17 +23,13 @@ static bool check_run_options(char **given, struct error *error)
     for (char **word = given; *word; word++)
         if (asks_for_help(*word))
             return error_set(error, "%s runs no program", *word);
-    int count = (int)g_strv_length(given) + 1, option;
+    int count = (int)g_strv_length(given) + 1;
     g_autofree char **words = g_new0(char *, count + 1);
     words[0] = "run";
     memcpy(words + 1, given, count * sizeof *words);
     optind = 0;
-    while ((option = cli_next_option(&job, count, words, error)) != OPTION_END) {
-        if (option == OPTION_INVALID)
-            return false;
-        if (option == OPTION_CPU)
-            return error_set(error, "--cpu belongs in \"cpus\"");
-    }
+    if (!cli_scan(&job, count, words, refuse_cpu, NULL, error))
+        return false;
     if (optind < count || g_str_equal(words[count - 1], "--"))
         return error_set(error, "'%s' is not an option", words[MIN(optind, count - 1)]);
     return true;

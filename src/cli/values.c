@@ -2,13 +2,6 @@
 
 #include "views/render/values.h"
 
-enum {
-    OPTION_IN_FUNCTION = OPTION_FIRST_OF_COMMAND,
-    OPTION_CONSTANT,
-    OPTION_EACH,
-    OPTION_CYCLES,
-};
-
 struct values_options {
     struct output output;
     struct values_query query;
@@ -23,8 +16,10 @@ static bool parse_cycle(const char *text, uint64_t *cycle)
     return g_ascii_string_to_unsigned(digits->str, 10, 0, UINT64_MAX, cycle, NULL);
 }
 
-static bool parse_cycles(const char *text, struct values_query *query, struct error *error)
+static bool parse_cycles(void *field, const struct given_option *given, struct error *error)
 {
+    struct values_query *query = field;
+    const char *text = given->value;
     g_auto(GStrv) ends = g_strsplit(text, "-", 2);
     query->has_cycles = true;
     return (ends[0] && parse_cycle(ends[0], &query->first_cycle) &&
@@ -34,37 +29,10 @@ static bool parse_cycles(const char *text, struct values_query *query, struct er
                            "--cycles '%s' is not a rising range such as 1000-1200", text);
 }
 
-static bool set_once(const char **value, const char *option, struct error *error)
-{
-    if (*value)
-        return cli_usage_error(&command_values, error, "%s can be given only once", option);
-    *value = optarg;
-    return true;
-}
-
-static bool apply(struct values_options *options, int option, struct error *error)
-{
-    switch (option) {
-    case OPTION_IN_FUNCTION:
-        return set_once(&options->query.function, "--function", error);
-    case OPTION_CONSTANT:
-        options->query.only_constant = true;
-        return true;
-    case OPTION_EACH:
-        return set_once(&options->query.id, "--each", error);
-    case OPTION_CYCLES:
-        return parse_cycles(optarg, &options->query, error);
-    default:
-        return cli_output_option(&options->output, option, optarg, error);
-    }
-}
-
 static bool parse(int argc, char **argv, struct values_options *options, struct error *error)
 {
-    int option;
-    while ((option = cli_next_option(&command_values, argc, argv, error)) != OPTION_END)
-        if (!apply(options, option, error))
-            return false;
+    if (!cli_parse(&command_values, argc, argv, options, error))
+        return false;
     if (argc - optind > 1)
         return cli_usage_error(&command_values, error, "values reads one profile");
     options->path = optind < argc ? argv[optind] : DEFAULT_PROFILE;
@@ -102,14 +70,18 @@ static int run(int argc, char **argv)
     return is_printed ? STATUS_OK : cli_fail(&error);
 }
 
+#define OPTIONS struct values_options
 static const struct command_option option_table[] = {
-    {"function", OPTION_IN_FUNCTION, "NAME",
+    {"function", "NAME", SETS(option_once, query.function),
      .help = "only this function's instructions, inlined or not"},
-    {"constant", OPTION_CONSTANT, .help = "only instructions that always gave the same result"},
-    {"each", OPTION_EACH, "ID", .help = "one instruction's results in order, each with its cycle"},
-    {"cycles", OPTION_CYCLES, "A-B", .help = "the results produced in these cycles, both included"},
-    CHOOSE_CPU_OPTION,
-    {.group = output_option_table},
+    {"constant", NULL, STORES(query.only_constant),
+     .help = "only instructions that always gave the same result"},
+    {"each", "ID", SETS(option_once, query.id),
+     .help = "one instruction's results in order, each with its cycle"},
+    {"cycles", "A-B", SETS(parse_cycles, query),
+     .help = "the results produced in these cycles, both included"},
+    CHOOSE_CPU_OPTION(output.cpu),
+    GROUP(output_option_table, output),
     {0},
 };
 

@@ -2,11 +2,6 @@
 
 #include "views/render/why.h"
 
-enum {
-    OPTION_FUNCTION = OPTION_FIRST_OF_COMMAND,
-    OPTION_TIMELINE,
-};
-
 struct why_options {
     struct output output;
     const char *function, *path;
@@ -15,17 +10,8 @@ struct why_options {
 
 static bool parse(int argc, char **argv, struct why_options *options, struct error *error)
 {
-    int option;
-    while ((option = cli_next_option(&command_why, argc, argv, error)) != OPTION_END) {
-        if (option == OPTION_FUNCTION && options->function)
-            return cli_usage_error(&command_why, error, "why takes one --function");
-        if (option == OPTION_FUNCTION)
-            options->function = optarg;
-        else if (option == OPTION_TIMELINE)
-            options->shows_timeline = true;
-        else if (!cli_output_option(&options->output, option, optarg, error))
-            return false;
-    }
+    if (!cli_parse(&command_why, argc, argv, options, error))
+        return false;
     if (options->function && options->shows_timeline)
         return cli_usage_error(&command_why, error,
                                "for a function's timeline, give --function to `takt run`");
@@ -69,12 +55,14 @@ static int run(int argc, char **argv)
     return is_printed ? STATUS_OK : cli_fail(&error);
 }
 
+#define OPTIONS struct why_options
 static const struct command_option option_table[] = {
-    {"function", OPTION_FUNCTION, "NAME",
+    {"function", "NAME", SETS(option_once, function),
      .help = "only the loops that hold its code, inlined or not"},
-    {"timeline", OPTION_TIMELINE, .help = "draw the window that `takt run --timeline` kept"},
-    CHOOSE_CPU_OPTION,
-    {.group = output_option_table},
+    {"timeline", NULL, STORES(shows_timeline),
+     .help = "draw the window that `takt run --timeline` kept"},
+    CHOOSE_CPU_OPTION(output.cpu),
+    GROUP(output_option_table, output),
     {0},
 };
 

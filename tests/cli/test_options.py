@@ -46,3 +46,9 @@ def test_the_option_for_the_library_is_hidden(takt):
     name = re.search(r'OUTCOME_OPTION "(.*)"', (ROOT / "src/run/session/outcome.h").read_text())[1]
     assert "is for libtakt" in takt("run", f"--{name}=x", status=125).stderr
     assert name not in takt("help", "run").stdout + REFERENCE
+
+
+def test_an_option_that_names_one_thing_may_not_be_repeated(takt):
+    for command in ("annotate", "calls", "why", "values"):
+        refusal = takt(command, "--function=f", "--func=g", status=2).stderr
+        assert "--function can be given only once" in refusal
