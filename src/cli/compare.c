@@ -209,7 +209,7 @@ static const struct command_option option_table[] = {
     {"output", "DIR", STORES(keep_in), .letter = 'o',
      .help = "keep the profiles there, as 1.profile, 2.profile and so on"},
     {"what-if", "KEY=VALUE[,KEY=VALUE]...", .set = add_what_if,
-     .help = "run the one command again, on a CPU so changed; may be repeated. `perfect` tries a "
+     .help = "also time the one command on a CPU so changed; may be repeated. `perfect` tries a "
              "perfect predictor, data and instruction cache"},
     {"show-output", NULL, STORES(shows_output), .help = "send the commands' stdout to stderr"},
     GROUP(run_option_table, run),
