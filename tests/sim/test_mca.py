@@ -11,7 +11,7 @@ from assembly import loop
 from loops import validated
 
 MCA = ["--engine", "mca"]
-UNKNOWN = ["mispredicts", "l1d_misses", "l1i_misses", "llc_misses"]
+UNKNOWN = ["mispredicts", "l1d_misses", "l1i_misses", "llc_misses", "l2_misses", "dtlb_misses"]
 ROUNDS = 500
 ARM_CPUS = ["neoverse-n1", "cortex-a55"]
 X86_BODIES = [

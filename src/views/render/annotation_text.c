@@ -154,7 +154,7 @@ static void print_text_line(const struct sheet *sheet, const struct output *outp
 {
     g_autoptr(GString) figures = g_string_new("  ");
     for (unsigned column = 0; column < sheet->column_count; column++)
-        if (has_column(sheet, column))
+        if (widths[column])
             g_string_append_printf(figures, "%*s  ",
                                    column == FIGURE_CAUSE ? -widths[column] : widths[column],
                                    line->figures[column].text);
@@ -167,6 +167,22 @@ static void print_text_line(const struct sheet *sheet, const struct output *outp
     fputc('\n', output->file);
 }
 
+/* Hides columns of events, from the end of the table of metrics, until the code has room. */
+static void fit_columns(const struct sheet *sheet, size_t room, int *widths)
+{
+    size_t needed = 2 + MIN_CODE_WIDTH;
+    for (unsigned column = 0; column < sheet->column_count; column++)
+        needed += widths[column] ? (size_t)widths[column] + 2 : 0;
+    for (enum metric metric = METRIC_COUNT; metric-- > 0 && needed > room;) {
+        for (unsigned column = FIGURE_FIRST_EVENT; column < sheet->column_count; column++) {
+            if (sheet->columns[column].metric == metric && widths[column]) {
+                needed -= (size_t)widths[column] + 2;
+                widths[column] = 0;
+            }
+        }
+    }
+}
+
 static void print_text(const struct sheet *sheet, const struct output *output)
 {
     struct printed titles = {.code = (char *)"code", .style = STYLE_FAINT};
@@ -177,8 +193,10 @@ static void print_text(const struct sheet *sheet, const struct output *output)
         for (guint i = 0; i < sheet->lines->len; i++)
             width = MAX(
                 width, strlen(g_array_index(sheet->lines, struct printed, i).figures[column].text));
-        widths[column] = (int)width;
+        widths[column] = has_column(sheet, column) ? (int)width : 0;
     }
+    if (output->width)
+        fit_columns(sheet, output->width, widths);
     print_text_line(sheet, output, &titles, widths);
     for (guint i = 0; i < sheet->lines->len && !ferror(output->file); i++)
         print_text_line(sheet, output, &g_array_index(sheet->lines, struct printed, i), widths);
