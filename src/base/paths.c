@@ -8,7 +8,7 @@ enum {
     MAX_LINKS = 40 /* as in Linux */
 };
 
-static char *in_folder(const char *folder, const char *name)
+char *path_in_folder(const char *folder, const char *name)
 {
     return g_path_is_absolute(name) ? g_strdup(name) : g_build_filename(folder, name, NULL);
 }
@@ -22,7 +22,7 @@ char *path_follow_links(const char *path)
             break;
         g_autofree char *folder = g_path_get_dirname(target);
         g_free(target);
-        target = in_folder(folder, link);
+        target = path_in_folder(folder, link);
     }
     return target;
 }
@@ -51,7 +51,7 @@ bool path_is_in_argument(const char *path, const char *argument, const char *fol
     const char *names[] = {argument, equals ? equals + 1 : "", is_short_option ? argument + 2 : "",
                            argument[0] == '@' ? argument + 1 : ""};
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
-        g_autofree char *named = in_folder(folder, names[i]);
+        g_autofree char *named = path_in_folder(folder, names[i]);
         if (is_same_inode(named, path, S_IFREG))
             return true;
     }

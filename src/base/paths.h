@@ -4,6 +4,9 @@
 
 #include <stdbool.h>
 
+/* An absolute name stays as it is. For g_free. */
+char *path_in_folder(const char *folder, const char *name);
+
 /* Unlike realpath(), this works for a link to a file that does not exist yet. For g_free. */
 char *path_follow_links(const char *path);
 

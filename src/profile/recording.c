@@ -4,8 +4,6 @@
 #include "profile/code_writer.h"
 #include "profile/processes.h"
 
-#include <glib.h>
-
 static void write_list(struct draft *draft, const char *name, const char *const *list)
 {
     struct table_writer *table = draft_table(draft, TABLE_RUN_LISTS);

@@ -176,3 +176,8 @@ bool name_is_cold_part(const char *symbol)
 {
     return strstr(symbol + stem_length(symbol), ".cold") != NULL;
 }
+
+bool name_selects(const char *name, const char *shown, const char *symbol)
+{
+    return strcmp(name, shown) == 0 || (symbol && name_means(name, symbol));
+}

@@ -17,6 +17,9 @@ char *name_match_key(const char *symbol);
  * Parameters, template arguments and spaces may be left out. */
 bool name_means(const char *name, const char *symbol);
 
+/* Likewise for a function that is shown as `shown`. Its symbol may be NULL. */
+bool name_selects(const char *name, const char *shown, const char *symbol);
+
 /* All that `name_means` takes for the symbol, but for spaces. Free it with g_strfreev. */
 char **name_spellings(const char *symbol);
 

@@ -9,7 +9,6 @@
 #include "symbols/name_index.h"
 #include "symbols/names.h"
 
-#include <glib.h>
 #include <string.h>
 
 struct object {

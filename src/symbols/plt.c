@@ -3,8 +3,6 @@
 #include "machine/isa/arch.h"
 #include "symbols/candidates.h"
 
-#include <string.h>
-
 struct stub {
     uint64_t slot; /* first, as the key of a hash table */
     uint64_t address, end;

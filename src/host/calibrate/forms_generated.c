@@ -3,7 +3,6 @@
 #include "host/calibrate/forms_context.h"
 
 #include <stdio.h>
-#include <string.h>
 
 /* Integer opcodes are listed, as most of the others are the system's. */
 static const char INTEGER_OPCODES[] =

@@ -3,7 +3,6 @@
 #include "sim/decode/expansion.h"
 
 #include <math.h>
-#include <string.h>
 
 /* Holds are whole cycles, so it takes two units to give a throughput in halves. */
 static const char *const DIVIDERS[][2] = {

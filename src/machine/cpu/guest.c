@@ -64,9 +64,3 @@ bool guest_share(struct guest *guest, const GPtrArray *cpus, struct error *error
     processors_close(known);
     return is_chosen;
 }
-
-void guest_clear(struct guest *guest)
-{
-    g_free(guest->option);
-    g_strfreev(guest->features);
-}

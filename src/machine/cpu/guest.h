@@ -24,7 +24,6 @@ bool guest_choose(const struct processor *processor, struct cpu *cpu, struct err
 /* A guest with the features that all of `cpus` share, and the vendor and model of the first. They
  * are one or more, of one architecture. */
 bool guest_share(struct guest *guest, const GPtrArray *cpus, struct error *error);
-void guest_clear(struct guest *guest);
 
 /* Each takes processors that end in NULL, writes QEMU's -cpu option, and lists the features that a
  * program then sees. */

@@ -1,6 +1,7 @@
 #include "machine/cpu/idle_patterns.h"
 
 #include "base/glob.h"
+#include "base/texts.h"
 #include "machine/llvm/forms.h"
 #include "machine/llvm/version.h"
 
@@ -19,18 +20,13 @@ struct search {
     unsigned idle_count;
 };
 
-static int by_text(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 static bool list_names(struct search *search)
 {
     struct error ignored;
     search->table = opcode_table_new(search->arch, &ignored);
     for (unsigned i = 0; search->table && i < opcode_table_size(search->table); i++)
         g_ptr_array_add(search->names, (char *)opcode_table_name(search->table, i));
-    g_ptr_array_sort(search->names, by_text);
+    g_ptr_array_sort(search->names, texts_compare);
     return search->table != NULL;
 }
 

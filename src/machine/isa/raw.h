@@ -30,7 +30,6 @@ struct raw_operand {
 
 struct raw_instruction {
     const char *opcode; /* LLVM's name for it: "ADD64rm" */
-    unsigned opcode_number;
     const uint8_t *bytes;
     unsigned size, mode;
     bool has_delay_slot;

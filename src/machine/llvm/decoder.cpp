@@ -164,7 +164,6 @@ bool decoder_decode(decoder *decoder, unsigned mode, const uint8_t *bytes, size_
         return false;
     const llvm::MCInstrDesc &form = decoder->backend->instructions->get(inst.getOpcode());
     raw->opcode = decoder->backend->instructions->getName(inst.getOpcode()).data();
-    raw->opcode_number = inst.getOpcode();
     raw->bytes = bytes;
     raw->mode = mode;
     raw->has_delay_slot = form.hasDelaySlot();

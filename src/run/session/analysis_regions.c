@@ -1,4 +1,5 @@
 /* Saves the regions' costs, and says where their marks or manifests are doubtful. */
+#include "base/texts.h"
 #include "run/session/analysis.h"
 
 #include "profile/regions.h"
@@ -47,8 +48,7 @@ static void warn_of(GPtrArray *warnings, const struct region_map *map,
     if (count > MAX_NAMED)
         g_string_append_printf(names, " and %u more", count - MAX_NAMED);
     if (count)
-        g_ptr_array_add(warnings, g_strdup_printf("the marked region%s %s %s", count > 1 ? "s" : "",
-                                                  names->str, what));
+        texts_add(warnings, "the marked region%s %s %s", count > 1 ? "s" : "", names->str, what);
 }
 
 static bool has_run(const struct code *code, const char *file)
@@ -70,9 +70,10 @@ static void warn_of_files(GPtrArray *warnings, const struct code *code)
     for (size_t i = 0; i < code->selection->region_count; i++) {
         const char *file = code->selection->regions[i].file;
         if (file && g_strcmp0(file, latest) != 0 && !has_run(code, file))
-            g_ptr_array_add(warnings, g_strdup_printf("the manifest is for %s, which did not run; "
-                                                      "its symbols were found in what did",
-                                                      file));
+            texts_add(warnings,
+                      "the manifest is for %s, which did not run; "
+                      "its symbols were found in what did",
+                      file);
         latest = file;
     }
 }
@@ -93,9 +94,8 @@ static void finish(void *state, const struct aggregation *aggregation G_GNUC_UNU
                         g_strdup("the sample's interval is for the total: a region that is a small "
                                  "part of it may be far off, so select that region"));
     if (simulation->region_sets.stray_ends)
-        g_ptr_array_add(warnings,
-                        g_strdup_printf("TAKT_END() ran with no region open (%" PRIu64 " in all)",
-                                        simulation->region_sets.stray_ends));
+        texts_add(warnings, "TAKT_END() ran with no region open (%" PRIu64 " in all)",
+                  simulation->region_sets.stray_ends);
 }
 
 static void write_tables(void *state, const struct aggregation *aggregation, struct draft *draft)

@@ -1,4 +1,5 @@
 /* Records how far a sampled estimate can be trusted. */
+#include "base/texts.h"
 #include "run/session/analysis.h"
 
 #include "machine/cpu/list.h"
@@ -32,10 +33,10 @@ static void finish(void *state, const struct aggregation *aggregation, GPtrArray
     double unseen = 100 * (double)analysis->results->unseen_instructions /
                     (double)MAX(1, aggregation->totals.metrics[METRIC_INSTRUCTIONS]);
     if (unseen >= 2)
-        g_ptr_array_add(warnings,
-                        g_strdup_printf("%.0f%% of the instructions are in code that no "
-                                        "window saw; their cost is a guess from other rare code",
-                                        unseen));
+        texts_add(warnings,
+                  "%.0f%% of the instructions are in code that no "
+                  "window saw; their cost is a guess from other rare code",
+                  unseen);
 }
 
 static void write_table(void *state, const struct aggregation *aggregation, struct draft *draft)

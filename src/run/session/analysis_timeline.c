@@ -1,4 +1,5 @@
 /* Keeps the times of each instruction in a window of the run. */
+#include "base/texts.h"
 #include "profile/why_tables.h"
 #include "run/session/analysis.h"
 
@@ -86,10 +87,10 @@ static void finish(void *state, const struct aggregation *aggregation, GPtrArray
         step->object = aggregation->object_ids[step->object];
     }
     if (!window->steps->len)
-        g_ptr_array_add(warnings, g_strdup_printf("there is no timeline: it was to start after "
-                                                  "%" PRIu64 " instructions, but only %" PRIu64
-                                                  " were counted",
-                                                  window->start, window->seen));
+        texts_add(warnings,
+                  "there is no timeline: it was to start after "
+                  "%" PRIu64 " instructions, but only %" PRIu64 " were counted",
+                  window->start, window->seen);
 }
 
 static void write_steps(void *state, const struct aggregation *aggregation G_GNUC_UNUSED,

@@ -1,5 +1,6 @@
 #include "run/session/caveats.h"
 
+#include "base/texts.h"
 #include "machine/llvm/disassembler.h"
 
 #include <inttypes.h>
@@ -42,22 +43,19 @@ bool caveats_of_trace(GPtrArray *warnings, const struct tracer_result *traced,
 {
     unsigned before = warnings->len;
     if (traced->signal)
-        g_ptr_array_add(warnings,
-                        g_strdup_printf("the program was ended by signal %d (%s); this is "
-                                        "what ran until then",
-                                        traced->signal, strsignal(traced->signal)));
+        texts_add(warnings,
+                  "the program was ended by signal %d (%s); this is "
+                  "what ran until then",
+                  traced->signal, strsignal(traced->signal));
     else if (traced->interrupted)
         g_ptr_array_add(warnings, g_strdup("the run was interrupted; this is what ran until then"));
     if (traced->had_enough)
         g_ptr_array_add(warnings, g_strdup("the run was ended by --max-instructions; this is what "
                                            "ran until then"));
     if (process_tree->lost)
-        g_ptr_array_add(warnings,
-                        g_strdup_printf("%u program%s started by exec %s not counted%s: %s",
-                                        process_tree->lost, process_tree->lost == 1 ? "" : "s",
-                                        process_tree->lost == 1 ? "is" : "are",
-                                        process_tree->lost == 1 ? "" : "; for the first",
-                                        process_tree->first_loss));
+        texts_add(warnings, "%u program%s started by exec %s not counted%s: %s", process_tree->lost,
+                  process_tree->lost == 1 ? "" : "s", process_tree->lost == 1 ? "is" : "are",
+                  process_tree->lost == 1 ? "" : "; for the first", process_tree->first_loss);
     if (traced->damaged)
         g_ptr_array_add(warnings, g_strdup("the program wrote over its trace, and part is lost"));
     name_deaths(warnings, process_tree, true);
@@ -66,17 +64,17 @@ bool caveats_of_trace(GPtrArray *warnings, const struct tracer_result *traced,
     unsigned processes = process_tree->processes->len,
              threads = processes + process_tree->added_threads;
     if (processes > 1)
-        g_ptr_array_add(warnings,
-                        g_strdup_printf("the totals are the sum of %u processes, with each thread "
-                                        "on a core of its own; they can vary where one waits for "
-                                        "another, and contention is not modelled",
-                                        processes));
+        texts_add(warnings,
+                  "the totals are the sum of %u processes, with each thread "
+                  "on a core of its own; they can vary where one waits for "
+                  "another, and contention is not modelled",
+                  processes);
     else if (threads > 1)
-        g_ptr_array_add(warnings,
-                        g_strdup_printf("the totals are the sum of %u threads, each on a core of "
-                                        "its own; they can vary from run to run, and contention "
-                                        "is not modelled",
-                                        threads));
+        texts_add(warnings,
+                  "the totals are the sum of %u threads, each on a core of "
+                  "its own; they can vary from run to run, and contention "
+                  "is not modelled",
+                  threads);
     return is_complete;
 }
 
@@ -85,10 +83,10 @@ void caveats_of_selection(GPtrArray *warnings, const struct code *code)
     const char *const *names = code->selection->functions;
     for (size_t i = 0; names[i]; i++)
         if (code->is_indirect[i])
-            g_ptr_array_add(warnings,
-                            g_strdup_printf("'%s' is an indirect function: calls through PLT stubs "
-                                            "are counted, but not those through pointers",
-                                            names[i]));
+            texts_add(warnings,
+                      "'%s' is an indirect function: calls through PLT stubs "
+                      "are counted, but not those through pointers",
+                      names[i]);
 }
 
 struct mention {
@@ -178,16 +176,14 @@ static void warn_of_object(GPtrArray *warnings, const struct recorded_object *ob
     struct error fault;
     g_autofree char *name = g_path_get_basename(object->path);
     if (!object_check_symbols(object->symbols, &fault))
-        g_ptr_array_add(warnings,
-                        g_strdup_printf("%s lacks names of functions: %s", name, fault.message));
+        texts_add(warnings, "%s lacks names of functions: %s", name, fault.message);
     for (size_t i = 0; i < object->instruction_count; i++) {
         uint64_t address = object->instructions[i].address;
         if (object_check_debug_info(object->symbols, address, &fault))
             continue;
         bool has_line = object_line_at(object->symbols, address).file != NULL;
-        g_ptr_array_add(warnings, g_strdup_printf("%s lacks %s: %s", name,
-                                                  has_line ? "inlined functions" : "source lines",
-                                                  fault.message));
+        texts_add(warnings, "%s lacks %s: %s", name,
+                  has_line ? "inlined functions" : "source lines", fault.message);
         return;
     }
 }

@@ -5,7 +5,6 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <signal.h>
-#include <string.h>
 #include <unistd.h>
 
 /* An emulator gives up partway through an unknown instruction, so the trace lacks the rest. */

@@ -1,6 +1,7 @@
 #include "run/values/recorder.h"
 
 #include "base/hot.h"
+#include "base/texts.h"
 #include "profile/values.h"
 #include "run/values/heavy_hitters.h"
 
@@ -167,14 +168,14 @@ void recorder_free(struct recorder *recorder)
 void recorder_warn(const struct recorder *recorder, const struct arch *arch, GPtrArray *warnings)
 {
     if (recorder->unreadable)
-        g_ptr_array_add(warnings,
-                        g_strdup_printf("values: takt cannot read the results of %s instructions, "
-                                        "and leaves out %" PRIu64,
-                                        arch->results->unreadable, recorder->unreadable));
+        texts_add(warnings,
+                  "values: takt cannot read the results of %s instructions, "
+                  "and leaves out %" PRIu64,
+                  arch->results->unreadable, recorder->unreadable);
     if (recorder->interrupted)
-        g_ptr_array_add(warnings, g_strdup_printf("values: signals or faults came before %" PRIu64
-                                                  " of the results could be read",
-                                                  recorder->interrupted));
+        texts_add(warnings,
+                  "values: signals or faults came before %" PRIu64 " of the results could be read",
+                  recorder->interrupted);
 }
 
 void recorder_write(const struct recorder *recorder, const struct aggregation *aggregation,

@@ -1,5 +1,7 @@
 #include "tools/snippet/c_scan.h"
 
+#include "base/texts.h"
+
 #include <string.h>
 
 /* A word, a literal, or one other character. Its `size` is 0 at the end of the text. */
@@ -148,9 +150,8 @@ static GPtrArray *read_parameters(struct token end)
         char *star = strrchr(type, '*'), *constant = strstr(star ? star : type, "const ");
         if (constant && !is_array)
             memset(constant, ' ', strlen("const"));
-        g_ptr_array_add(parameters, g_strdup_printf(is_array ? "%s(*%.*s)%.*s" : "%s%.*s %.*s",
-                                                    type, (int)name.size, name.start,
-                                                    (int)MAX(end.start - rest, 0), rest));
+        texts_add(parameters, is_array ? "%s(*%.*s)%.*s" : "%s%.*s %.*s", type, (int)name.size,
+                  name.start, (int)MAX(end.start - rest, 0), rest);
     } while (is_one_of(end, ","));
     return parameters;
 }

@@ -1,3 +1,4 @@
+#include "base/texts.h"
 #include "tools/snippet/code.h"
 #include "tools/snippet/snippet.h"
 
@@ -64,9 +65,8 @@ static void add_warnings(const struct snippet_set *set, struct snippet *snippet,
 {
     g_autofree char *unmodelled = name_those(set, state, is_unmodelled);
     if (*unmodelled)
-        g_ptr_array_add(snippet->warnings,
-                        g_strdup_printf("%s has no model of %s, so a default cost stands in",
-                                        set->cpu->name, unmodelled));
+        texts_add(snippet->warnings, "%s has no model of %s, so a default cost stands in",
+                  set->cpu->name, unmodelled);
     g_autofree char *calls = name_those(set, state, is_system_call);
     if (*calls)
         g_ptr_array_add(

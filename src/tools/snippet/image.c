@@ -2,8 +2,6 @@
 
 #include "tools/snippet/code.h"
 
-#include <string.h>
-
 static uint64_t find_symbol(const struct elf_file *file, const char *name)
 {
     GElf_Shdr header;

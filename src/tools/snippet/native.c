@@ -1,5 +1,6 @@
 #include "tools/snippet/native.h"
 
+#include "base/texts.h"
 #include "host/measure/harness.h"
 #include "tools/snippet/native_group.h"
 
@@ -74,7 +75,7 @@ static bool estimate(struct snippet_set *set, struct member *member, struct nati
         return false;
     }
     if (!snippet_estimate(set, snippet, &state, &error)) {
-        g_ptr_array_add(snippet->warnings, g_strdup_printf("no estimate: %s", error.message));
+        texts_add(snippet->warnings, "no estimate: %s", error.message);
         return false;
     }
     result->estimate = state.cycles;

@@ -3,7 +3,6 @@
 
 #include "tools/snippet/inputs.h"
 
-#include <stdio.h>
 #include <string.h>
 
 static void snippet_free(void *pointer)

@@ -1,6 +1,5 @@
 #include "tools/suite/spawn.h"
 
-#include <errno.h>
 #include <glib.h>
 #include <signal.h>
 #include <sys/prctl.h>

@@ -1,5 +1,7 @@
 #include "tools/suite/stamps.h"
 
+#include "base/paths.h"
+#include "base/texts.h"
 #include "tools/suite/digest.h"
 #include "trace/qemu/qemu.h"
 
@@ -87,11 +89,6 @@ static bool describe(GString *facts, enum watch_event aspect, const char *path)
     return aspect != WATCH_CONTENTS || add_contents(facts, path, &status);
 }
 
-static int by_text(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 static bool describe_tree(GString *facts, const char *path)
 {
     g_autoptr(GPtrArray) entries = g_ptr_array_new_with_free_func(g_free);
@@ -104,7 +101,7 @@ static bool describe_tree(GString *facts, const char *path)
             g_ptr_array_add(entries, g_build_filename(entries->pdata[i], name, NULL));
         }
     }
-    g_ptr_array_sort(entries, by_text);
+    g_ptr_array_sort(entries, texts_compare);
     for (size_t i = 0; i < entries->len; i++) {
         const char *entry = entries->pdata[i];
         add(facts, entry);
@@ -115,11 +112,6 @@ static bool describe_tree(GString *facts, const char *path)
     return true;
 }
 
-static char *resolve(const char *directory, const char *path)
-{
-    return g_path_is_absolute(path) ? g_strdup(path) : g_build_filename(directory, path, NULL);
-}
-
 /* The search is made again, so that a result need not hold $PATH. */
 static bool describe_program(GString *facts, const char *directory, const char *name)
 {
@@ -127,7 +119,7 @@ static bool describe_program(GString *facts, const char *directory, const char *
     g_auto(GStrv) folders = g_strsplit(!list ? "/bin:/usr/bin" : *list ? list : ".", ":", -1);
     for (char **folder = folders; *folder; folder++) {
         g_autofree char *found = g_build_filename(*folder, name, NULL);
-        g_autofree char *path = resolve(directory, found);
+        g_autofree char *path = path_in_folder(directory, found);
         if (g_file_test(path, G_FILE_TEST_IS_REGULAR) && access(path, X_OK) == 0) {
             add(facts, found);
             return describe(facts, WATCH_CONTENTS, path);
@@ -165,7 +157,7 @@ static json_t *list(const char *path, GDir *folder)
 
 json_t *stamp_take(const char *directory, enum watch_event aspect, const char *path)
 {
-    g_autofree char *absolute = resolve(directory, path);
+    g_autofree char *absolute = path_in_folder(directory, path);
     g_autoptr(GDir) folder = aspect == WATCH_LISTING ? g_dir_open(absolute, 0, NULL) : NULL;
     if (folder)
         return list(absolute, folder);

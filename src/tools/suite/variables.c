@@ -1,5 +1,6 @@
 #include "tools/suite/variables.h"
 
+#include "base/texts.h"
 #include "trace/qemu/hermetic.h"
 #include "trace/qemu/sysroot.h"
 
@@ -26,16 +27,11 @@ static bool names_session(const char *name)
     return false;
 }
 
-static int by_text(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 char *variables_digest(bool is_hermetic, bool is_remote)
 {
     g_auto(GStrv) passed = passed_names();
     g_auto(GStrv) names = g_listenv();
-    qsort((void *)names, g_strv_length(names), sizeof *names, by_text);
+    qsort((void *)names, g_strv_length(names), sizeof *names, texts_compare);
     g_autoptr(GString) all = g_string_new(NULL);
     for (char **name = names; *name; name++)
         if (g_strv_contains((const char *const *)passed, *name) ||

@@ -1,5 +1,6 @@
 #include "trace/file/records.h"
 
+#include "base/texts.h"
 #include "trace/format/trace.h"
 #include "trace/qemu/receiver.h"
 
@@ -62,10 +63,10 @@ static bool play_object(struct player *player, void *data, size_t rest, struct e
         return error_set(error, "it has more than %d objects, which is takt's limit",
                          TRACE_FILE_MAX_OBJECTS);
     if (*checksum && *checksum != object_checksum(path))
-        g_ptr_array_add(player->source->warnings,
-                        g_strdup_printf("%s is missing or has changed since the trace was saved, "
-                                        "so its functions and lines cannot be trusted",
-                                        path));
+        texts_add(player->source->warnings,
+                  "%s is missing or has changed since the trace was saved, "
+                  "so its functions and lines cannot be trusted",
+                  path);
     g_ptr_array_add(player->objects, g_strdup(path));
     return true;
 }

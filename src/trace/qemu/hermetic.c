@@ -1,5 +1,6 @@
 #include "trace/qemu/hermetic.h"
 
+#include "base/texts.h"
 #include "trace/format/hermetic.h"
 
 #include <glib.h>
@@ -10,11 +11,6 @@
 enum {
     PADDED_BYTES = 1024
 };
-
-static int by_text(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
 
 char **hermetic_kept_names(void)
 {
@@ -38,7 +34,7 @@ char **hermetic_environment(void)
     for (char **name = kept; *name; name++)
         if (**name && !strchr(*name, '=') && g_getenv(*name))
             environment = g_environ_setenv(environment, *name, g_getenv(*name), true);
-    qsort((void *)environment, g_strv_length(environment), sizeof *environment, by_text);
+    qsort((void *)environment, g_strv_length(environment), sizeof *environment, texts_compare);
     return environment;
 }
 

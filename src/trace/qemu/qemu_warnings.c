@@ -1,5 +1,6 @@
 #include "trace/qemu/qemu_warnings.h"
 
+#include "base/texts.h"
 #include "machine/isa/instruction.h"
 #include "trace/qemu/qemu.h"
 #include "trace/qemu/qemu_variables.h"
@@ -26,11 +27,6 @@ static char *name_call(const struct arch *arch, uint32_t number)
     return copy;
 }
 
-static int by_name(const void *first, const void *second)
-{
-    return strcmp(*(char *const *)first, *(char *const *)second);
-}
-
 static void warn_of_calls(GPtrArray *warnings, const struct arch *arch,
                           const struct shortfalls *shortfalls)
 {
@@ -43,17 +39,15 @@ static void warn_of_calls(GPtrArray *warnings, const struct arch *arch,
     if (!names->len)
         return;
     const char *plural = names->len > 1 ? "s" : "";
-    g_ptr_array_sort(names, by_name);
+    g_ptr_array_sort(names, texts_compare);
     g_ptr_array_add(names, NULL);
     g_autofree char *list = g_strjoinv(", ", (char **)names->pdata);
-    g_ptr_array_add(warnings,
-                    g_strdup_printf("QEMU, or the kernel under it, lacks the system call%s %s%s; "
-                                    "the program got ENOSYS, and may have failed or taken another "
-                                    "path",
-                                    plural, list,
-                                    shortfalls->missing_calls[MAX_MISSING_CALLS - 1]
-                                        ? ", and perhaps more"
-                                        : ""));
+    texts_add(warnings,
+              "QEMU, or the kernel under it, lacks the system call%s %s%s; "
+              "the program got ENOSYS, and may have failed or taken another "
+              "path",
+              plural, list,
+              shortfalls->missing_calls[MAX_MISSING_CALLS - 1] ? ", and perhaps more" : "");
 }
 
 static void warn_of_variables(GPtrArray *warnings, const struct tracer_options *options,
@@ -65,18 +59,15 @@ static void warn_of_variables(GPtrArray *warnings, const struct tracer_options *
             continue;
         if (g_str_equal(variable->name, SYSROOT_VARIABLE)) {
             if (!options->sysroot && !sysroot_is_from_variable(options->program))
-                g_ptr_array_add(warnings,
-                                g_strdup_printf("%s is ignored, as %s %s; the sysroot is %s",
-                                                variable->name, value,
-                                                g_file_test(value, G_FILE_TEST_IS_DIR)
-                                                    ? "lacks the program's loader"
-                                                    : "is no directory",
-                                                sysroot ? sysroot : "/"));
+                texts_add(warnings, "%s is ignored, as %s %s; the sysroot is %s", variable->name,
+                          value,
+                          g_file_test(value, G_FILE_TEST_IS_DIR) ? "lacks the program's loader"
+                                                                 : "is no directory",
+                          sysroot ? sysroot : "/");
         } else {
-            g_ptr_array_add(warnings,
-                            g_strdup_printf("%s is ignored, as takt sets QEMU's options itself%s%s",
-                                            variable->name, variable->instead ? "; use " : "",
-                                            variable->instead ? variable->instead : ""));
+            texts_add(warnings, "%s is ignored, as takt sets QEMU's options itself%s%s",
+                      variable->name, variable->instead ? "; use " : "",
+                      variable->instead ? variable->instead : "");
         }
     }
 }
@@ -100,9 +91,10 @@ static void warn_of_leaks(GPtrArray *warnings, uint32_t leaks)
         leaks = 1U << LEAK_ARCHITECTURE;
     for (unsigned leak = 0; leak < LEAK_KINDS; leak++)
         if (leaks >> leak & 1 && leak_causes[leak])
-            g_ptr_array_add(warnings, g_strdup_printf("despite --hermetic, the totals may vary: "
-                                                      "the program %s",
-                                                      leak_causes[leak]));
+            texts_add(warnings,
+                      "despite --hermetic, the totals may vary: "
+                      "the program %s",
+                      leak_causes[leak]);
 }
 
 /* The first of `leaks` that a shared origin does not make equal; or NULL. */
@@ -122,11 +114,11 @@ void qemu_review_run(struct trace_source *source, const struct tracer_options *o
 {
     const struct process_tree *process_tree = source->process_tree;
     if (process_tree->unplaced_faults)
-        g_ptr_array_add(source->warnings,
-                        g_strdup_printf("this QEMU does not tell where a fault breaks off a block, "
-                                        "so %" G_GUINT64_FORMAT " counted whole; `takt setup "
-                                        "--force` builds one that does",
-                                        process_tree->unplaced_faults));
+        texts_add(source->warnings,
+                  "this QEMU does not tell where a fault breaks off a block, "
+                  "so %" G_GUINT64_FORMAT " counted whole; `takt setup "
+                  "--force` builds one that does",
+                  process_tree->unplaced_faults);
     warn_of_calls(source->warnings, source->setting.arch, &source->result.shortfalls);
     warn_of_variables(source->warnings, options, source->setting.sysroot);
     if (options->is_hermetic)

@@ -92,8 +92,7 @@ typedef bool part_test(struct annotator *annotator, const struct profile_row *ro
 static bool is_named(struct annotator *annotator, const struct profile_row *row, const char *name)
 {
     (void)annotator;
-    return strcmp(row->name, name) == 0 ||
-           (row->function->symbol && name_means(name, row->function->symbol));
+    return name_selects(name, row->name, row->function->symbol);
 }
 
 static bool has_part(const struct annotation_choice *choice, const struct chosen_function *function,

@@ -5,7 +5,6 @@
 #include "views/analysis/inlined_code.h"
 
 #include <glib.h>
-#include <string.h>
 
 static int compare_rows(const void *first, const void *second)
 {
@@ -22,7 +21,7 @@ static int compare_rows(const void *first, const void *second)
 static bool is_meant(const char *name, const struct profile_row *row)
 {
     const char *symbol = row->function->symbol;
-    return !name || strcmp(name, row->name) == 0 || (symbol && name_means(name, symbol));
+    return !name || name_selects(name, row->name, symbol);
 }
 
 static struct call_row function_row(const struct call_graph *graph, size_t index)

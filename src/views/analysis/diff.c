@@ -1,5 +1,6 @@
 #include "views/analysis/diff.h"
 
+#include "base/texts.h"
 #include "profile/hermetic.h"
 #include "views/analysis/diff_causes.h"
 #include "views/analysis/diff_endings.h"
@@ -99,11 +100,6 @@ static void compare_selections(struct owned_diff *owned, const struct profile_ru
                                         of_new ? of_new : "the whole program"));
 }
 
-static int by_text(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 /* A range without a description is named by its addresses, which a rebuild changes. */
 static char *describe_selected_regions(const struct profile_rows *regions)
 {
@@ -115,7 +111,7 @@ static char *describe_selected_regions(const struct profile_rows *regions)
     }
     if (names->len == 0)
         return g_strdup("none");
-    g_ptr_array_sort(names, by_text);
+    g_ptr_array_sort(names, texts_compare);
     g_ptr_array_add(names, NULL);
     return g_strjoinv(", ", (char **)names->pdata);
 }
@@ -146,10 +142,8 @@ static void compare_cpus(struct owned_diff *owned)
         g_ptr_array_add(owned->warnings,
                         g_strdup("the guest CPUs differ, so libraries may have chosen other code"));
     if (base->cpu_count > 1 && next->cpu_count > 1)
-        g_ptr_array_add(
-            owned->warnings,
-            g_strdup_printf("of the profiles' CPUs, only %s is compared; --cpu picks one",
-                            base_cpu->name));
+        texts_add(owned->warnings, "of the profiles' CPUs, only %s is compared; --cpu picks one",
+                  base_cpu->name);
 }
 
 static void compare_sampling(struct owned_diff *owned)
@@ -160,18 +154,15 @@ static void compare_sampling(struct owned_diff *owned)
         add_obstacle(owned, g_strdup_printf("only the %s profile was made with --no-warming",
                                             base->is_cold ? "base" : "new"));
     if (!base->windows != !next->windows)
-        g_ptr_array_add(
-            owned->warnings,
-            g_strdup_printf("only the %s profile is sampled, so its bias does not cancel",
-                            base->windows ? "base" : "new"));
+        texts_add(owned->warnings, "only the %s profile is sampled, so its bias does not cancel",
+                  base->windows ? "base" : "new");
 }
 
 static void compare_version(struct owned_diff *owned, const char *tool, const char *base,
                             const char *next)
 {
     if (base && next && strcmp(base, next) != 0)
-        g_ptr_array_add(owned->warnings,
-                        g_strdup_printf("the %s versions differ (%s and %s)", tool, base, next));
+        texts_add(owned->warnings, "the %s versions differ (%s and %s)", tool, base, next);
 }
 
 static void compare_systems(struct owned_diff *owned)
@@ -180,9 +171,8 @@ static void compare_systems(struct owned_diff *owned)
     const struct profile_run *next = owned->diff.sides[SIDE_NEW].run;
     g_autofree char *libraries = match_changed_libraries(base, next);
     if (libraries)
-        g_ptr_array_add(
-            owned->warnings,
-            g_strdup_printf("the libraries differ (%s), so the change may be theirs", libraries));
+        texts_add(owned->warnings, "the libraries differ (%s), so the change may be theirs",
+                  libraries);
     compare_version(owned, "QEMU", base->qemu_version, next->qemu_version);
     compare_version(owned, "LLVM", base->llvm_version, next->llvm_version);
 }
@@ -192,15 +182,15 @@ static void compare_surroundings(struct owned_diff *owned)
     const char *base = owned->hermetic_variables[SIDE_BASE];
     const char *next = owned->hermetic_variables[SIDE_NEW];
     if (!base != !next)
-        g_ptr_array_add(owned->warnings,
-                        g_strdup_printf("only the %s profile was made with --hermetic, so the "
-                                        "programs ran in different surroundings",
-                                        base ? "base" : "new"));
+        texts_add(owned->warnings,
+                  "only the %s profile was made with --hermetic, so the "
+                  "programs ran in different surroundings",
+                  base ? "base" : "new");
     else if (g_strcmp0(base, next) != 0)
-        g_ptr_array_add(owned->warnings,
-                        g_strdup_printf("the programs were given different variables "
-                                        "(base: %s; new: %s)",
-                                        base, next));
+        texts_add(owned->warnings,
+                  "the programs were given different variables "
+                  "(base: %s; new: %s)",
+                  base, next);
 }
 
 static void compare_conditions(struct owned_diff *owned)
@@ -241,8 +231,7 @@ static void check_endings(struct owned_diff *owned, struct endings_comparison en
                      g_strdup_printf("the exit statuses differ (base: status %d; new: status %d)",
                                      base->exit_status, next->exit_status));
     else if (base->exit_status != 0)
-        g_ptr_array_add(owned->warnings,
-                        g_strdup_printf("both programs exited with status %d", base->exit_status));
+        texts_add(owned->warnings, "both programs exited with status %d", base->exit_status);
 }
 
 static void check_side(struct owned_diff *owned, enum side side, struct diff_terms terms)
@@ -253,12 +242,10 @@ static void check_side(struct owned_diff *owned, enum side side, struct diff_ter
     if (!run->complete)
         add_obstacle(owned, g_strdup_printf("the %s profile is incomplete", name));
     if (!run->deterministic && !terms.shares_origin)
-        g_ptr_array_add(owned->warnings,
-                        g_strdup_printf("the %s profile is nondeterministic", name));
+        texts_add(owned->warnings, "the %s profile is nondeterministic", name);
     for (const char *const *warning = run->warnings; *warning; warning++) {
         if (!g_strv_contains(other->warnings, *warning))
-            g_ptr_array_add(owned->warnings,
-                            g_strdup_printf("in the %s profile, %s", name, *warning));
+            texts_add(owned->warnings, "in the %s profile, %s", name, *warning);
         else if (side == SIDE_BASE)
             g_ptr_array_add(owned->warnings, g_strdup(*warning));
     }
@@ -282,10 +269,10 @@ static void warn_of_noise(struct owned_diff *owned, const char *unshared)
     const struct diff_side *sides = owned->diff.sides;
     if (unshared && memcmp(&sides[SIDE_BASE].cpu->totals, &sides[SIDE_NEW].cpu->totals,
                            sizeof(struct costs)) != 0)
-        g_ptr_array_add(owned->warnings,
-                        g_strdup_printf("the runs are nondeterministic, so some of the change may "
-                                        "be noise: a program %s",
-                                        unshared));
+        texts_add(owned->warnings,
+                  "the runs are nondeterministic, so some of the change may "
+                  "be noise: a program %s",
+                  unshared);
 }
 
 static bool read_side(struct owned_diff *owned, enum side side, struct profile *profile,

@@ -63,8 +63,7 @@ void limit_clear(struct limit *limit)
 
 static bool is_named(const struct match *match, const char *name)
 {
-    const char *symbol = match_row(match)->function->symbol;
-    return strcmp(match->name, name) == 0 || (symbol && name_means(name, symbol));
+    return name_selects(name, match->name, match_row(match)->function->symbol);
 }
 
 static bool refuse_unknown_function(const char *name, const struct diff *diff, struct error *error)

@@ -18,12 +18,6 @@ static int max_redundant_first(const void *first, const void *second)
     return order ? order : compare(b->executions, a->executions);
 }
 
-static bool is_named(const struct profile_function *function, const char *name)
-{
-    return strcmp(function->name, name) == 0 ||
-           (function->symbol && name_means(name, function->symbol));
-}
-
 /* The rows of the instructions of the function that the query names, its inlined copies included.
  */
 static GHashTable *find_code(const struct values_report *values, struct profile *profile,
@@ -38,7 +32,8 @@ static GHashTable *find_code(const struct values_report *values, struct profile 
     g_autoptr(GHashTable) named = g_hash_table_new(NULL, NULL);
     for (size_t i = 0; i < values->report->row_count; i++) {
         const struct profile_row *row = values->report->rows[i];
-        if (g_hash_table_add(seen, (void *)row->function) && is_named(row->function, name))
+        if (g_hash_table_add(seen, (void *)row->function) &&
+            name_selects(name, row->function->name, row->function->symbol))
             g_hash_table_add(named, (void *)row->function);
         if (g_hash_table_contains(named, row->function) ||
             frame_is_within(inlines_at(inlines, row->object, row->address), name))

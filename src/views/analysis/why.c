@@ -134,12 +134,6 @@ static GArray *group_by_function(const struct profile_rows *instructions)
     return functions;
 }
 
-static bool is_named(const struct profile_function *function, const char *name)
-{
-    return strcmp(function->name, name) == 0 ||
-           (function->symbol && name_means(name, function->symbol));
-}
-
 static const struct inline_frame *frame_of(const struct why *why, const struct profile_row *row)
 {
     return inlines_at(why->inlines, row->object, row->address);
@@ -149,7 +143,9 @@ static const struct inline_frame *frame_of(const struct why *why, const struct p
 static bool find_code(const struct why *why, const GPtrArray *rows, const char *name,
                       uint64_t *cycles)
 {
-    bool is_whole = is_named(((const struct profile_row *)rows->pdata[0])->function, name);
+    const struct profile_function *function =
+        ((const struct profile_row *)rows->pdata[0])->function;
+    bool is_whole = name_selects(name, function->name, function->symbol);
     bool is_found = false;
     *cycles = 0;
     for (unsigned i = 0; i < rows->len; i++) {

@@ -5,7 +5,6 @@
 #include "views/render/units.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 enum {
     USUAL_INSTRUCTIONS = 60,

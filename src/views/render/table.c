@@ -5,7 +5,6 @@
 
 #include <glib.h>
 #include <inttypes.h>
-#include <string.h>
 
 static void print_value(const struct output *output, enum column_kind kind, struct cell cell)
 {

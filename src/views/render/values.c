@@ -1,5 +1,6 @@
 #include "views/render/values.h"
 
+#include "base/texts.h"
 #include "views/render/costs.h"
 #include "views/render/report.h"
 #include "views/render/units.h"
@@ -204,18 +205,17 @@ GPtrArray *values_warnings(const struct values_report *values)
     const struct profile_run *run = values->report->run;
     GPtrArray *warnings = g_ptr_array_new_with_free_func(g_free);
     if (values->is_list_capped)
-        g_ptr_array_add(warnings,
-                        g_strdup_printf("the list is capped: the run kept its first %s results, "
-                                        "and few after them; raise `run --max-sequence`, or narrow "
-                                        "it with `run --function`",
-                                        units_exact(values->summary.max_sequence).text));
+        texts_add(warnings,
+                  "the list is capped: the run kept its first %s results, "
+                  "and few after them; raise `run --max-sequence`, or narrow "
+                  "it with `run --function`",
+                  units_exact(values->summary.max_sequence).text);
     if (values->capped && !values->listed)
-        g_ptr_array_add(warnings,
-                        g_strdup_printf("distinct results are capped for %s of the instructions, "
-                                        "whose counts are lower bounds; raise `run --max-distinct` "
-                                        "from %" PRIu64,
-                                        units_exact(values->capped).text,
-                                        values->summary.max_distinct));
+        texts_add(warnings,
+                  "distinct results are capped for %s of the instructions, "
+                  "whose counts are lower bounds; raise `run --max-distinct` "
+                  "from %" PRIu64,
+                  units_exact(values->capped).text, values->summary.max_distinct);
     for (const char *const *warning = run->warnings; *warning; warning++)
         g_ptr_array_add(warnings, g_strconcat(warning_prefix(run, warning), *warning, NULL));
     return warnings;
