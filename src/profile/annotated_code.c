@@ -76,18 +76,6 @@ static bool read_stretch_costs(void *context, struct table_reader *row)
     return blob.at == blob.end;
 }
 
-static guint hash_entry(const void *pointer)
-{
-    const struct stored_function *stored = pointer;
-    return g_direct_hash(stored->object) ^ (guint)stored->function.address;
-}
-
-static gboolean equal_entries(const void *left, const void *right)
-{
-    const struct stored_function *a = left, *b = right;
-    return a->object == b->object && a->function.address == b->function.address;
-}
-
 struct code_index *code_index_read(struct profile *profile, size_t cpu, struct error *error)
 {
     struct code_index *index = g_new(struct code_index, 1);
@@ -97,11 +85,8 @@ struct code_index *code_index_read(struct profile *profile, size_t cpu, struct e
         .blobs = g_string_chunk_new(1 << 18),
         .stretches = g_ptr_array_new_with_free_func(g_free),
         .functions = g_new0(struct function_code, profile->functions->len),
-        .entries = g_hash_table_new(hash_entry, equal_entries),
+        .entries = profile_index_functions(profile),
     };
-    for (guint i = 0; i < profile->functions->len; i++)
-        g_hash_table_add(index->entries,
-                         &g_array_index(profile->functions, struct stored_function, i));
     if (table_read(profile->archive, TABLE_CODE, read_stretch, index, error) &&
         table_read(profile->archive, TABLE_CODE_COSTS, read_stretch_costs, index, error))
         return index;

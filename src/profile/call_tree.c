@@ -13,17 +13,6 @@ struct reading {
     GArray *lists[CALL_TABLE_COUNT];
 };
 
-static unsigned hash_place(const void *key)
-{
-    return g_int64_hash(&((const struct stored_function *)key)->function.address);
-}
-
-static int is_same_place(const void *first, const void *second)
-{
-    const struct stored_function *a = first, *b = second;
-    return a->object == b->object && a->function.address == b->function.address;
-}
-
 static struct call_cost take_cost(struct table_reader *row)
 {
     uint64_t instructions = take_integer(row);
@@ -186,9 +175,7 @@ static bool read_tables(struct reading *reading, struct error *error)
         [CALL_TABLE_LIMITS] = read_limits,      [CALL_TABLE_VARIATIONS] = read_variation,
     };
     const struct profile *profile = reading->profile;
-    g_autoptr(GHashTable) stored = reading->stored = g_hash_table_new(hash_place, is_same_place);
-    for (unsigned i = 0; i < profile->functions->len; i++)
-        g_hash_table_add(stored, &g_array_index(profile->functions, struct stored_function, i));
+    g_autoptr(GHashTable) stored = reading->stored = profile_index_functions(profile);
     if (!table_read(profile->archive, TABLE_THREADS, count_thread, reading, error))
         return false;
     for (unsigned i = 0; i < CALL_TABLE_COUNT; i++)

@@ -40,4 +40,7 @@ bool profile_file(const struct profile *profile, uint64_t id, const char **path)
 /* A function's name is demangled when first asked for, as that takes longer than reading it. */
 const struct stored_function *profile_function(struct profile *profile, size_t index);
 
+/* A set of the stored functions, keyed by object and address. */
+GHashTable *profile_index_functions(const struct profile *profile);
+
 #endif

@@ -167,6 +167,26 @@ const struct stored_function *profile_function(struct profile *profile, size_t i
     return stored;
 }
 
+static guint hash_place(const void *key)
+{
+    const struct stored_function *stored = key;
+    return g_direct_hash(stored->object) ^ (guint)stored->function.address;
+}
+
+static gboolean is_same_place(const void *first, const void *second)
+{
+    const struct stored_function *a = first, *b = second;
+    return a->object == b->object && a->function.address == b->function.address;
+}
+
+GHashTable *profile_index_functions(const struct profile *profile)
+{
+    GHashTable *index = g_hash_table_new(hash_place, is_same_place);
+    for (guint i = 0; i < profile->functions->len; i++)
+        g_hash_table_add(index, &g_array_index(profile->functions, struct stored_function, i));
+    return index;
+}
+
 static const char *const *end_list(GPtrArray *list)
 {
     g_ptr_array_add(list, NULL);
