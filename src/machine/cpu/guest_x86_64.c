@@ -10,7 +10,7 @@ static const char amd[] = "AuthenticAMD";
 static const struct identity {
     const char *name;
     const char *vendor;
-    int process_tree, model;
+    int family, model;
 } identities[] = {
     {"sandybridge", intel, 6, 0x2a},
     {"core2", intel, 6, 0x0f},
@@ -140,7 +140,7 @@ static void build_up(const char *base, const struct processor *const *processors
 {
     const struct identity *identity = identity_of(processors[0]);
     g_string_printf(option, "%s,vendor=%s,family=%d,model=%d,-svm,+rdtscp", base, identity->vendor,
-                    identity->process_tree, identity->model);
+                    identity->family, identity->model);
     for (size_t i = 0; i < G_N_ELEMENTS(extensions); i++) {
         bool is_present = all_have_extension(processors, &extensions[i]);
         g_string_append_printf(option, ",%c%s", is_present ? '+' : '-', extensions[i].qemu);
