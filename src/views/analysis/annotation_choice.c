@@ -35,7 +35,7 @@ static void list_symbols(struct annotation_choice *choice)
     }
 }
 
-static char *process_tree_of(const struct profile_row *row, const char *file)
+static char *match_key_of(const struct profile_row *row, const char *file)
 {
     g_autofree char *key = row->function->symbol ? name_match_key(row->function->symbol) : NULL;
     return g_strdup_printf("%p\n%s\n%s", (const void *)row->object, key ? key : "", file);
@@ -45,7 +45,7 @@ static char *process_tree_of(const struct profile_row *row, const char *file)
  * suffix, and its object; and its source file, if one has. */
 static void gather_parts(struct annotation_choice *choice, const GArray *matches, enum side side)
 {
-    g_autoptr(GHashTable) families = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) named = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < matches->len; i++) {
         const struct profile_row *row = g_array_index(matches, struct match, i).rows[side];
@@ -54,19 +54,19 @@ static void gather_parts(struct annotation_choice *choice, const GArray *matches
         GPtrArray *parts = ((struct chosen_function *)choice->functions->pdata[i])->parts[side];
         g_ptr_array_add(parts, (void *)row);
         g_hash_table_add(named, (void *)row);
-        g_hash_table_insert(families, process_tree_of(row, ""), parts);
+        g_hash_table_insert(by_key, match_key_of(row, ""), parts);
         if (row->file)
-            g_hash_table_insert(families, process_tree_of(row, row->file), parts);
+            g_hash_table_insert(by_key, match_key_of(row, row->file), parts);
     }
     const struct profile_rows *rows = choice->sides[side].functions;
     for (size_t i = 0; i < rows->count; i++) {
         struct profile_row *row = &rows->rows[i];
         if (g_hash_table_contains(named, row))
             continue;
-        g_autofree char *near = process_tree_of(row, row->file ? row->file : "");
-        g_autofree char *far = process_tree_of(row, "");
+        g_autofree char *near = match_key_of(row, row->file ? row->file : "");
+        g_autofree char *far = match_key_of(row, "");
         GPtrArray *parts =
-            g_hash_table_lookup(families, g_hash_table_contains(families, near) ? near : far);
+            g_hash_table_lookup(by_key, g_hash_table_contains(by_key, near) ? near : far);
         if (parts)
             g_ptr_array_add(parts, row);
     }

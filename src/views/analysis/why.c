@@ -267,9 +267,9 @@ GArray *why_timeline(const struct why *why, struct error *error)
         has_code ? row_set_new() : g_hash_table_new(hash_place, equal_places);
     for (size_t i = 0; i < why->instructions->count; i++)
         g_hash_table_add(rows, &why->instructions->rows[i]);
-    g_autoptr(GArray) timeline = g_array_new(false, false, sizeof(struct timed_instruction));
+    g_autoptr(GArray) timeline = g_array_new(false, false, sizeof(struct timeline_entry));
     for (unsigned i = 0; i < steps->len; i++) {
-        struct timed_instruction timed = {.step = g_array_index(steps, struct timeline_step, i)};
+        struct timeline_entry timed = {.step = g_array_index(steps, struct timeline_step, i)};
         struct profile_row place = {.address = timed.step.address,
                                     .code_size = timed.step.code_size};
         memcpy(place.code, timed.step.code, sizeof place.code);

@@ -24,12 +24,12 @@ void why_free(struct why *why);
  * `function` names, inlined copies included, or if it is NULL, of all. It may add a warning. */
 GArray *why_loops(struct why *why, const char *function, struct error *error);
 
-struct timed_instruction {
+struct timeline_entry {
     struct timeline_step step;
     const struct profile_row *row;
 };
 
-/* Of struct timed_instruction. Fails if the profile has no timeline. */
+/* Of struct timeline_entry. Fails if the profile has no timeline. */
 GArray *why_timeline(const struct why *why, struct error *error);
 
 #endif

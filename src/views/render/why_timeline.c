@@ -17,11 +17,11 @@ enum {
 
 struct view {
     const struct why *why;
-    const struct timed_instruction *timed;
+    const struct timeline_entry *timed;
     char address[24];
 };
 
-static void lay_out(struct layout *layout, struct view *view, const struct timed_instruction *timed,
+static void lay_out(struct layout *layout, struct view *view, const struct timeline_entry *timed,
                     const char *text)
 {
     const struct timeline_step *step = &timed->step;
@@ -42,11 +42,11 @@ static void lay_out(struct layout *layout, struct view *view, const struct timed
 static void fill(void *context, size_t row, struct cell *cells)
 {
     struct view *view = context;
-    const struct timed_instruction *timed = &view->timed[row];
+    const struct timeline_entry *timed = &view->timed[row];
     lay_out(&(struct layout){.cells = cells}, view, timed, row_text(&view->why->tools, timed->row));
 }
 
-static void print_step(FILE *file, const struct why *why, const struct timed_instruction *timed,
+static void print_step(FILE *file, const struct why *why, const struct timeline_entry *timed,
                        uint64_t first, unsigned width)
 {
     const struct timeline_step *step = &timed->step;
@@ -64,7 +64,7 @@ static void print_step(FILE *file, const struct why *why, const struct timed_ins
 
 /* In a full ROB an instruction waits for longer than a line is wide, so a page follows the
  * retirements. Returns how many steps it took. */
-static size_t print_page(FILE *file, const struct why *why, const struct timed_instruction *timed,
+static size_t print_page(FILE *file, const struct why *why, const struct timeline_entry *timed,
                          size_t count)
 {
     uint64_t retire = timed->step.retire;
@@ -86,10 +86,10 @@ static size_t print_page(FILE *file, const struct why *why, const struct timed_i
 
 void render_why_timeline(const struct output *output, const struct why *why, const GArray *timeline)
 {
-    struct view view = {.why = why, .timed = (const struct timed_instruction *)timeline->data};
+    struct view view = {.why = why, .timed = (const struct timeline_entry *)timeline->data};
     g_autoptr(GArray) columns = g_array_new(false, false, sizeof(struct column));
     lay_out(&(struct layout){.columns = columns}, &view,
-            &(struct timed_instruction){.row = &blank_row}, NULL);
+            &(struct timeline_entry){.row = &blank_row}, NULL);
     struct table table = {.columns = (struct column *)columns->data,
                           .column_count = columns->len,
                           .row_count = timeline->len,
