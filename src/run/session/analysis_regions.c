@@ -70,10 +70,10 @@ static void warn_of_files(GPtrArray *warnings, const struct code *code)
     for (size_t i = 0; i < code->selection->region_count; i++) {
         const char *file = code->selection->regions[i].file;
         if (file && g_strcmp0(file, latest) != 0 && !has_run(code, file))
-            texts_add(warnings,
-                      "the manifest is for %s, which did not run; "
-                      "its symbols were found in what did",
-                      file);
+            texts_add(
+                warnings,
+                "the manifest is for %s, which did not run; its symbols were found in what did",
+                file);
         latest = file;
     }
 }

@@ -34,8 +34,8 @@ static void finish(void *state, const struct aggregation *aggregation, GPtrArray
                     (double)MAX(1, aggregation->totals.metrics[METRIC_INSTRUCTIONS]);
     if (unseen >= 2)
         texts_add(warnings,
-                  "%.0f%% of the instructions are in code that no "
-                  "window saw; their cost is a guess from other rare code",
+                  "%.0f%% of the instructions are in code that no window saw; their cost is a "
+                  "guess from other rare code",
                   unseen);
 }
 

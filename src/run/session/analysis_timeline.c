@@ -88,8 +88,8 @@ static void finish(void *state, const struct aggregation *aggregation, GPtrArray
     }
     if (!window->steps->len)
         texts_add(warnings,
-                  "there is no timeline: it was to start after "
-                  "%" PRIu64 " instructions, but only %" PRIu64 " were counted",
+                  "there is no timeline: it was to start after %" PRIu64
+                  " instructions, but only %" PRIu64 " were counted",
                   window->start, window->seen);
 }
 

@@ -43,9 +43,7 @@ bool caveats_of_trace(GPtrArray *warnings, const struct tracer_result *traced,
 {
     unsigned before = warnings->len;
     if (traced->signal)
-        texts_add(warnings,
-                  "the program was ended by signal %d (%s); this is "
-                  "what ran until then",
+        texts_add(warnings, "the program was ended by signal %d (%s); this is what ran until then",
                   traced->signal, strsignal(traced->signal));
     else if (traced->interrupted)
         g_ptr_array_add(warnings, g_strdup("the run was interrupted; this is what ran until then"));
@@ -65,15 +63,13 @@ bool caveats_of_trace(GPtrArray *warnings, const struct tracer_result *traced,
              threads = processes + process_tree->added_threads;
     if (processes > 1)
         texts_add(warnings,
-                  "the totals are the sum of %u processes, with each thread "
-                  "on a core of its own; they can vary where one waits for "
-                  "another, and contention is not modelled",
+                  "the totals are the sum of %u processes, with each thread on a core of its own; "
+                  "they can vary where one waits for another, and contention is not modelled",
                   processes);
     else if (threads > 1)
         texts_add(warnings,
-                  "the totals are the sum of %u threads, each on a core of "
-                  "its own; they can vary from run to run, and contention "
-                  "is not modelled",
+                  "the totals are the sum of %u threads, each on a core of its own; they can vary "
+                  "from run to run, and contention is not modelled",
                   threads);
     return is_complete;
 }
@@ -84,8 +80,8 @@ void caveats_of_selection(GPtrArray *warnings, const struct code *code)
     for (size_t i = 0; names[i]; i++)
         if (code->is_indirect[i])
             texts_add(warnings,
-                      "'%s' is an indirect function: calls through PLT stubs "
-                      "are counted, but not those through pointers",
+                      "'%s' is an indirect function: calls through PLT stubs are counted, but not "
+                      "those through pointers",
                       names[i]);
 }
 

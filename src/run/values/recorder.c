@@ -168,10 +168,10 @@ void recorder_free(struct recorder *recorder)
 void recorder_warn(const struct recorder *recorder, const struct arch *arch, GPtrArray *warnings)
 {
     if (recorder->unreadable)
-        texts_add(warnings,
-                  "values: takt cannot read the results of %s instructions, "
-                  "and leaves out %" PRIu64,
-                  arch->results->unreadable, recorder->unreadable);
+        texts_add(
+            warnings,
+            "values: takt cannot read the results of %s instructions, and leaves out %" PRIu64,
+            arch->results->unreadable, recorder->unreadable);
     if (recorder->interrupted)
         texts_add(warnings,
                   "values: signals or faults came before %" PRIu64 " of the results could be read",

@@ -64,8 +64,8 @@ static bool play_object(struct player *player, void *data, size_t rest, struct e
                          TRACE_FILE_MAX_OBJECTS);
     if (*checksum && *checksum != object_checksum(path))
         texts_add(player->source->warnings,
-                  "%s is missing or has changed since the trace was saved, "
-                  "so its functions and lines cannot be trusted",
+                  "%s is missing or has changed since the trace was saved, so its functions and "
+                  "lines cannot be trusted",
                   path);
     g_ptr_array_add(player->objects, g_strdup(path));
     return true;

@@ -43,9 +43,8 @@ static void warn_of_calls(GPtrArray *warnings, const struct arch *arch,
     g_ptr_array_add(names, NULL);
     g_autofree char *list = g_strjoinv(", ", (char **)names->pdata);
     texts_add(warnings,
-              "QEMU, or the kernel under it, lacks the system call%s %s%s; "
-              "the program got ENOSYS, and may have failed or taken another "
-              "path",
+              "QEMU, or the kernel under it, lacks the system call%s %s%s; the program got ENOSYS, "
+              "and may have failed or taken another path",
               plural, list,
               shortfalls->missing_calls[MAX_MISSING_CALLS - 1] ? ", and perhaps more" : "");
 }
@@ -91,9 +90,7 @@ static void warn_of_leaks(GPtrArray *warnings, uint32_t leaks)
         leaks = 1U << LEAK_ARCHITECTURE;
     for (unsigned leak = 0; leak < LEAK_KINDS; leak++)
         if (leaks >> leak & 1 && leak_causes[leak])
-            texts_add(warnings,
-                      "despite --hermetic, the totals may vary: "
-                      "the program %s",
+            texts_add(warnings, "despite --hermetic, the totals may vary: the program %s",
                       leak_causes[leak]);
 }
 
@@ -115,9 +112,8 @@ void qemu_review_run(struct trace_source *source, const struct tracer_options *o
     const struct process_tree *process_tree = source->process_tree;
     if (process_tree->unplaced_faults)
         texts_add(source->warnings,
-                  "this QEMU does not tell where a fault breaks off a block, "
-                  "so %" G_GUINT64_FORMAT " counted whole; `takt setup "
-                  "--force` builds one that does",
+                  "this QEMU does not tell where a fault breaks off a block, so %" G_GUINT64_FORMAT
+                  " counted whole; `takt setup --force` builds one that does",
                   process_tree->unplaced_faults);
     warn_of_calls(source->warnings, source->setting.arch, &source->result.shortfalls);
     warn_of_variables(source->warnings, options, source->setting.sysroot);

@@ -183,14 +183,12 @@ static void compare_surroundings(struct owned_diff *owned)
     const char *next = owned->hermetic_variables[SIDE_NEW];
     if (!base != !next)
         texts_add(owned->warnings,
-                  "only the %s profile was made with --hermetic, so the "
-                  "programs ran in different surroundings",
+                  "only the %s profile was made with --hermetic, so the programs ran in different "
+                  "surroundings",
                   base ? "base" : "new");
     else if (g_strcmp0(base, next) != 0)
         texts_add(owned->warnings,
-                  "the programs were given different variables "
-                  "(base: %s; new: %s)",
-                  base, next);
+                  "the programs were given different variables (base: %s; new: %s)", base, next);
 }
 
 static void compare_conditions(struct owned_diff *owned)
@@ -270,8 +268,7 @@ static void warn_of_noise(struct owned_diff *owned, const char *unshared)
     if (unshared && memcmp(&sides[SIDE_BASE].cpu->totals, &sides[SIDE_NEW].cpu->totals,
                            sizeof(struct costs)) != 0)
         texts_add(owned->warnings,
-                  "the runs are nondeterministic, so some of the change may "
-                  "be noise: a program %s",
+                  "the runs are nondeterministic, so some of the change may be noise: a program %s",
                   unshared);
 }
 

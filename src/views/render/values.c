@@ -206,15 +206,13 @@ GPtrArray *values_warnings(const struct values_report *values)
     GPtrArray *warnings = g_ptr_array_new_with_free_func(g_free);
     if (values->is_list_capped)
         texts_add(warnings,
-                  "the list is capped: the run kept its first %s results, "
-                  "and few after them; raise `run --max-sequence`, or narrow "
-                  "it with `run --function`",
+                  "the list is capped: the run kept its first %s results, and few after them; "
+                  "raise `run --max-sequence`, or narrow it with `run --function`",
                   units_exact(values->summary.max_sequence).text);
     if (values->capped && !values->listed)
         texts_add(warnings,
-                  "distinct results are capped for %s of the instructions, "
-                  "whose counts are lower bounds; raise `run --max-distinct` "
-                  "from %" PRIu64,
+                  "distinct results are capped for %s of the instructions, whose counts are lower "
+                  "bounds; raise `run --max-distinct` from %" PRIu64,
                   units_exact(values->capped).text, values->summary.max_distinct);
     for (const char *const *warning = run->warnings; *warning; warning++)
         g_ptr_array_add(warnings, g_strconcat(warning_prefix(run, warning), *warning, NULL));
