@@ -31,7 +31,7 @@ void call_share_self(struct call_tree *tree, const struct profile_rows *function
 static bool is_outermost(const struct call_tree *tree, const struct call_node *node)
 {
     size_t at = node->parent;
-    for (unsigned i = 0; i < CALL_DEEPEST_NODE && at != CALL_NONE; i++, at = tree->nodes[at].parent)
+    for (unsigned i = 0; i < CALL_MAX_DEPTH && at != CALL_NONE; i++, at = tree->nodes[at].parent)
         if (tree->nodes[at].function == node->function)
             return false;
     return true;

@@ -11,7 +11,7 @@
 #define CALL_NONE SIZE_MAX
 
 enum {
-    CALL_DEEPEST_NODE = 200
+    CALL_MAX_DEPTH = 200
 };
 
 struct call_cost {

@@ -8,7 +8,7 @@
 enum {
     VALUES_DEFAULT_DISTINCT = 1024,
     VALUES_DEFAULT_SEQUENCE = 1000 * 1000,
-    VALUES_LARGEST_CAP = 20 * 1000 * 1000, /* keeps a sequence within one of SQLite's blobs */
+    VALUES_MAX_CAP = 20 * 1000 * 1000, /* keeps a sequence within one of SQLite's blobs */
 };
 
 struct values_summary {

@@ -11,7 +11,6 @@ from assembly import loop
 from loops import validated
 
 MCA = ["--engine", "mca"]
-UNKNOWN = ["mispredicts", "l1d_misses", "l1i_misses", "llc_misses", "l2_misses", "dtlb_misses"]
 ROUNDS = 500
 ARM_CPUS = ["neoverse-n1", "cortex-a55"]
 X86_BODIES = [
@@ -151,7 +150,8 @@ def test_a_whole_program(takt, build, arch, cpu):
     report = validated(takt.report("takt.profile"), "report")
     totals = report["totals"]
     assert report["engine"] == "mca"
-    assert [metric for metric, value in totals.items() if value is None] == UNKNOWN
+    unknown = [metric for metric in totals if metric == "mispredicts" or metric.endswith("_misses")]
+    assert [metric for metric, value in totals.items() if value is None] == unknown
     assert sum(report["stalls"].values()) == totals["cycles"]
     assert sum(row["cycles"] for row in report["rows"]) == totals["cycles"]
     assert totals["instructions"] == takt.estimate(program, cpu=cpu)["totals"]["instructions"]

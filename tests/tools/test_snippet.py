@@ -215,3 +215,9 @@ def test_a_bad_first_block_with_a_label_is_not_a_title(takt):
     text = f"zz,first\n{IMUL},second\n"
     results = estimate(takt, "--hex-file", "/dev/stdin", input=text, status=1)
     assert [result.get("cycles") for result in results] == [None, 3]
+
+
+def test_the_timeline_shows_a_chain_through_memory(takt):
+    [result] = estimate(takt, "--timeline", "--asm", "inc qword ptr [rdi]; inc rax; inc rbx")
+    done = [row["done"] for row in result["timeline"][::3]]
+    assert done[-1] - done[-2] == round(result["cycles"]) >= 5

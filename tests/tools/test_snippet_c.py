@@ -144,3 +144,9 @@ def test_clang_leaves_no_harness_in_aarch64_code(takt):
     )
     assert product["code"] == ["fmul d0, d0, d0"]
     assert call["executed"]
+
+
+def test_marks_of_regions_in_a_loop_leave_its_chain_alone(takt):
+    body = 'for (int i = 0; i < (x & 1) + 9; i++) { TAKT_BEGIN("a"); x *= x; TAKT_END(); }'
+    flags = ["--var", "long x = 1", "--with", ROOT / "include/takt/regions.h"]
+    assert estimate(takt, *flags, "-c", body)[0]["cycles"] == pytest.approx(10 * 3, rel=0.1)

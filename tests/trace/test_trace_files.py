@@ -235,3 +235,11 @@ def test_a_bad_trace_is_refused_by_its_cause(takt, cause):
 @pytest.mark.parametrize("flag", ["--only-main", "--function=f", "--range=0x1000-0x1000"])
 def test_a_selection_needs_a_program(takt, flag):
     assert "names no program" in refusal(takt, trace(instruction(0x1000, "90")), flag)
+
+
+def test_a_fork_in_the_midst_of_a_string_instruction_is_replayed(takt, tmp_path):
+    parent, child = (words(enter(0), access(0, 1, 0, 0x9000 + n), number=n) for n in (1, 2))
+    path = tmp_path / "forked.trace"
+    path.write_bytes(trace(block(0x1000, "f3aa"), parent, thread(1, forked_from=1), child))
+    takt("run", "-o", tmp_path / "forked.profile", "--trace", path)
+    assert takt.report(tmp_path / "forked.profile")["totals"]["instructions"] == 1

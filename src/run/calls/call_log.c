@@ -166,7 +166,7 @@ static uint32_t place_call(struct listener *listener, uint32_t anchor, uint32_t 
     uint32_t parent = listener->calls[anchor].node;
     if (NODE(log, parent)->routine == routine)
         return parent;
-    if (NODE(log, parent)->depth == CALL_DEEPEST_NODE)
+    if (NODE(log, parent)->depth == CALL_MAX_DEPTH)
         parent = NODE(log, parent)->parent;
     bool is_cut = parent != listener->calls[caller].node ||
                   NODE(log, parent)->routine != listener->calls[caller].routine;

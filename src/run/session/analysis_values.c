@@ -21,8 +21,8 @@ static bool start(struct analysis_run *run, void **state, struct error *error)
     const struct estimate_options *options = run->options;
     if (!run->values)
         return true;
-    if (!check_cap("--max-distinct", options->max_distinct, VALUES_LARGEST_CAP, error) ||
-        !check_cap("--max-sequence", options->max_sequence, VALUES_LARGEST_CAP, error))
+    if (!check_cap("--max-distinct", options->max_distinct, VALUES_MAX_CAP, error) ||
+        !check_cap("--max-sequence", options->max_sequence, VALUES_MAX_CAP, error))
         return false;
     struct values_analysis *analysis = *state = g_new(struct values_analysis, 1);
     analysis->arch = run->cpu_estimates->cpu->arch;

@@ -231,7 +231,8 @@ struct code_block *code_define(struct code *code, const struct trace_block *trac
     locate(code, traced, block);
     if (code->follows_calls)
         call_shape_block(code, block);
-    region_map_cut(code, block);
+    if (!code->ignores_regions)
+        region_map_cut(code, block);
     g_ptr_array_add(code->blocks, block);
     return block;
 }

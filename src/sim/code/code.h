@@ -94,7 +94,7 @@ struct code {
     const struct selection *selection;
     const char *main_path, *sysroot;
     GPtrArray *objects, *blocks;
-    bool follows_calls;
+    bool follows_calls, ignores_regions;
     /* Blocks lose the instructions from the first up to the second: the loop around a snippet. */
     uint64_t harness_start, harness_end;
     GArray *routines; /* of struct code_routine, by number less 1 */

@@ -74,7 +74,7 @@ static struct register_set joined(struct register_set set, const struct register
 }
 
 /* An access wider than its port takes more than one turn. */
-static struct port_use add_early_turns(struct expansion *expansion, uint32_t ports, double width,
+static struct port_use add_early_beats(struct expansion *expansion, uint32_t ports, double width,
                                        struct register_set *sources)
 {
     unsigned beats = (unsigned)ceil(expansion->instruction->access_bytes / width);
@@ -87,7 +87,7 @@ static struct uop *add_load(struct expansion *expansion, struct register_set add
 {
     const struct timing_tables *tables = expansion->tables;
     uint32_t ports = expansion->instruction->accesses_vector ? tables->vector_loads : tables->loads;
-    struct port_use use = add_early_turns(expansion, ports, expansion->cpu->load_bytes, &address);
+    struct port_use use = add_early_beats(expansion, ports, expansion->cpu->load_bytes, &address);
     struct uop *uop = add_reader(expansion, use, address);
     uop->kind = UOP_LOAD;
     uop->writes[0] = REGISTER_LOADED;
@@ -98,7 +98,7 @@ static struct uop *add_store(struct expansion *expansion, struct register_set da
                              const struct register_set *address)
 {
     struct port_use use =
-        add_early_turns(expansion, expansion->tables->stores, expansion->cpu->store_bytes, &data);
+        add_early_beats(expansion, expansion->tables->stores, expansion->cpu->store_bytes, &data);
     /* A pair's second register can take the place of an index, unless loads would wait for it. */
     while (data.count > 1 + (address->count < 2 && expansion->cpu->loads_pass_stores))
         gather(expansion, no_port, &data);

@@ -19,7 +19,7 @@ struct aggregation {
     GArray *objects;      /* of struct recorded_object; those with a selected instruction */
     GArray *threads;      /* of struct recorded_thread */
     GArray *details;      /* of struct stall_detail */
-    GArray *regions;      /* of struct costs, by region; after lanes_merge, CPU by CPU */
+    GArray *regions;      /* of struct costs, by region; after cpu_estimates_merge, CPU by CPU */
     struct costs *thread_costs;
     unsigned *object_ids; /* in the profile, by a code_object's number; 0 if it has none */
 };

@@ -94,9 +94,9 @@ void simulation_add_block(struct simulation *simulation, struct code_block *bloc
 uint64_t simulation_cycles_so_far(struct simulation *simulation, void *thread);
 
 /* The metrics that need no engine. */
+#define METRIC_IF_COUNTED(id, name, origin, ...) | ((origin) == ORIGIN_EXECUTION) << METRIC_##id
 enum {
-    COUNTED_METRICS = 1U << METRIC_INSTRUCTIONS | 1U << METRIC_BRANCHES | 1U << METRIC_LOADS |
-                      1U << METRIC_STORES | 1U << METRIC_SYSCALLS
+    COUNTED_METRICS = 0 METRICS(METRIC_IF_COUNTED)
 };
 
 /* Adds what follows from the number of times that a block's instruction ran. */

@@ -62,6 +62,11 @@ void core_read_counters(struct core *core, struct thread_counters *counters)
     memcpy(counters->causes, core->counted.causes, sizeof counters->causes);
 }
 
+void core_number_stores_like(struct core *core, const struct core *other)
+{
+    core->next_store = other->next_store;
+}
+
 void core_listen(struct core *core, struct mark_listener listener)
 {
     core->listener = listener;
@@ -266,7 +271,8 @@ const union event *core_execute(struct core *core, const struct uop *uop, const 
     return execute(core, uop, events, NULL);
 }
 
-const union event *core_arrive(struct core *core, const union event *events, const union event *end)
+const union event *core_start_block(struct core *core, const union event *events,
+                                    const union event *end)
 {
     const union event *mark = events;
     while (events < end && events->mark & EVENT_IS_MARK)
@@ -288,7 +294,7 @@ const union event *core_arrive(struct core *core, const union event *events, con
 void core_run_observed(struct core *core, const union event *events, const union event *end,
                        const struct observer *observer)
 {
-    while (events < end && (events = core_arrive(core, events, end)) < end) {
+    while (events < end && (events = core_start_block(core, events, end)) < end) {
         const struct core_block *block = wait_for_fetch(core, &core->pipeline, *events++);
         for (unsigned i = 0; i < block->uop_count; i++)
             events = execute(core, &block->uops[i], events, observer);

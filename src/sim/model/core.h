@@ -18,6 +18,9 @@ enum {
 struct core *core_new(const struct cpu_parameters *cpu, uint32_t scheduled);
 void core_free(struct core *core);
 
+/* Lets a new core take the events that follow those which `other` has had. */
+void core_number_stores_like(struct core *core, const struct core *other);
+
 /* Must come before any mark does. */
 void core_listen(struct core *core, struct mark_listener listener);
 

@@ -67,8 +67,8 @@ struct core {
 /* These three work on `core->pipeline`. The first does what comes before a block's fetch: a mark, a
  * mispredict, a change of counting. It returns the block's fetch event, or `end` after a last mark.
  */
-const union event *core_arrive(struct core *core, const union event *events,
-                               const union event *end);
+const union event *core_start_block(struct core *core, const union event *events,
+                                    const union event *end);
 
 /* Times one micro-op, and returns the events that are left. */
 const union event *core_execute(struct core *core, const struct uop *uop,

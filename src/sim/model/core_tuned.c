@@ -170,7 +170,7 @@ ALWAYS_INLINE void run(struct core *core, const union event *events, const union
     while (events < end) {
         if (!is_usual_fetch_event(core, &now, *events)) {
             save(core, &now);
-            events = core_arrive(core, events, end);
+            events = core_start_block(core, events, end);
             restore(core, &now);
             if (events == end)
                 break;

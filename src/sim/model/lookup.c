@@ -188,6 +188,8 @@ const uint64_t *lookup_repeat(struct lookup *lookup, const uint64_t *words)
 {
     const struct block *block = lookup->previous;
     const struct block *step = block->step;
+    if (!step) /* a trace file may fork in the midst of the instruction */
+        return words;
     struct rare_counters *rare = lookup->counters->rare;
     struct event_writer *writer = lookup->writer;
     unsigned last_site = step->sites[step->site_count - 1].site & 1;
@@ -234,7 +236,7 @@ OUT_OF_LINE static void grow_states(struct lookup *lookup, size_t offset)
 ALWAYS_INLINE unsigned enter(struct lookup *lookup, struct block_counters *counters, bool charges)
 {
     const struct block *block = counters->block;
-    unsigned fetch_event = arrive(lookup, block, charges);
+    unsigned fetch_event = resolve_branch(lookup, block, charges);
     if (unlikely(block->state >= lookup->state_limit))
         grow_states(lookup, block->state);
     lookup->previous = block;

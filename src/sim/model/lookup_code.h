@@ -1,5 +1,5 @@
 /* The lookup half's code side: how a block was reached, and where its instructions come from. Both
- * are given as ARRIVAL_ flags. Without `charges`, misses are not counted. */
+ * are given as FETCH_EVENT_ flags. Without `charges`, misses are not counted. */
 #ifndef TAKT_SIM_MODEL_LOOKUP_CODE_H
 #define TAKT_SIM_MODEL_LOOKUP_CODE_H
 
@@ -54,7 +54,8 @@ ALWAYS_INLINE unsigned resolve_transfer(struct lookup *lookup, const struct bloc
 }
 
 /* Resolves the branch that ended the previous block, now that its target is known. */
-ALWAYS_INLINE unsigned arrive(struct lookup *lookup, const struct block *block, bool charges)
+ALWAYS_INLINE unsigned resolve_branch(struct lookup *lookup, const struct block *block,
+                                      bool charges)
 {
     const struct block *from = lookup->previous;
     unsigned fetch_event;

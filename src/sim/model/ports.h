@@ -94,7 +94,7 @@ ALWAYS_INLINE bool ports_try_one(struct ports *ports, uint32_t port, uint64_t cy
 }
 
 /* After a clash in `cycle`, which it moves on to that of the claim or to the first one not tried. A
- * long queue at a port makes the dealer pass it over, so patience has an end. */
+ * long queue at a port makes the renamer pass it over, so the wait has an end. */
 ALWAYS_INLINE bool ports_wait_for_one(struct ports *ports, const struct uop *uop, uint32_t port,
                                       uint64_t *cycle)
 {

@@ -41,6 +41,11 @@ static struct piece *find_piece(struct steady_trace *run, const struct block_eve
         if (!place) {
             struct steady_instruction added = {.address = own->address,
                                                .decoded = code->instructions[i]};
+            /* A delay slot that was parted from its branch is a copy, which ends with the run. */
+            const struct encoding *encoding = &added.decoded->encoding;
+            if (added.decoded->instruction.delayed_flow)
+                added.decoded = decode_cache_get(run->simulation->code.decoder, encoding->bytes,
+                                                 encoding->size);
             place = g_array_append_val(run->instructions, added)->len;
             g_hash_table_insert(run->listed, &own->address, GUINT_TO_POINTER(place));
         }
@@ -100,6 +105,7 @@ struct steady_trace *steady_run_new(struct decode_cache *decoder, struct fast_op
         .watched = g_array_new(false, false, sizeof(struct watched_uop))};
     simulation_observe(run->simulation, (struct block_observer){see, run, .sees_repeats = true});
     run->simulation->lockstep->keeps_timestamps = false;
+    run->simulation->code.ignores_regions = true;
     timeline_init(&run->timeline, tables);
     run->timeline.counts_copies = period;
     return run;
@@ -151,6 +157,7 @@ void steady_run_start_counting(struct steady_trace *run, size_t watched_uops)
     run->is_counting = run->simulation->lockstep->keeps_timestamps = true;
     run->max_watched = watched_uops;
     run->at_start = first_thread(run);
+    core_number_stores_like(run->timeline.core, run->simulation->lockstep->core);
 }
 
 void steady_run_end_iterations(struct steady_trace *run, unsigned iterations)
