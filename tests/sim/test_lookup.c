@@ -175,6 +175,8 @@ static void a_load_is_forwarded_if_one_store_wrote_all_of_it(void **state)
     for (int round = 0; round < 100; round++) {
         g_autofree struct stores *stores = g_new0(struct stores, 1);
         stores_init(stores, &(struct cpu_parameters){0});
+        struct load_history history = {0};
+        stores->histories = &history;
         int writers[64], count = 0;
         memset(writers, -1, sizeof writers);
         while (count < STORE_HISTORY - 1) {
