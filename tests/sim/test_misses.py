@@ -32,7 +32,7 @@ def test_the_dtlb_misses_on_every_pass_only_if_the_pages_outnumber_it(takt, page
 
 
 def test_conflict_misses_are_not_taken_for_a_stream(takt):
-    """Four lines of one set evict each other from a direct-mapped L1, so each load goes to the L2."""
+    """Four lines of one set evict each other from a direct-mapped L1, so each load misses it."""
     addresses = [(1 << 20) + 32768 * line for line in (0, 5, 2, 9)] * 200
     latencies = [*SIZES, "l1d_latency=4", "l2_latency=14"]
     totals = walk(takt, addresses, [*latencies, "l1d_ways=1"])

@@ -2,15 +2,12 @@
 
 import csv
 import io
-import json
 
-import jsonschema
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from conftest import ROOT
-from snippets import SCHEMA, each, estimate
+from snippets import each, estimate
 
 IMUL, ADD = "480fafc0", "4801c0"
 

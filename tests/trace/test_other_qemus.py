@@ -4,7 +4,6 @@ $TAKT_OTHER_QEMUS lists them, separated by colons: releases from 9.0, each with 
 ends in its architecture.
 """
 
-import os
 import shutil
 
 import pytest

@@ -7,8 +7,7 @@
 /* A selection uses the sampling engine too, to keep the rest warm without timing it. */
 static bool skips_timing(const struct estimate_options *options)
 {
-    return options->engine == ENGINE_FAST && !options->source.keeps_values &&
-           !options->timeline_count &&
+    return options->engine == ENGINE_FAST &&
            (options->fast.samples || !selection_is_all(&options->selection));
 }
 

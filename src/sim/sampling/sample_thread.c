@@ -92,9 +92,10 @@ struct sample_thread *sample_thread_new(struct sample_run *run, struct thread_ou
 void sample_thread_resume(void *handle)
 {
     struct sample_thread *thread = handle;
-    handoff_select(thread->run->fast->handoff, stage_is_timed(thread->stage)
-                                                   ? handoff_to_core(thread->fast->core)
-                                                   : sample_clock_recipient(thread->clock));
+    if (stage_is_timed(thread->stage))
+        thread->run->fast->engine.methods->resume(thread->fast);
+    else
+        handoff_select(thread->run->fast->handoff, sample_clock_recipient(thread->clock));
 }
 
 static enum phase sample_thread_phase(const struct sample_thread *thread)
@@ -196,6 +197,8 @@ static enum action action_outside(struct sample_thread *thread)
         return ACTION_TIME;
     }
     thread->left[false] = INT64_MAX;
+    if (thread->fast->outputs.lockstep) /* an observer sees the times of all blocks */
+        return ACTION_TIME;
     return skips ? ACTION_IGNORE : untimed_action(thread);
 }
 

@@ -87,13 +87,12 @@ struct steady_trace;
  * `warm_iterations`, at least one, are left out, as is all that follows the last iteration. */
 struct steady_trace *steady_trace_new(struct decode_cache *decoder, uint64_t harness_start,
                                       uint64_t harness_end, uint64_t warm_iterations);
-void steady_trace_free(struct steady_trace *trace);
+void steady_trace_free(struct steady_trace *run);
 
 /* It wants accesses, and follows the first thread only. */
-struct trace_sink steady_trace_sink(struct steady_trace *trace);
+struct trace_sink steady_trace_sink(struct steady_trace *run);
 
 /* Fails if no iteration was left to count. */
-bool steady_trace_result(struct steady_trace *trace, struct steady_state *state,
-                         struct error *error);
+bool steady_trace_result(struct steady_trace *run, struct steady_state *state, struct error *error);
 
 #endif
