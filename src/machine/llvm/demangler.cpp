@@ -5,9 +5,9 @@ extern "C" {
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/StringRef.h>
 #include <llvm/Demangle/ItaniumDemangle.h>
-#include <llvm/Support/Allocator.h>
 
 #include <cstring>
+#include <memory_resource>
 #include <pthread.h>
 #include <string>
 
@@ -19,14 +19,19 @@ using namespace llvm::itanium_demangle;
 constexpr size_t MAX_WEIGHT = 256 << 10;
 /* The parser recurses up to once for each byte, with no limit of its own. */
 constexpr size_t MAX_BYTES_ON_CALLERS_STACK = 1024;
+#ifdef __SANITIZE_ADDRESS__
+constexpr size_t STACK_PER_BYTE = 16384;
+#else
 constexpr size_t STACK_PER_BYTE = 2048;
+#endif
 
 /* Makes the parser's nodes, and weighs each by roughly the bytes that it prints. A symbol refers
  * back to its own parts, so its name can be exponentially longer than it is. */
 struct node_maker {
     demangle_form form = DEMANGLE_TYPE;
     bool elides_arguments = false;
-    llvm::BumpPtrAllocator memory;
+    /* LLVM's own allocator would be compiled here with ASan's hooks, and in the library without. */
+    std::pmr::monotonic_buffer_resource memory;
     llvm::DenseMap<const Node *, size_t> weights;
 
     template <typename Part> size_t weigh(const Part &part) const
@@ -48,7 +53,7 @@ struct node_maker {
     template <typename Kind, typename... Parts> Node *make(Parts &&...parts)
     {
         size_t weight = std::min((size_t{2} + ... + weigh(parts)), MAX_WEIGHT);
-        Node *node = new (memory.Allocate<Kind>()) Kind(std::forward<Parts>(parts)...);
+        Node *node = new (memory.allocate(sizeof(Kind))) Kind(std::forward<Parts>(parts)...);
         weights[node] = weight;
         return node;
     }
@@ -75,7 +80,7 @@ struct node_maker {
 
     void *allocateNodeArray(size_t count)
     {
-        return static_cast<void *>(memory.Allocate<Node *>(count));
+        return memory.allocate(count * sizeof(Node *));
     }
 
     void reset()
