@@ -33,8 +33,9 @@ TRIPLES = {
     "ppc64le": "powerpc64le-linux-gnu",
 }
 
-# A shell's background jobs ignore SIGINT, and takt would inherit that.
+# A shell's background jobs ignore SIGINT, and those of nohup SIGHUP. takt would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 # Importing readline, as pytest does on Python 3.13, sets COLUMNS behind os.environ's back.
 os.environ.pop("COLUMNS", None)
