@@ -17,6 +17,8 @@ import pytest
 from conftest import CPUS, ROOT
 from support import traces
 
+pytestmark = pytest.mark.long
+
 CODE, DATA = 0x10000, 0x10000000
 LINE, PAGE, KIB = 64, 4096, 1024
 BRANCH = {"x86_64": "jne next", "aarch64": "b.ne ."}

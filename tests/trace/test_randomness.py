@@ -5,6 +5,8 @@ import time
 
 import pytest
 
+pytestmark = pytest.mark.long
+
 COUNT = ["--engine", "count"]
 RANDOM = ["instruction", "auxiliary", "getrandom", "/dev/urandom"]
 # Every such CPU has rdrand or rndr, whichever one is modelled.
