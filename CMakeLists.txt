@@ -28,7 +28,7 @@ include(cmake/llvm.cmake)
 include(cmake/architectures.cmake)
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.c src/*.cpp)
-list(FILTER core_sources EXCLUDE REGEX "/src/(cli|library|trace/calls|trace/plugin)/[^/]*$")
+list(FILTER core_sources EXCLUDE REGEX "/src/(cli|library|trace/(calls|agent|plugin|translator|runtime))/[^/]*$")
 add_library(takt_core STATIC ${core_sources})
 set_source_files_properties(src/tools/doctor/setup.c PROPERTIES OBJECT_DEPENDS
                             ${PROJECT_SOURCE_DIR}/src/tools/doctor/build-qemu)
@@ -66,10 +66,7 @@ target_link_libraries(takt_commands PUBLIC takt_core)
 add_executable(takt src/cli/main.c)
 target_link_libraries(takt PRIVATE takt_commands)
 
-file(GLOB plugin_sources CONFIGURE_DEPENDS src/trace/calls/*.c src/trace/plugin/*.c)
-add_library(takt-plugin MODULE ${plugin_sources})
-set_target_properties(takt-plugin PROPERTIES PREFIX "" C_VISIBILITY_PRESET hidden)
-
+include(cmake/tracers.cmake)
 include(cmake/library.cmake)
 
 enable_testing()

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "trace/plugin/bulk.h"
 
+#include "trace/agent/host.h"
+#include "trace/agent/stream.h"
 #include "trace/plugin/arm_guest.h"
-#include "trace/plugin/host.h"
 #include "trace/plugin/integers.h"
-#include "trace/plugin/stream.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "trace/plugin/faults.h"
 
+#include "trace/agent/host.h"
+#include "trace/agent/stream.h"
 #include "trace/format/trace.h"
-#include "trace/plugin/host.h"
-#include "trace/plugin/stream.h"
 
 #include <dlfcn.h>
 #include <signal.h>

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "trace/plugin/integers.h"
 
-#include "trace/plugin/host.h"
+#include "trace/agent/host.h"
+#include "trace/agent/stream.h"
 #include "trace/plugin/qemu_registers.h"
-#include "trace/plugin/stream.h"
 
 #include <dlfcn.h>
 #include <endian.h>

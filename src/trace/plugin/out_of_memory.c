@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "trace/plugin/out_of_memory.h"
 
-#include "trace/plugin/host.h"
+#include "trace/agent/host.h"
 
 #include <signal.h>
 #include <sys/mman.h>

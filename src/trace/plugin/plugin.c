@@ -1,18 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The hooks that QEMU calls. */
+#include "trace/agent/hermetic.h"
+#include "trace/agent/host.h"
+#include "trace/agent/inputs.h"
+#include "trace/agent/process.h"
+#include "trace/agent/stack.h"
+#include "trace/agent/stream.h"
+#include "trace/agent/watch.h"
 #include "trace/plugin/api.h"
 #include "trace/plugin/arm_guest.h"
 #include "trace/plugin/bulk.h"
-#include "trace/plugin/hermetic.h"
-#include "trace/plugin/host.h"
-#include "trace/plugin/inputs.h"
-#include "trace/plugin/process.h"
 #include "trace/plugin/results.h"
 #include "trace/plugin/shortfalls.h"
-#include "trace/plugin/stack.h"
-#include "trace/plugin/stream.h"
 #include "trace/plugin/switches.h"
-#include "trace/plugin/watch.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "trace/plugin/registers.h"
 
+#include "trace/agent/stream.h"
 #include "trace/plugin/qemu_registers.h"
-#include "trace/plugin/stream.h"
 
 #include <dlfcn.h>
 #include <stddef.h>

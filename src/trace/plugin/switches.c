@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "trace/plugin/switches.h"
 
+#include "trace/agent/host.h"
+#include "trace/agent/stream.h"
 #include "trace/format/stack_switch.h"
-#include "trace/plugin/host.h"
-#include "trace/plugin/stream.h"
 
 static void on_switch(unsigned cpu, void *data)
 {

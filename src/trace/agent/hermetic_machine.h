@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: MIT */
+/* The machine and user of a hermetic run: one core, 16 GiB, and a user who seems to be root. */
+#ifndef TAKT_TRACE_AGENT_HERMETIC_MACHINE_H
+#define TAKT_TRACE_AGENT_HERMETIC_MACHINE_H
+
+#include "trace/agent/hermetic_calls.h"
+
+#include <stdbool.h>
+
+bool machine_prepare(bool is_x86);
+
+/* After a call that succeeded. */
+void machine_correct(const struct guest_call *call);
+
+#endif

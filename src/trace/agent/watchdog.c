@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: MIT */
+#include "trace/agent/watchdog.h"
+
+#include "trace/agent/host.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <signal.h>
+#include <sys/shm.h>
+
+static void *watch(void *unused)
+{
+    struct shmid_ds status;
+    while (shmctl(host.settings.pulse, IPC_STAT, &status) == 0 || errno == EACCES)
+        nanosleep(&(struct timespec){.tv_nsec = 200L * 1000 * 1000}, NULL);
+    kill(getpid(), SIGKILL);
+    return unused;
+}
+
+void watchdog_start(void)
+{
+    /* QEMU's signal handlers expect a guest's thread. */
+    sigset_t all, former;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &former);
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, watch, NULL) == 0)
+        pthread_detach(thread);
+    pthread_sigmask(SIG_SETMASK, &former, NULL);
+}

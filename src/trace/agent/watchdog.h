@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: MIT */
+/* Ends this process soon after takt has gone. Linux does that only for takt's own child. */
+#ifndef TAKT_TRACE_AGENT_WATCHDOG_H
+#define TAKT_TRACE_AGENT_WATCHDOG_H
+
+/* Once in each process, as a fork keeps no other thread. */
+void watchdog_start(void);
+
+#endif

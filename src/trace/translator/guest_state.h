@@ -1,0 +1,42 @@
+/* An x86-64 thread's registers, while it is not running. */
+#ifndef TAKT_TRACE_TRANSLATOR_GUEST_STATE_H
+#define TAKT_TRACE_TRANSLATOR_GUEST_STATE_H
+
+#include <stdalign.h>
+#include <stdint.h>
+
+/* In the order of their encodings. */
+enum gpr {
+    RAX,
+    RCX,
+    RDX,
+    RBX,
+    RSP,
+    RBP,
+    RSI,
+    RDI,
+    R8,
+    R9,
+    R10,
+    R11,
+    R12,
+    R13,
+    R14,
+    R15,
+    GPR_COUNT
+};
+
+enum {
+    /* x87, SSE, AVX and AVX-512. takt's own code leaves every other component as it is. */
+    XSAVE_COMPONENTS = 0xe7,
+    XSAVE_BYTES = 2688, /* up to the end of those, in the standard format of any processor */
+};
+
+struct guest_state {
+    uint64_t gpr[GPR_COUNT];
+    uint64_t rip, rflags;
+    uint64_t fs_base, gs_base; /* never loaded: the processor's FS stays the runtime's */
+    alignas(64) uint8_t xsave[XSAVE_BYTES];
+};
+
+#endif
