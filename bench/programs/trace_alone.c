@@ -1,8 +1,8 @@
-/* Runs a program with takt's plugin, and only copies its trace out of the rings: the least that
- * any engine which needs addresses could cost. It must lie beside takt-plugin.so.
+/* Runs a program under a tracer, and only copies its trace out of the rings: the least that
+ * any engine which needs addresses could cost. It must lie beside takt, and obeys TAKT_TRACER.
  *
  *     trace_alone QEMU_CPU PROGRAM [ARGUMENT]... */
-#include "trace/qemu/tracer.h"
+#include "trace/command/choice.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -39,18 +39,20 @@ int main(int argc, char **argv)
     }
     struct error error;
     struct program *program = program_find(argv[2], &error);
-    struct tracer_options options = {.program = program,
-                                     .arguments = argv + 2,
-                                     .guest_cpu = argv[1],
-                                     .wants_accesses = true,
-                                     .output = 1};
+    struct tracer_options options = {
+        .launcher = program ? tracer_choose(program->arch, NULL, NULL, &error) : NULL,
+        .program = program,
+        .arguments = argv + 2,
+        .guest_cpu = argv[1],
+        .wants_accesses = true,
+        .output = 1};
     struct trace_sink sink = {.context = piece,
                               .define_block = define_block,
                               .start_thread = start_thread,
                               .consume = consume,
                               .end_thread = end_thread};
     struct tracer_result result;
-    if (!program || !tracer_run(&options, &sink, &result, &error)) {
+    if (!options.launcher || !tracer_run(&options, &sink, &result, &error)) {
         fprintf(stderr, "trace_alone: %s\n", error.message);
         return 1;
     }

@@ -2,7 +2,7 @@
 
 #include "base/memory_limit.h"
 #include "base/nearest.h"
-#include "trace/qemu/signals.h"
+#include "trace/live/signals.h"
 #include "views/render/text.h"
 
 #include <errno.h>

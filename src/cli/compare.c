@@ -4,8 +4,8 @@
 #include "cli/run_options.h"
 #include "machine/cpu/changes.h"
 #include "machine/cpu/list.h"
-#include "trace/qemu/origin.h"
-#include "trace/qemu/qemu_source.h"
+#include "trace/command/command_source.h"
+#include "trace/live/origin.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -125,8 +125,8 @@ static bool check_commands(const struct comparison *comparison, const char *prof
     for (unsigned i = 0; i < comparison->commands->len; i++) {
         struct estimate_options options = options_of(comparison, i);
         if (!estimate_check(
-                qemu_source_open(&options.source, comparison->commands->pdata[i], error), &options,
-                profile, error))
+                command_source_open(&options.source, comparison->commands->pdata[i], error),
+                &options, profile, error))
             return false;
     }
     return true;
@@ -138,8 +138,8 @@ static bool run_command(struct comparison *comparison, unsigned index, struct er
     struct estimate_options options = options_of(comparison, index);
     struct estimate_result result;
     if (!estimate_source(
-            qemu_source_open(&options.source, comparison->commands->pdata[index], error), &options,
-            (const char *const *)comparison->profiles->pdata + index, &result, error))
+            command_source_open(&options.source, comparison->commands->pdata[index], error),
+            &options, (const char *const *)comparison->profiles->pdata + index, &result, error))
         return false;
     if (!comparison->diff.terms.unshared && !options.what_if_count)
         comparison->diff.terms.unshared = result.unshared;

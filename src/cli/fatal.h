@@ -1,6 +1,6 @@
 /* Ends takt at once, from anywhere, when it is told to stop or runs out of memory: with a message,
  * with its children stopped, and with no temporary file left. While a program is traced,
- * trace/qemu/signals.h takes the requests to stop instead. */
+ * trace/live/signals.h takes the requests to stop instead. */
 #ifndef TAKT_CLI_FATAL_H
 #define TAKT_CLI_FATAL_H
 

@@ -4,7 +4,7 @@
 
 #include "machine/llvm/version.h"
 #include "trace/format/watched.h"
-#include "trace/qemu/signals.h"
+#include "trace/live/signals.h"
 
 #include <signal.h>
 #include <string.h>

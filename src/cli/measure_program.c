@@ -4,8 +4,8 @@
 #include "host/measure/timer.h"
 #include "profile/profile.h"
 #include "run/session/estimate.h"
-#include "trace/qemu/program.h"
-#include "trace/qemu/qemu_source.h"
+#include "trace/command/command_source.h"
+#include "trace/live/program.h"
 #include "views/render/measure.h"
 
 #include <errno.h>
@@ -61,7 +61,7 @@ static bool open_input(struct timed_program *program, GPtrArray *warnings, struc
     return !is_pipe || copy_stdin(program->input, warnings, error);
 }
 
-/* What QEMU cannot run, such as a script, can still be timed. */
+/* What cannot be traced, such as a script, can still be timed. */
 static char *find(const char *name, struct error *error)
 {
     struct program *program = program_find(name, error);
@@ -94,7 +94,7 @@ static bool run_counted(const struct program_request *request, const struct time
     lseek(program->input, program->input_start, SEEK_SET);
     int messages = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
     dup2(nothing, STDERR_FILENO);
-    bool is_done = estimate_source(qemu_source_open(&options.source, request->command, error),
+    bool is_done = estimate_source(command_source_open(&options.source, request->command, error),
                                    &options, &profile, result, error);
     if (messages >= 0) {
         dup2(messages, STDERR_FILENO);
@@ -116,7 +116,7 @@ static bool read_count(const char *path, uint64_t *instructions, struct error *e
     else if (run->warnings[0])
         error_set(error, "%s", run->warnings[0]);
     else
-        error_set(error, "under QEMU it ended with status %d", run->exit_status);
+        error_set(error, "when traced, it ended with status %d", run->exit_status);
     profile_close(profile);
     return is_whole;
 }

@@ -10,7 +10,7 @@ struct program_request {
     const char *cpu;    /* whose features the program sees while it is counted; may be NULL */
     unsigned core_width;
     double max_seconds;
-    bool counts; /* its instructions, under QEMU */
+    bool counts; /* its instructions, under a tracer */
 };
 
 /* Prints the result or the error, and returns the exit status. */

@@ -3,7 +3,7 @@
 #include "cli/cli.h"
 #include "host/calibrate/cache.h"
 #include "machine/cpu/list.h"
-#include "trace/qemu/program.h"
+#include "trace/live/program.h"
 
 #include <glib.h>
 #include <unistd.h>

@@ -4,10 +4,10 @@
 #include "cli/run_options.h"
 #include "profile/archive.h"
 #include "run/session/outcome.h"
+#include "trace/command/command_source.h"
 #include "trace/file/reader.h"
 #include "trace/file/writer.h"
-#include "trace/qemu/qemu_source.h"
-#include "trace/qemu/script.h"
+#include "trace/live/script.h"
 #include "views/render/side_by_side.h"
 #include "views/render/summary.h"
 
@@ -127,9 +127,9 @@ static bool estimate_subject(const struct estimate_options *options, const struc
 {
     if (options->saved_trace)
         survive_closed_pipe();
-    struct trace_source *source = subject->trace
-                                      ? file_source_open(&options->source, subject->trace, error)
-                                      : qemu_source_open(&options->source, subject->command, error);
+    struct trace_source *source =
+        subject->trace ? file_source_open(&options->source, subject->trace, error)
+                       : command_source_open(&options->source, subject->command, error);
     return estimate_source(source, options, &path, result, error);
 }
 
@@ -223,7 +223,7 @@ const struct command command_run = {
     .usage = "takt run [OPTION]... [--] PROGRAM [ARGUMENT]...\n"
              "takt run [OPTION]... --trace FILE",
     .description =
-        "Runs a Linux program under QEMU, times it on a model of a CPU, saves a profile, and\n"
+        "Runs a Linux program under a tracer, times it on a model of a CPU, saves a profile, and\n"
         "prints a summary on stderr. The program may be for x86-64, i386, AArch64, Arm, MIPS,\n"
         "ppc64le, riscv64 or s390x. It keeps its stdin, stdout, stderr and exit status. 125\n"
         "means that takt failed, 126 that the program cannot run, and 127 that it was not found.\n"

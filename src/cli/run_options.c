@@ -108,6 +108,14 @@ bool option_change(void *field, const struct given_option *given, struct error *
     return true;
 }
 
+bool option_tracer(void *field, const struct given_option *given, struct error *error)
+{
+    int index = cli_choose(given->flag, given->value, tracer_names, error);
+    if (index >= 0)
+        *(const char **)field = tracer_names[index];
+    return index >= 0;
+}
+
 static bool parse_window(void *field, const struct given_option *given, struct error *error)
 {
     struct estimate_options *estimate = field;
@@ -186,10 +194,12 @@ const struct command_option run_option_table[] = {
              "--timeline`"},
     {"clock", "RATE", SETS(option_clock, estimate.clock_ghz),
      .help = "for estimated time, as in 3.2 (GHz) or 800MHz"},
+    TRACER_OPTION(estimate.source.tracer),
     {"guest-cpu", "MODEL", STORES(estimate.source.guest_cpu),
-     .help = "QEMU's -cpu, where the program should see other features"},
+     .help = "other features for the program to see, in the form of QEMU's -cpu"},
     {"sysroot", "DIR", STORES(estimate.source.sysroot),
      .help = "where a cross-compiled program's libraries are"},
-    {"qemu", "PATH", STORES(estimate.source.qemu), .help = "the qemu-user to run it under"},
+    {"qemu", "PATH", STORES(estimate.source.qemu),
+     .help = "the qemu-user to run it under; implies --tracer qemu"},
     {0},
 };

@@ -4,6 +4,7 @@
 
 #include "cli/cli.h"
 #include "run/session/estimate.h"
+#include "trace/command/choice.h"
 
 struct run_options {
     struct estimate_options estimate;
@@ -27,5 +28,14 @@ option_setter option_change;
 
 /* Reads the value of --clock into a double, in GHz. */
 option_setter option_clock;
+
+option_setter option_tracer;
+#define TRACER_OPTION(member)                                                                      \
+    {                                                                                              \
+        "tracer", "NAME", SETS(option_tracer, member),                                             \
+            .choices = tracer_names,                                                               \
+            .help = "native, the default for x86-64 code on an x86-64 machine, or "                \
+                    "qemu; " TRACER_VARIABLE " changes the default"                                \
+    }
 
 #endif

@@ -1,5 +1,6 @@
 #include "cli/snippet_options.h"
 
+#include "cli/run_options.h"
 #include "views/render/text.h"
 
 enum {
@@ -90,6 +91,7 @@ const struct command_option snippet_option_table[] = {
     {"cflags", "FLAGS", STORES(flag_sets),
      .help = "added after -O2; repeat it to compare sets of flags"},
     {"cpu", "CPU", STORES(cpu), .help = "a name from `takt cpus`, a description file, or native"},
+    TRACER_OPTION(tracer),
     {"loop", NULL, STORES(is_looped),
      .help = "estimate blocks as a loop's body, not as an unrolled row"},
     {0},

@@ -1,8 +1,8 @@
 /* The records of a code ring.
- * Instruments: trace/qemu/code_reader.c trace/qemu/ring_reader.c trace/qemu/block_numbers.c */
+ * Instruments: trace/live/code_reader.c trace/live/ring_reader.c trace/live/block_numbers.c */
 #include "fuzz.h"
 #include "trace/format/code.h"
-#include "trace/qemu/code_reader.h"
+#include "trace/live/code_reader.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* An ELF file's headers, symbols, stubs, unwind tables, lines, inlined calls and marks.
- * Instruments: symbols/[a-z]*.c trace/qemu/executable.c */
+ * Instruments: symbols/[a-z]*.c trace/live/executable.c */
 #include "fuzz.h"
 #include "symbols/region_marks.h"
-#include "trace/qemu/executable.h"
+#include "trace/live/executable.h"
 
 enum {
     PLACES = 64,

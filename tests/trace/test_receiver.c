@@ -1,7 +1,7 @@
 /* The host's end of the rings, with the test as a writer that does not keep to the rules. */
 #include "trace/format/code.h"
 #include "trace/format/ring.h"
-#include "trace/qemu/receiver.h"
+#include "trace/live/receiver.h"
 
 #include <glib.h>
 #include <setjmp.h>

@@ -1,6 +1,6 @@
 /* Real programs under the real QEMU, for both architectures, into a sink that counts. */
 #include "trace/format/trace.h"
-#include "trace/qemu/tracer.h"
+#include "trace/qemu/qemu_launcher.h"
 
 #include <fcntl.h>
 #include <glib.h>
@@ -334,7 +334,8 @@ static void explains_why_qemu_did_not_start(void **state)
 static int reset_options(void **state)
 {
     (void)state;
-    options = (struct tracer_options){.guest_cpu = "max", .wants_accesses = true};
+    options = (struct tracer_options){
+        .launcher = &qemu_launcher, .guest_cpu = "max", .wants_accesses = true};
     return 0;
 }
 

@@ -22,8 +22,9 @@ bool option_rules_check(const struct estimate_options *options, const struct tra
         {"--values", values, can & SOURCE_VALUES, no_program, NULL},
         {"--hermetic", options->source.is_hermetic, can & SOURCE_HERMETIC, no_program, NULL},
         {"--save-trace", options->saved_trace, can & SOURCE_LIVE, no_program, NULL},
-        {"--guest-cpu", options->source.guest_cpu, can & SOURCE_EMULATED, no_program, NULL},
-        {"--qemu", options->source.qemu, can & SOURCE_EMULATED, no_program, NULL},
+        {"--guest-cpu", options->source.guest_cpu, can & SOURCE_TRACED, no_program, NULL},
+        {"--tracer", options->source.tracer, can & SOURCE_TRACED, no_program, NULL},
+        {"--qemu", options->source.qemu, can & SOURCE_TRACED, no_program, NULL},
         {"the trace", selects, source->setting.program,
          "names no program, so none of its code can be selected",
          "give it the property `program`, or leave out the selection and use `takt report --by "

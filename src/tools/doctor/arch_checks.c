@@ -3,8 +3,8 @@
 #include "tools/doctor/doctor.h"
 
 #include "tools/doctor/self_test.h"
+#include "trace/live/sysroot.h"
 #include "trace/qemu/qemu.h"
-#include "trace/qemu/sysroot.h"
 
 #include <inttypes.h>
 

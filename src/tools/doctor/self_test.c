@@ -1,6 +1,7 @@
 #include "tools/doctor/self_test.h"
 
 #include "trace/format/trace.h"
+#include "trace/qemu/qemu_launcher.h"
 
 #include <glib.h>
 
@@ -93,6 +94,7 @@ bool self_test_run(const struct program *self_test, const char *qemu, bool with_
     *run = (struct self_test_run){0};
     g_autoptr(GArray) counts = g_array_new(false, false, sizeof(unsigned));
     struct tracer_options options = {
+        .launcher = &qemu_launcher,
         .program = self_test,
         .arguments = (char *[]){"self-test", with_extra ? "1" : "0", "21", NULL},
         .qemu = qemu,

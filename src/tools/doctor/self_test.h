@@ -2,7 +2,7 @@
 #ifndef TAKT_TOOLS_DOCTOR_SELF_TEST_H
 #define TAKT_TOOLS_DOCTOR_SELF_TEST_H
 
-#include "trace/qemu/tracer.h"
+#include "trace/live/tracer.h"
 
 enum {
     SELF_TEST_EXTRA_INSTRUCTIONS = 32000

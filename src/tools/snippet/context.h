@@ -25,7 +25,7 @@ struct recipe {
     GPtrArray *setups;    /* of struct source */
     char *assembly;       /* what the compiler made of it */
     char *digest;         /* of all its linked code and constants, unless it is straight */
-    const char *program;  /* for QEMU, unless it is straight */
+    const char *program;  /* for a tracer, unless it is straight */
 };
 
 /* Appends a snippet with no code, under `name` or a variant that is not taken. */

@@ -1,4 +1,4 @@
-/* A harness as a program, for QEMU. */
+/* A harness as a program, for a tracer. */
 #ifndef TAKT_TOOLS_SNIPPET_HARNESS_H
 #define TAKT_TOOLS_SNIPPET_HARNESS_H
 

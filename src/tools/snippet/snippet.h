@@ -29,6 +29,7 @@ struct snippet_request {
     const char *changes;     /* to it, as for cpu_load_changed */
     const struct arch *arch; /* NULL: that of `cpu`, or else x86-64 */
     const char *compiler;    /* NULL: gcc for the architecture */
+    const char *tracer;      /* as for tracer_choose */
     GArray *inputs;          /* of struct snippet_input */
     /* Of strings. C is compiled once for each of `flag_sets`. `setups` are C, unless no input is:
      * then they are assembly. */
@@ -62,8 +63,8 @@ struct snippet {
 
     GArray *code;      /* of struct snippet_instruction, by address, with no harness */
     GByteArray *bytes; /* of `code` */
-    /* It is estimated from `bytes` alone. Otherwise it runs under QEMU, and `code` also holds the
-     * user's functions that it calls. */
+    /* It is estimated from `bytes` alone. Otherwise it runs under a tracer, and `code` also holds
+     * the user's functions that it calls. */
     bool is_straight;
     bool is_loop_body;                  /* its last instruction branches to its first */
     bool is_removed;                    /* it is C that the compiler made nothing of */

@@ -3,7 +3,7 @@
 #include "tools/snippet/context.h"
 #include "tools/snippet/harness.h"
 #include "tools/snippet/image.h"
-#include "trace/qemu/tracer.h"
+#include "trace/command/choice.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -23,6 +23,7 @@ enum {
 
 struct run {
     struct snippet_set *set;
+    const struct launcher *launcher;
     struct program *program;
     struct image image;
     const char *crash_path;
@@ -34,8 +35,8 @@ static bool explain_illegal(const struct run *run, uint64_t address, struct erro
     const struct decoded *decoded = image_decode(run->set, &run->image, address);
     if (!decoded)
         return error_set(error, "it crashed at an illegal instruction (SIGILL)");
-    error_set(error, "it reached `%s`, an illegal instruction (SIGILL) for QEMU as %s",
-              snippet_text(run->set, decoded, address), run->set->cpu->name);
+    error_set(error, "it reached `%s`, an illegal instruction (SIGILL) for %s as %s",
+              snippet_text(run->set, decoded, address), run->launcher->title, run->set->cpu->name);
     return error_advise(error, "if that CPU lacks it, choose another --cpu; code without branches "
                                "or calls is estimated without being run");
 }
@@ -81,7 +82,8 @@ static bool run_iterations(const struct run *run, unsigned iterations, struct st
     g_autofree char *seconds = g_strdup_printf("%d", SNIPPET_TIME_LIMIT);
     char *arguments[] = {"snippet", count, seconds, (char *)run->crash_path, NULL};
     int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
-    struct tracer_options options = {.program = run->program,
+    struct tracer_options options = {.launcher = run->launcher,
+                                     .program = run->program,
                                      .arguments = arguments,
                                      .guest_cpu = set->cpu->guest_cpu,
                                      .wants_accesses = true,
@@ -148,9 +150,11 @@ bool traced_estimate(struct snippet_set *set, const struct snippet *snippet,
     const char *path =
         snippet->recipe ? snippet->recipe->program : harness_program(set, snippet, error);
     struct run run = {.set = set};
-    bool is_done = path && (run.crash_path = snippet_context_file(set, ".crash", NULL, error)) &&
-                   (run.program = program_find(path, error)) &&
-                   image_open(&run.image, path, error) && run_enough(&run, state, error);
+    bool is_done =
+        path && (run.crash_path = snippet_context_file(set, ".crash", NULL, error)) &&
+        (run.program = program_find(path, error)) &&
+        (run.launcher = tracer_choose(run.program->arch, set->request->tracer, NULL, error)) &&
+        image_open(&run.image, path, error) && run_enough(&run, state, error);
     if (is_done && !snippet->recipe)
         rebase_block(&run, snippet, state);
     image_close(&run.image);

@@ -1,4 +1,4 @@
-/* Estimates a snippet by running it under QEMU. */
+/* Estimates a snippet by running it under a tracer. */
 #ifndef TAKT_TOOLS_SNIPPET_TRACED_H
 #define TAKT_TOOLS_SNIPPET_TRACED_H
 

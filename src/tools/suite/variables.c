@@ -1,8 +1,9 @@
 #include "tools/suite/variables.h"
 
 #include "base/texts.h"
-#include "trace/qemu/hermetic.h"
-#include "trace/qemu/sysroot.h"
+#include "trace/command/choice.h"
+#include "trace/live/hermetic.h"
+#include "trace/live/sysroot.h"
 
 #include <glib.h>
 
@@ -11,7 +12,7 @@ static char **passed_names(void)
 {
     g_auto(GStrv) kept = hermetic_kept_names();
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
-    g_strv_builder_add_many(names, HERMETIC_KEEP, SYSROOT_VARIABLE, NULL);
+    g_strv_builder_add_many(names, HERMETIC_KEEP, SYSROOT_VARIABLE, TRACER_VARIABLE, NULL);
     for (char **name = kept; *name; name++)
         if (**name && !strchr(*name, '='))
             g_strv_builder_add(names, *name);

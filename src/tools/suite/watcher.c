@@ -1,6 +1,6 @@
 #include "tools/suite/watcher.h"
 
-#include "trace/qemu/segment.h"
+#include "trace/live/segment.h"
 
 struct watcher {
     struct watch *watch;

@@ -2,7 +2,7 @@
 
 #include "base/texts.h"
 #include "trace/format/system_call_limits.h"
-#include "trace/qemu/receiver.h"
+#include "trace/live/receiver.h"
 
 #include <inttypes.h>
 

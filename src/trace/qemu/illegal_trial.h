@@ -4,7 +4,7 @@
 #define TAKT_TRACE_QEMU_ILLEGAL_TRIAL_H
 
 #include "sim/decode/decoded.h"
-#include "trace/qemu/tracer.h"
+#include "trace/live/tracer.h"
 
 /* A clause to follow the instruction at which `run` stopped, for g_free. NULL if it cannot be
  * tried, or is not illegal by itself. */

@@ -1,9 +1,7 @@
 #include "trace/qemu/qemu.h"
 
 #include "trace/format/api_argument.h"
-#include "trace/format/control.h"
 #include "trace/format/watched.h"
-#include "trace/qemu/hermetic.h"
 #include "trace/qemu/qemu_cpu.h"
 #include "trace/qemu/qemu_variables.h"
 
@@ -124,21 +122,7 @@ static bool find_in_cache(struct qemu *qemu, const struct arch *arch)
 
 char *qemu_find_plugin(struct error *error)
 {
-    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
-    if (!self) {
-        error_set(error, "cannot find takt's plugin, as /proc is not mounted");
-        return NULL;
-    }
-    g_autofree char *directory = g_path_get_dirname(self);
-    g_autofree char *beside = g_build_filename(directory, PLUGIN_NAME, NULL);
-    if (g_file_test(beside, G_FILE_TEST_IS_REGULAR))
-        return g_steal_pointer(&beside);
-    g_autofree char *installed = g_canonicalize_filename("../lib/takt/" PLUGIN_NAME, directory);
-    if (g_file_test(installed, G_FILE_TEST_IS_REGULAR))
-        return g_steal_pointer(&installed);
-    error_set(error, "takt's QEMU plugin %s is missing, and so is %s", beside, installed);
-    error_advise(error, "`make` builds it, and `make install` installs it");
-    return NULL;
+    return launcher_find_file(PLUGIN_NAME, "QEMU plugin", error);
 }
 
 static bool lacks_plugins(const struct qemu *qemu, const struct arch *arch, struct error *error)
@@ -217,40 +201,14 @@ void qemu_end_plugin_option(const struct qemu *qemu, GString *plugin)
     g_string_append_printf(plugin, "," API_ARGUMENT "%d", api_to_claim(qemu));
 }
 
-static void add_plugin_argument(GString *plugin, const char *key, const char *value)
-{
-    if (!value)
-        return;
-    g_autoptr(GString) escaped = g_string_new(value);
-    g_string_replace(escaped, ",", ",,", 0);
-    g_string_append_printf(plugin, ",%s%s", key, escaped->str);
-}
-
-uint64_t qemu_stack_bytes(const struct tracer_options *options)
-{
-    struct rlimit limit;
-    getrlimit(RLIMIT_STACK, &limit);
-    return stack_bytes_for(limit.rlim_cur, options->program->arch->word_bytes,
-                           options->is_hermetic);
-}
-
 char **qemu_arguments(const struct qemu *qemu, const struct tracer_options *options,
-                      const char *sysroot, int control_segment)
+                      const struct invocation *invocation)
 {
     g_autoptr(GString) plugin = qemu_plugin_option(qemu);
-    g_string_append_printf(plugin, "," CONTROL_ARGUMENT "%d", control_segment);
-    struct hermetic_names names = {0};
-    if (options->is_hermetic) {
-        char directory[PATH_MAX];
-        names = hermetic_names_of(options->program, options->arguments[0], !options->follows_exec);
-        if (hermetic_hides_paths())
-            add_plugin_argument(plugin, HERMETIC_START_ARGUMENT,
-                                getcwd(directory, sizeof directory));
-        add_plugin_argument(plugin, HERMETIC_PROGRAM_ARGUMENT, names.directory);
-    }
-    if (watched_segment() >= 0) {
-        g_string_append_printf(plugin, "," WATCH_ARGUMENT "%d", watched_segment());
-        add_plugin_argument(plugin, WATCH_SYSROOT_ARGUMENT, sysroot[0] ? sysroot : NULL);
+    for (char *const *argument = invocation->agent_arguments; *argument; argument++) {
+        g_autoptr(GString) escaped = g_string_new(*argument);
+        g_string_replace(escaped, ",", ",,", 0);
+        g_string_append_printf(plugin, ",%s", escaped->str);
     }
     g_autofree char *cpu =
         options->guest_cpu
@@ -259,13 +217,12 @@ char **qemu_arguments(const struct qemu *qemu, const struct tracer_options *opti
     qemu_end_plugin_option(qemu, plugin);
 
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    /* First, where the plugin finds it at an exec. */
-    g_autofree char *stack = g_strdup_printf("%" G_GUINT64_FORMAT, qemu_stack_bytes(options));
-    g_strv_builder_add_many(words, qemu->path, STACK_OPTION, stack, "-plugin", plugin->str, NULL);
+    g_strv_builder_add_many(words, qemu->path, STACK_OPTION, invocation->stack_bytes, "-plugin",
+                            plugin->str, NULL);
     /* With any seed, QEMU takes its random bytes from the plugin. */
     if (options->is_hermetic || options->origin)
         g_strv_builder_add_many(words, "-seed", "1", NULL);
-    g_strv_builder_add_many(words, "-L", sysroot[0] ? sysroot : "/", NULL);
+    g_strv_builder_add_many(words, "-L", invocation->sysroot[0] ? invocation->sysroot : "/", NULL);
     /* Within a block, QEMU keeps registers in the host's, and drops results that nothing reads. */
     if (options->results.locate)
         g_strv_builder_add(words, qemu->release >= QEMU_RELEASE(8, 1) ? "-one-insn-per-tb"
@@ -273,40 +230,25 @@ char **qemu_arguments(const struct qemu *qemu, const struct tracer_options *opti
     if (cpu)
         g_strv_builder_add_many(words, "-cpu", cpu, NULL);
     g_strv_builder_add_many(words, "-U", ARENAS, "-U", GUEST_VARIABLES, NULL);
-    char *const *environment = options->environment ? options->environment : environ;
+    char *const *environment = invocation->environment;
     /* A shell script that wraps QEMU would add it. */
     if (options->is_hermetic && !g_environ_getenv((char **)environment, "PWD"))
         g_strv_builder_add_many(words, "-U", "PWD", NULL);
     for (char *const *variable = environment; *variable; variable++)
         if (is_hidden_from_qemu(*variable) && fits_option(*variable) && !is_for_loader(*variable))
             g_strv_builder_add_many(words, "-E", *variable, NULL);
-    if (options->is_hermetic && !options->follows_exec) {
-        g_autofree char *padding = hermetic_padding(&names, options->arguments + 1, environment);
-        g_strv_builder_add_many(words, "-E", padding, NULL);
-    }
-    g_strv_builder_add_many(words, "-0", names.name ? names.name : options->arguments[0],
-                            names.path ? names.path : options->program->path, NULL);
-    hermetic_names_clear(&names);
-    for (char *const *argument = options->arguments + 1; *argument; argument++)
+    if (invocation->padding)
+        g_strv_builder_add_many(words, "-E", invocation->padding, NULL);
+    g_strv_builder_add_many(words, "-0", invocation->arguments[0], invocation->path, NULL);
+    for (char *const *argument = invocation->arguments + 1; *argument; argument++)
         g_strv_builder_add(words, *argument);
     return g_strv_builder_end(words);
-}
-
-/* Warnings may come before the line that tells why QEMU gave up. */
-static char *read_last_line(int log)
-{
-    char tail[512] = "";
-    off_t start = lseek(log, 0, SEEK_END) - (off_t)(sizeof tail - 1);
-    if (pread(log, tail, sizeof tail - 1, MAX(start, 0)) <= 0)
-        return g_strdup("it gave no reason");
-    const char *newline = strrchr(g_strchomp(tail), '\n');
-    return g_strdup(newline ? newline + 1 : tail);
 }
 
 bool qemu_explain_failure(const struct qemu *qemu, const struct tracer_options *options, int log,
                           bool plugin_loaded, struct error *error)
 {
-    g_autofree char *reason = read_last_line(log);
+    g_autofree char *reason = launcher_last_words(log);
     if (strstr(reason, "unknown option 'plugin'"))
         return lacks_plugins(qemu, options->program->arch, error);
     if (!plugin_loaded) {

@@ -2,10 +2,10 @@
 #ifndef TAKT_TRACE_QEMU_QEMU_H
 #define TAKT_TRACE_QEMU_QEMU_H
 
-#include "trace/qemu/tracer.h"
+#include "trace/live/invocation.h"
 
 /* Releases in order: 702 for 7.2. */
-#define QEMU_RELEASE(major, minor) ((major) * 100 + (minor))
+#define QEMU_RELEASE(major, minor) ((major)*100 + (minor))
 
 enum {
     QEMU_OLDEST = QEMU_RELEASE(7, 2),
@@ -46,17 +46,14 @@ bool qemu_check_plugins(const struct qemu *qemu, const struct arch *arch, struct
  * left for qemu_arguments to pass on. To be freed by g_strfreev. */
 char **qemu_environment(char *const *environment);
 
-/* The size of the first program's stack, which follows takt's own limit. */
-uint64_t qemu_stack_bytes(const struct tracer_options *options);
-
 /* The start and the end of QEMU's -plugin. The plugin's arguments go between, each after a comma.
  */
 GString *qemu_plugin_option(const struct qemu *qemu);
 void qemu_end_plugin_option(const struct qemu *qemu, GString *plugin);
 
-/* Also for each program that a traced process goes on to exec. To be freed by g_strfreev. */
+/* To be freed by g_strfreev. */
 char **qemu_arguments(const struct qemu *qemu, const struct tracer_options *options,
-                      const char *sysroot, int control_segment);
+                      const struct invocation *invocation);
 
 /* Sets the error for a QEMU that ended before the program began, from the descriptor of what it
  * wrote to stderr. Returns false. */

@@ -1,6 +1,6 @@
 #include "trace/qemu/qemu_variables.h"
 
-#include "trace/qemu/sysroot.h"
+#include "trace/live/sysroot.h"
 
 #include <string.h>
 

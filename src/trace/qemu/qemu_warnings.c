@@ -2,9 +2,9 @@
 
 #include "base/texts.h"
 #include "machine/isa/instruction.h"
+#include "trace/live/sysroot.h"
 #include "trace/qemu/qemu.h"
 #include "trace/qemu/qemu_variables.h"
-#include "trace/qemu/sysroot.h"
 #include "trace/source/system_call_name.h"
 
 #include <stdlib.h>
@@ -64,42 +64,6 @@ static void warn_of_variables(GPtrArray *warnings, const struct tracer_options *
     }
 }
 
-static const char *const leak_causes[LEAK_KINDS] = {
-    [LEAK_COUNTER] = "ran rdtsc or its like, which reads the host's counter",
-    [LEAK_PROCESS_ID] = "asked for a process ID",
-    [LEAK_TIMER] = "set a timer, which runs in real time",
-    [LEAK_MACHINE_FILE] = "opened a file in /proc or /sys",
-    [LEAK_NETWORK] = "connected a socket",
-    [LEAK_REAL_PATH] = "resolved the real path of its directory",
-    [LEAK_ALIAS_PARENT] = "missed a file above its directory's alias; try TAKT_KEEP_ENV=PWD",
-    [LEAK_LONG_LISTING] = "listed a directory that is too long to be sorted",
-    [LEAK_LISTING_SEEK] = "called seekdir, which goes to the wrong entry in a sorted directory",
-    [LEAK_ARCHITECTURE] = "has the real clock, random bytes and listings on this architecture",
-};
-
-static void warn_of_leaks(GPtrArray *warnings, uint32_t leaks)
-{
-    if (leaks >> LEAK_ARCHITECTURE & 1)
-        leaks = 1U << LEAK_ARCHITECTURE;
-    for (unsigned leak = 0; leak < LEAK_KINDS; leak++)
-        if (leaks >> leak & 1 && leak_causes[leak])
-            texts_add(warnings, "despite --hermetic, the totals may vary: the program %s",
-                      leak_causes[leak]);
-}
-
-/* The first of `leaks` that a shared origin does not make equal; or NULL. */
-static const char *name_unshared(uint32_t leaks)
-{
-    if (leaks >> LEAK_ARCHITECTURE & 1 && leaks & (1U << LEAK_CLOCK | 1U << LEAK_RANDOM))
-        return "used the clock or random bytes, which are real on this architecture";
-    for (unsigned leak = 0; leak < LEAK_KINDS; leak++)
-        if (leaks_vary(leaks & 1U << leak) && leak_causes[leak])
-            return leak_causes[leak];
-    if (leaks >> LEAK_CHANGING_FILE & 1)
-        return leak_causes[LEAK_MACHINE_FILE];
-    return leaks >> LEAK_ADDRESSES & 1 ? "got random addresses from this QEMU" : NULL;
-}
-
 void qemu_review_run(struct trace_source *source, const struct tracer_options *options)
 {
     const struct process_tree *process_tree = source->process_tree;
@@ -110,12 +74,6 @@ void qemu_review_run(struct trace_source *source, const struct tracer_options *o
                   process_tree->unplaced_faults);
     warn_of_calls(source->warnings, source->setting.arch, &source->result.shortfalls);
     warn_of_variables(source->warnings, options, source->setting.sysroot);
-    if (options->is_hermetic)
-        warn_of_leaks(source->warnings, source->result.leaks);
-    else
-        source->unshared = name_unshared(source->result.leaks);
-    if (!source->unshared && (process_tree->processes->len > 1 || process_tree->added_threads))
-        source->unshared = "started threads or processes";
 }
 
 void qemu_review_release(struct trace_source *source)

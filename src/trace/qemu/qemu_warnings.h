@@ -3,12 +3,11 @@
 #ifndef TAKT_TRACE_QEMU_QEMU_WARNINGS_H
 #define TAKT_TRACE_QEMU_QEMU_WARNINGS_H
 
-#include "trace/qemu/tracer.h"
+#include "trace/live/tracer.h"
 
 /* Also sets the limits. For a replay too: it does nothing if the tracer was another. */
 void qemu_review_release(struct trace_source *source);
 
-/* Also sets `unshared`. */
 void qemu_review_run(struct trace_source *source, const struct tracer_options *options);
 
 #endif

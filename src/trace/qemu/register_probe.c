@@ -70,7 +70,8 @@ static bool trace(int file, const struct tracer_options *like, struct result_loc
 {
     g_autofree char *path = g_strdup_printf("/proc/%d/fd/%d", getpid(), file);
     struct program program = {.path = path, .arch = like->program->arch};
-    struct tracer_options options = {.program = &program,
+    struct tracer_options options = {.launcher = like->launcher,
+                                     .program = &program,
                                      .arguments = (char *[]){path, NULL},
                                      .qemu = like->qemu,
                                      .guest_cpu = program.arch->guest_cpu ? like->guest_cpu : "max",
@@ -185,13 +186,10 @@ static bool are_as_known(const struct locator *locator, const GPtrArray *results
     return g_string_equal(found, expected);
 }
 
-bool register_probe_run(struct locator *locator, struct decode_cache *decoder,
-                        const struct tracer_options *tracing, struct error *error)
+bool register_probe_run(struct locator *locator, const struct tracer_options *tracing,
+                        struct error *error)
 {
-    const struct arch *arch = tracing->program->arch;
-    if (!arch->results)
-        return error_set(error, "--values does not work for %s programs", arch->name);
-    *locator = (struct locator){.decoder = decoder, .arch = arch};
+    const struct arch *arch = locator->arch;
     if (!probe(locator, tracing, error))
         return false;
     g_autoptr(GPtrArray) results =

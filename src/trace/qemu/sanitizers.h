@@ -3,7 +3,7 @@
 #ifndef TAKT_TRACE_QEMU_SANITIZERS_H
 #define TAKT_TRACE_QEMU_SANITIZERS_H
 
-#include "trace/qemu/program.h"
+#include "trace/live/program.h"
 
 /* Both fail with ERROR_PROGRAM_CANNOT_RUN. This one goes by the program's symbols. */
 bool sanitizers_check(const struct program *program, struct error *error);

@@ -3,7 +3,7 @@
 #define TAKT_TRACE_QEMU_TRIAL_IMAGE_H
 
 #include "machine/llvm/assembler.h"
-#include "trace/qemu/program.h"
+#include "trace/live/program.h"
 
 enum {
     TRIAL_CODE_OFFSET = 0x200

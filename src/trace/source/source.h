@@ -14,9 +14,12 @@ struct decode_cache;
 struct encoding;
 struct joiner;
 
+#define TRACER_NATIVE "native"
+#define TRACER_QEMU "qemu"
+
 enum source_capability {
-    SOURCE_LIVE = 1 << 0,     /* it runs the program, so its trace is worth saving */
-    SOURCE_EMULATED = 1 << 1, /* the user may choose the emulator and its guest CPU */
+    SOURCE_LIVE = 1 << 0,   /* it runs the program, so its trace is worth saving */
+    SOURCE_TRACED = 1 << 1, /* the user may choose the tracer and its guest CPU */
     SOURCE_HERMETIC = 1 << 2,
     SOURCE_VALUES = 1 << 3,
     SOURCE_SYSTEM_CALLS = 1 << 4, /* it tells the sink of them, so the kernel can be modelled */
@@ -24,7 +27,7 @@ enum source_capability {
 
 /* NULL, or 0, leaves each to its default. */
 struct source_options {
-    const char *guest_cpu, *qemu, *sysroot;
+    const char *tracer, *guest_cpu, *qemu, *sysroot;
     bool keeps_values, keeps_exec_arguments, is_hermetic;
     int input, output;               /* the program's stdin and stdout */
     const struct run_origin *origin; /* of clocks and random bytes that several runs share */
@@ -36,7 +39,8 @@ struct trace_setting {
     char **command, **guest_features;
     char **hermetic_variables; /* NAME or NAME=VALUE, if the run is hermetic. Names are saved */
     char *program, *sysroot, *guest_cpu;
-    bool is_static; /* the program is known to load no library */
+    const char *tracer; /* that made the trace: a static string */
+    bool is_static;     /* the program is known to load no library */
 };
 
 /* How the run ended. */

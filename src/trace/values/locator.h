@@ -1,11 +1,11 @@
-/* Tells the plugin where each instruction's result is. */
+/* Tells the tracer where each instruction's result is. */
 #ifndef TAKT_TRACE_VALUES_LOCATOR_H
 #define TAKT_TRACE_VALUES_LOCATOR_H
 
 #include "sim/decode/decoded.h"
 #include "trace/format/result.h"
 
-/* Registers of one kind, in QEMU's CPU state. */
+/* Registers of one kind, in the tracer's CPU state. */
 struct register_bank {
     uint32_t first, stride;
 };
@@ -30,7 +30,7 @@ struct locator {
     struct register_bank banks[BANK_COUNT];
 };
 
-/* The instruction's result, as this QEMU holds and shows it. */
+/* The instruction's result, as this tracer holds and shows it. */
 struct result locator_describe(const struct locator *locator, const uint8_t *instruction,
                                unsigned size);
 
