@@ -46,6 +46,16 @@ bool guest_choose(const struct processor *processor, struct cpu *cpu, struct err
     return true;
 }
 
+struct processors *guest_find_processors(const struct processor **processors,
+                                         const GPtrArray *cpus, struct error *error)
+{
+    struct processors *known = processors_open(((struct cpu *)cpus->pdata[0])->arch, error);
+    for (unsigned i = 0; known && i < cpus->len; i++)
+        processors[i] = processors_find(known, ((struct cpu *)cpus->pdata[i])->instruction_set);
+    processors[cpus->len] = NULL;
+    return known;
+}
+
 bool guest_share(struct guest *guest, const GPtrArray *cpus, struct error *error)
 {
     const struct cpu *first = cpus->pdata[0];
@@ -53,13 +63,10 @@ bool guest_share(struct guest *guest, const GPtrArray *cpus, struct error *error
         *guest = (struct guest){g_strdup(first->guest_cpu), g_strdupv(first->guest_features)};
         return true;
     }
-    struct processors *known = processors_open(first->arch, error);
+    g_autofree const struct processor **processors = g_new(const struct processor *, cpus->len + 1);
+    struct processors *known = guest_find_processors(processors, cpus, error);
     if (!known)
         return false;
-    g_autofree const struct processor **processors =
-        g_new0(const struct processor *, cpus->len + 1);
-    for (unsigned i = 0; i < cpus->len; i++)
-        processors[i] = processors_find(known, ((struct cpu *)cpus->pdata[i])->instruction_set);
     bool is_chosen = choose(guest, processors, first->arch, error);
     processors_close(known);
     return is_chosen;

@@ -25,6 +25,10 @@ bool guest_choose(const struct processor *processor, struct cpu *cpu, struct err
  * are one or more, of one architecture. */
 bool guest_share(struct guest *guest, const GPtrArray *cpus, struct error *error);
 
+/* Lists the processors whose extensions `cpus` have, and then NULL. Returns their owner. */
+struct processors *guest_find_processors(const struct processor **processors, const GPtrArray *cpus,
+                                         struct error *error);
+
 /* Each takes processors that end in NULL, writes QEMU's -cpu option, and lists the features that a
  * program then sees. */
 void guest_x86_64(const struct processor *const *processors, GString *option,

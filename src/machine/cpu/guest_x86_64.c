@@ -1,16 +1,17 @@
 #include "machine/cpu/guest.h"
 
+#include "machine/cpu/guest_x86_features.h"
+
 #include <string.h>
 
-static const char intel[] = "GenuineIntel";
-static const char amd[] = "AuthenticAMD";
+static const char intel[] = X86_INTEL;
+static const char amd[] = X86_AMD;
 
-/* What CPUID reports: glibc tunes its string routines by it. The numbers are among those by which
- * LLVM recognises a host (llvm/lib/TargetParser/Host.cpp). */
+/* The numbers are among those by which LLVM recognises a host (llvm/lib/TargetParser/Host.cpp). */
 static const struct identity {
     const char *name;
     const char *vendor;
-    int family, model;
+    unsigned family, model;
 } identities[] = {
     {"sandybridge", intel, 6, 0x2a},
     {"core2", intel, 6, 0x0f},
@@ -55,43 +56,6 @@ static const struct identity {
     {"znver5", amd, 0x1a, 0x02},
 };
 
-/* Left out because QEMU 7.2 cannot run them: AVX-512, AMX, SHA, GFNI, VPCLMULQDQ, XSAVEC, RDSEED,
- * FMA4 and XOP; and VAES, whose upper lane it computes wrongly. */
-static const struct extension {
-    const char *name;
-    const char *qemu;
-    const char *llvm;
-    const char *llvm_sign; /* where LLVM omits it from CPUs that have it: what those do list */
-} extensions[] = {
-    {"sse3", "pni", "sse3", NULL},
-    {"ssse3", "ssse3", "ssse3", NULL},
-    {"sse4.1", "sse4.1", "sse4.1", NULL},
-    {"sse4.2", "sse4.2", "sse4.2", NULL},
-    {"sse4a", "sse4a", "sse4a", NULL},
-    {"cx16", "cx16", "cx16", NULL},
-    {"lahf", "lahf-lm", "sahf", NULL},
-    {"popcnt", "popcnt", "popcnt", NULL},
-    {"pclmul", "pclmulqdq", "pclmul", NULL},
-    {"aes", "aes", "aes", "pclmul"},
-    {"xsave", "xsave", "xsave", "avx"},
-    {"xsaveopt", "xsaveopt", "xsaveopt", NULL},
-    {"avx", "avx", "avx", NULL},
-    {"f16c", "f16c", "f16c", NULL},
-    {"rdrand", "rdrand", "rdrnd", NULL},
-    {"fsgsbase", "fsgsbase", "fsgsbase", NULL},
-    {"avx2", "avx2", "avx2", NULL},
-    {"fma", "fma", "fma", NULL},
-    {"bmi1", "bmi1", "bmi", NULL},
-    {"bmi2", "bmi2", "bmi2", NULL},
-    {"lzcnt", "abm", "lzcnt", NULL},
-    {"movbe", "movbe", "movbe", NULL},
-    {"adx", "adx", "adx", NULL},
-    {"clflushopt", "clflushopt", "clflushopt", NULL},
-    {"clwb", "clwb", "clwb", NULL},
-    {"erms", "erms", "ermsb", "fsrm"},
-    {"fsrm", "fsrm", "fsrm", NULL},
-};
-
 static const struct identity *identity_named(const char *name)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(identities); i++)
@@ -115,7 +79,7 @@ static const struct identity *identity_of(const struct processor *processor)
 }
 
 static bool has_extension(const struct processor *processor, const struct identity *identity,
-                          const struct extension *extension)
+                          const struct x86_feature *extension)
 {
     /* ERMS came with Ivy Bridge, as did F16C; LLVM lists it only from Haswell. */
     if (strcmp(extension->name, "erms") == 0 && identity->vendor == intel &&
@@ -126,11 +90,21 @@ static bool has_extension(const struct processor *processor, const struct identi
 }
 
 static bool all_have_extension(const struct processor *const *processors,
-                               const struct extension *extension)
+                               const struct x86_feature *extension)
 {
     while (*processors && has_extension(*processors, identity_of(*processors), extension))
         processors++;
     return !*processors;
+}
+
+struct x86_cpu guest_x86_shared(const struct processor *const *processors)
+{
+    const struct identity *identity = identity_of(processors[0]);
+    struct x86_cpu cpu = {.identity = {"", identity->family, identity->model, .stepping = 1}};
+    g_strlcpy(cpu.identity.vendor, identity->vendor, sizeof cpu.identity.vendor);
+    for (const struct x86_feature *at = x86_feature_table; at->name; at++)
+        x86_features_set(&cpu.features, at, at->llvm && all_have_extension(processors, at));
+    return cpu;
 }
 
 /* QEMU's named models ask for features that it warns of, and `max` grows with each release. So each
@@ -139,13 +113,15 @@ static void build_up(const char *base, const struct processor *const *processors
                      GStrvBuilder *features)
 {
     const struct identity *identity = identity_of(processors[0]);
-    g_string_printf(option, "%s,vendor=%s,family=%d,model=%d,-svm,+rdtscp", base, identity->vendor,
+    g_string_printf(option, "%s,vendor=%s,family=%u,model=%u,-svm,+rdtscp", base, identity->vendor,
                     identity->family, identity->model);
-    for (size_t i = 0; i < G_N_ELEMENTS(extensions); i++) {
-        bool is_present = all_have_extension(processors, &extensions[i]);
-        g_string_append_printf(option, ",%c%s", is_present ? '+' : '-', extensions[i].qemu);
+    for (const struct x86_feature *at = x86_feature_table; at->name; at++) {
+        if (!at->llvm || at->reach > REACH_HINT)
+            continue;
+        bool is_present = all_have_extension(processors, at);
+        g_string_append_printf(option, ",%c%s", is_present ? '+' : '-', at->qemu);
         if (is_present)
-            g_strv_builder_add(features, extensions[i].name);
+            g_strv_builder_add(features, at->name);
     }
     /* FSRM adds no instruction, but QEMU 7.2 would clear it, with a warning. */
     if (guests_all_have(processors, "fsrm"))

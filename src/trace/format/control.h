@@ -7,6 +7,7 @@
 
 #include "trace/format/call_rules.h"
 #include "trace/format/command_text.h"
+#include "trace/format/cpuid_table.h"
 #include "trace/format/doorbell.h"
 #include "trace/format/ending.h"
 #include "trace/format/hermetic.h"
@@ -42,6 +43,8 @@ struct control_settings {
     uint32_t word_bytes, is_big_endian;             /* of the guest's pointers */
     int32_t mmap, munmap, mremap, execve, execveat; /* the guest's system call numbers */
     struct call_rules rules;
+
+    struct cpuid_table cpuid; /* for the native tracer */
 };
 
 enum control_request {
