@@ -26,6 +26,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
 PROGRAMS = ROOT / "tests" / "programs"
+TRACERS = ["native", "qemu"]
 ARCHITECTURES = ["x86_64", "aarch64"]
 # Tests name the CPU, so that their figures hold whichever one is the default.
 CPUS = {"x86_64": "skylake", "aarch64": "neoverse-n1"}
@@ -48,9 +49,15 @@ hypothesis.settings.register_profile("takt", derandomize=True, deadline=None, da
 hypothesis.settings.load_profile("takt")
 
 
+def is_foreign_under_native(item):
+    parameters = item.callspec.params if hasattr(item, "callspec") else {}
+    return parameters.get("tracer") == "native" and parameters.get("arch", "x86_64") != "x86_64"
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Applies the marker `repeats`."""
+    """Leaves out what the native tracer cannot run, and applies the marker `repeats`."""
+    items[:] = [item for item in items if not is_foreign_under_native(item)]
     seen = set()
     for item in items:
         repeated = {name for marker in item.iter_markers("repeats") for name in marker.args}
@@ -214,6 +221,18 @@ def assemble(build, tmp_path_factory):
 def arch(request):
     """Repeats a test for each architecture."""
     return request.param
+
+
+@pytest.fixture(params=TRACERS)
+def tracer(request, monkeypatch):
+    """Repeats a test under each tracer. Other architectures than x86-64 get QEMU, and run once."""
+    monkeypatch.setenv("TAKT_TRACER", request.param)
+    return request.param
+
+
+@pytest.fixture
+def under_qemu(monkeypatch):
+    monkeypatch.setenv("TAKT_TRACER", "qemu")
 
 
 @pytest.fixture

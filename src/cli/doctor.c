@@ -1,6 +1,7 @@
 #include "tools/doctor/doctor.h"
 #include "cli/arch_operands.h"
 #include "cli/cli.h"
+#include "cli/run_options.h"
 #include "machine/llvm/version.h"
 #include "views/render/table.h"
 
@@ -71,7 +72,7 @@ static void print_checks(GArray *checks, const struct output *output)
 
 struct options {
     struct output output;
-    const char *qemu;
+    const char *tracer, *qemu;
 };
 
 static GPtrArray *parse(int argc, char **argv, struct options *options, struct error *error)
@@ -92,12 +93,18 @@ static int doctor(int argc, char **argv)
     g_autoptr(GPtrArray) archs = parse(argc, argv, &options, &error);
     if (!archs)
         return cli_fail(&error);
+    if (archs->len == 0 && g_strcmp0(options.tracer, TRACER_NATIVE) == 0)
+        g_ptr_array_add(archs, (void *)arch_of_host());
     if (archs->len == 0)
         doctor_add_usual_archs(archs);
 
     g_autoptr(GArray) checks = g_array_new(false, false, sizeof(struct check));
     for (unsigned i = 0; i < archs->len; i++) {
-        if (!doctor_check_arch(checks, archs->pdata[i], options.qemu)) {
+        const struct launcher *launcher =
+            tracer_choose(archs->pdata[i], options.tracer, options.qemu, &error);
+        if (!launcher)
+            return cli_fail(&error);
+        if (!doctor_check_arch(checks, archs->pdata[i], launcher, options.qemu)) {
             error_set(&error, "interrupted");
             return cli_fail(&error);
         }
@@ -109,6 +116,7 @@ static int doctor(int argc, char **argv)
 
 #define OPTIONS struct options
 static const struct command_option option_table[] = {
+    TRACER_OPTION(tracer),
     {"qemu", "PATH", STORES(qemu), .help = "check this QEMU, for one ARCH"},
     GROUP(output_option_table, output),
     {0},
@@ -116,7 +124,7 @@ static const struct command_option option_table[] = {
 
 const struct command command_doctor = {
     .name = "doctor",
-    .summary = "check QEMU, compilers, sysroots and the timer",
+    .summary = "check the tracers, compilers, sysroots and the timer",
     .usage = "takt doctor [OPTION]... [ARCH...]",
     .description =
         "Compiles and traces a program whose count is known, tests the timer, and prints\n"

@@ -63,6 +63,8 @@ const struct command command_setup = {
         "one from the distribution's source package, into ~/.cache/takt/qemu or\n"
         "$XDG_CACHE_HOME/takt/qemu. takt looks there before it looks in PATH.\n"
         "\n"
+        "x86-64 programs on an x86-64 machine need no QEMU, but for --tracer qemu.\n"
+        "\n"
         "It needs apt, a network and some packages, which it names. It needs no root,\n"
         "and changes nothing outside that folder.\n",
     .options = option_table,

@@ -11,6 +11,7 @@ enum run_list {
     LIST_SELECTED_FUNCTIONS,
     LIST_WARNINGS,
     LIST_ACCURACY,
+    LIST_TRACERS,
     LIST_COUNT
 };
 

@@ -3,6 +3,7 @@
 #include "profile/table_reader.h"
 #include "profile/times.h"
 #include "symbols/names.h"
+#include "trace/format/tracer_names.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -44,6 +45,7 @@ static bool read_list_item(void *context, struct table_reader *row)
         [LIST_SELECTED_FUNCTIONS] = "selected_functions",
         [LIST_WARNINGS] = "warnings",
         [LIST_ACCURACY] = "accuracy",
+        [LIST_TRACERS] = "tracers",
     };
     struct profile *profile = context;
     const char *name = take_text(row);
@@ -195,6 +197,13 @@ static const char *const *end_list(GPtrArray *list)
     return (const char *const *)list->pdata;
 }
 
+/* Profiles from before the native tracer have no list. */
+static void publish_tracers(struct profile_run *run, const GPtrArray *list)
+{
+    run->tracer = list->len ? list->pdata[0] : run->qemu_version ? TRACER_QEMU : TRACER_FILE;
+    run->first_tracer = list->len ? list->pdata[list->len - 1] : run->tracer;
+}
+
 /* Points the run at the arrays, now that they have stopped growing. */
 static void publish(struct profile *profile)
 {
@@ -203,6 +212,7 @@ static void publish(struct profile *profile)
     run->guest_features = end_list(profile->lists[LIST_GUEST_FEATURES]);
     run->selected_functions = end_list(profile->lists[LIST_SELECTED_FUNCTIONS]);
     run->warnings = end_list(profile->lists[LIST_WARNINGS]);
+    publish_tracers(run, profile->lists[LIST_TRACERS]);
     run->cpus = (const struct profile_cpu *)profile->cpus->data;
     run->cpu_count = profile->cpus->len;
     run->objects = (const struct profile_object *)profile->objects->data;

@@ -37,6 +37,8 @@ struct profile_run {
     metric_set modelled; /* the other metrics read as 0, and mean "unknown" */
     uint64_t waited;     /* nanoseconds of sleeps and expired waits; known if kernel_cycles is */
     const char *takt_version;
+    const char *tracer;       /* "native", "qemu" or "file" */
+    const char *first_tracer; /* the same; but of a file, the one that wrote it, if it says */
     const char *qemu_version, *llvm_version, *guest_cpu; /* each may be NULL */
     const char *const *guest_features;
     const char *const *selected_functions, *const *selected_regions;

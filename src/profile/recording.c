@@ -34,6 +34,7 @@ static void write_run(struct draft *draft, const struct recording *recording)
     write_list(draft, "guest_features", recording->guest_features);
     write_list(draft, "selected_functions", recording->selected_functions);
     write_list(draft, "warnings", recording->warnings);
+    write_list(draft, "tracers", recording->tracers);
     write_list(draft, "accuracy", recording->accuracy);
 }
 

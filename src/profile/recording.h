@@ -62,6 +62,7 @@ struct recording {
     const char *engine;
     unsigned model_version;
     metric_set modelled;
+    const char *const *tracers; /* the run's, and after "file" the one that wrote it; or NULL */
     const char *qemu_version, *llvm_version;
     const char *guest_cpu;
     const char *const *guest_features;

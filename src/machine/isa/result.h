@@ -13,7 +13,7 @@ enum result_home {
 };
 
 enum {
-    RESULT_MAX_BYTES = 32
+    RESULT_MAX_BYTES = 64
 };
 
 struct result {

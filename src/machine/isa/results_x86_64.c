@@ -33,15 +33,24 @@ static struct result describe_wide(const struct raw_instruction *raw)
     return result;
 }
 
+/* The length of the mnemonic in LLVM's name, which goes on with the width and the operands. */
+static int mnemonic_length(const char *opcode)
+{
+    int length = (int)strcspn(opcode, "abcdefghijklmnopqrstuvwxyz_");
+    if (length > 4 &&
+        (!strncmp(opcode + length - 4, "Z128", 4) || !strncmp(opcode + length - 4, "Z256", 4)))
+        return length - 4;
+    return length - (opcode[length - 1] == 'Y' || opcode[length - 1] == 'Z');
+}
+
 /* The mnemonic's last letters give the type of its result. */
 static void find_lanes(const struct raw_instruction *raw, struct result *result)
 {
     char stem[32];
-    int length = (int)strcspn(raw->opcode, "abcdefghijklmnopqrstuvwxyz_");
-    snprintf(stem, sizeof stem, "%.*s", length - (raw->opcode[length - 1] == 'Y'), raw->opcode);
+    snprintf(stem, sizeof stem, "%.*s", mnemonic_length(raw->opcode), raw->opcode);
     char last = stem[strlen(stem) - 1];
     bool is_packed_integer =
-        glob_matches_any("P* VP*", stem) && !glob_matches_any("VPERMP* VPERMILP*", stem);
+        glob_matches_any("P* VP*", stem) && !glob_matches_any("VPERMP* VPERMILP* VPERM?2P*", stem);
     if (!is_packed_integer && glob_matches_any("*PS *PD *SS *SD", stem)) {
         result->lane_bytes = last == 'S' ? 4 : 8;
         result->is_float = !glob_matches_any("CMP* VCMP*", stem);
@@ -70,7 +79,8 @@ static bool computes_integer(const struct raw_instruction *raw)
 
 static bool only_moves(const struct raw_instruction *raw)
 {
-    return raw_is(raw, "MOV* VMOV* *LDDQU* *MASKMOV* *GATHER* VZERO* MMX_MOV* MMX_EMMS *RSTOR*") &&
+    return raw_is(raw, "MOV* VMOV* *LDDQU* *MASKMOV* *GATHER* *SCATTER* KMOV* VZERO* "
+                       "MMX_MOV* MMX_EMMS *RSTOR*") &&
            !raw_is(raw, "*MOVMSK*");
 }
 
@@ -79,7 +89,8 @@ struct result results_describe_x86(const struct raw_instruction *raw)
     if (only_moves(raw) || (raw->may_store && raw_is(raw, "*EXTR*")))
         return (struct result){0};
     if (raw_is(raw, "MMX_* ADD_F* SUB_F* SUBR_F* MUL_F* DIV_F* DIVR_F* SQRT_F ABS_F CHS_F CMOV*_F "
-                    "FSIN* FCOS FPTAN FPATAN FPREM* FSCALE FYL2X* F2XM1 FRNDINT VCVTPS2PH*mr"))
+                    "FSIN* FCOS FPTAN FPATAN FPREM* FSCALE FYL2X* F2XM1 FRNDINT VCVTPS2PH*mr*") ||
+        result_goes_to(raw, "VK*"))
         return (struct result){.home = RESULT_UNREADABLE};
     if (raw_is(raw, "MUL8* MUL16* MUL32* MUL64* MULX* IMUL8* IMUL16r IMUL16m IMUL32r IMUL32m "
                     "IMUL64r IMUL64m DIV8* DIV16* DIV32* DIV64* IDIV*"))
@@ -115,7 +126,7 @@ bool results_x86_reads_clock(const uint8_t *bytes, unsigned size)
 const struct arch_results results_x86_64 = {
     .describe = results_describe_x86,
     .reads_clock = results_x86_reads_clock,
-    .unreadable = "x87, MMX and (on a QEMU that hides its CPU state) 256-bit",
+    .unreadable = "x87, MMX, mask and (on a QEMU that hides its CPU state) 256-bit",
     .integers = {{"rax", "rcx", "rdx", "rbx", "rsp", "rbp", "rsi", "rdi"}, {"r"}},
     .vectors = {.prefixes = {"xmm"}},
     .state_bytes = 6144,

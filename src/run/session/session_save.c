@@ -130,6 +130,7 @@ bool session_save(const struct session *session, struct variant *variant, const 
     bool is_one_thread =
         source->process_tree->processes->len == 1 && !source->process_tree->added_threads;
     g_auto(GStrv) accuracy = describe_accuracy(variant->cpus, modelled);
+    const char *const tracers[] = {TRACER_FILE, setting->tracer, NULL};
     struct recording recording = {
         .command = (const char *const *)setting->command,
         .arch = setting->arch->name,
@@ -137,6 +138,7 @@ bool session_save(const struct session *session, struct variant *variant, const 
         .engine = engine_names[options->engine],
         .model_version = MODEL_VERSION,
         .modelled = modelled,
+        .tracers = source->capabilities & SOURCE_TRACED ? tracers + 1 : tracers,
         .qemu_version = source->result.qemu_version[0] ? source->result.qemu_version : NULL,
         .llvm_version = llvm_version(),
         .guest_cpu = setting->guest_cpu,

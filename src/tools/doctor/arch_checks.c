@@ -3,7 +3,9 @@
 #include "tools/doctor/doctor.h"
 
 #include "tools/doctor/self_test.h"
+#include "trace/command/choice.h"
 #include "trace/live/sysroot.h"
+#include "trace/native/native_launcher.h"
 #include "trace/qemu/qemu.h"
 
 #include <inttypes.h>
@@ -11,6 +13,7 @@
 struct visit {
     GArray *checks;
     const struct arch *arch;
+    const struct launcher *launcher;
     const char *qemu; /* as requested */
     char *folder;     /* temporary, for the self-test */
     struct error error;
@@ -82,6 +85,23 @@ static bool check_qemu(struct visit *visit)
     return true;
 }
 
+static bool check_runtime(struct visit *visit)
+{
+    g_autofree char *runtime = native_find_runtime(&visit->error);
+    if (!runtime)
+        return fail(visit, "runtime", "make install");
+    check_add(visit->checks, visit->arch, "runtime", CHECK_OK, "the native tracer is %s", runtime);
+    return true;
+}
+
+/* For a tracer that is there, but does not work. */
+static bool fail_tracer(struct visit *visit, const char *name)
+{
+    return visit->launcher == &native_launcher
+               ? fail(visit, name, "takt setup && export " TRACER_VARIABLE "=" TRACER_QEMU)
+               : fail(visit, name, "takt setup --force %s", visit->arch->name);
+}
+
 static struct program *check_compiler(struct visit *visit)
 {
     const struct arch *arch = visit->arch;
@@ -119,8 +139,8 @@ static bool check_counts(struct visit *visit, const struct program *self_test,
                          struct self_test_run *run, struct self_test_run *longer)
 {
     struct error *error = &visit->error;
-    if (self_test_run(self_test, visit->qemu, false, run, error) &&
-        self_test_run(self_test, visit->qemu, true, longer, error)) {
+    if (self_test_run(self_test, visit->launcher, visit->qemu, false, run, error) &&
+        self_test_run(self_test, visit->launcher, visit->qemu, true, longer, error)) {
         int64_t counted = (int64_t)(longer->instructions - run->instructions);
         error_set(error, "%d known instructions count as %" PRId64, SELF_TEST_EXTRA_INSTRUCTIONS,
                   counted);
@@ -129,14 +149,14 @@ static bool check_counts(struct visit *visit, const struct program *self_test,
             return true;
         }
     }
-    return fail(visit, "counts", "takt setup --force %s", visit->arch->name);
+    return fail_tracer(visit, "counts");
 }
 
 static void check_repeats(struct visit *visit, const struct program *self_test,
                           const struct self_test_run *first, struct self_test_run *again)
 {
-    if (!self_test_run(self_test, visit->qemu, false, again, &visit->error))
-        fail(visit, "repeats", "takt setup --force %s", visit->arch->name);
+    if (!self_test_run(self_test, visit->launcher, visit->qemu, false, again, &visit->error))
+        fail_tracer(visit, "repeats");
     else if (again->address_digest == first->address_digest)
         check_add(visit->checks, visit->arch, "repeats", CHECK_OK,
                   "two runs touch the same addresses");
@@ -146,13 +166,14 @@ static void check_repeats(struct visit *visit, const struct program *self_test,
                   "allow personality(ADDR_NO_RANDOMIZE), or use QEMU 7.2");
 }
 
-bool doctor_check_arch(GArray *checks, const struct arch *arch, const char *qemu)
+bool doctor_check_arch(GArray *checks, const struct arch *arch, const struct launcher *launcher,
+                       const char *qemu)
 {
-    struct visit visit = {.checks = checks, .arch = arch, .qemu = qemu};
+    struct visit visit = {.checks = checks, .arch = arch, .launcher = launcher, .qemu = qemu};
     struct self_test_run runs[3] = {0};
-    bool has_qemu = check_qemu(&visit);
+    bool has_tracer = launcher == &native_launcher ? check_runtime(&visit) : check_qemu(&visit);
     struct program *self_test = check_compiler(&visit);
-    bool can_run = check_sysroot(&visit, self_test) && has_qemu;
+    bool can_run = check_sysroot(&visit, self_test) && has_tracer;
     if (!can_run)
         skip(&visit, "counts", "the checks above");
     if (can_run && check_counts(&visit, self_test, &runs[0], &runs[1]))

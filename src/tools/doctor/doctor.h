@@ -7,6 +7,8 @@
 
 #include <glib.h>
 
+struct launcher;
+
 enum check_status {
     CHECK_OK,
     CHECK_WARNING, /* takt works, with less to trust */
@@ -29,7 +31,8 @@ void doctor_add_usual_archs(GPtrArray *archs);
 
 /* Each appends struct check to `checks`. `qemu` may be NULL, as for qemu_find. The first returns
  * false if takt was told to stop. */
-bool doctor_check_arch(GArray *checks, const struct arch *arch, const char *qemu);
+bool doctor_check_arch(GArray *checks, const struct arch *arch, const struct launcher *launcher,
+                       const char *qemu);
 void doctor_check_timer(GArray *checks);
 
 /* For those two. The result lives until the next is added. */

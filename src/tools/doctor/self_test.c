@@ -1,7 +1,6 @@
 #include "tools/doctor/self_test.h"
 
 #include "trace/format/trace.h"
-#include "trace/qemu/qemu_launcher.h"
 
 #include <glib.h>
 
@@ -88,13 +87,14 @@ static void end_thread(void *context, void *thread)
     (void)context, (void)thread;
 }
 
-bool self_test_run(const struct program *self_test, const char *qemu, bool with_extra,
-                   struct self_test_run *run, struct error *error)
+bool self_test_run(const struct program *self_test, const struct launcher *launcher,
+                   const char *qemu, bool with_extra, struct self_test_run *run,
+                   struct error *error)
 {
     *run = (struct self_test_run){0};
     g_autoptr(GArray) counts = g_array_new(false, false, sizeof(unsigned));
     struct tracer_options options = {
-        .launcher = &qemu_launcher,
+        .launcher = launcher,
         .program = self_test,
         .arguments = (char *[]){"self-test", with_extra ? "1" : "0", "21", NULL},
         .qemu = qemu,

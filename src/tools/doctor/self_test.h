@@ -2,7 +2,7 @@
 #ifndef TAKT_TOOLS_DOCTOR_SELF_TEST_H
 #define TAKT_TOOLS_DOCTOR_SELF_TEST_H
 
-#include "trace/live/tracer.h"
+#include "trace/live/launcher.h"
 
 enum {
     SELF_TEST_EXTRA_INSTRUCTIONS = 32000
@@ -21,7 +21,8 @@ char *self_test_compiler(const struct arch *arch);
 struct program *self_test_build(const struct arch *arch, const char *folder, struct error *error);
 
 /* Fails unless it gives the right answer. */
-bool self_test_run(const struct program *self_test, const char *qemu, bool with_extra,
-                   struct self_test_run *run, struct error *error);
+bool self_test_run(const struct program *self_test, const struct launcher *launcher,
+                   const char *qemu, bool with_extra, struct self_test_run *run,
+                   struct error *error);
 
 #endif

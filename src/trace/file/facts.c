@@ -15,6 +15,8 @@ void setting_write(const struct trace_setting *setting, property_writer *write, 
     write(context, "arch", setting->arch->name);
     write(context, "program", setting->program);
     write_list("argument", setting->command, write, context);
+    if (setting->tracer)
+        write(context, "tracer", setting->tracer);
     if (setting->sysroot)
         write(context, "sysroot", setting->sysroot);
     if (setting->guest_cpu)
@@ -44,7 +46,8 @@ void ending_write(const struct tracer_result *result, const struct process_tree 
         g_autofree char *text = g_strdup_printf("%u", numbers[i].value);
         write(context, numbers[i].key, text);
     }
-    write(context, "qemu_version", result->qemu_version);
+    if (result->qemu_version[0])
+        write(context, "qemu_version", result->qemu_version);
     process_endings_write(process_tree, write, context);
     if (process_tree->first_loss)
         write(context, "first_loss", process_tree->first_loss);
@@ -88,6 +91,14 @@ const struct arch *setting_find_arch(const char *name, struct error *error)
     return NULL;
 }
 
+/* Another tool's name is passed over. */
+static const char *known_tracer(const char *name)
+{
+    return g_strcmp0(name, TRACER_NATIVE) == 0 ? TRACER_NATIVE
+           : g_strcmp0(name, TRACER_QEMU) == 0 ? TRACER_QEMU
+                                               : NULL;
+}
+
 bool setting_read(struct trace_setting *setting, const GPtrArray *properties, struct error *error)
 {
     const char *arch = last_value(properties, "arch");
@@ -99,6 +110,7 @@ bool setting_read(struct trace_setting *setting, const GPtrArray *properties, st
                                .guest_features = all_values(properties, "guest_feature"),
                                .hermetic_variables = all_values(properties, "hermetic_variable"),
                                .program = g_strdup(last_value(properties, "program")),
+                               .tracer = known_tracer(last_value(properties, "tracer")),
                                .sysroot = g_strdup(last_value(properties, "sysroot")),
                                .guest_cpu = g_strdup(last_value(properties, "guest_cpu"))};
     return setting->arch != NULL;

@@ -124,6 +124,8 @@ static bool read_end(struct trace_reader *reader, struct error *error)
     warnings_read(source->warnings, reader->properties);
     if (!ending_read(&source->result, source->process_tree, reader->properties, error))
         return false;
+    if (source->result.qemu_version[0])
+        source->setting.tracer = TRACER_QEMU;
     qemu_review_release(source);
     return true;
 }

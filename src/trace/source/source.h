@@ -8,14 +8,12 @@
 #include "trace/format/hermetic.h"
 #include "trace/format/shortfalls.h"
 #include "trace/format/sink.h"
+#include "trace/format/tracer_names.h"
 #include "trace/source/process_tree.h"
 
 struct decode_cache;
 struct encoding;
 struct joiner;
-
-#define TRACER_NATIVE "native"
-#define TRACER_QEMU "qemu"
 
 enum source_capability {
     SOURCE_LIVE = 1 << 0,   /* it runs the program, so its trace is worth saving */
@@ -39,7 +37,7 @@ struct trace_setting {
     char **command, **guest_features;
     char **hermetic_variables; /* NAME or NAME=VALUE, if the run is hermetic. Names are saved */
     char *program, *sysroot, *guest_cpu;
-    const char *tracer; /* that made the trace: a static string */
+    const char *tracer; /* that made the trace, even if it is replayed; never freed */
     bool is_static;     /* the program is known to load no library */
 };
 

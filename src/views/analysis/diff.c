@@ -223,6 +223,9 @@ static void compare_systems(struct owned_diff *owned)
     if (libraries)
         texts_add(owned->warnings, "the libraries differ (%s), so the change may be theirs",
                   libraries);
+    if (strcmp(base->first_tracer, next->first_tracer) != 0)
+        texts_add(owned->warnings, "the tracers differ (%s and %s), so the change may be theirs",
+                  base->first_tracer, next->first_tracer);
     compare_version(owned, "QEMU", base->qemu_version, next->qemu_version);
     compare_version(owned, "LLVM", base->llvm_version, next->llvm_version);
 }

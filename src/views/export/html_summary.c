@@ -51,11 +51,12 @@ static json_t *describe_side(const struct profile_run *run, metric_set modelled)
     const struct profile_cpu *cpu = run->cpus;
     double seconds = (double)cpu->totals.metrics[METRIC_CYCLES] / (cpu->clock_ghz * 1e9);
     g_autofree char *command = text_command(run->command);
+    g_autofree char *tracer = run->qemu_version ? g_strconcat("QEMU ", run->qemu_version, NULL)
+                                                : g_strconcat(run->tracer, " tracer", NULL);
     g_autofree char *provenance =
-        g_strdup_printf("takt %s · %s engine, model %u · %s (%s) at %g GHz · QEMU %s · LLVM %s",
+        g_strdup_printf("takt %s · %s engine, model %u · %s (%s) at %g GHz · %s · LLVM %s",
                         run->takt_version, run->engine, run->model_version, cpu->name, run->arch,
-                        cpu->clock_ghz, run->qemu_version ? run->qemu_version : "unknown",
-                        run->llvm_version ? run->llvm_version : "unknown");
+                        cpu->clock_ghz, tracer, run->llvm_version ? run->llvm_version : "unknown");
     return json_pack("{so so ss so so}", "command", html_text(command), "provenance",
                      html_text(provenance), "time", units_seconds(seconds).text, "costs",
                      html_costs(&cpu->totals, modelled), "details", list_details(cpu));

@@ -79,9 +79,9 @@ json_t *json_run(const struct profile_run *run, const struct profile_cpu *cpu)
     json_object_set_new(object, "engine", json_text(run->engine));
     json_object_set_new(object, "model_version", json_integer(run->model_version));
     json_object_set_new(object, "tools",
-                        json_pack("{so so so}", "takt", json_text(run->takt_version), "qemu",
-                                  json_text(run->qemu_version), "llvm",
-                                  json_text(run->llvm_version)));
+                        json_pack("{so so so so}", "takt", json_text(run->takt_version), "tracer",
+                                  json_text(run->tracer), "qemu", json_text(run->qemu_version),
+                                  "llvm", json_text(run->llvm_version)));
     json_object_set_new(object, "selection",
                         json_pack("{so sb}", "functions", json_texts(run->selected_functions),
                                   "only_main", run->only_main));
