@@ -47,6 +47,10 @@ def refusal(takt, data, *flags):
     return result.stderr.decode()
 
 
+def as_replayed(report):
+    return report | {"tools": report["tools"] | {"tracer": "file"}}
+
+
 def assert_replays(takt, *command, flags=(), status=0, groupings=("function",)):
     saved = takt.directory / "saved.trace"
     live = takt.record(*command, flags=[*flags, "--save-trace", saved], status=status)
@@ -54,9 +58,10 @@ def assert_replays(takt, *command, flags=(), status=0, groupings=("function",)):
     for by in groupings:
         report = takt.report(live, by)
         assert report["totals"]["instructions"] > 0
-        assert takt.report(again, by) == report
+        assert takt.report(again, by) == as_replayed(report)
 
 
+@pytest.mark.usefixtures("tracer")
 def test_a_replay_gives_the_live_report(takt, build, arch):
     assert_replays(takt, build("hello.c", "-static", arch=arch), groupings=["line"])
 
@@ -78,11 +83,12 @@ def test_options_replay(takt, family, flags):
     assert_replays(takt, family, "recover", flags=flags)
 
 
+@pytest.mark.usefixtures("under_qemu")
 def test_a_replay_stays_hermetic_and_keeps_its_doubts(takt, assemble, tmp_path):
     live = takt.record(assemble("rdtsc"), flags=["--hermetic", "--save-trace", tmp_path / "t"])
     again = replay(takt, (tmp_path / "t").read_bytes())
     assert "rdtsc" in " ".join(takt.report(again)["warnings"])
-    assert takt.report(again) == takt.report(live)
+    assert takt.report(again) == as_replayed(takt.report(live))
     assert "only the base" not in takt("diff", live, again).stdout
 
 
@@ -121,7 +127,7 @@ def test_a_counted_run_saves_all_that_another_cpu_needs(takt, assemble, tmp_path
 def test_a_trace_goes_through_a_pipe(takt, family, tmp_path):
     script = '"$0" run -o a --save-trace /dev/fd/3 "$1" 3>&1 >/dev/null | "$0" run -o b --trace -'
     subprocess.run(["sh", "-c", script, takt.path, family], cwd=tmp_path, check=True)
-    assert takt.report(tmp_path / "a") == takt.report(tmp_path / "b")
+    assert as_replayed(takt.report(tmp_path / "a")) == takt.report(tmp_path / "b")
 
 
 def test_a_closed_pipe_or_a_full_disk_is_an_error(takt, family, tmp_path):
