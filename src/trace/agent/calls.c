@@ -112,6 +112,11 @@ void calls_leave(int64_t result)
     errno = former_errno;
 }
 
+bool calls_hold_memory(void)
+{
+    return holds_memory_lock;
+}
+
 void calls_before_fork(void)
 {
     if (is_unsent)

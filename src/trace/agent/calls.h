@@ -3,9 +3,10 @@
 #ifndef TAKT_TRACE_AGENT_CALLS_H
 #define TAKT_TRACE_AGENT_CALLS_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
-/* QEMU's loader has mapped a part of a file, at an address of the host's. */
+/* The tracer's loader has mapped a part of a file, at an address of the host's. */
 void calls_note_loaded(int descriptor, uint64_t offset, uintptr_t address);
 
 /* Before the guest's first block. The stack is given in the host's addresses, and may be empty. */
@@ -15,6 +16,9 @@ void calls_start(uintptr_t guest_base, uintptr_t stack_top, uint64_t stack_bytes
  * changes its answer. */
 void calls_enter(int64_t number, const uint64_t arguments[6]);
 void calls_leave(int64_t result);
+
+/* Between those: whether the call changes memory, so that no other such may begin until it ends. */
+bool calls_hold_memory(void);
 
 void calls_before_fork(void);
 void calls_after_fork_in_child(void);

@@ -1,16 +1,12 @@
 /* SPDX-License-Identifier: MIT */
-/* A fatal signal either meets its default action in QEMU, or QEMU catches it, restores that action
- * and sends it again. So a handler that stands in for the default sees all but SIGKILL. */
 #include "trace/agent/ending.h"
 
 #include "trace/agent/host.h"
 #include "trace/format/ending.h"
-#include "trace/plugin/hermetic_imports.h"
 
 #include <signal.h>
-#include <stdlib.h>
 
-static bool is_fatal_by_default(int number)
+bool ending_is_fatal(int number)
 {
     switch (number) {
     case SIGCHLD:
@@ -27,24 +23,10 @@ static bool is_fatal_by_default(int number)
     }
 }
 
-static void on_fatal_signal(int number)
+void ending_note_signal(int number)
 {
     if (host.control)
         atomic_store(&host.control->ending, WIRE_ENDING_SIGNAL | number);
-    /* Not SA_RESETHAND: with it, a second signal could kill the process before the store. */
-    signal(number, SIG_DFL);
-    raise(number);
-}
-
-static int sigaction_with_notice(int number, const struct sigaction *action,
-                                 struct sigaction *former)
-{
-    static const struct sigaction notice = {.sa_handler = on_fatal_signal, .sa_flags = SA_NODEFER};
-    bool is_fatal = action && action->sa_handler == SIG_DFL && is_fatal_by_default(number);
-    int result = sigaction(number, is_fatal ? &notice : action, former);
-    if (result == 0 && former && former->sa_handler == on_fatal_signal)
-        *former = (struct sigaction){.sa_handler = SIG_DFL};
-    return result;
 }
 
 void ending_note_exit(int status)
@@ -53,29 +35,4 @@ void ending_note_exit(int status)
     if (host.control)
         atomic_compare_exchange_strong(&host.control->ending, &none,
                                        WIRE_ENDING_EXIT | (status & WIRE_ENDING_NUMBER));
-}
-
-/* These two are for QEMU's own failures. */
-static void on_qemu_exit(int status, void *unused)
-{
-    (void)unused;
-    ending_note_exit(status);
-}
-
-static _Noreturn void exit_with_notice(int status)
-{
-    ending_note_exit(status);
-    _exit(status);
-}
-
-bool ending_prepare(void)
-{
-    for (int number = 1; number < NSIG; number++) {
-        struct sigaction action;
-        if (sigaction(number, NULL, &action) == 0 && action.sa_handler == SIG_DFL)
-            sigaction_with_notice(number, &action, NULL);
-    }
-    static const struct import imports[] = {
-        IMPORT("sigaction", sigaction_with_notice), IMPORT("_exit", exit_with_notice), {0}};
-    return on_exit(on_qemu_exit, NULL) == 0 && imports_replace(imports);
 }

@@ -6,9 +6,10 @@
 
 #include <stdbool.h>
 
-/* Before QEMU installs its signal handlers. */
-bool ending_prepare(void);
+/* Whether the signal's default action kills. */
+bool ending_is_fatal(int number);
 
+void ending_note_signal(int number); /* safe in a handler */
 void ending_note_exit(int status);
 
 #endif

@@ -3,7 +3,7 @@
 
 #include "trace/agent/hermetic.h"
 #include "trace/agent/host.h"
-#include "trace/agent/stack.h"
+#include "trace/agent/stack_limit.h"
 #include "trace/calls/guest_memory.h"
 
 #include <fcntl.h>
@@ -12,10 +12,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/shm.h>
-
-enum {
-    GLIBC_OWN_SIGNAL = 32
-};
 
 static bool put_list(struct command_text *text, const struct exec_call *call, uint64_t list)
 {
@@ -60,7 +56,7 @@ static bool describe(struct command_text *text, const struct exec_call *call)
     return put_list(text, call, call->environment);
 }
 
-/* QEMU's warnings as it starts are not the program's, so stderr waits in another descriptor. */
+/* A tracer's warnings as it starts are not the program's, so stderr waits in another descriptor. */
 static void exec_quietly(char **arguments, char **environment, struct control *successor)
 {
     int flags = fcntl(STDERR_FILENO, F_GETFD);
@@ -99,14 +95,14 @@ static void start_successor(struct command_text *text, struct control *successor
     free((void *)strings);
 }
 
-static void follow(const struct exec_call *call, const sigset_t *mask)
+void exec_follow(const struct exec_call *call, const sigset_t *mask)
 {
     host_lock_requests();
     struct command_text *text = &host.control->command;
     struct control *successor = describe(text, call) ? host_request_successor() : NULL;
     if (successor) {
         successor->settings.origin.state = hermetic_state();
-        stack_hand_on(&successor->settings);
+        stack_limit_hand_on(&successor->settings);
         successor->mask_after_exec = *mask;
         successor->has_mask_after_exec = true;
         start_successor(text, successor);
@@ -114,23 +110,4 @@ static void follow(const struct exec_call *call, const sigset_t *mask)
         shmdt(successor);
     }
     host_unlock_requests();
-}
-
-/* Having caught a signal for the guest, QEMU sets every bit of the mask until it has delivered it.
- * No other mask, being set through glibc, holds this one. */
-static bool qemu_holds_signal(const sigset_t *mask)
-{
-    return sigismember(mask, GLIBC_OWN_SIGNAL) == 1;
-}
-
-/* A signal that QEMU has caught would vanish with it. So one that has come is left to QEMU, which
- * delivers it and restarts the call, and later ones wait for the new QEMU's plugin. */
-void exec_follow(const struct exec_call *call)
-{
-    sigset_t all, former;
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, &former);
-    if (!qemu_holds_signal(&former))
-        follow(call, &former);
-    pthread_sigmask(SIG_SETMASK, &former, NULL);
 }

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: MIT */
-/* QEMU would run the program that a guest execs natively. This runs it under a new QEMU instead. */
+/* Runs the program that a guest execs under a new tracer. */
 #ifndef TAKT_TRACE_AGENT_EXEC_H
 #define TAKT_TRACE_AGENT_EXEC_H
 
+#include <signal.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -12,7 +13,8 @@ struct exec_call {
     uint64_t path, arguments, environment; /* guest addresses */
 };
 
-/* Returns only if the call is left to QEMU, which then fails it or runs the program untraced. */
-void exec_follow(const struct exec_call *call);
+/* With every signal blocked; `mask` is the guest's own. Returns only if the call is left to the
+ * tracer, which then fails it or runs the program untraced. */
+void exec_follow(const struct exec_call *call, const sigset_t *mask);
 
 #endif

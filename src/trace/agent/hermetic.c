@@ -5,11 +5,10 @@
 #include "trace/agent/hermetic_listing.h"
 #include "trace/agent/hermetic_machine.h"
 #include "trace/agent/hermetic_paths.h"
+#include "trace/agent/hermetic_status.h"
 #include "trace/agent/host.h"
 #include "trace/agent/inputs.h"
 #include "trace/agent/stream.h"
-#include "trace/plugin/hermetic_addresses.h"
-#include "trace/plugin/hermetic_imports.h"
 
 #include <string.h>
 #include <sys/uio.h>
@@ -17,6 +16,7 @@
 static bool is_x86;
 static bool knows_calls; /* the guest's numbers and structures; else only libc's are replaced */
 static _Atomic uint64_t random_state, emulator_state;
+static uint32_t waived_leaks;
 static THREAD_LOCAL struct guest_call call;
 
 /* SplitMix64. */
@@ -29,24 +29,28 @@ static uint64_t next_random(_Atomic uint64_t *state)
     return bits ^ bits >> 31;
 }
 
-/* Under -seed QEMU draws from this. GLib's own would repeat itself after each fork and exec. */
-static uint32_t fixed_g_rand_int(void)
+uint64_t hermetic_emulator_random(void)
 {
-    return (uint32_t)next_random(&emulator_state);
+    return next_random(&emulator_state);
 }
 
 bool hermetic_prepare(const char *target, int argc, char **argv)
 {
-    static const struct import imports[] = {IMPORT("g_rand_int", fixed_g_rand_int), {0}};
     is_x86 = strcmp(target, "x86_64") == 0;
     random_state = host.settings.origin.state.random;
     emulator_state = host.settings.origin.state.emulator_random;
     knows_calls = is_x86 || strcmp(target, "riscv64") == 0 || strcmp(target, "aarch64") == 0;
-    /* A wait for a deadline would end at once if the clock were fixed and the wait left alone. */
-    if (!imports_replace(imports) || (knows_calls && !clock_prepare(host.settings.origin)))
-        return false;
-    return !host.settings.is_hermetic ||
-           (machine_prepare(is_x86) && addresses_prepare() && paths_prepare(argc, argv));
+    if (knows_calls)
+        clock_prepare(host.settings.origin);
+    if (!host.settings.is_hermetic)
+        return true;
+    status_prepare(is_x86);
+    return paths_prepare(argc, argv);
+}
+
+bool hermetic_knows_calls(void)
+{
+    return knows_calls;
 }
 
 struct hermetic_state hermetic_state(void)
@@ -59,9 +63,14 @@ bool hermetic_fixes_calls(void)
     return host.settings.is_hermetic && knows_calls;
 }
 
+void hermetic_waive(enum hermetic_leak leak)
+{
+    waived_leaks |= 1U << leak;
+}
+
 void hermetic_leak(enum hermetic_leak leak)
 {
-    if (host.control)
+    if (host.control && !(waived_leaks >> leak & 1))
         atomic_fetch_or(&host.control->leaks, 1U << leak);
 }
 
@@ -95,17 +104,6 @@ static void correct_read(size_t size)
         fill_random(guest_memory(&call, (uintptr_t)piece->iov_base), part);
         size -= part;
     }
-}
-
-void hermetic_watch_block(struct qemu_plugin_tb *translated, const struct code_block_record *block)
-{
-    if (!knows_calls) {
-        hermetic_leak(LEAK_ARCHITECTURE);
-        return;
-    }
-    /* NOLINTNEXTLINE(performance-no-int-to-ptr): a hook's data is a pointer. */
-    void *count = (void *)(uintptr_t)block->count;
-    qemu_plugin_register_vcpu_tb_exec_cb(translated, clock_count, QEMU_PLUGIN_CB_NO_REGS, count);
 }
 
 /* The other architectures agree on these numbers, but for MIPS's base. Closing matters, as it may

@@ -2,7 +2,6 @@
 #include "trace/agent/hermetic_clock.h"
 
 #include "trace/agent/stream.h"
-#include "trace/plugin/hermetic_imports.h"
 
 #include <errno.h>
 #include <linux/futex.h>
@@ -34,10 +33,9 @@ static THREAD_LOCAL struct wait {
 /* A deadline that threads share must be made real only once. */
 static struct timespec *_Atomic real_deadlines[61];
 
-void clock_count(unsigned cpu, void *instructions)
+void clock_count(uint64_t instructions)
 {
-    (void)cpu;
-    uncounted += (intptr_t)instructions;
+    uncounted += (int64_t)instructions;
 }
 
 static int64_t advance(int64_t step)
@@ -84,7 +82,7 @@ static struct timeval as_timeval(int64_t time)
 }
 
 /* QEMU also derives AArch64's counter from this. Its own threads keep the real time. */
-static int fixed_clock_gettime(clockid_t clock, struct timespec *time)
+int clock_fixed_gettime(clockid_t clock, struct timespec *time)
 {
     int result = clock_gettime(clock, time);
     if (result == 0 && (is_guest_thread || uncounted))
@@ -92,10 +90,10 @@ static int fixed_clock_gettime(clockid_t clock, struct timespec *time)
     return result;
 }
 
-static int fixed_gettimeofday(struct timeval *time, struct timezone *zone)
+int clock_fixed_gettimeofday(struct timeval *time, struct timezone *zone)
 {
     struct timespec now;
-    fixed_clock_gettime(CLOCK_REALTIME, &now);
+    clock_fixed_gettime(CLOCK_REALTIME, &now);
     if (time)
         *time = (struct timeval){now.tv_sec, now.tv_nsec / MICROSECOND};
     if (zone)
@@ -103,41 +101,32 @@ static int fixed_gettimeofday(struct timeval *time, struct timezone *zone)
     return 0;
 }
 
-static time_t fixed_time(time_t *copy)
+time_t clock_fixed_time(time_t *copy)
 {
     struct timespec now;
-    fixed_clock_gettime(CLOCK_REALTIME, &now);
+    clock_fixed_gettime(CLOCK_REALTIME, &now);
     if (copy)
         *copy = now.tv_sec;
     return now.tv_sec;
 }
 
-static clock_t fixed_times(struct tms *times)
+clock_t clock_fixed_times(struct tms *times)
 {
     *times = (struct tms){.tms_utime = advance(MICROSECOND) / CLOCK_TICK};
     return times->tms_utime;
 }
 
-static int fixed_getrusage(int who, struct rusage *usage)
+int clock_fixed_getrusage(int who, struct rusage *usage)
 {
     int result = getrusage(who, usage);
     *usage = (struct rusage){.ru_utime = as_timeval(advance(MICROSECOND))};
     return result;
 }
 
-bool clock_prepare(struct run_origin start)
+void clock_prepare(struct run_origin start)
 {
-    static const struct import imports[] = {
-        IMPORT("clock_gettime", fixed_clock_gettime),
-        IMPORT("gettimeofday", fixed_gettimeofday),
-        IMPORT("time", fixed_time),
-        IMPORT("times", fixed_times),
-        IMPORT("getrusage", fixed_getrusage),
-        {0},
-    };
     origin = start;
     elapsed = (int64_t)start.state.nanoseconds;
-    return imports_replace(imports);
 }
 
 /* Of a timespec, or with a unit of a microsecond a timeval; -1 if it is absent, bad or endless.

@@ -8,12 +8,23 @@
 #include "trace/format/hermetic.h"
 
 #include <stdbool.h>
+#include <sys/resource.h>
+#include <sys/time.h>
+#include <sys/times.h>
+#include <time.h>
 
-bool clock_prepare(struct run_origin start);
+void clock_prepare(struct run_origin start);
 uint64_t clock_elapsed(void);
 
-/* A block's hook. */
-void clock_count(unsigned cpu, void *instructions);
+/* The calling thread has run these. */
+void clock_count(uint64_t instructions);
+
+/* libc's functions, by this clock. */
+int clock_fixed_gettime(clockid_t clock, struct timespec *time);
+int clock_fixed_gettimeofday(struct timeval *time, struct timezone *zone);
+time_t clock_fixed_time(time_t *copy);
+clock_t clock_fixed_times(struct tms *times);
+int clock_fixed_getrusage(int who, struct rusage *usage);
 
 void clock_enter_syscall(const struct guest_call *call);
 void clock_leave_syscall(int64_t result);

@@ -5,9 +5,12 @@
 
 #include "trace/agent/hermetic_calls.h"
 
-#include <stdbool.h>
+#include <sys/sysinfo.h>
 
-bool machine_prepare(bool is_x86);
+#define MACHINE_USER 0 /* and group; it is in no other */
+#define MACHINE_AFFINITY UINT64_C(1)
+
+int machine_sysinfo(struct sysinfo *info);
 
 /* After a call that succeeded. */
 void machine_correct(const struct guest_call *call);

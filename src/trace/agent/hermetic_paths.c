@@ -2,7 +2,6 @@
 #include "trace/agent/hermetic_paths.h"
 
 #include "trace/agent/hermetic.h"
-#include "trace/plugin/hermetic_imports.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -35,8 +34,7 @@ static bool hold(const char *directory, int descriptor)
     return is_held;
 }
 
-/* QEMU resolves the program's path, for its stack and for /proc/self/exe. */
-static char *fixed_realpath(const char *path, char *resolved)
+char *paths_realpath(const char *path, char *resolved)
 {
     if (!after(path, HERMETIC_PROGRAM_ALIAS "/") || strlen(path) >= PATH_MAX)
         return realpath(path, resolved);
@@ -45,8 +43,6 @@ static char *fixed_realpath(const char *path, char *resolved)
 
 bool paths_prepare(int argc, char **argv)
 {
-    static const struct import imports[] = {
-        IMPORT("realpath", fixed_realpath), IMPORT("__realpath_chk", fixed_realpath), {0}};
     for (int i = 0; i < argc; i++) {
         const char *start = after(argv[i], HERMETIC_START_ARGUMENT);
         const char *program = after(argv[i], HERMETIC_PROGRAM_ARGUMENT);
@@ -56,7 +52,7 @@ bool paths_prepare(int argc, char **argv)
     }
     if (!hold(start_directory, HERMETIC_START_DESCRIPTOR))
         start_directory[0] = '\0'; /* the program has removed it */
-    return hold(program_directory, HERMETIC_PROGRAM_DESCRIPTOR) && imports_replace(imports);
+    return hold(program_directory, HERMETIC_PROGRAM_DESCRIPTOR);
 }
 
 long paths_getcwd(char *buffer, size_t size)

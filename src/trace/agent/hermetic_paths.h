@@ -8,8 +8,11 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Takes the plugin's arguments. */
+/* Takes the tracer's arguments. */
 bool paths_prepare(int argc, char **argv);
+
+/* As realpath, but the program's alias stays. */
+char *paths_realpath(const char *path, char *resolved);
 
 /* As the system call, but with the alias for the run's starting directory. */
 long paths_getcwd(char *buffer, size_t size);

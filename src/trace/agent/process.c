@@ -3,17 +3,14 @@
 
 #include "trace/agent/calls.h"
 #include "trace/agent/ending.h"
-#include "trace/agent/exec.h"
 #include "trace/agent/hermetic.h"
 #include "trace/agent/host.h"
 #include "trace/agent/inputs.h"
 #include "trace/agent/mappings.h"
-#include "trace/agent/stack.h"
+#include "trace/agent/stack_limit.h"
 #include "trace/agent/stream.h"
 #include "trace/agent/watchdog.h"
 #include "trace/calls/describe.h"
-#include "trace/plugin/faults.h"
-#include "trace/plugin/out_of_memory.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -25,9 +22,10 @@
 static THREAD_LOCAL uint64_t call[6]; /* the arguments of the latest system call */
 static THREAD_LOCAL bool is_in_call;
 
+static struct process_hooks hooks;
 static uintptr_t guest_base;
 
-/* QEMU holds its lock on translation meanwhile, so the child has just the blocks sent so far. */
+/* No thread translates meanwhile, so the child has just the blocks sent so far. */
 static void before_fork(void)
 {
     calls_before_fork();
@@ -62,20 +60,26 @@ static void after_fork_in_child(void)
     watchdog_start();
 }
 
-bool process_prepare(int control_segment)
+bool process_prepare(int control_segment, struct process_hooks tracers)
 {
+    hooks = tracers;
     /* From 8.0 the kernel places the program's mappings among QEMU's own. Those that malloc makes
      * would depend on how much QEMU has translated, and on when it frees. */
     mallopt(M_MMAP_MAX, 0);
-    if (!host_connect(control_segment) || !stream_prepare() || !ending_prepare() ||
+    if (!host_connect(control_segment) || !stream_prepare() ||
         pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child) != 0)
         return false;
+    stack_limit_prepare();
     describe_prepare(&host.settings.rules);
     atomic_store(&host.control->plugin_loaded, 1);
-    if (host.control->has_mask_after_exec)
-        pthread_sigmask(SIG_SETMASK, &host.control->mask_after_exec, NULL);
     watchdog_start();
     return true;
+}
+
+void process_restore_mask(void)
+{
+    if (host.control->has_mask_after_exec)
+        pthread_sigmask(SIG_SETMASK, &host.control->mask_after_exec, NULL);
 }
 
 static void start(void)
@@ -87,11 +91,9 @@ static void start(void)
     } else {
         close(STDERR_FILENO);
     }
-    faults_watch();
-    out_of_memory_watch();
-    inputs_start(stack_start(guest_base));
+    uintptr_t stack_top = hooks.start(guest_base);
     atomic_store(&host.control->program_started, 1);
-    calls_start(guest_base, stack_top(), stack_top() ? host.settings.stack_bytes : 0);
+    calls_start(guest_base, stack_top, stack_top ? host.settings.stack_bytes : 0);
 }
 
 uint64_t process_announce_block(union code_record *record, uintptr_t host_address)
@@ -132,7 +134,7 @@ void process_enter_syscall(int64_t number, const uint64_t arguments[6])
     if (!is_exec(number))
         return;
     bool is_at = number == host.settings.execveat;
-    exec_follow(&(struct exec_call){.guest_base = guest_base,
+    hooks.exec(&(struct exec_call){.guest_base = guest_base,
                                     .directory = is_at ? (int)arguments[0] : AT_FDCWD,
                                     .flags = is_at ? (int)arguments[4] : 0,
                                     .path = arguments[is_at],
@@ -163,9 +165,9 @@ void process_leave_syscall(int64_t number, int64_t result)
     } else if (result < 0) {
         return;
     } else if (kind == SYSCALL_PRLIMIT) {
-        stack_leave_prlimit(call, guest_base);
+        stack_limit_leave_prlimit(call, guest_base);
     } else if (kind == SYSCALL_SETRLIMIT) {
-        stack_leave_setrlimit(call, guest_base);
+        stack_limit_leave_setrlimit(call, guest_base);
     } else if (number == host.settings.mmap) {
         mappings_invalidate(result, call[1]);
     } else if (number == host.settings.munmap) {

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "trace/plugin/hermetic_addresses.h"
 
-#include "trace/agent/stack.h"
 #include "trace/plugin/hermetic_imports.h"
+#include "trace/plugin/stack.h"
 
 #include <stdatomic.h>
 #include <stdint.h>

@@ -4,14 +4,19 @@
 #include "trace/agent/host.h"
 #include "trace/agent/inputs.h"
 #include "trace/agent/process.h"
-#include "trace/agent/stack.h"
 #include "trace/agent/stream.h"
 #include "trace/agent/watch.h"
 #include "trace/plugin/api.h"
 #include "trace/plugin/arm_guest.h"
 #include "trace/plugin/bulk.h"
+#include "trace/plugin/exec_signals.h"
+#include "trace/plugin/faults.h"
+#include "trace/plugin/hermetic_answers.h"
+#include "trace/plugin/notices.h"
+#include "trace/plugin/out_of_memory.h"
 #include "trace/plugin/results.h"
 #include "trace/plugin/shortfalls.h"
+#include "trace/plugin/stack.h"
 #include "trace/plugin/switches.h"
 
 #include <stdlib.h>
@@ -152,7 +157,7 @@ static void on_translation(struct qemu_plugin_tb *translated)
     bool switches = switches_watch_block(translated, block);
     inputs_watch_block(block);
     if (host.settings.has_origin)
-        hermetic_watch_block(translated, block);
+        answers_watch_block(translated, block);
 
     if (host.settings.wants_results) {
         hook_step(translated, results_prepare(block, number, host_address));
@@ -182,20 +187,31 @@ static void on_syscall_return(int64_t number, int64_t result)
     process_leave_syscall(number, result);
 }
 
+static uintptr_t on_start(uintptr_t guest_base)
+{
+    faults_watch();
+    out_of_memory_watch();
+    inputs_start(stack_start(guest_base));
+    return stack_top();
+}
+
 int qemu_plugin_install(uint64_t plugin, const struct qemu_info *info, int argc, char **argv)
 {
     size_t prefix = strlen(CONTROL_ARGUMENT);
     arm_guest_prepare(argc, argv);
     if (argc < 1 || strncmp(argv[0], CONTROL_ARGUMENT, prefix) != 0)
         return 0; /* the host wants only the guest's CPU, and no trace */
-    if (!process_prepare((int)strtol(argv[0] + prefix, NULL, 10)))
+    if (!process_prepare((int)strtol(argv[0] + prefix, NULL, 10),
+                         (struct process_hooks){on_start, exec_unless_signalled}) ||
+        !notices_prepare())
         return 1;
+    process_restore_mask();
     bulk_prepare(info->target);
     shortfalls_prepare(info->target);
     syscalls_prepare(info->target);
     inputs_prepare(info->target);
     if (!stack_prepare() ||
-        (host.settings.has_origin && !hermetic_prepare(info->target, argc, argv)))
+        (host.settings.has_origin && !(hermetic_prepare(info->target, argc, argv) && answers_prepare())))
         return 1;
     if (!watch_prepare(info->target, argc, argv))
         return 1;

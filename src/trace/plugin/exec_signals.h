@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Keeps the guest's signals across an exec. */
+#ifndef TAKT_TRACE_PLUGIN_EXEC_SIGNALS_H
+#define TAKT_TRACE_PLUGIN_EXEC_SIGNALS_H
+
+#include "trace/agent/exec.h"
+
+void exec_unless_signalled(const struct exec_call *call);
+
+#endif

@@ -1,0 +1,105 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "trace/plugin/hermetic_answers.h"
+
+#include "trace/agent/hermetic.h"
+#include "trace/agent/hermetic_clock.h"
+#include "trace/agent/hermetic_machine.h"
+#include "trace/agent/hermetic_paths.h"
+#include "trace/agent/host.h"
+#include "trace/plugin/hermetic_addresses.h"
+#include "trace/plugin/hermetic_imports.h"
+
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* Under -seed QEMU draws from this. GLib's own would repeat itself after each fork and exec. */
+static uint32_t fixed_g_rand_int(void)
+{
+    return (uint32_t)hermetic_emulator_random();
+}
+
+static uid_t fixed_id(void)
+{
+    return MACHINE_USER;
+}
+
+static int fixed_ids(uid_t *real, uid_t *effective, uid_t *saved)
+{
+    *real = *effective = *saved = MACHINE_USER;
+    return 0;
+}
+
+static int fixed_getgroups(void)
+{
+    return 0;
+}
+
+/* x86-64 and AArch64 pass these as they would the variable arguments of syscall(). */
+static long fixed_syscall(long number, void *a, void *b, void *c, void *d, void *e, void *f)
+{
+    if (number == SYS_getcwd)
+        return paths_getcwd(a, (size_t)b);
+    const uint64_t cores = MACHINE_AFFINITY;
+    if (number != SYS_sched_getaffinity || (uint32_t)(size_t)b < sizeof cores)
+        return syscall(number, a, b, c, d, e, f);
+    memcpy(c, &cores, sizeof cores);
+    return sizeof cores;
+}
+
+static char *fixed_getcwd(char *buffer, size_t size)
+{
+    if (!buffer)
+        return getcwd(buffer, size);
+    return paths_getcwd(buffer, size) < 0 ? NULL : buffer;
+}
+
+bool answers_prepare(void)
+{
+    static const struct import chance[] = {IMPORT("g_rand_int", fixed_g_rand_int), {0}};
+    static const struct import clocks[] = {
+        IMPORT("clock_gettime", clock_fixed_gettime),
+        IMPORT("gettimeofday", clock_fixed_gettimeofday),
+        IMPORT("time", clock_fixed_time),
+        IMPORT("times", clock_fixed_times),
+        IMPORT("getrusage", clock_fixed_getrusage),
+        {0},
+    };
+    static const struct import machine[] = {
+        IMPORT("getuid", fixed_id),
+        IMPORT("geteuid", fixed_id),
+        IMPORT("getgid", fixed_id),
+        IMPORT("getegid", fixed_id),
+        IMPORT("getresuid", fixed_ids),
+        IMPORT("getresgid", fixed_ids),
+        IMPORT("getgroups", fixed_getgroups),
+        IMPORT("sysinfo", machine_sysinfo),
+        IMPORT("syscall", fixed_syscall),
+        IMPORT("getcwd", fixed_getcwd),
+        /* QEMU resolves the program's path, for its stack and for /proc/self/exe. */
+        IMPORT("realpath", paths_realpath),
+        IMPORT("__realpath_chk", paths_realpath),
+        {0},
+    };
+    /* A wait for a deadline would end at once if the clock were fixed and the wait left alone. */
+    if (!imports_replace(chance) || (hermetic_knows_calls() && !imports_replace(clocks)))
+        return false;
+    return !host.settings.is_hermetic || (imports_replace(machine) && addresses_prepare());
+}
+
+static void on_block(unsigned cpu, void *instructions)
+{
+    (void)cpu;
+    clock_count((uintptr_t)instructions);
+}
+
+void answers_watch_block(struct qemu_plugin_tb *translated, const struct code_block_record *block)
+{
+    if (!hermetic_knows_calls()) {
+        hermetic_leak(LEAK_ARCHITECTURE);
+        return;
+    }
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): a hook's data is a pointer. */
+    void *count = (void *)(uintptr_t)block->count;
+    qemu_plugin_register_vcpu_tb_exec_cb(translated, on_block, QEMU_PLUGIN_CB_NO_REGS, count);
+}

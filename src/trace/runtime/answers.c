@@ -1,0 +1,141 @@
+#include "trace/runtime/answers.h"
+
+#include "trace/agent/hermetic_clock.h"
+#include "trace/agent/hermetic_machine.h"
+#include "trace/agent/hermetic_paths.h"
+#include "trace/agent/host.h"
+#include "trace/agent/stack_limit.h"
+#include "trace/runtime/kernel.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <sys/syscall.h>
+
+static int64_t give(int64_t result, uint64_t to, const void *answer, size_t bytes)
+{
+    return copy_to_guest(to, answer, bytes) ? result : -EFAULT;
+}
+
+static int64_t give_if_asked(int64_t result, uint64_t to, const void *answer, size_t bytes)
+{
+    return to ? give(result, to, answer, bytes) : result;
+}
+
+static bool answer_clock(int64_t number, const uint64_t a[6], int64_t *result)
+{
+    struct timespec time;
+    struct timeval day;
+    struct timezone zone;
+    struct tms times;
+    struct rusage usage;
+    switch (number) {
+    case SYS_clock_gettime:
+        *result = clock_fixed_gettime((clockid_t)a[0], &time) ? -errno
+                                                              : give(0, a[1], &time, sizeof time);
+        return true;
+    case SYS_gettimeofday:
+        clock_fixed_gettimeofday(&day, &zone);
+        *result = give_if_asked(give_if_asked(0, a[0], &day, sizeof day), a[1], &zone, sizeof zone);
+        return true;
+    case SYS_time:
+        clock_fixed_time(&time.tv_sec);
+        *result = give_if_asked(time.tv_sec, a[0], &time.tv_sec, sizeof time.tv_sec);
+        return true;
+    case SYS_times:
+        *result = give_if_asked(clock_fixed_times(&times), a[0], &times, sizeof times);
+        return true;
+    case SYS_getrusage:
+        *result = clock_fixed_getrusage((int)a[0], &usage) ? -errno
+                                                           : give(0, a[1], &usage, sizeof usage);
+        return true;
+    default:
+        return false;
+    }
+}
+
+static int64_t give_directory(uint64_t to, uint64_t size)
+{
+    char path[PATH_MAX];
+    long bytes = paths_getcwd(path, size < sizeof path ? size : sizeof path);
+    return bytes < 0 ? -errno : give(bytes, to, path, (size_t)bytes);
+}
+
+static bool answer_machine(int64_t number, const uint64_t a[6], int64_t *result)
+{
+    const uid_t user = MACHINE_USER;
+    const uint64_t cores = MACHINE_AFFINITY;
+    struct sysinfo info;
+    switch (number) {
+    case SYS_getuid:
+    case SYS_geteuid:
+    case SYS_getgid:
+    case SYS_getegid:
+        *result = user;
+        return true;
+    case SYS_getresuid:
+    case SYS_getresgid:
+        *result = 0;
+        for (unsigned i = 0; i < 3; i++)
+            *result = give(*result, a[i], &user, sizeof user);
+        return true;
+    case SYS_getgroups:
+        *result = 0;
+        return true;
+    case SYS_sysinfo:
+        *result = give(machine_sysinfo(&info), a[0], &info, sizeof info);
+        return true;
+    case SYS_getcwd:
+        *result = give_directory(a[0], a[1]);
+        return true;
+    case SYS_sched_getaffinity:
+        *result = (uint32_t)a[1] && a[1] % sizeof cores == 0
+                      ? give(sizeof cores, a[2], &cores, sizeof cores)
+                      : -EINVAL;
+        return true;
+    default:
+        return false;
+    }
+}
+
+static bool binds_runtime(uint64_t resource)
+{
+    return (int)resource == RLIMIT_STACK || (int)resource == RLIMIT_AS ||
+           (int)resource == RLIMIT_DATA;
+}
+
+static int64_t check_limit(uint64_t given)
+{
+    struct rlimit limit;
+    if (!copy_from_guest(&limit, given, sizeof limit))
+        return -EFAULT;
+    return limit.rlim_cur > limit.rlim_max ? -EINVAL : 0;
+}
+
+/* The agent takes up a new limit on the stack once the call has succeeded. */
+static bool answer_limit(int64_t number, const uint64_t a[6], int64_t *result)
+{
+    struct rlimit limit;
+    if (number == SYS_getrlimit) {
+        *result = stack_limit_getrlimit((int)a[0], &limit) ? -errno
+                                                           : give(0, a[1], &limit, sizeof limit);
+        return true;
+    }
+    if (number == SYS_setrlimit && binds_runtime(a[0])) {
+        *result = check_limit(a[1]);
+        return true;
+    }
+    if (number != SYS_prlimit64 || !binds_runtime(a[1]) || !a[2] ||
+        ((pid_t)a[0] && (pid_t)a[0] != getpid()))
+        return false;
+    *result = check_limit(a[2]);
+    if (*result == 0)
+        *result = KERNEL_CALL(number, 0, a[1], 0, a[3]);
+    return true;
+}
+
+bool answers_call(int64_t number, const uint64_t arguments[6], int64_t *result)
+{
+    return (host.settings.has_origin && answer_clock(number, arguments, result)) ||
+           (host.settings.is_hermetic && answer_machine(number, arguments, result)) ||
+           answer_limit(number, arguments, result);
+}

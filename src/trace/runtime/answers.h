@@ -1,0 +1,12 @@
+/* The system calls that takt answers in the kernel's place: for fixed clocks, for a hermetic run's
+ * machine, and for limits that would bind the runtime too. */
+#ifndef TAKT_TRACE_RUNTIME_ANSWERS_H
+#define TAKT_TRACE_RUNTIME_ANSWERS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* False if the call is not one of those. */
+bool answers_call(int64_t number, const uint64_t arguments[6], int64_t *result);
+
+#endif

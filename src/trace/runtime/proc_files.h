@@ -1,0 +1,13 @@
+/* The files in /proc/self that would tell of the runtime, and not of the program. */
+#ifndef TAKT_TRACE_RUNTIME_PROC_FILES_H
+#define TAKT_TRACE_RUNTIME_PROC_FILES_H
+
+#include <stdint.h>
+
+/* The name of the file, if the path leads into this process's directory or a thread's; else NULL. */
+const char *proc_own_file(const char *path);
+
+/* Takes the descriptor of such a file. Returns the one that the program is to get, or an error. */
+int64_t proc_replace(const char *name, int descriptor);
+
+#endif

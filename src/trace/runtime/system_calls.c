@@ -1,0 +1,113 @@
+#include "trace/runtime/system_calls.h"
+
+#include "trace/agent/calls.h"
+#include "trace/agent/host.h"
+#include "trace/agent/process.h"
+#include "trace/agent/watch.h"
+#include "trace/runtime/answers.h"
+#include "trace/runtime/context_calls.h"
+#include "trace/runtime/files.h"
+#include "trace/runtime/first_stack.h"
+#include "trace/runtime/kernel.h"
+#include "trace/runtime/memory.h"
+#include "trace/runtime/random_page.h"
+#include "trace/runtime/signals.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+
+/* Some are newer than Debian 12's headers. */
+enum {
+    CALL_MAP_SHADOW_STACK = 453,
+    CALL_X32_BIT = 0x40000000,
+    OPTION_SET_MDWE = 65,
+    OPTION_GET_AUXV = 0x41555856,
+};
+
+static uint64_t mask_before_exec;
+
+/* These would act on the runtime, or tell of it. Returns the error for one, or 0. */
+static int withholding_error(int64_t number, const uint64_t arguments[6])
+{
+    if (number == SYS_seccomp || number == SYS_modify_ldt || number == CALL_MAP_SHADOW_STACK ||
+        (number > 0 && number & CALL_X32_BIT))
+        return ENOSYS;
+    if (number != SYS_prctl)
+        return 0;
+    switch ((int)arguments[0]) {
+    case PR_GET_SECCOMP:
+    case PR_SET_SECCOMP:
+    case PR_SET_SYSCALL_USER_DISPATCH:
+    case PR_SET_TSC:
+    case PR_SET_MM:
+    case PR_GET_TID_ADDRESS:
+    case OPTION_SET_MDWE:
+    case OPTION_GET_AUXV:
+        return EINVAL;
+    default:
+        return 0;
+    }
+}
+
+static int64_t pass_on(int64_t number, const uint64_t arguments[6])
+{
+    int64_t result;
+    if (memory_call(number, arguments, &result) || answers_call(number, arguments, &result) ||
+        files_call(number, arguments, &result))
+        return result;
+    /* A thread that took the turn and then waited for the agent's lock would keep both. */
+    return calls_hold_memory() ? kernel_call(number, arguments) : kernel_wait(number, arguments);
+}
+
+static int64_t make(int64_t number, const uint64_t arguments[6])
+{
+    int64_t result = -withholding_error(number, arguments);
+    if (result || context_call(number, arguments, &result)) {
+        if (result == -ENOSYS && number != SYS_rt_sigreturn && host.control)
+            shortfalls_add_call(&host.control->shortfalls, (uint32_t)number + 1);
+        return result;
+    }
+    result = pass_on(number, arguments);
+    if (result == -EFAULT && random_page_lift_for_syscall(number, arguments))
+        result = pass_on(number, arguments);
+    return result;
+}
+
+void system_call_follow_exec(const struct exec_call *call)
+{
+    sigset_t mask;
+    sigemptyset(&mask);
+    memcpy(&mask, &mask_before_exec, sizeof mask_before_exec);
+    exec_follow(call, &mask);
+}
+
+static bool sets_stack_limit(int64_t number, const uint64_t arguments[6])
+{
+    return (number == SYS_setrlimit && (int)arguments[0] == RLIMIT_STACK) ||
+           (number == SYS_prlimit64 && (int)arguments[1] == RLIMIT_STACK && arguments[2]);
+}
+
+int64_t system_call_make(int64_t number, const uint64_t arguments[6])
+{
+    number = (int32_t)number; /* as Linux takes it */
+    bool is_exec = number == SYS_execve || number == SYS_execveat;
+    if (is_exec && !signals_hold(&mask_before_exec))
+        return -KERNEL_RESTART;
+    random_page_enter_syscall(number);
+    watch_enter_syscall(number, arguments);
+    process_enter_syscall(number, arguments);
+    watch_pass_syscall();
+    if (is_exec) /* it is not followed, and the program that it starts inherits the real mask */
+        KERNEL_CALL(SYS_rt_sigprocmask, SIG_SETMASK, (uintptr_t)&mask_before_exec, 0,
+                    sizeof mask_before_exec);
+    int64_t result = make(number, arguments);
+    if (is_exec)
+        signals_release();
+    watch_leave_syscall(result);
+    process_leave_syscall(number, result);
+    if (sets_stack_limit(number, arguments))
+        first_stack_follow_limit();
+    return result;
+}
