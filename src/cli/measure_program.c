@@ -4,8 +4,10 @@
 #include "host/measure/timer.h"
 #include "profile/profile.h"
 #include "run/session/estimate.h"
+#include "trace/command/choice.h"
 #include "trace/command/command_source.h"
 #include "trace/live/program.h"
+#include "trace/native/native_launcher.h"
 #include "views/render/measure.h"
 
 #include <errno.h>
@@ -77,6 +79,12 @@ static char *find(const char *name, struct error *error)
     return NULL;
 }
 
+static bool counts_natively(void)
+{
+    struct error ignored; /* the count reports it */
+    return arch_of_host() && tracer_choose(arch_of_host(), NULL, NULL, &ignored) == &native_launcher;
+}
+
 static bool run_counted(const struct program_request *request, const struct timed_program *program,
                         const char *profile, struct estimate_result *result, struct error *error)
 {
@@ -90,7 +98,7 @@ static bool run_counted(const struct program_request *request, const struct time
                                        .selection = {.functions = everything,
                                                      .regions = &region,
                                                      .region_count = request->region != NULL},
-                                       .source = {.input = program->input, .output = nothing}};
+                                       .source = {.guest_cpu = counts_natively() ? "host" : NULL, .input = program->input, .output = nothing}};
     lseek(program->input, program->input_start, SEEK_SET);
     int messages = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
     dup2(nothing, STDERR_FILENO);
@@ -174,7 +182,7 @@ int measure_program(const struct program_request *request, const struct output *
         return cli_fail(&error);
     g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
     struct timed_program program = {
-        .path = path, .arguments = request->command, .region = request->region};
+        .path = path, .arguments = request->command, .hides_avx512 = !counts_natively(), .region = request->region};
     struct measured_program measured = {.command = (const char *const *)request->command,
                                         .region = request->region,
                                         .warnings = warnings};

@@ -42,6 +42,8 @@ static bool read_list_item(void *context, struct table_reader *row)
     static const char *const names[LIST_COUNT] = {
         [LIST_COMMAND] = "command",
         [LIST_GUEST_FEATURES] = "guest_features",
+        [LIST_HIDDEN_FEATURES] = "hidden_features",
+        [LIST_LACKING_FEATURES] = "lacking_features",
         [LIST_SELECTED_FUNCTIONS] = "selected_functions",
         [LIST_WARNINGS] = "warnings",
         [LIST_ACCURACY] = "accuracy",
@@ -210,6 +212,7 @@ static void publish(struct profile *profile)
     struct profile_run *run = &profile->run;
     run->command = end_list(profile->lists[LIST_COMMAND]);
     run->guest_features = end_list(profile->lists[LIST_GUEST_FEATURES]);
+    run->hidden_features = end_list(profile->lists[LIST_HIDDEN_FEATURES]);
     run->selected_functions = end_list(profile->lists[LIST_SELECTED_FUNCTIONS]);
     run->warnings = end_list(profile->lists[LIST_WARNINGS]);
     publish_tracers(run, profile->lists[LIST_TRACERS]);
@@ -222,6 +225,9 @@ static void publish(struct profile *profile)
         struct profile_cpu *cpu = &g_array_index(profile->cpus, struct profile_cpu, i);
         if (i < profile->lists[LIST_ACCURACY]->len)
             cpu->accuracy = profile->lists[LIST_ACCURACY]->pdata[i];
+        const GPtrArray *lacking = profile->lists[LIST_LACKING_FEATURES];
+        if (i < lacking->len && g_strcmp0(lacking->pdata[i], "") > 0)
+            cpu->lacking_features = lacking->pdata[i];
         if (cpu->detail_count > 0)
             cpu->details = &g_array_index(profile->details, struct stall_detail, first);
         first += cpu->detail_count;

@@ -13,6 +13,7 @@ struct profile_cpu {
     const char *name;
     const char *digest;   /* of its whole description: equal digests mean the same model */
     const char *accuracy; /* how far its estimates had been found off, or NULL */
+    const char *lacking_features; /* that the program used, with spaces between; or NULL */
     double clock_ghz;
     struct costs totals;
     const struct stall_detail *details;
@@ -41,6 +42,7 @@ struct profile_run {
     const char *first_tracer; /* the same; but of a file, the one that wrote it, if it says */
     const char *qemu_version, *llvm_version, *guest_cpu; /* each may be NULL */
     const char *const *guest_features;
+    const char *const *hidden_features; /* that the program was to see, but could not run */
     const char *const *selected_functions, *const *selected_regions;
     bool only_main;
     int exit_status;

@@ -32,6 +32,8 @@ static void write_run(struct draft *draft, const struct recording *recording)
 
     write_list(draft, "command", recording->command);
     write_list(draft, "guest_features", recording->guest_features);
+    write_list(draft, "hidden_features", recording->hidden_features);
+    write_list(draft, "lacking_features", recording->lacking_features);
     write_list(draft, "selected_functions", recording->selected_functions);
     write_list(draft, "warnings", recording->warnings);
     write_list(draft, "tracers", recording->tracers);

@@ -1,6 +1,7 @@
 #include "host/calibrate/cache.h"
 
 #include "host/calibrate/calibration.h"
+#include "machine/cpu/names.h"
 #include "machine/llvm/version.h"
 #include "sim/model/counters.h"
 
@@ -19,8 +20,8 @@ char *cache_path(const struct machine *host)
         g_strdup_printf("%s %s %d %d %d %s", host->identity, system.release, MODEL_VERSION,
                         CALIBRATOR_VERSION, PARAMETER_TOTAL, llvm_version());
     g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, key, -1);
-    g_autofree char *name = g_strdup_printf("native-%.16s.json", digest);
-    return g_build_filename(g_get_user_cache_dir(), "takt", name, NULL);
+    g_autofree char *name = g_strdup_printf(NATIVE_DESCRIPTION("%.16s"), digest);
+    return g_build_filename(g_get_user_cache_dir(), name, NULL);
 }
 
 int cache_lock(const char *path, void (*on_wait)(void), struct error *error)

@@ -42,7 +42,6 @@ struct runner {
     bool entries_vary;
 };
 
-/* QEMU has no AVX-512, so the instructions that takt counts are those of glibc's other routines. */
 static char **environment_without_avx512(void)
 {
     char **environment = g_get_environ();
@@ -271,7 +270,7 @@ bool program_measure(struct stopwatch *watch, const struct timed_program *progra
     int messages = memfd_create("stderr", MFD_CLOEXEC);
     if (messages < 0)
         return error_set(error, "cannot keep the program's messages: %s", g_strerror(errno));
-    g_auto(GStrv) environment = environment_without_avx512();
+    g_auto(GStrv) environment = program->hides_avx512 ? environment_without_avx512() : g_get_environ();
     struct runner runner = {.watch = watch,
                             .program = program,
                             .launch = {.path = program->path,

@@ -9,6 +9,7 @@ struct timed_program {
     char *const *arguments;
     int input; /* a file that each run reads from `input_start`; their output is dropped */
     int64_t input_start;
+    bool hides_avx512;  /* from glibc, so that it runs the routines that QEMU would count */
     const char *region; /* the marked one to time; NULL for all of the program */
 };
 

@@ -40,37 +40,54 @@ static void show_what_runs(struct native_guest *guest, struct x86_cpu *cpu, GStr
     guest->hidden = g_strv_builder_end(hidden);
 }
 
-static void add_unportable(struct x86_features *features, const struct processor *const *processors)
+/* Writes the option of the portable set. */
+static bool share(struct x86_cpu *cpu, GString *option, const struct guest_wish *wish,
+                  const struct x86_host *host, struct error *error)
 {
-    struct x86_cpu shared = guest_x86_shared(processors);
-    for (enum x86_word word = 0; word < X86_WORDS; word++)
-        features->words[word] |= shared.features.words[word];
+    g_autofree const struct processor **processors =
+        g_new(const struct processor *, wish->cpus->len + 1);
+    struct processors *known = guest_find_processors(processors, wish->cpus, error);
+    if (!known)
+        return false;
+    g_autoptr(GStrvBuilder) portable = g_strv_builder_new();
+    guest_x86_64(processors, option, portable);
+    struct x86_cpu full = guest_x86_shared(processors);
+    processors_close(known);
+    if (!guest_x86_read_option(cpu, option->str, &host->cpu, error))
+        return false;
+    for (enum x86_word word = 0; wants_full_set(wish) && word < X86_WORDS; word++)
+        cpu->features.words[word] |= full.features.words[word];
+    return true;
 }
 
 bool guest_native_choose_on(struct native_guest *guest, const struct guest_wish *wish,
                             const struct x86_host *host, struct error *error)
 {
     *guest = (struct native_guest){0};
-    g_autofree const struct processor **processors =
-        g_new(const struct processor *, wish->cpus->len + 1);
-    struct processors *known = guest_find_processors(processors, wish->cpus, error);
-    if (!known)
-        return false;
     GString *option = g_string_new(wish->option);
-    g_autoptr(GStrvBuilder) portable = g_strv_builder_new();
-    if (!wish->option)
-        guest_x86_64(processors, option, portable);
     struct x86_cpu cpu;
-    bool is_read = guest_x86_read_option(&cpu, option->str, &host->cpu, known, error);
+    bool is_read = wish->option ? guest_x86_read_option(&cpu, wish->option, &host->cpu, error)
+                                : share(&cpu, option, wish, host, error);
     if (is_read) {
-        if (wants_full_set(wish))
-            add_unportable(&cpu.features, processors);
         show_what_runs(guest, &cpu, option, host, wants_full_set(wish));
         guest_cpuid_fill(&guest->cpuid, &cpu, host);
     }
     guest->option = g_string_free(option, false);
-    processors_close(known);
     return is_read;
+}
+
+char **guest_hidden_by_qemu(const struct guest_wish *wish, struct error *error)
+{
+    if (!wants_full_set(wish))
+        return g_new0(char *, 1);
+    struct x86_host qemu = {0};
+    for (const struct x86_feature *at = x86_feature_table; at->name; at++)
+        x86_features_set(&qemu.cpu.features, at, at->reach == REACH_PORTABLE);
+    struct native_guest guest;
+    guest_native_choose_on(&guest, wish, &qemu, error);
+    char **hidden = g_steal_pointer(&guest.hidden);
+    guest_native_clear(&guest);
+    return hidden;
 }
 
 bool guest_native_choose(struct native_guest *guest, const struct guest_wish *wish,

@@ -33,4 +33,7 @@ bool guest_native_choose_on(struct native_guest *guest, const struct guest_wish 
                             const struct x86_host *host, struct error *error);
 void guest_native_clear(struct native_guest *guest);
 
+/* What the native tracer could show for this wish and QEMU cannot, for g_strfreev; or NULL. */
+char **guest_hidden_by_qemu(const struct guest_wish *wish, struct error *error);
+
 #endif

@@ -44,18 +44,41 @@ static void set_named(struct x86_cpu *cpu, const char *name)
 }
 
 /* A model's versions differ in mitigations and transactions, which are never shown. */
-static const struct processor *find_model(const char *name, const struct processors *known)
+static const char *core_of(const char *name)
 {
     g_autoptr(GRegex) version = g_regex_new("(-v[0-9]+|-noTSX|-IBRS|-IBPB)+$", 0, 0, NULL);
     g_autofree char *plain = g_regex_replace_literal(version, name, -1, 0, "", 0, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(models); i++)
         if (g_strcmp0(models[i].qemu, plain) == 0)
-            return processors_find(known, models[i].llvm);
+            return models[i].llvm;
     return NULL;
 }
 
+static bool refuse(const char *what, const char *text, struct error *error)
+{
+    error_set(error, "the native tracer does not know the %s '%s' in --guest-cpu", what, text);
+    return error_advise(error, "it takes qemu64, max, host or a model such as Haswell, then "
+                               "+FEATURE, -FEATURE, vendor=, family= and model=; for the rest of "
+                               "QEMU's -cpu, use --tracer qemu");
+}
+
+static bool read_core(struct x86_cpu *cpu, const char *name, struct error *error)
+{
+    struct processors *known = processors_open(arch_named("x86_64"), error);
+    if (!known)
+        return false;
+    const char *core = core_of(name);
+    const struct processor *processor = core ? processors_find(known, core) : NULL;
+    if (processor)
+        *cpu = guest_x86_shared((const struct processor *[]){processor, NULL});
+    processors_close(known);
+    if (x86_features_have_named(&cpu->features, "xsave"))
+        set_named(cpu, "rdtscp");
+    return processor || refuse("model", name, error);
+}
+
 static bool read_model(struct x86_cpu *cpu, const char *name, const struct x86_cpu *host,
-                       const struct processors *known)
+                       struct error *error)
 {
     *cpu = (struct x86_cpu){.identity = g_str_equal(name, "host") ? host->identity : qemu64};
     if (g_str_equal(name, "qemu64") || g_str_equal(name, "qemu64-v1")) {
@@ -71,13 +94,7 @@ static bool read_model(struct x86_cpu *cpu, const char *name, const struct x86_c
                              at->reach != REACH_NONE && x86_features_have(&host->features, at));
         return true;
     }
-    const struct processor *processor = find_model(name, known);
-    if (!processor)
-        return false;
-    *cpu = guest_x86_shared((const struct processor *[]){processor, NULL});
-    if (x86_features_have_named(&cpu->features, "xsave"))
-        set_named(cpu, "rdtscp");
-    return true;
+    return read_core(cpu, name, error);
 }
 
 static bool read_number(unsigned *number, const char *text, unsigned max)
@@ -135,20 +152,12 @@ static int rank_of(const char *item)
     return item[0] == '-' ? 2 : item[0] == '+';
 }
 
-static bool refuse(const char *what, const char *text, struct error *error)
-{
-    error_set(error, "the native tracer does not know the %s '%s' in --guest-cpu", what, text);
-    return error_advise(error, "it takes qemu64, max, host or a model such as Haswell, then "
-                               "+FEATURE, -FEATURE, vendor=, family= and model=; for the rest of "
-                               "QEMU's -cpu, use --tracer qemu");
-}
-
 bool guest_x86_read_option(struct x86_cpu *cpu, const char *option, const struct x86_cpu *host,
-                           const struct processors *known, struct error *error)
+                           struct error *error)
 {
     g_auto(GStrv) items = g_strsplit(option, ",", -1);
-    if (!items[0] || !read_model(cpu, items[0], host, known))
-        return refuse("model", items[0] ? items[0] : "", error);
+    if (!read_model(cpu, items[0] ? items[0] : "", host, error))
+        return false;
     for (int rank = 0; rank <= rank_of("-"); rank++)
         for (char **item = items + 1; *item; item++)
             if (rank_of(*item) == rank && !read_item(cpu, *item))

@@ -4,9 +4,9 @@
 
 #include "machine/cpu/guest_x86_features.h"
 
-/* `max` has the features of `host`, and `host` its identity too. Any other model is the core of
- * `known` that it is named for. */
+/* `max` has the features of `host`, and `host` its identity too. Any other model is the core that
+ * it is named for. */
 bool guest_x86_read_option(struct x86_cpu *cpu, const char *option, const struct x86_cpu *host,
-                           const struct processors *known, struct error *error);
+                           struct error *error);
 
 #endif

@@ -109,3 +109,8 @@ bool names_suggest(const char *typed, const struct arch *arch, struct error *err
         return error_advise(error, "did you mean '%s'? `takt cpus` lists the names", nearest.best);
     return error_advise(error, "`takt cpus` lists the names");
 }
+
+bool names_is_native(const char *name)
+{
+    return g_pattern_match_simple("*/" NATIVE_DESCRIPTION("*"), name);
+}

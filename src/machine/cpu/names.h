@@ -26,4 +26,9 @@ bool names_suggest(const char *typed, const struct arch *arch, struct error *err
 /* Whether the description is for programs of some other architecture. */
 bool names_is_foreign(const struct shipped_file *file, const struct arch *arch);
 
+/* `native` is passed on as the path of its cached description, which has this name. */
+#define NATIVE_DESCRIPTION(digest) "takt/native-" digest ".json"
+
+bool names_is_native(const char *name);
+
 #endif

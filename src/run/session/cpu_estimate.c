@@ -2,6 +2,7 @@
 
 #include "profile/packing.h"
 #include "run/session/caveats.h"
+#include "run/session/lacking.h"
 #include "sim/sampling/sampling_engine.h"
 
 /* A selection uses the sampling engine too, to keep the rest warm without timing it. */
@@ -53,6 +54,8 @@ void cpu_estimates_finish(struct cpu_estimate *cpu_estimates, size_t count, enum
          cpu_estimate++) {
         unsigned first = warnings->len;
         aggregation_init(&cpu_estimate->aggregation, cpu_estimate->simulation);
+        cpu_estimate->lacking_features =
+            lacking_find(&cpu_estimate->aggregation, cpu_estimate->decoder, warnings);
         if (engine != ENGINE_COUNT)
             caveats_of_model(warnings, &cpu_estimate->aggregation, cpu_estimate->cpu,
                              engine == ENGINE_MCA, limits);
@@ -120,4 +123,5 @@ void cpu_estimate_clear(struct cpu_estimate *cpu_estimate)
         aggregation_clear(&cpu_estimate->aggregation);
     simulation_free(cpu_estimate->simulation);
     decode_cache_free(cpu_estimate->decoder);
+    g_free(cpu_estimate->lacking_features);
 }

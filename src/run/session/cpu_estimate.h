@@ -12,6 +12,7 @@ struct cpu_estimate {
     struct simulation *simulation;
     bool is_sampled;                /* its engine is the sampling one */
     struct aggregation aggregation; /* all zeros until it is finished */
+    char *lacking_features;         /* that ran but the CPU lacks, once it is finished */
 };
 
 /* The arguments must outlive it. Clear it even if this fails. */

@@ -1,5 +1,6 @@
 #include "run/session/session.h"
 
+#include "machine/cpu/names.h"
 #include "run/regions/region_checks.h"
 #include "run/regions/region_manifest.h"
 #include "run/session/fan_out.h"
@@ -111,6 +112,14 @@ static bool start_analyses(const struct session *session, struct variant *varian
     return true;
 }
 
+static bool has_native_cpu(const struct session *session)
+{
+    char **name = session->cpu_names;
+    while (*name && !names_is_native(*name))
+        name++;
+    return *name != NULL;
+}
+
 bool session_start(struct session *session, struct error *error)
 {
     struct variant *first = session->variants, *end = first + session->variant_count;
@@ -121,6 +130,8 @@ bool session_start(struct session *session, struct error *error)
     session->request = (struct trace_request){
         .sink = fan_out_sink(session->fan_out),
         .cpus = first->cpus,
+        .are_cpus_named = session->options->cpu != NULL,
+        .has_native_cpu = has_native_cpu(session),
         .decoder = first->cpu_estimates->decoder,
         /* A selection needs them to tell coroutines apart. */
         .wants_accesses = session->options->engine == ENGINE_FAST ||

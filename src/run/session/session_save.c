@@ -124,8 +124,11 @@ bool session_save(const struct session *session, struct variant *variant, const 
 
     const struct aggregation *aggregation = &variant->cpu_estimates->aggregation;
     struct recorded_cpu cpus[MAX_CPUS];
-    for (unsigned i = 0; i < variant->cpus->len; i++)
+    const char *lacking[MAX_CPUS + 1] = {0};
+    for (unsigned i = 0; i < variant->cpus->len; i++) {
         cpus[i] = record_cpu(&variant->cpu_estimates[i], options->clock_ghz);
+        lacking[i] = variant->cpu_estimates[i].lacking_features;
+    }
     g_autofree struct recorded_process *processes = list_processes(source->process_tree);
     bool is_one_thread =
         source->process_tree->processes->len == 1 && !source->process_tree->added_threads;
@@ -144,6 +147,8 @@ bool session_save(const struct session *session, struct variant *variant, const 
         .guest_cpu = setting->guest_cpu,
         .guest_features =
             setting->guest_features ? (const char *const *)setting->guest_features : unknown,
+        .hidden_features = (const char *const *)setting->hidden_features,
+        .lacking_features = lacking,
         .selected_functions = session->selection.functions,
         .only_main = options->selection.only_main,
         .exit_status = source->result.exit_status,

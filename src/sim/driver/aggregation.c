@@ -112,6 +112,16 @@ static void round_costs(struct costs *costs, uint64_t *carried)
         costs->metrics[METRIC_CYCLES] - costs->stalls[STALL_KERNEL];
 }
 
+static void count_opcode(GHashTable *opcodes, const struct decoded *decoded, uint64_t executions)
+{
+    struct opcode_use *use = g_hash_table_lookup(opcodes, decoded->instruction.opcode);
+    if (!use) {
+        use = g_memdup2(&(struct opcode_use){.example = decoded}, sizeof *use);
+        g_hash_table_insert(opcodes, (char *)decoded->instruction.opcode, use);
+    }
+    use->executions += executions;
+}
+
 static void close_entry(struct summing *summing, uint64_t address, struct entry *entry)
 {
     struct aggregation *aggregation = summing->aggregation;
@@ -122,6 +132,7 @@ static void close_entry(struct summing *summing, uint64_t address, struct entry 
     struct recorded_instruction recorded = {.address = address, .size = decoded->encoding.size};
     memcpy(recorded.bytes, decoded->encoding.bytes, sizeof recorded.bytes);
     g_array_append_val(aggregation->instructions, recorded);
+    count_opcode(aggregation->opcodes, decoded, entry->costs.metrics[METRIC_INSTRUCTIONS]);
     struct aggregation_doubt doubt = {decoded, entry->costs.metrics[METRIC_INSTRUCTIONS],
                                       entry->costs.metrics[METRIC_UNMODELLED_INSTRUCTIONS] > 0};
     if (doubt.is_unmodelled || decoded->instruction.hides_address)
@@ -393,6 +404,7 @@ static void list_details(struct aggregation *aggregation, const struct thread_co
 void aggregation_init(struct aggregation *aggregation, struct simulation *simulation)
 {
     *aggregation = (struct aggregation){
+        .opcodes = g_hash_table_new_full(NULL, NULL, NULL, g_free),
         .doubts = g_array_new(false, false, sizeof(struct aggregation_doubt)),
         .instructions = g_array_new(false, false, sizeof(struct recorded_instruction)),
         .objects = g_array_new(false, false, sizeof(struct recorded_object)),
@@ -419,6 +431,7 @@ void aggregation_clear(struct aggregation *aggregation)
         g_byte_array_unref(
             (GByteArray *)g_array_index(aggregation->objects, struct recorded_object, i).costs);
     g_array_unref(aggregation->doubts);
+    g_hash_table_unref(aggregation->opcodes);
     g_array_unref(aggregation->instructions);
     g_array_unref(aggregation->objects);
     g_array_unref(aggregation->threads);

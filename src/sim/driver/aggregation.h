@@ -13,9 +13,15 @@ struct aggregation_doubt {
     bool is_unmodelled;
 };
 
+struct opcode_use {
+    const struct decoded *example;
+    uint64_t executions;
+};
+
 struct aggregation {
     struct costs totals;
     GArray *doubts;       /* of struct aggregation_doubt */
+    GHashTable *opcodes;  /* each that ran, to its struct opcode_use */
     GArray *instructions; /* of struct recorded_instruction, by object and address */
     GArray *objects;      /* of struct recorded_object; those with a selected instruction */
     GArray *threads;      /* of struct recorded_thread */

@@ -1,8 +1,8 @@
 #include "trace/command/command_source.h"
 
 #include "base/paths.h"
-#include "machine/cpu/guest.h"
 #include "trace/command/choice.h"
+#include "trace/command/guest_choice.h"
 #include "trace/live/hermetic.h"
 #include "trace/live/leaks.h"
 #include "trace/live/script.h"
@@ -17,7 +17,7 @@ struct command_source {
     struct program *program;
     struct tracer_options tracing;
     struct locator locator;
-    bool keeps_values, has_damaged_values;
+    bool is_tracer_named, keeps_values, has_damaged_values;
 };
 
 static bool check_descriptors(struct error *error)
@@ -33,14 +33,13 @@ static bool check_descriptors(struct error *error)
 static bool prepare(struct trace_source *source, struct trace_request *request, struct error *error)
 {
     struct command_source *own = (struct command_source *)source;
-    if (!source->setting.guest_cpu) {
-        struct guest guest = {0};
-        bool is_chosen = guest_share(&guest, request->cpus, error);
-        own->tracing.guest_cpu = source->setting.guest_cpu = guest.option;
-        source->setting.guest_features = guest.features;
-        if (!is_chosen)
-            return false;
-    }
+    struct guest_wish wish = {.cpus = request->cpus,
+                              .option = own->tracing.guest_cpu,
+                              .are_named = request->are_cpus_named,
+                              .has_native = request->has_native_cpu,
+                              .is_hermetic = own->tracing.is_hermetic};
+    if (!guest_choice_make(&source->setting, &own->tracing, &wish, !own->is_tracer_named, error))
+        return false;
     if (!own->keeps_values)
         return true;
     const struct arch *arch = source->setting.arch;
@@ -137,6 +136,7 @@ struct trace_source *command_source_open(const struct source_options *options, c
                                        .guest_cpu = g_strdup(options->guest_cpu),
                                        .tracer = launcher->name,
                                        .is_static = !own->program->interpreter});
+    own->is_tracer_named = options->tracer != NULL;
     own->keeps_values = options->keeps_values;
     own->tracing = (struct tracer_options){.launcher = launcher,
                                            .program = own->program,

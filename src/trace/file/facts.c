@@ -22,6 +22,7 @@ void setting_write(const struct trace_setting *setting, property_writer *write, 
     if (setting->guest_cpu)
         write(context, "guest_cpu", setting->guest_cpu);
     write_list("guest_feature", setting->guest_features, write, context);
+    write_list("hidden_feature", setting->hidden_features, write, context);
     for (char **variable = setting->hermetic_variables; variable && *variable; variable++) {
         g_autofree char *name = g_strndup(*variable, strcspn(*variable, "="));
         write(context, "hermetic_variable", name);
@@ -108,6 +109,7 @@ bool setting_read(struct trace_setting *setting, const GPtrArray *properties, st
         (struct trace_setting){.arch = setting_find_arch(arch, error),
                                .command = all_values(properties, "argument"),
                                .guest_features = all_values(properties, "guest_feature"),
+                               .hidden_features = all_values(properties, "hidden_feature"),
                                .hermetic_variables = all_values(properties, "hermetic_variable"),
                                .program = g_strdup(last_value(properties, "program")),
                                .tracer = known_tracer(last_value(properties, "tracer")),

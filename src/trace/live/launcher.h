@@ -31,6 +31,10 @@ struct launcher {
     bool (*find_registers)(struct locator *locator, const struct tracer_options *options,
                            struct error *error);
 
+    /* May be NULL, for a tracer that takes the guest CPU in its command. */
+    bool (*describe_processor)(struct cpuid_table *cpuid, const char *guest_cpu,
+                               struct error *error);
+
     /* Finds the tracer's files for one run. The result is the `tool` of the functions below. */
     void *(*open)(const struct tracer_options *options, struct error *error);
     void (*close)(void *tool); /* accepts NULL */

@@ -157,7 +157,12 @@ static struct exec_plan plan_exec(void *context, struct command_text *text, cons
 
 static bool find_tool_and_trace(struct run *run, const struct trace_sink *sink, struct error *error)
 {
-    run->receiver = receiver_new(settings_for(run), sink, run->process_tree, error);
+    const struct launcher *launcher = run->options->launcher;
+    struct control_settings settings = settings_for(run);
+    if (launcher->describe_processor &&
+        !launcher->describe_processor(&settings.cpuid, run->options->guest_cpu, error))
+        return false;
+    run->receiver = receiver_new(settings, sink, run->process_tree, error);
     if (!run->receiver)
         return false;
     receiver_set_launcher(run->receiver, run->options->launcher);

@@ -1,5 +1,6 @@
 #include "trace/native/native_launcher.h"
 
+#include "machine/cpu/guest_native.h"
 #include "trace/format/runtime_command.h"
 #include "trace/format/watched.h"
 #include "trace/live/invocation.h"
@@ -24,6 +25,17 @@ static bool find_registers(struct locator *locator, const struct tracer_options 
     locator->banks[BANK_INTEGER] = (struct register_bank){RUNTIME_INTEGERS, RUNTIME_INTEGER_STRIDE};
     locator->banks[BANK_VECTOR] = (struct register_bank){RUNTIME_VECTORS, RUNTIME_VECTOR_STRIDE};
     return true;
+}
+
+static bool describe_processor(struct cpuid_table *cpuid, const char *guest_cpu,
+                               struct error *error)
+{
+    struct native_guest guest;
+    struct guest_wish wish = {.option = guest_cpu ? guest_cpu : "max"};
+    bool is_chosen = guest_native_choose(&guest, &wish, error);
+    *cpuid = guest.cpuid;
+    guest_native_clear(&guest);
+    return is_chosen;
 }
 
 static void *open_runtime(const struct tracer_options *options, struct error *error)
@@ -116,6 +128,7 @@ const struct launcher native_launcher = {
     .name = TRACER_NATIVE,
     .title = TITLE,
     .find_registers = find_registers,
+    .describe_processor = describe_processor,
     .open = open_runtime,
     .close = g_free,
     .command = command,

@@ -19,6 +19,7 @@ void trace_source_close(struct trace_source *source)
         source->close(source);
     g_strfreev(source->setting.command);
     g_strfreev(source->setting.guest_features);
+    g_strfreev(source->setting.hidden_features);
     g_strfreev(source->setting.hermetic_variables);
     g_free(source->setting.program);
     g_free(source->setting.sysroot);

@@ -35,6 +35,7 @@ struct source_options {
 struct trace_setting {
     const struct arch *arch;
     char **command, **guest_features;
+    char **hidden_features; /* that the program was to be shown, but that cannot run here */
     char **hermetic_variables; /* NAME or NAME=VALUE, if the run is hermetic. Names are saved */
     char *program, *sysroot, *guest_cpu;
     const char *tracer; /* that made the trace, even if it is replayed; never freed */
@@ -65,6 +66,7 @@ struct tracer_limits {
 struct trace_request {
     struct trace_sink sink;
     const GPtrArray *cpus; /* the program is shown the features that they share */
+    bool are_cpus_named, has_native_cpu;
     struct decode_cache *decoder;
     bool wants_accesses, wants_system_calls;
     const bool *has_enough; /* the run is ended once the sink sets it */

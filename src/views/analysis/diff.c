@@ -310,6 +310,10 @@ static void check_side(struct owned_diff *owned, enum side side, struct diff_ter
     const struct profile_run *other = owned->diff.sides[!side].run;
     if (!run->complete)
         add_obstacle(owned, g_strdup_printf("the %s profile is incomplete", name));
+    const struct profile_cpu *cpu = owned->diff.sides[side].cpu;
+    if (cpu->lacking_features)
+        add_obstacle(owned, g_strdup_printf("the %s program uses %s, which %s lacks", name,
+                                            cpu->lacking_features, cpu->name));
     if (!run->deterministic && !terms.shares_origin)
         texts_add(owned->warnings, "the %s profile is nondeterministic", name);
     for (const char *const *warning = run->warnings; *warning; warning++) {

@@ -76,6 +76,9 @@ json_t *json_run(const struct profile_run *run, const struct profile_cpu *cpu)
     json_object_set_new(object, "accuracy", json_text(cpu->accuracy));
     json_object_set_new(object, "guest_cpu", json_text(run->guest_cpu));
     json_object_set_new(object, "guest_features", json_texts(run->guest_features));
+    json_object_set_new(object, "hidden_features", json_texts(run->hidden_features));
+    g_auto(GStrv) lacking = g_strsplit(cpu->lacking_features ? cpu->lacking_features : "", " ", -1);
+    json_object_set_new(object, "lacking_features", json_texts((const char *const *)lacking));
     json_object_set_new(object, "engine", json_text(run->engine));
     json_object_set_new(object, "model_version", json_integer(run->model_version));
     json_object_set_new(object, "tools",

@@ -206,6 +206,10 @@ void render_caveats(const struct output *output, const struct report *report)
     g_autofree char *selection = describe_selection(run);
     if (selection)
         output_line(output, STYLE_PLAIN, "note: the totals cover only %s", selection);
+    g_autofree char *hidden = g_strjoinv(" ", (char **)run->hidden_features);
+    if (hidden[0])
+        output_line(output, STYLE_PLAIN, "note: hidden from the program, as they could not run: %s",
+                    hidden);
     if (report->grouping == REPORT_BY_REGION)
         output_line(output, STYLE_FAINT,
                     "note: a region includes what it calls, and the regions inside it");
