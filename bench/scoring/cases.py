@@ -14,7 +14,8 @@ from typing import Any
 
 from harness import Command
 
-# QEMU has no AVX-512, so glibc must not use it natively either. It has no code for SHA.
+# The stored truth was timed without glibc's AVX-512, which Valgrind and QEMU lack. Estimates get
+# the same variables; and as they name their CPU, all other code sees the features that it saw.
 ENVIRONMENT = {
     "PATH": "/usr/local/bin:/usr/bin:/bin",
     "GLIBC_TUNABLES": "glibc.cpu.hwcaps=-AVX512F,-AVX512VL,-AVX512BW,-AVX512DQ,-AVX512CD",

@@ -3,6 +3,7 @@
 #include "cli/run_options.h"
 #include "machine/cpu/catalog.h"
 #include "machine/cpu/cpu.h"
+#include "machine/cpu/guest_native.h"
 #include "sim/decode/decoded.h"
 #include "sim/model/counters.h"
 #include "views/render/table.h"
@@ -85,6 +86,24 @@ static void fill_parameter(void *context, size_t row, struct cell *cells)
     cells[9] = value_cell(parameter, parameter->max, rows->numbers[2]);
 }
 
+static void print_full_set(const struct cpu *cpu, const struct output *output)
+{
+    if (!g_str_equal(cpu->arch->name, "x86_64"))
+        return;
+    g_autoptr(GPtrArray) cpus = g_ptr_array_new();
+    g_ptr_array_add(cpus, (struct cpu *)cpu);
+    struct error ignored; /* the CPU has been loaded already */
+    g_auto(GStrv) beyond =
+        guest_hidden_by_qemu(&(struct guest_wish){.cpus = cpus, .are_named = true}, &ignored);
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (char **name = beyond; name && *name; name++)
+        if (x86_feature_named(*name)->reach == REACH_NATIVE)
+            g_string_append_printf(names, " %s", *name);
+    if (names->len)
+        output_line(output, STYLE_PLAIN, "and in the full set, where the host has them:%s",
+                    names->str);
+}
+
 static void print_summary(const struct cpu *cpu, const struct output *output)
 {
     g_autofree char *features = g_strjoinv(" ", cpu->guest_features);
@@ -95,6 +114,7 @@ static void print_summary(const struct cpu *cpu, const struct output *output)
     g_autofree char *accuracy = scores_describe(&cpu->scores, MODEL_VERSION);
     output_line(output, STYLE_PLAIN, "accuracy: %s", accuracy);
     output_line(output, STYLE_PLAIN, "programs see: %s", *features ? features : "no extensions");
+    print_full_set(cpu, output);
     output_line(output, STYLE_FAINT, "QEMU's CPU: %s", cpu->guest_cpu);
 }
 

@@ -82,7 +82,8 @@ static char *find(const char *name, struct error *error)
 static bool counts_natively(void)
 {
     struct error ignored; /* the count reports it */
-    return arch_of_host() && tracer_choose(arch_of_host(), NULL, NULL, &ignored) == &native_launcher;
+    return arch_of_host() &&
+           tracer_choose(arch_of_host(), NULL, NULL, &ignored) == &native_launcher;
 }
 
 static bool run_counted(const struct program_request *request, const struct timed_program *program,
@@ -98,7 +99,9 @@ static bool run_counted(const struct program_request *request, const struct time
                                        .selection = {.functions = everything,
                                                      .regions = &region,
                                                      .region_count = request->region != NULL},
-                                       .source = {.guest_cpu = counts_natively() ? "host" : NULL, .input = program->input, .output = nothing}};
+                                       .source = {.guest_cpu = counts_natively() ? "host" : NULL,
+                                                  .input = program->input,
+                                                  .output = nothing}};
     lseek(program->input, program->input_start, SEEK_SET);
     int messages = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
     dup2(nothing, STDERR_FILENO);
@@ -181,8 +184,10 @@ int measure_program(const struct program_request *request, const struct output *
     if (!path)
         return cli_fail(&error);
     g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
-    struct timed_program program = {
-        .path = path, .arguments = request->command, .hides_avx512 = !counts_natively(), .region = request->region};
+    struct timed_program program = {.path = path,
+                                    .arguments = request->command,
+                                    .hides_avx512 = !counts_natively(),
+                                    .region = request->region};
     struct measured_program measured = {.command = (const char *const *)request->command,
                                         .region = request->region,
                                         .warnings = warnings};

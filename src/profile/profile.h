@@ -11,8 +11,8 @@ struct profile;
 /* The estimate for one CPU. */
 struct profile_cpu {
     const char *name;
-    const char *digest;   /* of its whole description: equal digests mean the same model */
-    const char *accuracy; /* how far its estimates had been found off, or NULL */
+    const char *digest;           /* of its whole description: equal digests mean the same model */
+    const char *accuracy;         /* how far its estimates had been found off, or NULL */
     const char *lacking_features; /* that the program used, with spaces between; or NULL */
     double clock_ghz;
     struct costs totals;

@@ -66,8 +66,8 @@ struct recording {
     const char *qemu_version, *llvm_version;
     const char *guest_cpu;
     const char *const *guest_features;
-    const char *const *hidden_features;  /* or NULL */
-    const char *const *lacking_features; /* for each CPU, as a profile_cpu has them; or NULL */
+    const char *const *hidden_features;    /* or NULL */
+    const char *const *lacking_features;   /* for each CPU, as a profile_cpu has them; or NULL */
     const char *const *selected_functions; /* from --function */
     bool only_main;
     int exit_status;

@@ -67,7 +67,8 @@ static void the_full_set_is_for_named_cpus_and_native(void **state)
 static void what_the_host_lacks_is_hidden(void **state)
 {
     (void)state;
-    struct native_guest guest = choose("Skylake-Client", "znver4", (struct guest_wish){.are_named = true});
+    struct native_guest guest =
+        choose("Skylake-Client", "znver4", (struct guest_wish){.are_named = true});
     assert_false(shows_avx512(&guest));
     assert_true(lists(guest.hidden, "avx512f") && lists(guest.hidden, "sha"));
     assert_true(lists(guest.hidden, "sse4a") && lists(guest.features, "fsrm"));
@@ -96,8 +97,10 @@ static void an_option_shows_the_same_again_on_a_richer_host(void **state)
     (void)state;
     static const char *const cpus[] = {"znver4", "sapphirerapids,znver3", "core2", "bdver2"};
     for (size_t i = 0; i < G_N_ELEMENTS(cpus); i++) {
-        struct native_guest first = choose("Skylake-Server", cpus[i], (struct guest_wish){.are_named = true});
-        struct native_guest again = choose("EPYC-Genoa", "k8", (struct guest_wish){.option = first.option});
+        struct native_guest first =
+            choose("Skylake-Server", cpus[i], (struct guest_wish){.are_named = true});
+        struct native_guest again =
+            choose("EPYC-Genoa", "k8", (struct guest_wish){.option = first.option});
         assert_memory_equal(&first.cpuid, &again.cpuid, sizeof first.cpuid);
         assert_string_equal(first.option, again.option);
         guest_native_clear(&first);
@@ -105,11 +108,11 @@ static void an_option_shows_the_same_again_on_a_richer_host(void **state)
     }
 }
 
-
 static void xsave_has_room_for_the_hosts_layout(void **state)
 {
     (void)state;
-    struct native_guest guest = choose("SapphireRapids", "sapphirerapids", (struct guest_wish){.are_named = true});
+    struct native_guest guest =
+        choose("SapphireRapids", "sapphirerapids", (struct guest_wish){.are_named = true});
     struct cpuid_answer last = cpuid_look_up(&guest.cpuid, CPUID_XSAVE, 7);
     assert_int_equal(last.ebx, 1664);
     assert_int_equal(last.ebx + last.eax, cpuid_look_up(&guest.cpuid, CPUID_XSAVE, 0).ebx);

@@ -67,6 +67,22 @@ def test_each_side_of_a_comparison_sees_its_own_cpu(takt, build):
     assert ["avx512f" in diff[side]["guest_features"] for side in ("base", "new")] == [False, True]
 
 
+def test_a_diff_names_what_only_one_side_saw(takt, assemble):
+    need("sha_ni")
+    program = assemble("nop")
+    base = takt.record(program, cpu="znver3", flags=[*NATIVE, "--hermetic"])
+    new = takt.record(program, cpu="znver3", flags=NATIVE)
+    assert any("only new saw sha" in line for line in takt.json("diff", base, new)["warnings"])
+
+
+def test_native_shows_all_even_in_a_hermetic_run(takt, build, cache):
+    need("sha_ni")
+    description = cache / "takt" / "native-0123456789abcdef.json"
+    description.parent.mkdir()
+    description.write_text(takt("cpus", "znver3", "--format", "json").stdout)
+    assert "sha" in features_seen(takt, build, "--hermetic", "--cpu", description)
+
+
 def test_hidden_features_are_named(takt, assemble, tracer, tmp_path):
     profile, trace = tmp_path / "profile", tmp_path / "trace"
     flags = ["--cpu", "sapphirerapids", "-o", profile]
@@ -75,7 +91,7 @@ def test_hidden_features_are_named(takt, assemble, tracer, tmp_path):
     hidden = report["hidden_features"]
     assert "amx" in hidden
     assert ("avx512f" in hidden) != ("avx512f" in report["guest_features"])
-    assert f"could not run: {' '.join(hidden)}" in " ".join(summary.split())
+    assert f"cannot run here: {' '.join(hidden)}" in " ".join(summary.split())
     takt("run", *flags, "--trace", trace)
     assert takt.report(profile)["hidden_features"] == hidden
 

@@ -270,7 +270,8 @@ bool program_measure(struct stopwatch *watch, const struct timed_program *progra
     int messages = memfd_create("stderr", MFD_CLOEXEC);
     if (messages < 0)
         return error_set(error, "cannot keep the program's messages: %s", g_strerror(errno));
-    g_auto(GStrv) environment = program->hides_avx512 ? environment_without_avx512() : g_get_environ();
+    g_auto(GStrv) environment =
+        program->hides_avx512 ? environment_without_avx512() : g_get_environ();
     struct runner runner = {.watch = watch,
                             .program = program,
                             .launch = {.path = program->path,

@@ -46,8 +46,8 @@ bool guest_choose(const struct processor *processor, struct cpu *cpu, struct err
     return true;
 }
 
-struct processors *guest_find_processors(const struct processor **processors,
-                                         const GPtrArray *cpus, struct error *error)
+struct processors *guest_find_processors(const struct processor **processors, const GPtrArray *cpus,
+                                         struct error *error)
 {
     struct processors *known = processors_open(((struct cpu *)cpus->pdata[0])->arch, error);
     for (unsigned i = 0; known && i < cpus->len; i++)

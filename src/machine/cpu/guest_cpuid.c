@@ -12,9 +12,9 @@
 
 enum {
     OSXSAVE_BIT = 1 << 27,
-    BASIC_EDX = 0x078bfbfd,     /* up to SSE2 */
-    AMD_COPIES = 0x0183f3ff,    /* those of it that AMD repeats among the extended features */
-    EXTENDED_EDX = 0x20100800,  /* long mode, NX and syscall */
+    BASIC_EDX = 0x078bfbfd,    /* up to SSE2 */
+    AMD_COPIES = 0x0183f3ff,   /* those of it that AMD repeats among the extended features */
+    EXTENDED_EDX = 0x20100800, /* long mode, NX and syscall */
     CLFLUSH_64_BYTES = 8 << 8,
 
     XCR0_SSE = 0x03,
@@ -42,10 +42,8 @@ static const struct cpuid_row common_rows[] = {
 };
 
 static const struct cpuid_row intel_cache_rows[] = {
-    {2, CPUID_ANY_SUBLEAF, {1, 0, 0x4d, 0x002c307d}},
-    {4, 0, {0x121, 0x01c0003f, 0x003f, 1}},
-    {4, 1, {0x122, 0x01c0003f, 0x003f, 1}},
-    {4, 2, {0x143, 0x03c0003f, 0x0fff, 1}},
+    {2, CPUID_ANY_SUBLEAF, {1, 0, 0x4d, 0x002c307d}}, {4, 0, {0x121, 0x01c0003f, 0x003f, 1}},
+    {4, 1, {0x122, 0x01c0003f, 0x003f, 1}},           {4, 2, {0x143, 0x03c0003f, 0x0fff, 1}},
     {4, 3, {0x163, 0x03c0003f, 0x3fff, 6}},
 };
 
@@ -176,7 +174,7 @@ static void drop_disabled(struct x86_features *features)
     if (features->words[WORD_1_ECX] & OSXSAVE_BIT)
         __asm__("xgetbv" : "=a"(xcr0) : "c"(0) : "rdx");
     for (const struct x86_feature *at = x86_feature_table; at->name; at++) {
-        static const char *const others_of_avx[] = {"f16c", "fma", "fma4",      "xop",
+        static const char *const others_of_avx[] = {"f16c", "fma",        "fma4", "xop",
                                                     "vaes", "vpclmulqdq", NULL};
         uint32_t needs = 0;
         if (g_str_has_prefix(at->name, "avx512"))

@@ -47,7 +47,8 @@ const struct x86_feature x86_feature_table[] = {
     {"avx512vnni", "avx512vnni", "avx512vnni", NULL, WORD_7_ECX, 11, REACH_NATIVE},
     {"avx512bitalg", "avx512bitalg", "avx512bitalg", NULL, WORD_7_ECX, 12, REACH_NATIVE},
     {"avx512vpopcntdq", "avx512-vpopcntdq", "avx512vpopcntdq", NULL, WORD_7_ECX, 14, REACH_NATIVE},
-    {"avx512vp2intersect", "avx512-vp2intersect", "avx512vp2intersect", NULL, WORD_7_EDX, 8, REACH_NATIVE},
+    {"avx512vp2intersect", "avx512-vp2intersect", "avx512vp2intersect", NULL, WORD_7_EDX, 8,
+     REACH_NATIVE},
     {"avx512bf16", "avx512-bf16", "avx512bf16", NULL, WORD_7_1_EAX, 5, REACH_NATIVE},
     {"avx512fp16", "avx512-fp16", "avx512fp16", NULL, WORD_7_EDX, 23, REACH_NATIVE},
     {"avxvnni", "avx-vnni", "avxvnni", NULL, WORD_7_1_EAX, 4, REACH_NATIVE},
@@ -67,7 +68,7 @@ const struct x86_feature x86_feature_table[] = {
     {"xop", "xop", "xop", NULL, WORD_EXTENDED_ECX, 11, REACH_NATIVE},
     {"tbm", "tbm", "tbm", NULL, WORD_EXTENDED_ECX, 21, REACH_NATIVE},
 
-    /* Zydis 4.0 cannot decode these. */
+    /* These are newer than Zydis 4.0, with which the translator decodes. */
     {"avxifma", "avx-ifma", "avxifma", NULL, WORD_7_1_EAX, 23, REACH_NONE},
     {"avxneconvert", "avx-ne-convert", "avxneconvert", NULL, WORD_7_1_EDX, 5, REACH_NONE},
     {"avxvnniint8", "avx-vnni-int8", "avxvnniint8", NULL, WORD_7_1_EDX, 4, REACH_NONE},

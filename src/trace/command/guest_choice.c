@@ -39,7 +39,8 @@ bool guest_choice_make(struct trace_setting *setting, struct tracer_options *tra
                        const struct guest_wish *wish, bool may_switch, struct error *error)
 {
     struct native_guest guest = {0};
-    bool is_made = tracing->launcher != &native_launcher || guest_native_choose(&guest, wish, error);
+    bool is_made =
+        tracing->launcher != &native_launcher || guest_native_choose(&guest, wish, error);
     if (is_made && may_switch && guest.needs_qemu_for)
         is_made = switch_to_qemu(tracing, guest.needs_qemu_for, error);
     if (is_made && tracing->launcher == &native_launcher) {

@@ -35,7 +35,7 @@ struct source_options {
 struct trace_setting {
     const struct arch *arch;
     char **command, **guest_features;
-    char **hidden_features; /* that the program was to be shown, but that cannot run here */
+    char **hidden_features;    /* that the program was to be shown, but that cannot run here */
     char **hermetic_variables; /* NAME or NAME=VALUE, if the run is hermetic. Names are saved */
     char *program, *sysroot, *guest_cpu;
     const char *tracer; /* that made the trace, even if it is replayed; never freed */

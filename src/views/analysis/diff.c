@@ -172,6 +172,28 @@ static void compare_selected_regions(struct owned_diff *owned)
             owned, g_strdup_printf("the selected regions differ (base: %s; new: %s)", base, next));
 }
 
+static void list_own_features(GString *text, const char *side, const struct profile_run *run,
+                              const struct profile_run *other)
+{
+    size_t before = text->len;
+    for (const char *const *name = run->guest_features; *name && *other->guest_features; name++) {
+        if (g_strv_contains(other->guest_features, *name))
+            continue;
+        if (text->len == before)
+            g_string_append_printf(text, "; only %s saw", side);
+        g_string_append_printf(text, " %s", *name);
+    }
+}
+
+static void warn_of_guests(struct owned_diff *owned, const struct profile_run *base,
+                           const struct profile_run *next)
+{
+    GString *text = g_string_new("the guest CPUs differ, so libraries may have chosen other code");
+    list_own_features(text, "base", base, next);
+    list_own_features(text, "new", next, base);
+    g_ptr_array_add(owned->warnings, g_string_free(text, false));
+}
+
 static void compare_cpus(struct owned_diff *owned)
 {
     const struct profile_cpu *base_cpu = owned->diff.sides[SIDE_BASE].cpu;
@@ -186,8 +208,7 @@ static void compare_cpus(struct owned_diff *owned)
         add_obstacle(owned, g_strdup_printf("the CPUs differ (two descriptions, both named %s)",
                                             base_cpu->name));
     else if (g_strcmp0(base->guest_cpu, next->guest_cpu) != 0)
-        g_ptr_array_add(owned->warnings,
-                        g_strdup("the guest CPUs differ, so libraries may have chosen other code"));
+        warn_of_guests(owned, base, next);
     if (!owned->diff.obstacle && base_cpu->clock_ghz != new_cpu->clock_ghz)
         texts_add(owned->warnings, "the clocks differ (%g and %g GHz)", base_cpu->clock_ghz,
                   new_cpu->clock_ghz);

@@ -208,8 +208,8 @@ void render_caveats(const struct output *output, const struct report *report)
         output_line(output, STYLE_PLAIN, "note: the totals cover only %s", selection);
     g_autofree char *hidden = g_strjoinv(" ", (char **)run->hidden_features);
     if (hidden[0])
-        output_line(output, STYLE_PLAIN, "note: hidden from the program, as they could not run: %s",
-                    hidden);
+        output_line(output, STYLE_PLAIN,
+                    "note: hidden from the program, as they cannot run here: %s", hidden);
     if (report->grouping == REPORT_BY_REGION)
         output_line(output, STYLE_FAINT,
                     "note: a region includes what it calls, and the regions inside it");

@@ -11,8 +11,9 @@ enum {
 
 json_t *json_cpus(const struct profile_run *run)
 {
-    static const char *const own[] = {"cpu", "cpu_digest", "clock_ghz",    "seconds",
-                                      "ipc", "stalls",     "stall_detail", "accuracy", "lacking_features"};
+    static const char *const own[] = {"cpu",          "cpu_digest", "clock_ghz",
+                                      "seconds",      "ipc",        "stalls",
+                                      "stall_detail", "accuracy",   "lacking_features"};
     json_t *cpus = json_array();
     for (size_t i = 0; i < run->cpu_count; i++) {
         json_t *facts = json_run(run, &run->cpus[i]), *cpu = json_object();
