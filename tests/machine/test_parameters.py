@@ -274,6 +274,14 @@ ROWS = {
 
     "popcnt_reads_result": (True, False, lambda: loop("popcnt rax, rbx"), {}),
     "lzcnt_reads_result": (True, False, lambda: loop("tzcnt rax, rbx"), {}),
+    "compress_reads_result":
+        (True, False, lambda: loop("vpcompressd zmm0{k1}{z}, zmm1"), {}),
+    "wide_loads_per_cycle":
+        (1, 2, lambda: loads("vmovups zmm0, [rsi]", size=64), {"load_bytes": 64}),
+    "double_pumps":
+        (True, False, lambda: loads("vmovups zmm0, [rsi]", size=64), {"load_bytes": 64}),
+    "forwards_full_masks":
+        (False, True, lambda: reload("[rsi]{k1}", "[rsi]", "ymm0", "vmovups", 32), {}),
     "merges_dirty_upper":
         (True, False, lambda: loop("vpor ymm3, ymm4, ymm5; sqrtps xmm0, xmm1"), {}),
     "jump_erratum": (True, False, lambda: [Block(CODE + 28, "dec rcx; jne next")] * 500, {}),

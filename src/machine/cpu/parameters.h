@@ -46,6 +46,8 @@
       "false dependence: popcnt waits for the old value of its destination")                       \
     X(lzcnt_reads_result, FLAG, 0, 1, RENAME, NULL,                                                \
       "the same false dependence in lzcnt and tzcnt")                                              \
+    X(compress_reads_result, FLAG, 0, 1, RENAME, NULL,                                             \
+      "the same in vpcompress and vpexpand, even with a zeroing mask")                             \
     X(merges_dirty_upper, FLAG, 0, 1, RENAME, NULL,                                                \
       "SSE results merge with their destination while upper vector halves are dirty")              \
     X(high_byte_penalty, COUNT, 0, 10, BYPASS, "cycles",                                           \
@@ -150,6 +152,8 @@
     X(loads_per_cycle, COUNT, 1, 4, LOAD_STORE, "loads/cycle", "loads issued per cycle")           \
     X(vector_loads_per_cycle, COUNT, 1, 4, LOAD_STORE, "loads/cycle",                              \
       "loads to vector or floating-point registers issued per cycle")                              \
+    X(wide_loads_per_cycle, COUNT, 1, 4, LOAD_STORE, "loads/cycle",                                \
+      "loads of 64 bytes, or their halves, issued per cycle")                                      \
     X(stores_per_cycle, COUNT, 1, 4, LOAD_STORE, "stores/cycle", "stores issued per cycle")        \
     X(store_lines_per_cycle, REAL, 0.1, 4, LOAD_STORE, "lines/cycle",                              \
       "different cache lines that retired stores commit to per cycle")                             \
@@ -163,6 +167,8 @@
       "width of a load port; a wider load takes several cycles of it")                             \
     X(store_bytes, COUNT, 4, 64, LOAD_STORE, "bytes",                                              \
       "width of a store port; a wider store takes several cycles of it")                           \
+    X(double_pumps, FLAG, 0, 1, LOAD_STORE, NULL,                                                  \
+      "a 512-bit operation takes its pipe twice, and a 64-byte access is two of 32")               \
     X(store_boundary, COUNT, 0, 256, LOAD_STORE, "bytes",                                          \
       "a store across a multiple of this power of two counts twice; 0 for a line")                 \
     X(line_bytes, COUNT, 16, 256, CACHES, "bytes", "cache line size, at every level")              \
@@ -216,6 +222,8 @@
       "store-to-load forwarding latency for a vector or floating-point load")                      \
     X(store_forward_failure, REAL, 1, 100, FORWARDING, "cycles",                                   \
       "latency of a load whose forwarding fails, as one store covers only part of it")             \
+    X(forwards_full_masks, FLAG, 0, 1, FORWARDING, NULL,                                           \
+      "a masked store forwards if its mask is full; otherwise none does")                          \
     X(loads_pass_stores, FLAG, 0, 1, FORWARDING, NULL,                                             \
       "memory disambiguation: a load may issue before an older store's address is known")          \
     X(waits_for_store_addresses, FLAG, 0, 1, FORWARDING, NULL,                                     \

@@ -19,6 +19,7 @@ struct arch_syscalls {
 /* Plain instructions, by LLVM's names, that show which of a model's units do what. */
 struct arch_samples {
     const char *load, *store, *vector_load, *add, *vector_add, *branch;
+    const char *wide_add; /* on 512 bits; may be NULL */
 };
 
 /* What LLVM must be told. Only the triple is required. */

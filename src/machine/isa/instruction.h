@@ -72,6 +72,7 @@ enum false_dependence {
     FALSE_DEPENDENCE_NONE,
     FALSE_DEPENDENCE_POPCNT,
     FALSE_DEPENDENCE_LZCNT,
+    FALSE_DEPENDENCE_COMPRESS,
 };
 
 /* What it does to the bits of x86's vector registers above the first 128. */
@@ -80,6 +81,11 @@ enum upper_halves {
     UPPER_KEPT, /* by an SSE instruction that writes the rest */
     UPPER_DIRTIED,
     UPPER_CLEANED,
+};
+
+enum {
+    WIDE_BYTES = 64, /* of a zmm register */
+    MAX_ELEMENTS = 16,
 };
 
 /* base + index * scale + displacement: an address, or the result of an addition. */
@@ -107,6 +113,8 @@ struct instruction {
     bool extends_sign, extends_zero; /* of what it loads, from less than a word for the latter */
     uint8_t hides_address;           /* an enum hiding */
     bool accesses_vector;            /* its data goes to or from vector registers */
+    bool is_masked;                  /* a mask register chooses the elements that it accesses */
+    bool is_vector, is_wide;         /* it names an x86 vector register; one of 512 bits */
     bool is_plain_access;            /* of the kinds that Intel's cores rename */
     bool is_word_access;             /* it moves or updates 4 or 8 bytes, as they are */
     bool names_stack;                /* its address is the stack pointer and an offset */
@@ -120,7 +128,8 @@ struct instruction {
     uint8_t false_dependence, upper_halves; /* the enums above */
     uint8_t elements;                       /* of a gather or scatter */
     uint8_t access_bytes;
-    uint8_t operand_bytes; /* that a vector load reads, exactly; 0 if LLVM does not say */
+    uint8_t operand_bytes; /* of a vector load or a wide or masked store, exactly; 0 if LLVM does
+                              not say */
     uint8_t extra_slots;
     uint16_t address_form; /* equal for equal address operands; 0 if they cannot be renamed */
 

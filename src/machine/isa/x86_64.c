@@ -372,6 +372,20 @@ static uint8_t count_elements(const struct raw_instruction *raw)
     return (uint8_t)(bytes / (raw_is(raw, "*ERDD* *ERDPS*") ? 4 : 8));
 }
 
+static void interpret_vectors(const struct raw_instruction *raw, struct instruction *instruction)
+{
+    for (unsigned i = 0; i < raw->operand_count; i++) {
+        const struct raw_operand *operand = &raw->operands[i];
+        if (operand->is_implicit || !register_is_vector(operand->name.numbers[0]))
+            continue;
+        instruction->is_vector = true;
+        instruction->is_wide |= operand->name.bytes == WIDE_BYTES;
+    }
+    instruction->elements = count_elements(raw);
+    instruction->is_masked = (instruction->loads || instruction->stores) &&
+                             raw_is(raw, "V*Z*k V*Z*kz V*Z*k_Int V*Z*kz_Int");
+}
+
 /* Registers 16 to 31 do not count, as SSE cannot name them. */
 static enum upper_halves upper_halves_of(const struct raw_instruction *raw)
 {
@@ -391,6 +405,8 @@ static enum false_dependence false_dependence_of(const struct raw_instruction *r
 {
     if (raw_is(raw, "POPCNT*"))
         return FALSE_DEPENDENCE_POPCNT;
+    if (raw_is(raw, "V*COMPRESS*rrkz V*EXPAND*kz"))
+        return FALSE_DEPENDENCE_COMPRESS;
     return raw_is(raw, "LZCNT* TZCNT*") ? FALSE_DEPENDENCE_LZCNT : FALSE_DEPENDENCE_NONE;
 }
 
@@ -463,7 +479,7 @@ void x86_interpret(const struct raw_instruction *raw, int word_bytes,
     instruction->fusion = fusion_of(raw, instruction);
     instruction->is_float_add = raw_is(raw, "ADDS* ADDP* SUBS* SUBP* VADDS* VADDP* VSUBS* VSUBP*");
     instruction->is_shift = raw_is(raw, "SHL* SHR* SAR* ROL* ROR*");
-    instruction->elements = count_elements(raw);
+    interpret_vectors(raw, instruction);
     instruction->upper_halves = upper_halves_of(raw);
     instruction->false_dependence = false_dependence_of(raw);
     interpret_stack(raw, word_bytes, instruction);
@@ -494,6 +510,7 @@ const struct arch arch_x86_64 = {
                 .vector_load = "MOVAPSrm",
                 .add = "ADD32rr",
                 .vector_add = "PADDDrr",
+                .wide_add = "VPADDDZrr",
                 .branch = "JCC_1"},
     .results = &results_x86_64,
     .linkage = &linkage_x86_64,

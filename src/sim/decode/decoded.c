@@ -141,9 +141,13 @@ OUT_OF_LINE static struct decoded *decode(struct decode_cache *cache, unsigned m
     }
     struct instruction *instruction = &decoded->instruction;
     instruction->size = encoding.size;
-    if (instruction->loads && instruction->accesses_vector && !instruction->elements)
+    if ((instruction->loads || instruction->is_masked || instruction->is_wide) &&
+        instruction->accesses_vector && !instruction->elements)
         instruction->operand_bytes =
             (uint8_t)decoder_access_bytes(cache->decoder, mode, encoding.bytes, encoding.size);
+    /* A broadcast or a conversion moves less than its register holds. */
+    if (instruction->is_wide && instruction->operand_bytes)
+        instruction->access_bytes = instruction->operand_bytes;
     struct timing timing = timing_of(&cache->tables, instruction, &schedule);
     decoded->timing = keep_timing(cache, &timing);
     return decoded;

@@ -78,34 +78,53 @@ static struct port_use add_early_beats(struct expansion *expansion, uint32_t por
                                        struct register_set *sources)
 {
     unsigned beats = (unsigned)ceil(expansion->instruction->access_bytes / width);
-    if (beats > 1 && !expansion->instruction->elements)
+    if (beats > 1 && access_parts(expansion->cpu, expansion->instruction) == 1)
         gather(expansion, (struct port_use){ports, beats - 1}, sources);
     return (struct port_use){ports, 1};
 }
 
-/* Each element takes a turn on a memory port. Where microcode does that, it sets the pace. */
-static void add_elements(struct expansion *expansion)
+/* Where microcode issues the elements of a gather or scatter, it sets their pace. */
+static void pace_elements(struct expansion *expansion)
 {
     const struct instruction *instruction = expansion->instruction;
-    const struct timing_tables *tables = expansion->tables;
     double each = instruction->stores ? expansion->cpu->scatter_element_cycles
                                       : expansion->cpu->gather_element_cycles;
     unsigned cycles = (unsigned)lround(each * instruction->elements);
-    uint32_t ports = instruction->stores ? tables->stores : tables->loads;
-    add_reader(expansion, (struct port_use){ports, instruction->elements - 1U},
-               instruction->address);
     if (cycles)
-        add_uop(expansion, (struct port_use){tables->sequencer, cycles});
+        add_uop(expansion, (struct port_use){expansion->tables->sequencer, cycles});
 }
 
-static struct uop *add_load(struct expansion *expansion, struct register_set address)
+static uint32_t load_ports(const struct expansion *expansion)
 {
-    const struct timing_tables *tables = expansion->tables;
-    uint32_t ports = expansion->instruction->accesses_vector ? tables->vector_loads : tables->loads;
-    struct port_use use = add_early_beats(expansion, ports, expansion->cpu->load_bytes, &address);
+    const struct instruction *instruction = expansion->instruction;
+    if (instruction->access_bytes == WIDE_BYTES && !instruction->elements)
+        return expansion->tables->wide_loads;
+    return instruction->accesses_vector ? expansion->tables->vector_loads
+                                        : expansion->tables->loads;
+}
+
+static struct uop *add_load_part(struct expansion *expansion, struct register_set address,
+                                 uint8_t result)
+{
+    struct port_use use =
+        add_early_beats(expansion, load_ports(expansion), expansion->cpu->load_bytes, &address);
     struct uop *uop = add_reader(expansion, use, address);
     uop->kind = UOP_LOAD;
-    uop->writes[0] = REGISTER_LOADED;
+    uop->writes[0] = result;
+    return uop;
+}
+
+/* Returns the micro-op that has all the data. Parts do not wait for each other, so their misses
+ * overlap. */
+static struct uop *add_load(struct expansion *expansion, struct register_set address)
+{
+    struct uop *uop = add_load_part(expansion, address, REGISTER_LOADED);
+    for (unsigned i = 1; i < access_parts(expansion->cpu, expansion->instruction); i++) {
+        add_load_part(expansion, address, REGISTER_LATE);
+        uop = add_reader(expansion, no_port,
+                         (struct register_set){2, {REGISTER_LOADED, REGISTER_LATE}});
+        uop->writes[0] = REGISTER_LOADED;
+    }
     return uop;
 }
 
@@ -122,7 +141,9 @@ static struct uop *add_store(struct expansion *expansion, struct register_set da
     take_sources(uop, &data);
     uop->reads[1] = address->count > 1 ? address->numbers[1] : uop->reads[1];
     uop->reads[2] = address->numbers[0];
-    return uop;
+    for (unsigned i = 1; i < access_parts(expansion->cpu, expansion->instruction); i++)
+        *expansion->next++ = *uop;
+    return expansion->next - 1;
 }
 
 static void combine_flags(struct expansion *expansion, struct register_set *sources)
@@ -240,7 +261,7 @@ static void add_operation(struct expansion *expansion, const struct timing *timi
     for (unsigned i = 0; i < pointers->count; i++)
         register_set_remove(&results, pointers->numbers[i]);
     if (instruction->elements)
-        add_elements(expansion);
+        pace_elements(expansion);
     if (instruction->loads) {
         add_load(expansion, instruction->address);
         register_set_add(&sources, REGISTER_LOADED);

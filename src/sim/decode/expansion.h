@@ -6,7 +6,7 @@
 #include "sim/model/plan.h"
 
 enum {
-    MAX_UOPS_PER_INSTRUCTION = 32
+    MAX_UOPS_PER_INSTRUCTION = 48
 };
 
 /* Whether its load leaves the decoders fused with its computation, and is renamed apart. */

@@ -13,6 +13,7 @@ struct planner {
     unsigned latest_flags; /* the flags register written last in this block, if any */
     bool has_zeroed_flags; /* a zeroing idiom set the partial flags last */
     bool is_dirty;         /* the upper halves of the vector registers */
+    uint32_t closed_ports; /* to vector micro-ops, as the block has wide ones */
     uint32_t folded;       /* a bit for each integer register whose last add was folded */
     uint8_t
         offset_pointer; /* the stack pointer, while it lacks steps that the stack engine holds */
@@ -136,6 +137,13 @@ static void add_operand_costs(const struct cpu_parameters *cpu,
             (struct port_use){timing->uses[0].ports, (unsigned)flag_uops};
 }
 
+static void close_ports(uint32_t closed, struct timing *timing)
+{
+    for (struct port_use *use = timing->uses; use < timing->uses + timing->use_count; use++)
+        if (use->ports & ~closed)
+            use->ports &= ~closed;
+}
+
 static void add_instruction(struct planner *planner, unsigned index,
                             const struct decoded *const *instructions, bool takes_branch)
 {
@@ -154,6 +162,8 @@ static void add_instruction(struct planner *planner, unsigned index,
     add_operand_costs(&planner->tables->cpu->parameters, &instruction, &timing);
     add_false_dependences(planner->tables, &planner->is_dirty, &instruction, &timing);
     narrow_flags(planner, &instruction);
+    if (instruction.is_vector)
+        close_ports(planner->closed_ports, &timing);
     struct uop *uops = &planner->uops[planner->plan.uop_count];
     unsigned count = add_stack_sync(planner, &instruction, uops);
     count += expand_instruction(planner->tables, &instruction, &timing, uops + count);
@@ -197,9 +207,13 @@ const struct plan *planner_plan(struct planner *planner, uint64_t address,
     planner->has_zeroed_flags = false;
     planner->folded = 0;
     planner->is_dirty = starts_dirty(instructions, count);
-    for (unsigned i = 0; i < count; i++)
+    planner->closed_ports = 0;
+    for (unsigned i = 0; i < count; i++) {
         planner->instructions[i] =
             (struct planned_instruction){.instruction = &instructions[i]->instruction};
+        if (instructions[i]->instruction.is_wide)
+            planner->closed_ports = planner->tables->narrow_only;
+    }
     for (unsigned i = 0; i < count; i++) {
         bool has_next = i + 1 < count;
         const struct instruction *next = &instructions[i + has_next]->instruction;

@@ -56,6 +56,7 @@ static void add_memory_ports(struct timing_tables *tables)
         tables->loads |= can_load ? port : 0;
         tables->stores |= can_store ? port : 0;
         tables->vector_loads |= can_load && i < cpu->vector_loads_per_cycle ? port : 0;
+        tables->wide_loads |= i < cpu->wide_loads_per_cycle ? port & tables->vector_loads : 0;
     }
 }
 
@@ -105,6 +106,15 @@ static bool change_unit(struct timing_tables *tables, const struct unit_change *
     return true;
 }
 
+static void compare_wide(struct timing_tables *tables, const char *wide_add)
+{
+    struct schedule wide = {0};
+    if (!wide_add || !decoder_schedule_of(tables->decoder, wide_add, &wide) || !wide.use_count)
+        return;
+    tables->narrow_only = tables->vectors & ~port_map_of_units(tables, units_of(tables, wide_add));
+    tables->llvm_double_pumps = wide.uses[0].cycles == 2;
+}
+
 bool port_map_build(struct timing_tables *tables, struct error *error)
 {
     const struct arch_samples *samples = &tables->cpu->arch->samples;
@@ -123,6 +133,7 @@ bool port_map_build(struct timing_tables *tables, struct error *error)
     tables->integers = port_map_of_units(tables, integers);
     tables->vectors = port_map_of_units(tables, vectors);
     tables->branches = port_map_of_units(tables, branches);
+    compare_wide(tables, samples->wide_add);
     tables->scheduled = tables->integers | tables->vectors | tables->branches;
     /* Pipes that also take integer micro-ops have no queue of their own. */
     if (tables->cpu->parameters.vector_scheduler > 0 && !(tables->vectors & tables->integers))

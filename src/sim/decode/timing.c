@@ -130,6 +130,14 @@ static struct timing uncorrected(const struct timing_tables *tables,
     return convert(tables, schedule);
 }
 
+/* For a core with pipes of 512 bits that borrows the tables of one with 256, as Zen 5 does. */
+static void pump_once(const struct timing_tables *tables, struct timing *timing)
+{
+    for (struct port_use *use = timing->uses; use < timing->uses + timing->use_count; use++)
+        if (!(use->ports & tables->integers))
+            use->cycles = (use->cycles + 1) / 2;
+}
+
 struct timing timing_of(const struct timing_tables *tables, const struct instruction *instruction,
                         const struct schedule *own)
 {
@@ -160,5 +168,7 @@ struct timing timing_of(const struct timing_tables *tables, const struct instruc
                  instruction->variant ? instruction->variant : "");
         correct_timing(tables, name, &timing);
     }
+    if (instruction->is_wide && tables->llvm_double_pumps && !tables->cpu->parameters.double_pumps)
+        pump_once(tables, &timing);
     return timing;
 }

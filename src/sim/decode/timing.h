@@ -33,7 +33,9 @@ struct timing_tables {
     uint32_t unit_ports[DECODER_MAX_UNITS]; /* 0 for a memory unit */
     char port_names[MAX_PORTS][24];
     unsigned port_count;
-    uint32_t loads, vector_loads, stores, integers, vectors, branches;
+    uint32_t loads, vector_loads, wide_loads, stores, integers, vectors, branches;
+    uint32_t narrow_only; /* vector ports that 512-bit code closes, as Intel's port 1 */
+    bool llvm_double_pumps;
     /* Those that compute; not a divider, whose micro-op waits for one of them. */
     uint32_t scheduled, vector_queue;
     uint32_t divider;                           /* for the models that have none of their own */

@@ -168,9 +168,13 @@ void walker_take_faults(struct simulation *simulation, struct walker *walker, co
         return;
     if (!memory->is_fetched[number])
         fetch_block(simulation, walker, number);
-    for (; (words = page_filter_pass(memory->space->filter, words, end)) < end; words++)
-        touch(simulation, walker, trace_access_site(*words) >> 1,
-              trace_payload(*words) >> PAGE_BITS, needs_to_write(words, end));
+    const struct code_block *block = block_numbered(simulation, number);
+    for (; (words = page_filter_pass(memory->space->filter, words, end)) < end; words++) {
+        unsigned index = trace_access_site(*words) >> 1;
+        if (index >= block->count || !block->instructions[index]->instruction.is_prefetch)
+            touch(simulation, walker, index, trace_payload(*words) >> PAGE_BITS,
+                  needs_to_write(words, end));
+    }
 }
 
 static void tell_call_log(struct simulation *simulation, struct walker *walker, uint64_t cycles)

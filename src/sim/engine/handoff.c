@@ -3,7 +3,7 @@
 #include <glib.h>
 
 enum {
-    BATCH_EVENTS = 32 << 10,
+    BATCH_EVENTS = (30 << 10) + EVENTS_PER_BLOCK,
     BATCHES = 32,
 };
 

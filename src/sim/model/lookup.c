@@ -10,7 +10,6 @@
 enum {
     UOPS_PER_LINE = 16, /* what a line of code takes of a micro-op cache */
     WAYS = 8,
-    WIDEST_ACCESS = 64,
     MAX_STATE_BYTES =
         sizeof(struct block_state) + (TRACE_MAX_INSTRUCTIONS + 2) * sizeof(struct load_history),
 };
@@ -107,7 +106,7 @@ TUNED_FOR_HOST OUT_OF_LINE static void look_up_slowly(struct lookup *lookup,
                                                       struct access *access)
 {
     *access = (struct access){.store = NO_STORE};
-    touch(lookup, site->site, start, end, access);
+    touch(lookup, site->site & SITE_NUMBER_MASK, start, end, access);
     pair_up(lookup, site, start, end, access);
 }
 
@@ -127,6 +126,21 @@ ALWAYS_INLINE void look_up(struct lookup *lookup, const struct access_site *site
     pair_up(lookup, site, start, end, access);
 }
 
+OUT_OF_LINE static void warm_slowly(struct lookup *lookup, unsigned site, uint64_t start,
+                                    uint64_t end)
+{
+    struct access unused;
+    data_side_touch(&lookup->data, lookup->previous->end * 2 + site, start, end, &unused);
+}
+
+static bool is_prefetch(const struct block *block, unsigned site)
+{
+    for (unsigned i = 0; i < block->prefetch_count; i++)
+        if (block->sites[block->site_count + i].site == site)
+            return true;
+    return false;
+}
+
 /* Warms the caches with accesses before `site`, which no micro-op stands for. */
 OUT_OF_LINE static const uint64_t *pass_over(struct lookup *lookup, const uint64_t *words,
                                              unsigned site)
@@ -134,18 +148,62 @@ OUT_OF_LINE static const uint64_t *pass_over(struct lookup *lookup, const uint64
     for (; !trace_is_block(*words) && trace_access_site(*words) < site; words++) {
         struct access unused;
         uint64_t address = trace_payload(*words);
-        touch(lookup, trace_access_site(*words), address, address + 1, &unused);
+        unsigned own = trace_access_site(*words);
+        if (is_prefetch(lookup->previous, own))
+            warm_slowly(lookup, own, address, address + 1);
+        else
+            touch(lookup, own, address, address + 1, &unused);
     }
     return words;
 }
 
-/* For a site with no access, as under a false mask, or with several that do not adjoin, as in a
- * gather, which waits for the slowest. */
-OUT_OF_LINE static const uint64_t *look_up_scattered(struct lookup *lookup,
-                                                     const struct access_site *site,
-                                                     const uint64_t *words, struct access *result)
+/* As under an empty mask. A store still takes its number. */
+static void look_up_nothing(struct lookup *lookup, const struct access_site *site,
+                            struct access *access)
 {
-    words = pass_over(lookup, words, site->site);
+    *access = (struct access){.store = NO_STORE, .latency = site->latency};
+    if (site->site & 1)
+        stores_note(&lookup->stores, site, 0, 1);
+}
+
+/* For a site with flags. The trace has only the active elements of a gather or a mask. */
+static const uint64_t *look_up_part(struct lookup *lookup, const struct access_site *site,
+                                    const uint64_t *words, struct access *access)
+{
+    unsigned number = site->site & SITE_NUMBER_MASK;
+    const uint64_t *rest = words;
+    uint64_t start = trace_payload(*words), size = 0;
+    while (trace_access_site(*rest) == number && !(size && site->site & SITE_ELEMENT))
+        size += trace_access_size(*rest++);
+    uint64_t from = site->site & SITE_HIGH_HALF ? WIDE_BYTES / 2 : 0;
+    uint64_t to = MIN(size, site->site & SITE_LOW_HALF ? WIDE_BYTES / 2 : WIDE_BYTES);
+    struct access_site part = *site;
+    part.pairing.never_forwards |= site->site & SITE_MASKED_STORE && size < site->widest;
+    if (from < to)
+        look_up(lookup, &part, start + from, start + to, access);
+    else
+        look_up_nothing(lookup, site, access);
+    return site->site & SITE_LOW_HALF ? words : rest;
+}
+
+/* For all but a site whose words come next and adjoin. Of several, as xsave has, it waits for the
+ * slowest. */
+OUT_OF_LINE static const uint64_t *look_up_unusual(struct lookup *lookup,
+                                                   const struct access_site *site,
+                                                   const uint64_t *words, struct access *result)
+{
+    words = pass_over(lookup, words, site->site & SITE_NUMBER_MASK);
+    if (site->site & ~SITE_NUMBER_MASK)
+        return look_up_part(lookup, site, words, result);
+    if (trace_access_site(*words) != site->site) {
+        look_up_nothing(lookup, site, result);
+        return words;
+    }
+    if (trace_access_site(words[1]) != site->site) {
+        uint64_t start = trace_payload(*words);
+        look_up(lookup, site, start, start + MIN(trace_access_size(*words), site->widest), result);
+        return words + 1;
+    }
     *result = (struct access){.store = NO_STORE, .latency = site->latency};
     uint64_t address = 0;
     for (; trace_access_site(*words) == site->site; words++) {
@@ -169,13 +227,13 @@ ALWAYS_INLINE const uint64_t *look_up_site(struct lookup *lookup, const struct a
     uint64_t word = *words, size = trace_access_size(word);
     const uint64_t *rest = words + 1;
     if (unlikely(trace_access_site(word) != site->site))
-        return look_up_scattered(lookup, site, words, access);
+        return look_up_unusual(lookup, site, words, access);
     if (unlikely(trace_access_site(*rest) == site->site)) {
         /* QEMU reports a wide access in pieces. */
-        for (uint64_t piece = size; *rest == word + size && size < WIDEST_ACCESS; rest++)
+        for (uint64_t piece = size; *rest == word + size && size < WIDE_BYTES; rest++)
             size += piece;
         if (unlikely(trace_access_site(*rest) == site->site))
-            return look_up_scattered(lookup, site, words, access);
+            return look_up_unusual(lookup, site, words, access);
     }
     /* QEMU may load a whole vector for a narrower operand, as 7.2 does for a scalar FMA. */
     size = MIN(size, site->widest);
@@ -263,13 +321,6 @@ lookup_execute(struct lookup *lookup, struct block_counters *counters, const uin
     for (const struct access_site *site = block->sites; event < end; site++, event++)
         words = look_up_site(lookup, site, words, &event->access);
     return likely(trace_is_block(*words)) ? words : finish_block(lookup, words);
-}
-
-OUT_OF_LINE static void warm_slowly(struct lookup *lookup, unsigned site, uint64_t start,
-                                    uint64_t end)
-{
-    struct access unused;
-    data_side_touch(&lookup->data, lookup->previous->end * 2 + site, start, end, &unused);
 }
 
 ALWAYS_INLINE const uint64_t *warm_data(struct lookup *lookup, const uint64_t *words)

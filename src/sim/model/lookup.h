@@ -4,6 +4,7 @@
 
 #include "sim/model/block.h"
 #include "sim/model/kernel_visit.h"
+#include "trace/format/trace.h"
 
 struct lookup;
 
@@ -15,7 +16,7 @@ struct event_writer {
 };
 
 enum {
-    EVENTS_PER_BLOCK = 2048
+    EVENTS_PER_BLOCK = (TRACE_MAX_INSTRUCTIONS + 1) * MAX_ELEMENTS
 };
 
 struct lookup *lookup_new(const struct cpu_parameters *cpu, struct event_writer *writer);

@@ -37,19 +37,33 @@ static double load_latency(const struct cpu_parameters *cpu, const struct instru
            is_complex * cpu->complex_address_penalty;
 }
 
+static unsigned site_flags(const struct cpu_parameters *cpu, const struct instruction *instruction,
+                           bool is_store, bool is_first)
+{
+    if (instruction->elements)
+        return SITE_ELEMENT;
+    unsigned half = is_first ? SITE_LOW_HALF : SITE_HIGH_HALF;
+    return (access_parts(cpu, instruction) > 1 ? half : 0) |
+           (is_store && instruction->is_masked ? SITE_MASKED_STORE : 0);
+}
+
 static struct access_site site_of(const struct cpu_parameters *cpu, const struct plan *plan,
-                                  const struct uop *uop)
+                                  const struct uop *uop, const struct access_site *previous)
 {
     const struct instruction *instruction = plan->instructions[uop->instruction].instruction;
     bool is_vector = instruction->accesses_vector;
     uint64_t address = plan->address;
     for (unsigned i = 0; i < uop->instruction; i++)
         address += plan->instructions[i].instruction->size;
+    unsigned number = trace_site(uop->instruction, uop->kind == UOP_STORE);
+    bool is_first = !previous || (previous->site & SITE_NUMBER_MASK) != number;
+    unsigned flags = site_flags(cpu, instruction, uop->kind == UOP_STORE, is_first);
     return (struct access_site){
-        .site = (uint16_t)trace_site(uop->instruction, uop->kind == UOP_STORE),
+        .site = (uint16_t)(number | flags),
         .own = (uint16_t)(scatter(address) >> 40),
         .pairing = {.address_form = renaming_form(cpu, instruction),
-                    .source = (uint8_t)(scatter(address) >> 56)},
+                    .source = (uint8_t)(scatter(address) >> 56),
+                    .never_forwards = flags & SITE_MASKED_STORE && !cpu->forwards_full_masks},
         .widest = instruction->operand_bytes ? instruction->operand_bytes : UINT16_MAX,
         .latency = (uint8_t)load_latency(cpu, instruction),
         .forward = (uint8_t)(is_vector ? cpu->vector_forward_latency : cpu->store_forward_latency),
@@ -63,15 +77,26 @@ static struct block *lay_out(struct arena *blocks, const struct cpu_parameters *
     unsigned sites = 0;
     for (unsigned i = 0; i < count; i++)
         sites += is_access(&uops[i]);
-    struct block *block = arena_take(blocks, sizeof *block + sites * sizeof *block->sites);
-    for (unsigned i = 0; i < count; i++)
-        if (is_access(&uops[i]))
-            block->sites[block->site_count++] = site_of(cpu, plan, &uops[i]);
+    unsigned prefetches = 0;
+    for (unsigned i = 0; i < plan->instruction_count; i++)
+        prefetches += plan->instructions[i].instruction->is_prefetch;
+    struct block *block =
+        arena_take(blocks, sizeof *block + (sites + prefetches) * sizeof *block->sites);
+    for (unsigned i = 0; i < count; i++) {
+        if (!is_access(&uops[i]))
+            continue;
+        struct access_site *site = &block->sites[block->site_count++];
+        *site = site_of(cpu, plan, &uops[i], site > block->sites ? site - 1 : NULL);
+    }
+    for (unsigned i = 0; block->prefetch_count < prefetches; i++)
+        if (plan->instructions[i].instruction->is_prefetch)
+            block->sites[sites + block->prefetch_count++].site = (uint16_t)trace_site(i, false);
     for (unsigned i = 0; i < sites; i++) {
         struct access_site *site = &block->sites[i];
         if (site->site & 1)
             continue;
-        site->history = (uint16_t)(*histories)++;
+        bool is_later_part = i && !((site[-1].site ^ site->site) & SITE_NUMBER_MASK);
+        site->history = is_later_part ? site[-1].history : (uint16_t)(*histories)++;
         /* A load starts by expecting its own instruction's store, if any. */
         if (i + 1 == sites || site[1].site != site->site + 1)
             site->pairing.source = 0;

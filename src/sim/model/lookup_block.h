@@ -17,6 +17,7 @@ struct block {
     uint16_t branch;     /* the last instruction, unless that fills a delay slot */
     uint16_t base_place; /* of that branch in the predictor */
     uint16_t harness_bytes;
+    uint16_t prefetch_count; /* their sites follow the others, and make no events */
     uint8_t flow, repeat;
     bool is_predicated;
     /* Stands for the address bits that the BTB drops. Linux maps libraries terabytes from the

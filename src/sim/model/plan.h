@@ -34,6 +34,16 @@ enum {
     VECTOR_CLAIMS_SHIFT = 16
 };
 
+/* How many loads, or stores, an instruction that has any makes. */
+static inline unsigned access_parts(const struct cpu_parameters *cpu,
+                                    const struct instruction *instruction)
+{
+    if (instruction->elements)
+        return instruction->elements;
+    return instruction->is_wide && instruction->access_bytes == WIDE_BYTES && cpu->double_pumps ? 2
+                                                                                                : 1;
+}
+
 enum uop_kind {
     UOP_PLAIN,
     UOP_LOAD,  /* its latency is added to that of the memory that serves it */
@@ -85,8 +95,9 @@ struct plan {
     uint32_t vector_queue; /* those of them that also count against `vector_scheduler` */
     const struct planned_instruction *instructions;
     unsigned instruction_count;
-    /* In order. An instruction that loads has one UOP_LOAD; one that stores, one later UOP_STORE.
-     * A repeated string instruction has neither: its accesses go to `steps`. */
+    /* In order. An instruction has a UOP_LOAD for each part that it loads, and later a UOP_STORE
+     * for each that it stores. A repeated string instruction has neither: its accesses go to
+     * `steps`. */
     const struct uop *uops;
     unsigned uop_count;
     /* What a repeated string instruction, always the block's last, does for each line or element.

@@ -54,11 +54,8 @@ OUT_OF_LINE void stores_untangle(struct stores *stores, const struct access_site
         stores->histories[site->history].confidence = 0;
         return;
     }
-    if (store_covers(stores, youngest, start, end)) {
+    if (store_covers(stores, youngest, start, end))
         stores_forward(stores, site, youngest, start, access);
-        return;
-    }
-    access->store = (uint16_t)youngest;
-    access->forward = stores->blocked_forward + site->latency;
-    access->flags |= ACCESS_BLOCKED;
+    else
+        stores_block(stores, site, youngest, access);
 }

@@ -20,11 +20,21 @@ enum {
 struct pairing {
     uint16_t address_form; /* FORM_PREDICTABLE, and a name that a load may share with its store */
     uint8_t source; /* a hash of a store's address in the code; of a load, its likeliest store's */
+    bool never_forwards;
 };
 
-/* One instruction's loads, or its stores. */
+/* Above a site's number in the trace. No word has them, so such a site takes the slow path. */
+enum {
+    SITE_NUMBER_MASK = (1 << 12) - 1,
+    SITE_ELEMENT = 1 << 12, /* of a gather or scatter: it takes one word */
+    SITE_LOW_HALF = 1 << 13,
+    SITE_HIGH_HALF = 1 << 14,
+    SITE_MASKED_STORE = 1 << 15,
+};
+
+/* One instruction's loads, or its stores, or a part of them. */
 struct access_site {
-    uint16_t site;    /* as in the trace */
+    uint16_t site;    /* as in the trace, with those flags */
     uint16_t own;     /* a hash of the instruction's address */
     uint16_t history; /* its place among its block's */
     uint16_t widest;  /* in bytes, whatever the trace says */
@@ -122,10 +132,22 @@ ALWAYS_INLINE bool stores_rename(struct stores *stores, const struct access_site
     return load->confidence >= RENAMING_CONFIDENCE;
 }
 
+ALWAYS_INLINE void stores_block(const struct stores *stores, const struct access_site *site,
+                                size_t number, struct access *access)
+{
+    access->store = (uint16_t)number;
+    access->forward = stores->blocked_forward + site->latency;
+    access->flags |= ACCESS_BLOCKED;
+}
+
 /* For a load that has all its bytes from the store `number`. */
 ALWAYS_INLINE void stores_forward(struct stores *stores, const struct access_site *site,
                                   size_t number, uint64_t start, struct access *access)
 {
+    if (unlikely(stores->pairings[number].never_forwards)) {
+        stores_block(stores, site, number, access);
+        return;
+    }
     struct load_history *load = &stores->histories[site->history];
     uint8_t source = stores->pairings[number].source;
     if ((source ^ site->pairing.source) == load->change && stores->latest_of[source] == number) {
