@@ -56,7 +56,7 @@ def _library_sources(library: Library, folder: Path) -> list[Path]:
 
 
 @functools.cache
-def _driver(cache: Cache) -> Path:
+def driver(cache: Cache) -> Path:
     sources = [
         SOURCES / "driver.c",
         SOURCES / "sampler.c",
@@ -87,7 +87,7 @@ def _go_archive(cache: Cache, kernel: Kernel, variant: str, archive: Path) -> No
     run(command, SOURCES, os.environ | settings)
 
 
-def _c_objects(cache: Cache, kernel: Kernel, variant: str) -> list[Path]:
+def c_objects(cache: Cache, kernel: Kernel, variant: str) -> list[Path]:
     family, level, *extensions = variant.split("-")
     compiler = COMPILERS[family][kernel.file.endswith(".cpp")]
     command = [compiler, f"-{level}", *COMMON_FLAGS, *kernel.flags.split()]
@@ -111,9 +111,9 @@ def _link(cache: Cache, kernel: Kernel, variant: str) -> bytes:
             _go_archive(cache, kernel, variant, objects[0])
         else:
             linker = COMPILERS[family][kernel.file.endswith(".cpp")]
-            objects, options = _c_objects(cache, kernel, variant), []
+            objects, options = c_objects(cache, kernel, variant), []
         options += ["-lm", "-Wl,-rpath,$ORIGIN/..", "-o", str(folder / variant)]
-        run([linker, _driver(cache), *objects, *options])
+        run([linker, driver(cache), *objects, *options])
         return (folder / variant).read_bytes()
 
 
@@ -129,7 +129,7 @@ def made_with(cache: Cache, case: Case) -> str:
     return ", ".join(versions)
 
 
-def _make_inputs(cache: Cache, kernel: Kernel) -> None:
+def make_inputs(cache: Cache, kernel: Kernel) -> None:
     folder = cache.folder("kernels", kernel.name)
     recipe = f"{kernel.calls} of {kernel.make_input.__name__} {kernel.input_size}"
     if (folder / "recipe").exists() and (folder / "recipe").read_text() == recipe:
@@ -143,7 +143,7 @@ def _make_inputs(cache: Cache, kernel: Kernel) -> None:
 def build(cache: Cache, case: Case) -> None:
     note(f"building {case.name}")
     kernel = _kernel_of(case)
-    _make_inputs(cache, kernel)
+    make_inputs(cache, kernel)
     program = Path(case.command[0])
     write_whole(program, _link(cache, kernel, case.variant))
     program.chmod(0o755)

@@ -35,6 +35,11 @@ class Case:
     input: Path
     function: str | None = None  # the part that counts, if not the whole run
     held_out: bool = False
+    uses_avx512: bool = False
+
+    @property
+    def environment(self) -> dict[str, str]:
+        return {"PATH": ENVIRONMENT["PATH"]} if self.uses_avx512 else ENVIRONMENT
 
     @property
     def name(self) -> str:

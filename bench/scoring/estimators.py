@@ -35,7 +35,7 @@ class Takt:
         return takt_run(self.binary, self.profile(cache, case), command, *options)
 
     def estimate(self, cache: Cache, case: Case, cwd: Path | None = None) -> Result:
-        run(self.command(cache, case), cwd, env=ENVIRONMENT)
+        run(self.command(cache, case), cwd, env=case.environment)
         options = ["--format", "json", "--by", "thread"]
         report = json.loads(run([self.binary, "report", *options, self.profile(cache, case)]))
         kept = ("cpu", "engine", "complete", "warnings", "stalls", "stall_detail")

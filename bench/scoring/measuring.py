@@ -1,7 +1,5 @@
 """Adds this machine to the store. Each step skips what is stored already for the same binary."""
 
-import math
-import statistics
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -48,11 +46,6 @@ class Host:
             found[case] = {"digest": binaries.digest(case), "made_with": made_with, **fields}
         self.processor.update(found)
 
-    def _quiet_limit(self) -> float:
-        records = self.processor.records().values()
-        limits = [one["quiet_limit"] for one in records if "quiet_limit" in one]
-        return float(statistics.median(limits)) if limits else math.inf
-
     def time(self, campaigns: int, rounds: int, patience: float) -> None:
         """The second campaign tells how far the first can be trusted."""
         for field in ("cycles", "cycles_again")[:campaigns]:
@@ -60,10 +53,11 @@ class Host:
             for suite in dict.fromkeys(case.suite for case in lacking):
                 cases = [case for case in lacking if case.suite == suite]
                 note(f"timing {len(cases)} cases of {suite}")
+                limit = self.processor.quiet_limit
                 if suite == "kernels":
-                    found = native_kernels.campaign(cases, patience, self._quiet_limit())
+                    found = native_kernels.campaign(cases, patience, limit)
                 else:
-                    found = native_programs.campaign(self.cache, cases, rounds, self._quiet_limit())
+                    found = native_programs.campaign(self.cache, cases, rounds, limit)
                 if field != "cycles":
                     found = {case: {field: one["cycles"]} for case, one in found.items()}
                 self._store(found)

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from harness import ROOT
-from scoring.cases import ENVIRONMENT, Cache, Case, Result, run
+from scoring.cases import Cache, Case, Result, run
 from scoring.quiet import on_core, quiet_limit
 
 SPLIT_EVERY = 5  # rounds
@@ -29,7 +29,8 @@ def _timer(cache: Cache) -> Path:
 def _read(cache: Cache, case: Case, mode: str, turn: int) -> Result:
     reading = cache.folder("scratch") / "reading.json"
     with cache.scratch() as folder:
-        run([*on_core(turn), _timer(cache), reading, mode, *case.command], folder, ENVIRONMENT)
+        command = [*on_core(turn), str(_timer(cache)), str(reading), mode, *case.command]
+        run(command, folder, case.environment)
     return dict(json.loads(reading.read_text()))
 
 

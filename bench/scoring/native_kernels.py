@@ -15,7 +15,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import numpy.typing as npt
 
-from scoring.cases import ENVIRONMENT, Case, Result, note, run
+from scoring.cases import Case, Result, note, run
 from scoring.quiet import PROBE_SLACK, Floats, quiet_limit, separate_cores
 
 PASSES = 3  # in each process; a predictor learns ever more of the inputs in a longer run
@@ -86,7 +86,7 @@ def campaign(cases: Sequence[Case], patience: float, known_limit: float) -> dict
     def take_round(core: int) -> list[tuple[Case, bytes]]:
         os.sched_setaffinity(0, {core})  # of this thread, and so of its children
         turns = (lacking[:BATCH] * BATCH)[:BATCH]
-        return [(case, run([*case.command, str(PASSES)], env=ENVIRONMENT)) for case in turns]
+        return [(case, run([*case.command, str(PASSES)], env=case.environment)) for case in turns]
 
     with ThreadPoolExecutor(len(cores)) as pool:
         while lacking and time.monotonic() < deadline:

@@ -6,8 +6,10 @@ lie in a file of their own, so that nobody reads one by mistake.
 
 import fcntl
 import json
+import math
 import os
 import platform
+import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -41,6 +43,12 @@ class Processor:
     def calibrated(self) -> Path:
         """The description that was derived from them when they were taken."""
         return self.folder / "calibrated.json"
+
+    @property
+    def quiet_limit(self) -> float:
+        """The most that a NOP took on a quiet core in earlier campaigns."""
+        limits = [one["quiet_limit"] for one in self.records().values() if "quiet_limit" in one]
+        return float(statistics.median(limits)) if limits else math.inf
 
     def records(self) -> dict[str, Result]:
         """By the name of the case."""
