@@ -4,6 +4,8 @@
 #include "trace/agent/host.h"
 
 #include <pthread.h>
+#include <string.h>
+#include <sys/param.h>
 
 /* Stands in for a thread's ring, so that one comparison finds both a full chunk and no ring. */
 static struct ring no_ring;
@@ -51,6 +53,13 @@ static void end_thread(void *ring)
     forget();
     if (host.control)
         host_close_ring(ring);
+}
+
+void stream_end(void)
+{
+    pthread_setspecific(thread_end, NULL);
+    if (stream.ring != &no_ring)
+        end_thread(stream.ring);
 }
 
 bool stream_prepare(void)
@@ -128,4 +137,37 @@ void stream_put_in_next_chunk(uint64_t word)
     if (atomic_exchange(&stream.needs_ticket, false))
         put_event((struct ring_event){.parts = EVENT_TICKET});
     stream_store(stream.ring, position, word);
+}
+
+void stream_follow_others(void)
+{
+    if (stream.ring == &no_ring)
+        return;
+    stream.needs_ticket = true;
+    stream.limit = 1;
+}
+
+void stream_put_words(const uint64_t *words, size_t count)
+{
+    while (count) {
+        struct ring *ring = stream.ring;
+        uint64_t position = atomic_load_explicit(&ring->cursor, memory_order_relaxed);
+        uint64_t limit = stream.limit, start = position % RING_WORDS, piece = 1;
+        if (position < limit) {
+            piece = MIN(MIN(limit - position, RING_WORDS - start), count);
+            memcpy(ring->words + start, words, piece * sizeof *words);
+            atomic_store_explicit(&ring->cursor, position + piece, memory_order_release);
+        } else {
+            stream_put_in_next_chunk(*words);
+        }
+        words += piece;
+        count -= piece;
+    }
+}
+
+void stream_put_note(uint64_t word)
+{
+    if (!atomic_load_explicit(&stream.ring->has_notes, memory_order_relaxed))
+        atomic_store(&stream.ring->has_notes, 1);
+    stream_put(word);
 }

@@ -6,6 +6,7 @@
 #include "trace/format/ring.h"
 
 #include <stdbool.h>
+#include <stddef.h>
 
 /* Reached without a call, which a library loaded by dlopen would otherwise need. */
 #define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
@@ -39,6 +40,15 @@ void stream_set_last_call(const struct system_call *call);
 
 /* Before the calling thread starts another. */
 void stream_expect_thread(void);
+
+/* The thread's next words come after all that the others have written. */
+void stream_follow_others(void);
+
+/* Closes the ring now, in place of when the thread is gone. */
+void stream_end(void);
+
+void stream_put_words(const uint64_t *words, size_t count);
+void stream_put_note(uint64_t word);
 
 void stream_put_in_next_chunk(uint64_t word);
 

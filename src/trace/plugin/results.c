@@ -1,75 +1,28 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "trace/plugin/results.h"
 
-#include "trace/agent/host.h"
+#include "trace/agent/places.h"
 #include "trace/agent/stream.h"
 #include "trace/plugin/registers.h"
 
 #include <string.h>
 
-enum {
-    MAX_PLACES = 1 << 12,
-    KNOWN_BITS = 16,
-};
-
-/* Only ever added to. A prepared block holds an index here, above its number; 0 is no result. */
-static struct result_place places[MAX_PLACES];
+/* A prepared block holds the number of its place, above its own. */
 static struct register_source sources[MAX_PLACES][PLACE_PARTS];
-static unsigned place_count = 1;
-
-/* Spares most questions to the host, each of which costs two context switches. */
-static struct known {
-    uint64_t instruction[2];
-    uint16_t size, place;
-} known[1 << KNOWN_BITS];
+static unsigned source_count = 1;
 
 static uintptr_t guest_base;
 static THREAD_LOCAL unsigned current_place;
 
-static bool are_equal(const struct result_place *a, const struct result_place *b)
-{
-    return a->bytes == b->bytes && a->register_count == b->register_count &&
-           memcmp(a->registers, b->registers, sizeof a->registers) == 0;
-}
-
-/* The program can overwrite the answer. */
-static bool is_sound(const struct result_place *place)
-{
-    for (unsigned i = 0; i < PLACE_PARTS; i++)
-        if ((uint64_t)place->registers[i].offset + place->bytes > PLACE_STATE_BYTES)
-            return false;
-    return place->register_count <= PLACE_PARTS;
-}
-
-static unsigned number_place(struct result_place place)
-{
-    for (unsigned i = 0; i < place_count; i++)
-        if (are_equal(&places[i], &place))
-            return i;
-    if (place_count == MAX_PLACES || !is_sound(&place))
-        return 0;
-    places[place_count] = place;
-    for (unsigned i = 0; i < place.register_count; i++)
-        sources[place_count][i] = registers_find(&place, i);
-    return place_count++;
-}
-
 uint64_t results_prepare(const struct code_block_record *block, uint64_t number,
                          uintptr_t host_address)
 {
-    const uint64_t odd = 0x9e3779b97f4a7c15;
     guest_base = host_address - block->address;
-    struct known asked = {.size = block->data[0]};
-    const uint8_t *bytes = block->data + block->count;
-    memcpy(asked.instruction, bytes, asked.size);
-    struct known *slot =
-        &known[(asked.instruction[0] + asked.instruction[1] * odd) * odd >> (64 - KNOWN_BITS)];
-    if (slot->size != asked.size ||
-        memcmp(slot->instruction, asked.instruction, sizeof asked.instruction) != 0) {
-        asked.place = number_place(host_locate_result(bytes, asked.size));
-        *slot = asked;
-    }
-    return (uint64_t)slot->place << TRACE_ADDRESS_BITS | number;
+    unsigned place = places_find(block->data + block->count, block->data[0]);
+    for (; source_count <= place; source_count++)
+        for (unsigned i = 0; i < places[source_count].register_count; i++)
+            sources[source_count][i] = registers_find(&places[source_count], i);
+    return (uint64_t)place << TRACE_ADDRESS_BITS | number;
 }
 
 bool results_are_stored(uint64_t prepared)

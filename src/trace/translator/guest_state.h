@@ -4,6 +4,7 @@
 
 #include <stdalign.h>
 #include <stdint.h>
+#include <string.h>
 
 /* In the order of their encodings. */
 enum gpr {
@@ -30,6 +31,10 @@ enum {
     /* x87, SSE, AVX and AVX-512. takt's own code leaves every other component as it is. */
     XSAVE_COMPONENTS = 0xe7,
     XSAVE_BYTES = 2688, /* up to the end of those, in the standard format of any processor */
+    XSAVE_MXCSR = 24,
+    XSAVE_HEADER = 512,
+    XSAVE_HEADER_BYTES = 64,
+    PLAIN_RFLAGS = 0x202,
 };
 
 struct guest_state {
@@ -38,5 +43,13 @@ struct guest_state {
     uint64_t fs_base, gs_base; /* never loaded: the processor's FS stays the runtime's */
     alignas(64) uint8_t xsave[XSAVE_BYTES];
 };
+
+/* A header of zeros stands for every component's first state, but for MXCSR's. */
+static inline void guest_state_clear_vectors(struct guest_state *state)
+{
+    const uint32_t all_exceptions_masked = 0x1f80;
+    memset(state->xsave, 0, XSAVE_HEADER + XSAVE_HEADER_BYTES);
+    memcpy(state->xsave + XSAVE_MXCSR, &all_exceptions_masked, sizeof all_exceptions_masked);
+}
 
 #endif

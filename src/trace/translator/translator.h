@@ -35,6 +35,7 @@ enum stop_reason {
     STOP_RDTSCP,
     STOP_RDPID,
     STOP_RANDOM,
+    STOP_FETCH,       /* as the next, but it takes the page not to be mapped */
     STOP_FAULT,       /* the state is that which the kernel would show to a handler */
     STOP_UNSUPPORTED, /* at `rip` */
 };

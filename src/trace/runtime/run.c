@@ -1,0 +1,100 @@
+#include "trace/runtime/run.h"
+
+#include "trace/agent/hermetic_clock.h"
+#include "trace/agent/host.h"
+#include "trace/runtime/kernel.h"
+#include "trace/runtime/memory.h"
+#include "trace/runtime/processor.h"
+#include "trace/runtime/refusal.h"
+#include "trace/runtime/signals.h"
+#include "trace/runtime/system_calls.h"
+#include "trace/runtime/thread.h"
+#include "trace/runtime/turn.h"
+
+#include <inttypes.h>
+
+enum {
+    /* Instructions. The first's words stay in the L2, and a signal waits no longer than it. */
+    BUDGET = 1 << 14,
+    QUANTUM = 1 << 18,
+    SYSCALL_BYTES = 2,
+    XGETBV_BYTES = 3,
+    TRAP_PROTECTION = 13,
+};
+
+static void step_back(unsigned bytes)
+{
+    self.state.rip -= bytes;
+    translator_take_back(self.state.rip);
+}
+
+static void make_call(void)
+{
+    uint64_t *gpr = self.state.gpr;
+    const uint64_t arguments[6] = {gpr[RDI], gpr[RSI], gpr[RDX], gpr[R10], gpr[R8], gpr[R9]};
+    if (kernel_has_signal) {
+        step_back(SYSCALL_BYTES);
+        return;
+    }
+    gpr[RCX] = self.state.rip;
+    gpr[R11] = self.state.rflags;
+    self.has_new_state = false;
+    int64_t result = system_call_make((int32_t)gpr[RAX], arguments);
+    if (result == -KERNEL_RESTART)
+        step_back(SYSCALL_BYTES);
+    else if (!self.has_new_state)
+        gpr[RAX] = (uint64_t)result;
+}
+
+static void answer(const struct stop *stop)
+{
+    static const struct fault protection = {.info = {.si_signo = SIGSEGV, .si_code = SI_KERNEL},
+                                            .trap = TRAP_PROTECTION};
+    if (processor_answer(&self.state, stop))
+        return;
+    step_back(XGETBV_BYTES);
+    signals_deliver_fault(&protection);
+}
+
+static void handle(struct stop *stop)
+{
+    switch (stop->reason) {
+    case STOP_BUDGET:
+        break;
+    case STOP_SYSCALL:
+        make_call();
+        break;
+    case STOP_FETCH:
+    case STOP_FAULT:
+        if (stop->reason == STOP_FETCH && memory_is_mapped(stop->fault.address))
+            stop->fault.info.si_code = SEGV_ACCERR;
+        signals_deliver_fault(&stop->fault);
+        break;
+    case STOP_UNSUPPORTED:
+        if (!stop->mnemonic)
+            refuse("has an instruction that the tracer cannot decode, at %#" PRIx64,
+                   self.state.rip);
+        refuse("uses a rare form of %s, at %#" PRIx64, stop->mnemonic, self.state.rip);
+    default:
+        answer(stop);
+    }
+}
+
+void run_thread(void)
+{
+    for (uint32_t spent = 0; !self.has_ended;) {
+        if (spent >= QUANTUM || self.is_stopped) {
+            spent = 0;
+            turn_yield();
+        } else if (kernel_has_signal) {
+            signals_deliver_caught();
+        } else {
+            struct stop stop;
+            translator_run(&self.state, BUDGET, &stop);
+            spent += stop.instructions;
+            if (host.settings.has_origin)
+                clock_count(stop.instructions);
+            handle(&stop);
+        }
+    }
+}
