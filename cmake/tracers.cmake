@@ -12,7 +12,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
   enable_language(ASM)
   find_library(ZYDIS Zydis REQUIRED)
   file(GLOB runtime_sources CONFIGURE_DEPENDS src/trace/translator/*.[cS] src/trace/runtime/*.[cS])
-  add_executable(takt-runtime EXCLUDE_FROM_ALL ${runtime_sources})
+  add_executable(takt-runtime ${runtime_sources})
   target_link_libraries(takt-runtime PRIVATE takt_agent ${ZYDIS} Threads::Threads)
   # Out of the way of the program, and where every sanitizer expects a program's memory.
   target_link_options(takt-runtime PRIVATE -fuse-ld=bfd -pie LINKER:-Ttext-segment=0x7e9000000000
