@@ -16,7 +16,6 @@
 static bool is_x86;
 static bool knows_calls; /* the guest's numbers and structures; else only libc's are replaced */
 static _Atomic uint64_t random_state, emulator_state;
-static uint32_t waived_leaks;
 static THREAD_LOCAL struct guest_call call;
 
 /* SplitMix64. */
@@ -63,14 +62,9 @@ bool hermetic_fixes_calls(void)
     return host.settings.is_hermetic && knows_calls;
 }
 
-void hermetic_waive(enum hermetic_leak leak)
-{
-    waived_leaks |= 1U << leak;
-}
-
 void hermetic_leak(enum hermetic_leak leak)
 {
-    if (host.control && !(waived_leaks >> leak & 1))
+    if (host.control)
         atomic_fetch_or(&host.control->leaks, 1U << leak);
 }
 

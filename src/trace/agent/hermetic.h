@@ -28,8 +28,7 @@ uint64_t hermetic_emulator_random(void);
 /* The rest are for any run. Whether system calls give the same time and bytes in every one. */
 bool hermetic_fixes_calls(void);
 
-/* Tells the host, unless the tracer has waived that leak, as one that it fixes itself. */
+/* Tells the host. */
 void hermetic_leak(enum hermetic_leak leak);
-void hermetic_waive(enum hermetic_leak leak);
 
 #endif

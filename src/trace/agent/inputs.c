@@ -33,7 +33,7 @@ static const struct pattern {
 uint64_t inputs_random_slot = UINT64_MAX;
 
 static const struct pattern *first_pattern, *patterns_end;
-static bool is_x86, has_glibc;
+static bool is_x86, has_glibc, has_fixed_counter_and_ids;
 static _Atomic bool has_malloc_key;
 
 void inputs_prepare(const char *target)
@@ -45,6 +45,11 @@ void inputs_prepare(const char *target)
         first_pattern = first_pattern ? first_pattern : &patterns[i];
         patterns_end = &patterns[i + 1];
     }
+}
+
+void inputs_note_fixed_counter_and_ids(void)
+{
+    has_fixed_counter_and_ids = true;
 }
 
 void inputs_start(uint64_t random_slot)
@@ -89,7 +94,8 @@ void inputs_watch_block(const struct code_block_record *block)
     const uint8_t *bytes = block->data + block->count;
     for (unsigned i = 0; i < block->count; bytes += block->data[i++]) {
         enum hermetic_leak leak = (is_x86 ? x86_leak : pattern_leak)(bytes, block->data[i]);
-        if (leak == LEAK_COUNTER || (leak != LEAK_KINDS && !host.settings.is_hermetic))
+        bool is_fixed = leak == LEAK_COUNTER ? has_fixed_counter_and_ids : host.settings.is_hermetic;
+        if (leak != LEAK_KINDS && !is_fixed)
             hermetic_leak(leak);
     }
 }
@@ -218,7 +224,8 @@ void inputs_leave_syscall(enum syscall_kind kind, const uint64_t arguments[6], i
             hermetic_leak(LEAK_CHANGING_FILE);
         break;
     case SYSCALL_GETPID:
-        hermetic_leak(LEAK_PROCESS_ID);
+        if (!has_fixed_counter_and_ids)
+            hermetic_leak(LEAK_PROCESS_ID);
         break;
     case SYSCALL_CONNECT:
         hermetic_leak(LEAK_NETWORK);

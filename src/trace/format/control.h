@@ -29,6 +29,7 @@ struct control_settings {
     uint32_t version;
     int32_t doorbell;  /* the segment for trace/format/doorbell.h */
     int32_t pulse;     /* one that only the host attaches, and so vanishes with it */
+    int32_t id_map;    /* in a hermetic run, that for trace/format/id_map.h */
     int32_t code_ring; /* the segment for trace/format/code.h's records */
     uint32_t wants_accesses, wants_results, wants_system_calls, is_hermetic;
     uint32_t has_origin;            /* a hermetic run has; else clocks and random bytes are real */

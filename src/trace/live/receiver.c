@@ -1,5 +1,6 @@
 #include "trace/live/receiver.h"
 
+#include "trace/format/id_map.h"
 #include "trace/live/image.h"
 #include "trace/live/segment.h"
 
@@ -10,6 +11,7 @@ struct receiver {
     struct result_locator locator;
     struct exec_planner planner;
     struct doorbell *doorbell;
+    struct id_map *id_map;
     void *pulse;
     uint32_t rings_seen;
     struct block_numbers *numbers;
@@ -52,8 +54,13 @@ struct receiver *receiver_new(struct control_settings settings, const struct tra
     settings.version = CONTROL_VERSION;
     receiver->doorbell = segment_new(sizeof(struct doorbell), &settings.doorbell, error);
     receiver->pulse = receiver->doorbell ? segment_new(1, &settings.pulse, error) : NULL;
+    bool has_segments = receiver->pulse != NULL;
+    if (has_segments && settings.is_hermetic) {
+        receiver->id_map = segment_new(sizeof(struct id_map), &settings.id_map, error);
+        has_segments = receiver->id_map != NULL;
+    }
     receiver->settings = settings;
-    receiver->first = receiver->pulse ? add_image(receiver, NULL, error) : NULL;
+    receiver->first = has_segments ? add_image(receiver, NULL, error) : NULL;
     if (receiver->first)
         return receiver;
     receiver_free(receiver);
@@ -66,6 +73,7 @@ void receiver_free(struct receiver *receiver)
         image_free(receiver->first);
     segment_free(receiver->doorbell);
     segment_free(receiver->pulse);
+    segment_free(receiver->id_map);
     block_numbers_free(receiver->numbers);
     file_numbers_free(receiver->files);
     g_ptr_array_unref(receiver->images);

@@ -8,6 +8,7 @@
 #include "trace/format/runtime_command.h"
 #include "trace/runtime/files.h"
 #include "trace/runtime/first_stack.h"
+#include "trace/runtime/ids.h"
 #include "trace/runtime/layout.h"
 #include "trace/runtime/memory.h"
 #include "trace/runtime/processor.h"
@@ -88,7 +89,9 @@ static void prepare_agent(const struct command *command)
         !hermetic_prepare(TARGET, command->setting_count, command->settings))
         fail("cannot hold the program's directory open");
     if (host.settings.is_hermetic)
-        hermetic_waive(LEAK_COUNTER);
+        inputs_note_fixed_counter_and_ids();
+    if (host.settings.is_hermetic && !ids_prepare())
+        fail("cannot attach the table of process IDs");
     if (!watch_prepare(TARGET, command->setting_count, command->settings))
         fail("cannot reach the suite's worker");
 }

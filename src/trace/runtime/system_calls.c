@@ -8,8 +8,11 @@
 #include "trace/runtime/context_calls.h"
 #include "trace/runtime/files.h"
 #include "trace/runtime/first_stack.h"
+#include "trace/runtime/id_calls.h"
+#include "trace/runtime/ids.h"
 #include "trace/runtime/kernel.h"
 #include "trace/runtime/memory.h"
+#include "trace/runtime/owned_futexes.h"
 #include "trace/runtime/random_page.h"
 #include "trace/runtime/signals.h"
 
@@ -55,7 +58,7 @@ static int64_t pass_on(int64_t number, const uint64_t arguments[6])
 {
     int64_t result;
     if (memory_call(number, arguments, &result) || answers_call(number, arguments, &result) ||
-        files_call(number, arguments, &result))
+        files_call(number, arguments, &result) || owned_futexes_call(number, arguments, &result))
         return result;
     /* A thread that took the turn and then waited for the agent's lock would keep both. */
     return calls_hold_memory() ? kernel_call(number, arguments) : kernel_wait(number, arguments);
@@ -89,9 +92,8 @@ static bool sets_stack_limit(int64_t number, const uint64_t arguments[6])
            (number == SYS_prlimit64 && (int)arguments[1] == RLIMIT_STACK && arguments[2]);
 }
 
-int64_t system_call_make(int64_t number, const uint64_t arguments[6])
+static int64_t make_and_tell(int64_t number, const uint64_t arguments[6])
 {
-    number = (int32_t)number; /* as Linux takes it */
     bool is_exec = number == SYS_execve || number == SYS_execveat;
     if (is_exec && !signals_hold(&mask_before_exec))
         return -KERNEL_RESTART;
@@ -110,4 +112,14 @@ int64_t system_call_make(int64_t number, const uint64_t arguments[6])
     if (sets_stack_limit(number, arguments))
         first_stack_follow_limit();
     return result;
+}
+
+int64_t system_call_make(int64_t number, const uint64_t arguments[6])
+{
+    number = (int32_t)number; /* as Linux takes it */
+    if (!ids_are_fixed())
+        return make_and_tell(number, arguments);
+    struct id_call call;
+    id_calls_enter(number, arguments, &call);
+    return id_calls_leave(number, arguments, make_and_tell(number, call.arguments));
 }
