@@ -103,6 +103,8 @@ void exec_follow(const struct exec_call *call, const sigset_t *mask)
     if (successor) {
         successor->settings.origin.state = hermetic_state();
         stack_limit_hand_on(&successor->settings);
+        successor->settings.space_limit = call->space_limit;
+        successor->settings.data_limit = call->data_limit;
         successor->mask_after_exec = *mask;
         successor->has_mask_after_exec = true;
         start_successor(text, successor);

@@ -3,6 +3,8 @@
 #ifndef TAKT_TRACE_AGENT_EXEC_H
 #define TAKT_TRACE_AGENT_EXEC_H
 
+#include "trace/format/control.h"
+
 #include <signal.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -11,6 +13,7 @@ struct exec_call {
     uintptr_t guest_base;
     int directory, flags;                  /* as for execveat */
     uint64_t path, arguments, environment; /* guest addresses */
+    struct memory_limit space_limit, data_limit; /* to hand on */
 };
 
 /* With every signal blocked; `mask` is the guest's own. Returns only if the call is left to the

@@ -19,6 +19,11 @@ int stack_limit_getrlimit(int resource, struct rlimit *answer)
     return 0;
 }
 
+bool stack_limit_may_raise(void)
+{
+    return host.settings.is_hermetic || geteuid() == 0;
+}
+
 /* Takes two integers of `size` bytes, if Linux would. */
 static void set_limit(const char *given, unsigned size)
 {
@@ -30,7 +35,7 @@ static void set_limit(const char *given, unsigned size)
         wanted.hard = wanted.hard < INT32_MAX ? wanted.hard : RLIM_INFINITY;
     }
     if (wanted.soft <= wanted.hard &&
-        (wanted.hard <= limit.hard || host.settings.is_hermetic || geteuid() == 0))
+        (wanted.hard <= limit.hard || stack_limit_may_raise()))
         limit = wanted;
 }
 

@@ -11,6 +11,9 @@ void stack_limit_prepare(void);
 /* getrlimit, as the guest is to see it. */
 int stack_limit_getrlimit(int resource, struct rlimit *answer);
 
+/* Whether the guest may raise a hard limit. */
+bool stack_limit_may_raise(void);
+
 /* After each of these calls, if it succeeded. */
 void stack_limit_leave_prlimit(const uint64_t arguments[6], uintptr_t guest_base);
 void stack_limit_leave_setrlimit(const uint64_t arguments[6], uintptr_t guest_base);

@@ -37,6 +37,12 @@ struct control_settings {
     struct stack_limit stack_limit; /* that the program is told of */
     uint64_t stack_bytes;           /* that QEMU is told to map */
 
+    /* RLIMIT_AS and RLIMIT_DATA, if the program before has set them under the native tracer. */
+    struct memory_limit {
+        uint32_t is_set;
+        struct stack_limit bytes;
+    } space_limit, data_limit;
+
     /* QEMU starts with a log as its stderr. The program's waits in this descriptor, or is -1. */
     int32_t program_stderr;
 

@@ -4,7 +4,6 @@
 #include "trace/agent/hermetic_machine.h"
 #include "trace/agent/hermetic_paths.h"
 #include "trace/agent/host.h"
-#include "trace/agent/stack_limit.h"
 #include "trace/runtime/kernel.h"
 
 #include <errno.h>
@@ -97,45 +96,8 @@ static bool answer_machine(int64_t number, const uint64_t a[6], int64_t *result)
     }
 }
 
-static bool binds_runtime(uint64_t resource)
-{
-    return (int)resource == RLIMIT_STACK || (int)resource == RLIMIT_AS ||
-           (int)resource == RLIMIT_DATA;
-}
-
-static int64_t check_limit(uint64_t given)
-{
-    struct rlimit limit;
-    if (!copy_from_guest(&limit, given, sizeof limit))
-        return -EFAULT;
-    return limit.rlim_cur > limit.rlim_max ? -EINVAL : 0;
-}
-
-/* The agent takes up a new limit on the stack once the call has succeeded. */
-static bool answer_limit(int64_t number, const uint64_t a[6], int64_t *result)
-{
-    struct rlimit limit;
-    if (number == SYS_getrlimit) {
-        *result = stack_limit_getrlimit((int)a[0], &limit) ? -errno
-                                                           : give(0, a[1], &limit, sizeof limit);
-        return true;
-    }
-    if (number == SYS_setrlimit && binds_runtime(a[0])) {
-        *result = check_limit(a[1]);
-        return true;
-    }
-    if (number != SYS_prlimit64 || !binds_runtime(a[1]) || !a[2] ||
-        ((pid_t)a[0] && (pid_t)a[0] != getpid()))
-        return false;
-    *result = check_limit(a[2]);
-    if (*result == 0)
-        *result = KERNEL_CALL(number, 0, a[1], 0, a[3]);
-    return true;
-}
-
 bool answers_call(int64_t number, const uint64_t arguments[6], int64_t *result)
 {
     return (host.settings.has_origin && answer_clock(number, arguments, result)) ||
-           (host.settings.is_hermetic && answer_machine(number, arguments, result)) ||
-           answer_limit(number, arguments, result);
+           (host.settings.is_hermetic && answer_machine(number, arguments, result));
 }

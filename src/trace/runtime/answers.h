@@ -1,5 +1,5 @@
-/* The system calls that takt answers in the kernel's place: for fixed clocks, for a hermetic run's
- * machine, and for limits that would bind the runtime too. */
+/* The system calls that takt answers in the kernel's place: for fixed clocks, and for a hermetic
+ * run's machine. */
 #ifndef TAKT_TRACE_RUNTIME_ANSWERS_H
 #define TAKT_TRACE_RUNTIME_ANSWERS_H
 

@@ -5,12 +5,12 @@
 #include "trace/runtime/ids.h"
 #include "trace/runtime/kernel.h"
 #include "trace/runtime/layout.h"
+#include "trace/runtime/proc_files.h"
 #include "trace/runtime/proc_ids.h"
 
 #include <linux/perf_event.h>
 #include <linux/sockios.h>
 #include <stddef.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
@@ -136,6 +136,11 @@ void id_calls_enter(int64_t number, const uint64_t given[6], struct id_call *cal
         if ((int)a[1] == TIOCSPGRP || (int)a[1] == FIOSETOWN || (int)a[1] == SIOCSPGRP)
             translate_copy(&a[2], &call->id, sizeof call->id, &call->id);
         break;
+    case SYS_getdents64:
+        call->id = proc_ids_listed_process((int)a[0]);
+        if (call->id)
+            a[2] = proc_ids_listing_room((uint32_t)a[2]);
+        break;
     case SYS_capget:
     case SYS_capset:
         translate_copy(&a[0], &call->capabilities, sizeof call->capabilities,
@@ -173,11 +178,8 @@ static void show_sender(uint64_t address)
 
 static bool is_signalfd(int descriptor)
 {
-    static const char name[] = "anon_inode:[signalfd]";
-    char link[64], target[sizeof name];
-    (void)snprintf(link, sizeof link, "/proc/thread-self/fd/%d", descriptor);
-    return readlink(link, target, sizeof target) == sizeof name - 1 &&
-           memcmp(target, name, sizeof name - 1) == 0;
+    char target[PROC_TARGET_BYTES];
+    return strcmp(proc_descriptor_target(descriptor, target), "anon_inode:[signalfd]") == 0;
 }
 
 static void show_read_senders(int descriptor, uint64_t buffer, uint64_t bytes)
@@ -260,7 +262,7 @@ static void show_in_buffers(int64_t number, const uint64_t a[6], uint64_t result
     }
 }
 
-int64_t id_calls_leave(int64_t number, const uint64_t given[6], int64_t result)
+int64_t id_calls_leave(int64_t number, const uint64_t given[6], const struct id_call *call, int64_t result)
 {
     const uint64_t *a = given;
     /* It gives a group as a negative number, which may look like an error. */
@@ -281,6 +283,8 @@ int64_t id_calls_leave(int64_t number, const uint64_t given[6], int64_t result)
         return ids_shown_group((int32_t)result);
     case SYS_getsid:
         return ids_shown_session((int32_t)result);
+    case SYS_getdents64:
+        return call->id && result ? proc_ids_show_listing(call->id, a[1], result) : result;
     case SYS_readlink:
         return proc_ids_show_link(a[0], a[1], (uint32_t)a[2], result);
     case SYS_readlinkat:

@@ -102,6 +102,11 @@ int32_t ids_assign(int32_t reserved, int32_t real)
     return reserved;
 }
 
+bool ids_is_of_run(int32_t real)
+{
+    return map && is_real_id(real) && map->shown[real] > SHOWN_HOST;
+}
+
 int32_t ids_real(int32_t shown)
 {
     int64_t id = shown < 0 ? -(int64_t)shown : shown;

@@ -19,6 +19,9 @@ void ids_cancel(int32_t reserved);
  * that is shown. */
 int32_t ids_assign(int32_t reserved, int32_t real);
 
+/* Whether the program started it; takt's own threads have no shown ID. */
+bool ids_is_of_run(int32_t real);
+
 /* It keeps the sign by which a group is told from a process. */
 int32_t ids_real(int32_t shown);
 

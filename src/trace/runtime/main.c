@@ -10,6 +10,7 @@
 #include "trace/runtime/first_stack.h"
 #include "trace/runtime/ids.h"
 #include "trace/runtime/layout.h"
+#include "trace/runtime/limits.h"
 #include "trace/runtime/memory.h"
 #include "trace/runtime/processor.h"
 #include "trace/runtime/system_calls.h"
@@ -128,6 +129,7 @@ int main(int argc, char **argv)
     if (!memory_prepare() || !translator_prepare(&setup))
         fail("cannot map memory for translated code");
     uint64_t start = load(&command);
+    limits_prepare();
     process_restore_mask();
     threads_start(start, first_stack.pointer);
 }

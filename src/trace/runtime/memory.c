@@ -5,6 +5,7 @@
 #include "trace/agent/hermetic.h"
 #include "trace/runtime/kernel.h"
 #include "trace/runtime/layout.h"
+#include "trace/runtime/limits.h"
 #include "trace/runtime/random_page.h"
 #include "trace/runtime/refusal.h"
 #include "trace/runtime/regions.h"
@@ -170,6 +171,8 @@ int64_t memory_map(uint64_t address, uint64_t bytes, int protection, int flags, 
         return kernel_call(SYS_mmap, call); /* for its error */
     uint64_t page = page_bytes_for(flags);
     bytes = (bytes + page - 1) & -page;
+    if (!limits_allow(flags & MAP_FIXED ? address : 0, bytes, protection, flags & MAP_SHARED))
+        return -ENOMEM;
     int64_t result = flags & MAP_FIXED_NOREPLACE ? kernel_call(SYS_mmap, call)
                      : flags & MAP_FIXED         ? call_over(address, bytes, SYS_mmap, call)
                                                  : map_anywhere(call, bytes, page);
@@ -230,6 +233,8 @@ static int64_t remap(uint64_t from, uint64_t old_bytes, uint64_t bytes, uint64_t
     if (mapped_until(from, from + old_bytes) < from + old_bytes)
         return -EFAULT;
     struct region region = *regions_at(from);
+    if (bytes > old_bytes && !limits_allow(0, bytes - old_bytes, region.protection, region.is_shared))
+        return -ENOMEM;
     int64_t result = move(from, old_bytes, bytes, flags, to);
     if (result < 0)
         return result;
@@ -256,6 +261,8 @@ static int64_t protect(int64_t number, uint64_t start, uint64_t bytes, uint64_t 
         start = regions_at(start)->start;
         protection &= ~(uint64_t)PROT_GROWSDOWN;
     }
+    if (reached > start && !limits_allow(start, reached - start, (int)protection, regions_at(start)->is_shared))
+        return -ENOMEM;
     int64_t result = KERNEL_CALL(number, start, reached - start, real_protection(protection), key);
     if (result < 0)
         return result;
@@ -337,6 +344,8 @@ static int64_t attach(int segment, uint64_t address, int flags)
     if (shmctl(segment, IPC_STAT, &status) != 0)
         return -errno;
     uint64_t bytes = page_ceiling(status.shm_segsz);
+    if (!limits_allow(0, bytes, PROT_READ, true))
+        return -ENOMEM;
     int64_t result;
     if (address) {
         const uint64_t call[6] = {segment, address, flags};

@@ -16,6 +16,15 @@ enum {
     NAME_COLUMN = 73 /* of a line of maps */
 };
 
+const char *proc_descriptor_target(int descriptor, char target[PROC_TARGET_BYTES])
+{
+    char link[PROC_TARGET_BYTES];
+    (void)snprintf(link, sizeof link, "/proc/thread-self/fd/%d", descriptor);
+    ssize_t length = readlink(link, target, PROC_TARGET_BYTES - 1);
+    target[length < 0 ? 0 : length] = '\0';
+    return target;
+}
+
 const char *proc_own_file(const char *path)
 {
     if (strncmp(path, "/proc/", strlen("/proc/")) != 0)

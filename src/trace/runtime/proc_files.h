@@ -4,6 +4,13 @@
 
 #include <stdint.h>
 
+enum {
+    PROC_TARGET_BYTES = 64
+};
+
+/* Writes the start of what a descriptor's link leads to, or nothing, and returns it. */
+const char *proc_descriptor_target(int descriptor, char target[PROC_TARGET_BYTES]);
+
 /* The name of the file, if the path leads into this process's directory or a thread's; else NULL. */
 const char *proc_own_file(const char *path);
 

@@ -4,9 +4,13 @@
 #include "trace/runtime/ids.h"
 #include "trace/runtime/kernel.h"
 #include "trace/runtime/layout.h"
+#include "trace/runtime/proc_files.h"
 
 #include <ctype.h>
+#include <dirent.h>
 #include <errno.h>
+#include <fnmatch.h>
+#include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -52,4 +56,44 @@ int64_t proc_ids_show_link(uint64_t path, uint64_t buffer, uint32_t size, int64_
         return length;
     length = length < size ? length : size;
     return copy_to_guest(buffer, target, (size_t)length) ? length : -EFAULT;
+}
+
+int32_t proc_ids_listed_process(int descriptor)
+{
+    char target[PROC_TARGET_BYTES];
+    if (fnmatch("/proc/[0-9]*/task", proc_descriptor_target(descriptor, target), FNM_PATHNAME) != 0)
+        return 0;
+    return (int32_t)strtol(target + strlen("/proc/"), NULL, 10);
+}
+
+static uint16_t entry_bytes(size_t name_length)
+{
+    return (offsetof(struct dirent64, d_name) + name_length + sizeof(uint64_t)) & -sizeof(uint64_t);
+}
+
+uint32_t proc_ids_listing_room(uint32_t size)
+{
+    return size / entry_bytes(strlen("9999999")) * entry_bytes(1);
+}
+
+int64_t proc_ids_show_listing(int32_t process, uint64_t buffer, int64_t bytes)
+{
+    char *real = malloc((size_t)bytes), *next = as_pointer(buffer);
+    if (!real)
+        return -ENOMEM;
+    memcpy(real, next, (size_t)bytes);
+    for (int64_t at = 0; at < bytes;) {
+        const struct dirent64 *given = (const void *)(real + at);
+        struct dirent64 entry = {0};
+        memcpy(&entry, given, given->d_reclen);
+        at += given->d_reclen;
+        int32_t id = (int32_t)strtol(entry.d_name, NULL, 10);
+        if (id && !ids_is_of_run(id) && ids_is_of_run(process))
+            continue;
+        if (id)
+            entry.d_reclen = entry_bytes((size_t)sprintf(entry.d_name, "%d", ids_shown(id)));
+        next = mempcpy(next, &entry, entry.d_reclen);
+    }
+    free(real);
+    return next - (char *)as_pointer(buffer);
 }

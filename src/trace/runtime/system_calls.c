@@ -11,6 +11,7 @@
 #include "trace/runtime/id_calls.h"
 #include "trace/runtime/ids.h"
 #include "trace/runtime/kernel.h"
+#include "trace/runtime/limits.h"
 #include "trace/runtime/memory.h"
 #include "trace/runtime/owned_futexes.h"
 #include "trace/runtime/random_page.h"
@@ -58,7 +59,7 @@ static int64_t pass_on(int64_t number, const uint64_t arguments[6])
 {
     int64_t result;
     if (memory_call(number, arguments, &result) || answers_call(number, arguments, &result) ||
-        files_call(number, arguments, &result) || owned_futexes_call(number, arguments, &result))
+        limits_call(number, arguments, &result) || files_call(number, arguments, &result) || owned_futexes_call(number, arguments, &result))
         return result;
     /* A thread that took the turn and then waited for the agent's lock would keep both. */
     return calls_hold_memory() ? kernel_call(number, arguments) : kernel_wait(number, arguments);
@@ -83,7 +84,9 @@ void system_call_follow_exec(const struct exec_call *call)
     sigset_t mask;
     sigemptyset(&mask);
     memcpy(&mask, &mask_before_exec, sizeof mask_before_exec);
-    exec_follow(call, &mask);
+    struct exec_call with_limits = *call;
+    limits_hand_on(&with_limits);
+    exec_follow(&with_limits, &mask);
 }
 
 static bool sets_stack_limit(int64_t number, const uint64_t arguments[6])
@@ -121,5 +124,5 @@ int64_t system_call_make(int64_t number, const uint64_t arguments[6])
         return make_and_tell(number, arguments);
     struct id_call call;
     id_calls_enter(number, arguments, &call);
-    return id_calls_leave(number, arguments, make_and_tell(number, call.arguments));
+    return id_calls_leave(number, arguments, &call, make_and_tell(number, call.arguments));
 }
