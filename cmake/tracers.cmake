@@ -13,6 +13,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
   find_library(ZYDIS Zydis REQUIRED)
   file(GLOB runtime_sources CONFIGURE_DEPENDS src/trace/translator/*.[cS] src/trace/runtime/*.[cS])
   add_executable(takt-runtime ${runtime_sources})
+  set(runtime_target takt-runtime)
   target_link_libraries(takt-runtime PRIVATE takt_agent ${ZYDIS} Threads::Threads)
   # Out of the way of the program, and where every sanitizer expects a program's memory.
   target_link_options(takt-runtime PRIVATE -fuse-ld=bfd -pie LINKER:-Ttext-segment=0x7e9000000000

@@ -151,6 +151,11 @@ static void mutexes(int protocol)
         _exit(die_holding(NULL) != NULL);
     wait(NULL);
     recover();
+    if (!fork())
+        raise(die_holding(NULL) ? 0 : SIGKILL);
+    waitid(P_ALL, 0, &(siginfo_t){0}, WEXITED | WNOWAIT);
+    recover();
+    wait(NULL);
 }
 
 static void proc(void)

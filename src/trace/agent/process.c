@@ -76,12 +76,6 @@ bool process_prepare(int control_segment, struct process_hooks tracers)
     return true;
 }
 
-void process_restore_mask(void)
-{
-    if (host.control->has_mask_after_exec)
-        pthread_sigmask(SIG_SETMASK, &host.control->mask_after_exec, NULL);
-}
-
 static void start(void)
 {
     int program_stderr = host.settings.program_stderr;

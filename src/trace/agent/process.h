@@ -18,9 +18,6 @@ struct process_hooks {
 
 bool process_prepare(int control_segment, struct process_hooks tracers);
 
-/* Lets in the signals that an exec has held back. */
-void process_restore_mask(void);
-
 /* Sends the host a block that is being translated, whose bytes lie at `host_address`. Returns its
  * number. */
 uint64_t process_announce_block(union code_record *record, uintptr_t host_address);

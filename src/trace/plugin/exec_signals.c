@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "trace/plugin/exec_signals.h"
 
+#include "trace/agent/host.h"
+
 enum {
     GLIBC_OWN_SIGNAL = 32
 };
@@ -22,4 +24,10 @@ void exec_unless_signalled(const struct exec_call *call)
     if (!qemu_holds_signal(&former))
         exec_follow(call, &former);
     pthread_sigmask(SIG_SETMASK, &former, NULL);
+}
+
+void exec_restore_mask(void)
+{
+    if (host.control->has_mask_after_exec)
+        pthread_sigmask(SIG_SETMASK, &host.control->mask_after_exec, NULL);
 }

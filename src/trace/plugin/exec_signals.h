@@ -7,4 +7,7 @@
 
 void exec_unless_signalled(const struct exec_call *call);
 
+/* In the new QEMU: lets in the signals that the exec has held back. */
+void exec_restore_mask(void);
+
 #endif

@@ -205,7 +205,7 @@ int qemu_plugin_install(uint64_t plugin, const struct qemu_info *info, int argc,
                          (struct process_hooks){on_start, exec_unless_signalled}) ||
         !notices_prepare())
         return 1;
-    process_restore_mask();
+    exec_restore_mask();
     bulk_prepare(info->target);
     shortfalls_prepare(info->target);
     syscalls_prepare(info->target);

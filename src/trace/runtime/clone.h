@@ -14,6 +14,7 @@
 
 struct clone {
     uint64_t flags, stack, parent_id, child_id, tls;
+    int32_t shown_id; /* the child's, from ids_reserve */
 };
 
 /* In the child, whose registers are a copy of its parent's. */

@@ -2,6 +2,7 @@
 
 #include "trace/runtime/companion.h"
 #include "trace/runtime/fork.h"
+#include "trace/runtime/ids.h"
 #include "trace/runtime/refusal.h"
 #include "trace/runtime/robust_list.h"
 #include "trace/runtime/signal_frame.h"
@@ -15,21 +16,28 @@
 
 #define THREAD_FLAGS (CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD)
 
-static int64_t make_clone(const uint64_t arguments[6])
+static int64_t start_child(const struct clone *clone)
 {
-    struct clone clone = {(uint32_t)arguments[0], arguments[1], arguments[2], arguments[3],
-                          arguments[4]};
-    uint64_t flags = clone.flags;
+    uint64_t flags = clone->flags;
     if ((flags & ~(uint64_t)(CLONE_OPTIONS | CSIGNAL)) == THREAD_FLAGS)
-        return threads_clone(&clone, false);
+        return threads_clone(clone, false);
     if (flags == COMPANION_FLAGS)
-        return companion_start(&clone);
+        return companion_start(clone);
     if ((flags & ~(uint64_t)FORK_FLAGS) == SIGCHLD && (flags & CLONE_VFORK || !(flags & CLONE_VM)))
-        return fork_process(&clone);
+        return fork_process(clone);
     /* Programs try for namespaces and the like, and go on without. */
     if (!(flags & CLONE_VM))
         return -EINVAL;
     refuse("calls clone with the flags %#" PRIx64, flags);
+}
+
+static int64_t make_clone(struct clone clone)
+{
+    clone.shown_id = ids_reserve();
+    int64_t result = start_child(&clone);
+    if (result < 0)
+        ids_cancel(clone.shown_id);
+    return result > 0 && clone.shown_id ? clone.shown_id : result;
 }
 
 static int64_t control_processor(const uint64_t arguments[6])
@@ -55,13 +63,13 @@ bool context_call(int64_t number, const uint64_t arguments[6], int64_t *result)
         return true;
     switch (number) {
     case SYS_clone:
-        *result = make_clone(arguments);
+        *result = make_clone((struct clone){(uint32_t)arguments[0], arguments[1], arguments[2], arguments[3], .tls = arguments[4]});
         break;
     case SYS_fork:
-        *result = fork_process(&(struct clone){0});
+        *result = make_clone((struct clone){.flags = SIGCHLD});
         break;
     case SYS_vfork:
-        *result = fork_process(&(struct clone){.flags = CLONE_VFORK | CLONE_VM});
+        *result = make_clone((struct clone){.flags = CLONE_VFORK | CLONE_VM | SIGCHLD});
         break;
     case SYS_clone3: /* which every caller can do without, as under QEMU */
     case SYS_rseq:   /* whose sections' addresses would be those of no running code */
@@ -74,7 +82,7 @@ bool context_call(int64_t number, const uint64_t arguments[6], int64_t *result)
         threads_exit_all((int)arguments[0]);
     case SYS_set_tid_address:
         self.clear_id = arguments[0];
-        *result = self.id;
+        *result = ids_shown(self.id);
         break;
     case SYS_set_robust_list:
         *result = robust_list_set(arguments);

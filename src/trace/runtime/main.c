@@ -130,6 +130,5 @@ int main(int argc, char **argv)
         fail("cannot map memory for translated code");
     uint64_t start = load(&command);
     limits_prepare();
-    process_restore_mask();
     threads_start(start, first_stack.pointer);
 }

@@ -1,5 +1,6 @@
 #include "trace/runtime/owned_futexes.h"
 
+#include "trace/format/id_map.h"
 #include "trace/runtime/ids.h"
 #include "trace/runtime/kernel.h"
 #include "trace/runtime/layout.h"
@@ -8,7 +9,9 @@
 #include <limits.h>
 #include <linux/futex.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 /* NULL if it cannot be written. The kernel finds out, by setting no bit of it. */
@@ -20,42 +23,87 @@ static _Atomic uint32_t *word_at(uint64_t address)
     return result < 0 ? NULL : as_pointer(address);
 }
 
+/* A zombie has no working directory. */
+static bool is_alive(uint32_t owner)
+{
+    char link[64], target;
+    (void)snprintf(link, sizeof link, "/proc/%d/cwd", ids_real((int32_t)owner));
+    return readlink(link, &target, 1) >= 0 || errno != ENOENT;
+}
+
+/* SIGKILL gives an owner no time to release its locks, so their waiters look now and then. It
+ * returns 0 if the word is to be read again. No wait is private, as a release cannot tell which is. */
+static int64_t await_owner(_Atomic uint32_t *word, uint32_t value, clockid_t clock,
+                           uint64_t deadline)
+{
+    struct timespec end, look;
+    if (deadline && !copy_from_guest(&end, deadline, sizeof end))
+        return -EFAULT;
+    if (!is_alive(value & FUTEX_TID_MASK)) {
+        atomic_compare_exchange_strong(word, &value, FUTEX_WAITERS | FUTEX_OWNER_DIED);
+        return 0;
+    }
+    clock_gettime(clock, &look);
+    look.tv_sec++;
+    bool is_last = deadline && end.tv_sec <= look.tv_sec;
+    uint64_t wait = FUTEX_WAIT_BITSET | (clock == CLOCK_REALTIME ? FUTEX_CLOCK_REALTIME : 0);
+    int64_t result = kernel_wait(
+        SYS_futex, (const uint64_t[6]){(uintptr_t)word, wait, value,
+                                       (uintptr_t)(is_last ? &end : &look), 0, UINT32_MAX});
+    return result == -EAGAIN || (result == -ETIMEDOUT && !is_last) ? 0 : result;
+}
+
+static clockid_t clock_of(int operation)
+{
+    return (operation & FUTEX_CMD_MASK) == FUTEX_LOCK_PI || operation & FUTEX_CLOCK_REALTIME
+               ? CLOCK_REALTIME
+               : CLOCK_MONOTONIC;
+}
+
 static int64_t lock(_Atomic uint32_t *word, int operation, uint64_t deadline)
 {
-    int command = operation & FUTEX_CMD_MASK;
     uint32_t self = (uint32_t)ids_shown(gettid());
-    bool is_calendar = command == FUTEX_LOCK_PI || operation & FUTEX_CLOCK_REALTIME;
-    /* Never private, as the owner's death wakes them without knowing which they are. */
-    uint64_t wait = FUTEX_WAIT_BITSET | (is_calendar ? FUTEX_CLOCK_REALTIME : 0);
     for (;;) {
         uint32_t value = *word, owner = value & FUTEX_TID_MASK;
         if (owner == self)
             return -EDEADLK;
-        if (owner && command == FUTEX_TRYLOCK_PI)
+        if (owner && (operation & FUTEX_CMD_MASK) == FUTEX_TRYLOCK_PI && is_alive(owner))
             return -EAGAIN;
-        uint32_t next = owner ? value | FUTEX_WAITERS : (value & FUTEX_OWNER_DIED) | self;
+        uint32_t next = value | (owner ? FUTEX_WAITERS : self);
         if (!atomic_compare_exchange_strong(word, &value, next))
             continue;
         if (!owner)
             return 0;
-        if (kill(ids_real((int32_t)owner), 0) != 0 && errno == ESRCH && *word == next)
-            return -ESRCH;
-        int64_t result = kernel_wait(SYS_futex, (const uint64_t[6]){(uintptr_t)word, wait, next,
-                                                                    deadline, 0,
-                                                                    FUTEX_BITSET_MATCH_ANY});
-        if (result < 0 && result != -EAGAIN)
+        int64_t result = await_owner(word, next, clock_of(operation), deadline);
+        if (result < 0)
             return result == -EINTR ? -KERNEL_RESTART : result;
     }
 }
 
 /* Every waiter wakes, and those that lose mark the word again. */
+void owned_futexes_wake(uint64_t address)
+{
+    if (ids_are_fixed())
+        KERNEL_CALL(SYS_futex, address, FUTEX_WAKE, INT_MAX);
+}
+
 static int64_t unlock(_Atomic uint32_t *word)
 {
     if ((*word & FUTEX_TID_MASK) != (uint32_t)ids_shown(gettid()))
         return -EPERM;
     *word = 0;
-    KERNEL_CALL(SYS_futex, (uintptr_t)word, FUTEX_WAKE, INT_MAX);
+    owned_futexes_wake((uintptr_t)word);
     return 0;
+}
+
+/* As libc waits for a robust lock: shared, and on the ID of a thread with the mark of waiters. */
+static bool awaits_robust_lock(const uint64_t arguments[6])
+{
+    int operation = (int)arguments[1] & ~FUTEX_CLOCK_REALTIME;
+    uint32_t value = (uint32_t)arguments[2];
+    return (operation == FUTEX_WAIT_BITSET || (operation == FUTEX_WAIT && !arguments[3])) &&
+           value & FUTEX_WAITERS && (value & FUTEX_TID_MASK) >= SHOWN_ID_START &&
+           ids_is_of_run(ids_real((int32_t)(value & FUTEX_TID_MASK)));
 }
 
 bool owned_futexes_call(int64_t number, const uint64_t arguments[6], int64_t *result)
@@ -67,46 +115,17 @@ bool owned_futexes_call(int64_t number, const uint64_t arguments[6], int64_t *re
         *result = -ENOSYS;
         return true;
     }
-    if (command != FUTEX_LOCK_PI && command != FUTEX_LOCK_PI2 && command != FUTEX_TRYLOCK_PI &&
-        command != FUTEX_UNLOCK_PI)
+    bool locks = command == FUTEX_LOCK_PI || command == FUTEX_LOCK_PI2 || command == FUTEX_TRYLOCK_PI;
+    if (!locks && command != FUTEX_UNLOCK_PI && !awaits_robust_lock(arguments))
         return false;
     _Atomic uint32_t *word = word_at(arguments[0]);
-    *result = !word                        ? (arguments[0] % sizeof *word ? -EINVAL : -EFAULT)
-              : command == FUTEX_UNLOCK_PI ? unlock(word)
-                                           : lock(word, operation, arguments[3]);
-    return true;
-}
-
-/* The low bit of a link marks a futex that inherits priority. */
-static uint64_t entry_of(const struct robust_list *link)
-{
-    return (uintptr_t)link & ~UINT64_C(1);
-}
-
-static void abandon(uint64_t address, int32_t owner)
-{
-    _Atomic uint32_t *word = word_at(address);
     if (!word)
-        return;
-    uint32_t value = *word;
-    while ((value & FUTEX_TID_MASK) == (uint32_t)owner &&
-           !atomic_compare_exchange_weak(word, &value, (value & FUTEX_WAITERS) | FUTEX_OWNER_DIED))
-        continue;
-    KERNEL_CALL(SYS_futex, address, FUTEX_WAKE, INT_MAX);
-}
-
-void owned_futexes_abandon(uint64_t list, int32_t owner)
-{
-    struct robust_list_head head;
-    if (!list || !copy_from_guest(&head, list, sizeof head))
-        return;
-    struct robust_list next = head.list;
-    for (unsigned i = 0; i < ROBUST_LIST_LIMIT && entry_of(next.next) != list; i++) {
-        uint64_t entry = entry_of(next.next);
-        if (!copy_from_guest(&next, entry, sizeof next))
-            break;
-        abandon(entry + (uint64_t)head.futex_offset, owner);
-    }
-    if (head.list_op_pending)
-        abandon(entry_of(head.list_op_pending) + (uint64_t)head.futex_offset, owner);
+        return false; /* the kernel has the error */
+    if (locks)
+        *result = lock(word, operation, command == FUTEX_TRYLOCK_PI ? 0 : arguments[3]);
+    else if (command == FUTEX_UNLOCK_PI)
+        *result = unlock(word);
+    else
+        *result = await_owner(word, (uint32_t)arguments[2], clock_of(operation), arguments[3]);
+    return true;
 }

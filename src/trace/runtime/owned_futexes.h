@@ -9,7 +9,7 @@
 /* Makes the call for the program, if IDs are fixed and it is on such a futex. */
 bool owned_futexes_call(int64_t number, const uint64_t arguments[6], int64_t *result);
 
-/* The thread with this shown ID and this robust list is ending. */
-void owned_futexes_abandon(uint64_t list, int32_t owner);
+/* Wakes those that wait for a lock that inherits priority, if the kernel would not. */
+void owned_futexes_wake(uint64_t address);
 
 #endif

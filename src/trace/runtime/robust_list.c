@@ -1,6 +1,8 @@
 #include "trace/runtime/robust_list.h"
 
+#include "trace/runtime/ids.h"
 #include "trace/runtime/kernel.h"
+#include "trace/runtime/owned_futexes.h"
 #include "trace/runtime/thread.h"
 
 #include <linux/futex.h>
@@ -14,33 +16,46 @@ int64_t robust_list_set(const uint64_t arguments[6])
     return result;
 }
 
-/* An entry's lowest bit marks a lock that inherits priority, whose waiters the kernel wakes. */
-static void release(uint64_t entry, long futex_offset)
+/* An entry's lowest bit marks a lock that inherits priority. */
+static void release(uint64_t entry, long futex_offset, pid_t owner)
 {
     uint64_t address = (entry & ~UINT64_C(1)) + (uint64_t)futex_offset;
     uint32_t value;
     if (address % sizeof value || !copy_from_guest(&value, address, sizeof value) ||
-        (value & FUTEX_TID_MASK) != (uint32_t)self.id)
+        (value & FUTEX_TID_MASK) != (uint32_t)owner)
         return;
     _Atomic uint32_t *word = (_Atomic uint32_t *)address;
     while (!atomic_compare_exchange_weak(word, &value, (value & FUTEX_WAITERS) | FUTEX_OWNER_DIED))
         continue;
-    if (value & FUTEX_WAITERS && !(entry & 1))
+    if (value & FUTEX_WAITERS && entry & 1)
+        owned_futexes_wake(address);
+    else if (value & FUTEX_WAITERS)
         KERNEL_CALL(SYS_futex, address, FUTEX_WAKE, 1);
+}
+
+static void release_all(const struct thread *thread)
+{
+    struct robust_list_head head;
+    if (!thread->robust_list || !copy_from_guest(&head, thread->robust_list, sizeof head))
+        return;
+    uint64_t entry = (uintptr_t)head.list.next, next;
+    for (unsigned i = 0; i < ROBUST_LIST_LIMIT && entry != thread->robust_list &&
+                         copy_from_guest(&next, entry & ~UINT64_C(1), sizeof next);
+         i++, entry = next)
+        release(entry, head.futex_offset, ids_shown(thread->id));
+    if (head.list_op_pending)
+        release((uintptr_t)head.list_op_pending, head.futex_offset, ids_shown(thread->id));
 }
 
 void robust_list_release(void)
 {
-    struct robust_list_head head;
-    if (!self.robust_list || !copy_from_guest(&head, self.robust_list, sizeof head))
-        return;
-    uint64_t entry = (uintptr_t)head.list.next, next;
-    for (unsigned i = 0; i < ROBUST_LIST_LIMIT && entry != self.robust_list &&
-                         copy_from_guest(&next, entry & ~UINT64_C(1), sizeof next);
-         i++, entry = next)
-        release(entry, head.futex_offset);
-    if (head.list_op_pending)
-        release((uintptr_t)head.list_op_pending, head.futex_offset);
+    release_all(&self);
     /* The program may free the list as soon as it has joined the thread. */
-    KERNEL_CALL(SYS_set_robust_list, 0, sizeof head);
+    KERNEL_CALL(SYS_set_robust_list, 0, sizeof(struct robust_list_head));
+}
+
+void robust_list_release_process(void)
+{
+    for (const struct thread *thread = threads; thread && ids_are_fixed(); thread = thread->next)
+        release_all(thread);
 }

@@ -10,4 +10,7 @@ int64_t robust_list_set(const uint64_t arguments[6]);
 /* As the calling thread ends. */
 void robust_list_release(void);
 
+/* As the process ends. The kernel does it, unless the locks hold fixed IDs. */
+void robust_list_release_process(void);
+
 #endif

@@ -3,9 +3,12 @@
 #include "trace/runtime/signals.h"
 
 #include "trace/agent/ending.h"
+#include "trace/agent/host.h"
+#include "trace/runtime/ids.h"
 #include "trace/runtime/kernel.h"
 #include "trace/runtime/memory.h"
 #include "trace/runtime/refusal.h"
+#include "trace/runtime/robust_list.h"
 #include "trace/runtime/signal_frame.h"
 #include "trace/runtime/thread.h"
 
@@ -96,6 +99,8 @@ void signals_prepare(void)
     const uint64_t all = UINT64_MAX;
     KERNEL_CALL(SYS_rt_sigprocmask, SIG_SETMASK, (uintptr_t)&all, (uintptr_t)&self.signal_mask,
                 MASK_BYTES);
+    if (host.control->has_mask_after_exec)
+        memcpy(&self.signal_mask, &host.control->mask_after_exec, MASK_BYTES);
     for (int number = 1; number <= LAST_SIGNAL; number++) {
         struct action found = {0};
         KERNEL_CALL(SYS_rt_sigaction, (uint64_t)number, 0, (uintptr_t)&found, MASK_BYTES);
@@ -162,6 +167,7 @@ void signals_end_thread(void)
 
 static _Noreturn void die(int number)
 {
+    robust_list_release_process();
     ending_note_signal(number);
     set_kernel_action(number, (struct action){0});
     set_kernel_mask(~BIT(number));
@@ -205,6 +211,7 @@ void signals_deliver_caught(void)
 {
     struct fault cause = {.info = caught};
     int number = cause.info.si_signo;
+    ids_show_sender(&cause.info);
     if (is_default(&actions[number]) && ending_is_fatal(number))
         die(number);
     if (!is_default(&actions[number]) && !is_ignored(&actions[number]) && !start_handler(&cause))

@@ -110,6 +110,7 @@ int64_t threads_clone(const struct clone *clone, bool is_companion)
 
 void threads_exit_all(int status)
 {
+    robust_list_release_process();
     ending_note_exit(status);
     _Exit(status);
 }
