@@ -67,6 +67,8 @@ add_executable(takt src/cli/main.c)
 target_link_libraries(takt PRIVATE takt_commands)
 
 include(cmake/tracers.cmake)
+add_executable(trace_alone EXCLUDE_FROM_ALL bench/programs/trace_alone.c)
+target_link_libraries(trace_alone PRIVATE takt_core)
 include(cmake/library.cmake)
 
 enable_testing()
