@@ -24,6 +24,7 @@ def features_seen(takt, build, *flags):
     return set(output(takt, build("cpu_features.c"), *NATIVE, *flags).split())
 
 
+@pytest.mark.repeats("flags", "needs")
 @pytest.mark.parametrize(
     ("flags", "needs"),
     [
@@ -64,7 +65,8 @@ def test_each_side_of_a_comparison_sees_its_own_cpu(takt, build):
     need("avx512f")
     program = build("hello.c")
     diff = takt.json("compare", *NATIVE, "--cpu", "znver3,znver4", program, program)
-    assert ["avx512f" in diff[side]["guest_features"] for side in ("base", "new")] == [False, True]
+    seen = [diff["runs"][side]["guest_features"] for side in ("base", "new")]
+    assert ["avx512f" in features for features in seen] == [False, True]
 
 
 def test_a_diff_names_what_only_one_side_saw(takt, assemble):
@@ -121,6 +123,12 @@ def test_no_gate_passes_on_a_cpu_that_lacks_what_ran(takt, assemble, engine):
 @pytest.mark.parametrize("cpu", ["znver4", "sandybridge", "core2", "haswell", "znver1", "btver2"])
 def test_the_c_library_uses_nothing_that_the_cpu_lacks(takt, build, tracer, cpu):
     assert takt.estimate(build("hello.c"), cpu=cpu, flags=COUNT)["lacking_features"] == []
+
+
+def test_haswell_has_aes_although_llvm_leaves_it_out(takt, assemble):
+    program = assemble("aesenc %xmm1, %xmm2")
+    report = takt.estimate(program, cpu="haswell,nehalem", flags=["--guest-cpu", "Haswell", *COUNT])
+    assert [cpu["lacking_features"] for cpu in report["cpus"]] == [[], ["aes"]]
 
 
 def test_a_hermetic_counter_and_random_numbers_repeat(takt, build):

@@ -34,6 +34,11 @@ void allow_options(llvm::MCSubtargetInfo &cpu)
     } else if (triple.isARM() || triple.isThumb()) {
         if (cpu.checkFeatures("+v8"))
             allow(cpu, {"aes", "sha2"});
+    } else if (triple.isX86()) {
+        if (cpu.checkFeatures("+pclmul"))
+            allow(cpu, {"aes"});
+        if (cpu.checkFeatures("+avx"))
+            allow(cpu, {"xsave"});
     } else if (triple.isRISCV()) {
         allow(cpu, {"m", "a", "f", "d", "c", "zifencei"});
         if (cpu.getCPU() == "sifive-u74")
