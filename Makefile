@@ -28,7 +28,7 @@ SECONDS = 5
 TEST_ARCHS ?= $(shell sed -E 's/ARCH\(arch_(.*)\)/\1/' $(BUILD)/isa/arch_list.h)
 
 MAKEFLAGS += --no-print-directory
-.PHONY: all configure packages built qemu demo test sanitize fuzz lint format docs bench
+.PHONY: all configure packages built qemu tracer demo test sanitize fuzz lint format docs bench
 .PHONY: install uninstall package clean
 
 all: configure
@@ -46,10 +46,15 @@ built: packages
 
 # `takt setup` does nothing where the packaged QEMU has plugins.
 qemu: built
+	@scripts/install-packages emulator
 	@/usr/bin/qemu-x86_64 -h 2>&1 | grep -e -plugin >/dev/null || scripts/install-packages qemu
 	@$(BUILD)/takt setup
 
-demo: qemu
+# A QEMU, only where this machine's own programs cannot be traced without one.
+tracer: built
+	@$(BUILD)/takt run --engine count -o /dev/null -- true 2>/dev/null || $(MAKE) qemu
+
+demo: tracer
 	@examples/demo $(BUILD)
 
 # Each test has an empty cache, so the QEMUs of `takt setup` reach it through PATH.

@@ -1,7 +1,10 @@
-# What `make install` installs. takt finds its plugin from its own path, so the tree may be moved.
+# What `make install` installs. takt finds its tracers from its own path, so the tree may be moved.
 
 install(TARGETS takt DESTINATION bin)
 install(TARGETS takt-plugin DESTINATION lib/takt)
+if(TARGET takt-runtime)
+  install(TARGETS takt-runtime DESTINATION lib/takt)
+endif()
 install(TARGETS libtakt EXPORT takt DESTINATION lib INCLUDES DESTINATION include)
 install(DIRECTORY include/takt DESTINATION include)
 install(EXPORT takt NAMESPACE takt:: FILE takt-config.cmake DESTINATION lib/cmake/takt)

@@ -32,7 +32,7 @@ jobs:
           apt-get install --yes --no-install-recommends ca-certificates git make
           git clone -- "$TAKT_REPOSITORY" /opt/takt
           git -C /opt/takt checkout "$TAKT_REF"
-          make -C /opt/takt qemu install
+          make -C /opt/takt tracer install
 
       # This is the pull request merged into its base, which is the first parent.
       - uses: actions/checkout@v4

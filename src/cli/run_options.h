@@ -31,11 +31,8 @@ option_setter option_clock;
 
 option_setter option_tracer;
 #define TRACER_OPTION(member)                                                                      \
-    {                                                                                              \
-        "tracer", "NAME", SETS(option_tracer, member),                                             \
-            .choices = tracer_names,                                                               \
-            .help = "native, the default for x86-64 code on an x86-64 machine, or "                \
-                    "qemu; " TRACER_VARIABLE " changes the default"                                \
-    }
+    {"tracer", "NAME", SETS(option_tracer, member), .choices = tracer_names,                       \
+     .help = "native, the default for x86-64 code on an x86-64 machine, or "                       \
+             "qemu; " TRACER_VARIABLE " changes the default"}
 
 #endif

@@ -57,6 +57,7 @@ def assert_interrupted(result, number):
         ["compare", "true", "true"],
     ],
 )
+@pytest.mark.usefixtures("under_qemu")
 def test_a_request_before_the_program_starts(takt, stand_in, command, number):
     stand_in("qemu-x86_64", f"kill -{number.value} $PPID $$")
     result = takt(*command, status=None)
@@ -162,6 +163,7 @@ def test_every_limit_on_memory_that_is_too_low_is_named(limited, command, status
 
 
 @pytest.mark.parametrize("arguments", [[], ["in-a-child"]])
+@pytest.mark.usefixtures("under_qemu")
 def test_qemu_out_of_memory_is_not_the_programs_crash(limited, build, arguments):
     result = limited(600, "run", build("exhaust_memory.c"), *arguments, status=125)
     assert "takt: out of memory in QEMU" in result.stderr

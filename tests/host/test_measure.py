@@ -214,6 +214,7 @@ def test_a_script_is_rated_by_its_interpreter(takt, tmp_path):
     assert result["instructions"] > 10_000  # the shell's start
 
 
+@pytest.mark.usefixtures("under_qemu")
 def test_without_a_qemu_there_is_a_time_but_no_rating(takt, tmp_path):
     true = shutil.which("true")
     (result,) = measure(takt, "--", true, env=os.environ | {"PATH": str(tmp_path)})

@@ -174,7 +174,10 @@ def test_the_deb_has_its_files_and_dependencies(tmp_path):
     package = subprocess.check_output(command, env=environment, text=True).strip()
     depends = output("dpkg-deb", "--field", package, "Depends")
     libraries = {"libc6", "libjansson4", "liblzma5", "libseccomp2", "libsqlite3-0"}
-    assert {"qemu-user", *libraries} <= set(re.split("[ ,]", depends))
+    assert libraries <= set(re.split("[ ,]", depends))
+    assert "libzydis" in depends
+    assert "qemu" not in depends
+    assert "qemu-user" in output("dpkg-deb", "--field", package, "Recommends")
     assert "libsodium" in depends
     assert "llvm" not in depends
     assert {
@@ -184,6 +187,7 @@ def test_the_deb_has_its_files_and_dependencies(tmp_path):
         "./usr/lib/libtakt.so.0",
         "./usr/lib/pkgconfig/takt.pc",
         "./usr/lib/takt/takt-plugin.so",
+        "./usr/lib/takt/takt-runtime",
         "./usr/share/doc/takt/copyright",
         "./usr/share/doc/takt/docs/README.md",
         "./usr/share/doc/takt/docs/reference/commands.md",

@@ -44,6 +44,11 @@ def test_only_what_is_missing_is_installed(install):
     assert installation.endswith("--no-install-recommends cmake")
 
 
+def test_only_the_tests_need_qemu(install):
+    assert install("build", absent="qemu*") == []
+    assert install("test", absent="qemu*")[-1].endswith(" qemu-user")
+
+
 def test_an_older_llvm_will_do(install):
     assert install("build", absent="llvm-2*") == []
 

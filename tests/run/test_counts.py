@@ -11,6 +11,8 @@ from hypothesis import strategies as st
 
 from assembly import EXIT_INSTRUCTIONS, JUMP, LOAD, POINT_AT_BUFFER, STORE, loop
 
+pytestmark = pytest.mark.usefixtures("tracer")
+
 
 @pytest.fixture(params=["fast", "count"])
 def engine(request):

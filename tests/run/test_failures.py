@@ -65,6 +65,7 @@ def test_no_program(refuse):
     assert "program" in refuse().lower()
 
 
+@pytest.mark.usefixtures("under_qemu")
 def test_qemu_missing_from_the_path(refuse, build, arch, tmp_path):
     message = refuse("--", build("hello.c", arch=arch), env=os.environ | {"PATH": str(tmp_path)})
     assert f"qemu-{arch}" in message
@@ -153,6 +154,7 @@ def test_a_damaged_profile(takt, build, tmp_path, damage):
         assert len(result.stderr.splitlines()) <= 2
 
 
+@pytest.mark.usefixtures("under_qemu")
 def test_an_instruction_that_qemu_lacks_is_named(takt, assemble):
     result = takt("run", "--", assemble("nop; vpaddd %zmm0, %zmm0, %zmm0"), status=None)
     assert result.returncode != 0

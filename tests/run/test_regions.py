@@ -10,6 +10,8 @@ import pytest
 
 from conftest import ROOT, row_totals
 
+pytestmark = pytest.mark.usefixtures("tracer")
+
 # _start calls f(3), which recurses down to f(0), and then early(1) and early(0).
 X86 = """
     mov $3, %edi; call f

@@ -6,6 +6,7 @@ import json
 import shutil
 import sqlite3
 import subprocess
+from pathlib import Path
 
 import jsonschema
 import pytest
@@ -57,6 +58,22 @@ def test_a_product_of_volatiles_is_42_ten_times(takt, recorded):
     assert constant["redundant"] == 9
     assert [(line["line"], line["redundant"]) for line in constant["lines"]] == [(13, 9)]
     assert "values.c:13" in takt("values", "--function", "multiply", profile).stdout
+
+
+@pytest.mark.skipif(
+    "avx512vl" not in Path("/proc/cpuinfo").read_text(), reason="this processor lacks AVX-512"
+)
+def test_evex_results_are_whole(takt, assemble):
+    program = assemble(
+        "mov $21, %eax; vpbroadcastd %eax, %zmm20; vpaddd %zmm20, %zmm20, %zmm31;"
+        "vcvtdq2ps %xmm31, %xmm17; vpcmpeqd %zmm20, %zmm20, %k1"
+    )
+    profile = takt.record(program, flags=["--values", "--tracer", "native"])
+    (total,) = row_of(takt, profile, "_start", "vpaddd")["top"]
+    assert total["value"] == "0x2a" + "0000002a" * 15
+    assert total["shown"].count("42") == 16
+    assert row_of(takt, profile, "_start", "vcvtdq2ps")["top"][0]["shown"].count("42") == 4
+    assert any("mask" in warning for warning in takt.report(profile)["warnings"])
 
 
 def test_results_are_listed_in_order_and_by_cycle(takt, recorded):

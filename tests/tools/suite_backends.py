@@ -143,7 +143,7 @@ def test_variables_arrive_in_a_small_array_that_exports_none(project, slurm):
 
 
 def test_takt_may_have_an_awkward_path(takt, project, remote):
-    for name in ("takt", "takt-plugin.so"):
+    for name in ("takt", "takt-plugin.so", "takt-runtime"):
         shutil.copy(takt.path.with_name(name), project.directory)
     project.takt = type(takt)(takt.directory)
     project.takt.path = project / "takt"

@@ -40,12 +40,14 @@ def shadow(tmp_path, monkeypatch):
     return tmp_path / "bin"
 
 
-def test_a_working_system_passes(takt, arch):
+def test_a_working_system_passes(takt, arch, tracer):
     found = checks(takt, arch)
-    for name in ("qemu", "plugins", "compiler", "sysroot", "counts"):
+    own = ["runtime"] if tracer == "native" else ["qemu", "plugins"]
+    for name in (*own, "compiler", "sysroot", "counts"):
         assert found[name]["status"] == "ok"
 
 
+@pytest.mark.usefixtures("under_qemu")
 def test_a_qemu_without_plugins_is_fixed_by_setup(takt, shadow):
     script(shadow / "qemu-x86_64", PLUGINLESS)
     found = checks(takt, "x86_64", status=1)
@@ -145,7 +147,7 @@ def test_setup_builds_a_qemu_that_takt_then_finds(takt, distribution, cache):
     assert f"{folder}/qemu-x86_64" in takt("setup", "x86_64").stdout
     assert sorted(path.name for path in folder.iterdir()) == ["build.log", "qemu-x86_64"]
     assert (distribution / "etc/sources.list").read_text() == sources
-    takt("run", "--engine", "count", "--", "true")
+    takt("run", "--tracer", "qemu", "--engine", "count", "--", "true")
     assert takt("setup", "x86_64").stderr == ""
 
 

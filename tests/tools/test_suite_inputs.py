@@ -128,6 +128,7 @@ def test_a_file_is_watched_in_the_sysroot(project):
     assert project.output_of(check_resumes(project)) == "here\n"
 
 
+@pytest.mark.usefixtures("under_qemu")
 def test_path_matters_only_where_it_finds_another_program_or_qemu(project, tmp_path):
     define(project, "true")
     check_resumes(project)
@@ -155,6 +156,21 @@ def test_takt_its_plugin_and_a_wrapped_qemu_are_watched(takt, project, tmp_path)
         with Path(copy).open("ab") as file:
             file.write(b"\0")
         check_resumes(project)
+
+
+def test_the_tracer_and_its_runtime_are_watched(takt, project, tmp_path, monkeypatch):
+    monkeypatch.delenv("TAKT_TRACER", raising=False)
+    project.takt = type(takt)(takt.directory)
+    project.takt.path = shutil.copy(takt.path, tmp_path)
+    shutil.copy(takt.path.with_name("takt-plugin.so"), tmp_path)
+    runtime = shutil.copy(takt.path.with_name("takt-runtime"), tmp_path)
+    define(project, "./job", "1")
+    check_resumes(project)
+    with Path(runtime).open("ab") as file:
+        file.write(b"\0")
+    check_resumes(project)
+    monkeypatch.setenv("TAKT_TRACER", "qemu")
+    check_resumes(project)
 
 
 def test_the_environment_matters_unless_the_job_is_hermetic(project):

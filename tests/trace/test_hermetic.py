@@ -16,7 +16,7 @@ import pytest
 
 from conftest import CPUS
 
-pytestmark = pytest.mark.repeats("arch")
+pytestmark = [pytest.mark.repeats("arch"), pytest.mark.usefixtures("tracer")]
 
 HERMETIC = ["--hermetic"]
 COUNT = [*HERMETIC, "--engine", "count"]

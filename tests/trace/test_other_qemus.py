@@ -11,6 +11,8 @@ import pytest
 from conftest import CPUS
 from other_qemus import NONE, OTHERS, arch_of
 
+pytestmark = pytest.mark.usefixtures("under_qemu")
+
 # Each has its count of instructions, without the three that exit.
 KNOWN = {
     "x86_64": {

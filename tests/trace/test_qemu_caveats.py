@@ -2,6 +2,10 @@
 
 import shutil
 
+import pytest
+
+pytestmark = pytest.mark.usefixtures("under_qemu")
+
 
 def release_of(report):
     return tuple(int(part) for part in report["tools"]["qemu"].split(".")[:2])

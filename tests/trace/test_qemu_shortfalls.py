@@ -5,6 +5,8 @@ import subprocess
 
 import pytest
 
+pytestmark = pytest.mark.usefixtures("under_qemu")
+
 
 def confine():
     """If the refusal breaks, QEMU must not take the machine's memory with it."""

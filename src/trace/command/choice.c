@@ -25,7 +25,7 @@ const struct launcher *tracer_choose(const struct arch *arch, const char *asked,
         return check_native(arch, qemu, error) ? &native_launcher : NULL;
     const char *preferred = asked ? asked : g_getenv(TRACER_VARIABLE);
     if (!preferred || !preferred[0])
-        preferred = TRACER_QEMU;
+        preferred = TRACER_NATIVE;
     if (!g_strv_contains(tracer_names, preferred)) {
         error_set_kind(error, ERROR_USAGE, TRACER_VARIABLE " is '%.64s', not native or qemu",
                        preferred);

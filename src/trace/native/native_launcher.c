@@ -77,7 +77,7 @@ static bool check_process(const struct doorbell *doorbell, const struct control 
     (void)control, (void)path;
     if (atomic_load(&doorbell->refusal_state) != REFUSAL_WRITTEN)
         return true;
-    error_set(error, TITLE " cannot follow the program: %.*s", (int)sizeof doorbell->refusal,
+    error_set(error, TITLE " cannot follow a program that %.*s", (int)sizeof doorbell->refusal,
               doorbell->refusal);
     return error_advise(error, QEMU_ADVICE);
 }

@@ -5,7 +5,7 @@
 #include "trace/live/invocation.h"
 
 /* Releases in order: 702 for 7.2. */
-#define QEMU_RELEASE(major, minor) ((major)*100 + (minor))
+#define QEMU_RELEASE(major, minor) ((major) * 100 + (minor))
 
 enum {
     QEMU_OLDEST = QEMU_RELEASE(7, 2),

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#define ADVICE "build it without -fsanitize; its cycles would mostly be the sanitizer's own"
+#define ADVICE "build it without -fsanitize, or on x86-64 give --tracer native"
 #define INIT_SUFFIX "san_init"
 
 /* UBSan keeps no shadow, and runs well. */
