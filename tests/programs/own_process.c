@@ -138,13 +138,13 @@ static void try_sizes(void)
     char *reserved = mmap(NULL, 48 * MEBIBYTE, PROT_NONE, ANONYMOUS, -1, 0);
     SHOW(reserved != MAP_FAILED);
     SHOW(mprotect(reserved, 48 * MEBIBYTE, PROT_READ | PROT_WRITE));
-    SHOW(mmap(NULL, 48 * MEBIBYTE, PROT_NONE, ANONYMOUS, -1, 0) != MAP_FAILED);
+    SHOW(mmap(NULL, 128 * MEBIBYTE, PROT_NONE, ANONYMOUS, -1, 0) != MAP_FAILED);
 }
 
 static void limits(char *self)
 {
     SHOW(setrlimit(RLIMIT_AS, &(struct rlimit){2, 1}));
-    SHOW(setrlimit(RLIMIT_AS, &(struct rlimit){96 * MEBIBYTE, 96 * MEBIBYTE}));
+    SHOW(setrlimit(RLIMIT_AS, &(struct rlimit){160 * MEBIBYTE, 160 * MEBIBYTE}));
     SHOW(setrlimit(RLIMIT_DATA, &(struct rlimit){32 * MEBIBYTE, 32 * MEBIBYTE}));
     try_sizes();
     fflush(stdout);
