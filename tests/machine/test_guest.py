@@ -175,6 +175,7 @@ def test_the_default_risc_v_cpu_runs_bit_manipulation(takt, program):
 
 
 @pytest.mark.parametrize(("arch", "cpu", "text"), NEEDING)
+@pytest.mark.usefixtures("under_qemu")
 def test_the_cpu_that_is_advised_after_sigill_runs_the_program(takt, program, arch, cpu, text):
     run = ["run", "--engine", "count", program(arch, text)]
     advice = takt(run[0], "--cpu", cpu, *run[1:], status=132).stderr
@@ -192,6 +193,7 @@ def test_the_cpu_that_is_advised_after_sigill_runs_the_program(takt, program, ar
         ("aarch64", ".arch armv9-a+sme; smstart", "give --guest-cpu max"),
     ],
 )
+@pytest.mark.usefixtures("under_qemu")
 def test_no_cpu_is_advised_where_none_has_it(takt, program, arch, text, advice):
     result = takt("run", "--engine", "count", program(arch, text), status=132)
     assert advice in " ".join(result.stderr.split())

@@ -140,6 +140,8 @@ def test_a_hermetic_counter_and_random_numbers_repeat(takt, build):
     assert 20_000 <= second - first < 20_020
     assert (cpu, narrow >> 16, half >> 32) == (0, 2**48 - 1, 0)
     assert wide != seed
+    report = takt.estimate(program, flags=[*NATIVE, "--hermetic"])
+    assert (report["deterministic"], report["warnings"]) == (True, [])
     real = [output(takt, program, *NATIVE).split() for _ in range(2)]
     assert int(real[0][0]) < int(real[1][0])
     assert real[0][3] != real[1][3]
