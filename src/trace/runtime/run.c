@@ -15,7 +15,7 @@
 
 enum {
     /* Instructions. The first's words stay in the L2, and a signal waits no longer than it. */
-    BUDGET = 1 << 14,
+    BUDGET = 1 << 15,
     QUANTUM = 1 << 18,
     SYSCALL_BYTES = 2,
     XGETBV_BYTES = 3,

@@ -91,27 +91,30 @@ void accesses_borrow(struct draft *draft)
     const struct step *step = draft_step(draft);
     if (!is_traced(draft, step))
         return;
-    if (step->memory_count > 1 || kind_of_note(step) ||
-        operand_sole_register(step, step->memory[0]) == NO_GPR)
-        draft_borrow(draft, TEMP, ANY_GPR);
+    draft_borrow(draft, TEMP, ANY_GPR);
     draft_borrow(draft, CURSOR, ANY_GPR);
+    if (kind_of_note(step))
+        draft_save_cursor(draft);
 }
 
-/* The site and the size go over the address's top bytes. */
+/* An access that does not fault has no address in the top bytes, so the site and the size can be
+ * added to it. Otherwise they take a second store. */
 static void write_word(struct draft *draft, const ZydisDecodedOperand *operand, bool is_store)
 {
     const struct step *step = draft_step(draft);
-    unsigned gpr = operand_sole_register(step, operand);
-    if (gpr == NO_GPR)
-        operand_compute(&draft->out, gpr = draft->borrowed[TEMP], step, operand);
+    unsigned temp = draft->borrowed[TEMP];
     bool is_prefetch = step->instruction.meta.category == ZYDIS_CATEGORY_PREFETCH;
     unsigned bytes = is_prefetch ? 1 : MAX(operand->size / 8, 1);
     uint64_t word = trace_access_word(trace_site(draft->index, is_store),
                                       31 - (unsigned)__builtin_clz(bytes), 0);
+    bool is_whole = !is_prefetch && operand_compute_plus(&draft->out, temp, step, operand, word);
+    if (!is_whole)
+        operand_compute(&draft->out, temp, step, operand);
     struct address place = draft_take_word(draft);
-    emit_store(&draft->out, place, gpr, 8);
+    emit_store(&draft->out, place, temp, 8);
     place.displacement += TRACE_ADDRESS_BITS / 8;
-    emit_store_constant(&draft->out, place, (uint32_t)(word >> TRACE_ADDRESS_BITS), 2);
+    if (!is_whole)
+        emit_store_constant(&draft->out, place, (uint32_t)(word >> TRACE_ADDRESS_BITS), 2);
 }
 
 /* The vector that a gather fills, or a scatter empties. */

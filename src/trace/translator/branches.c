@@ -9,35 +9,32 @@ static uint64_t target_of(const struct step *step)
     return step_end(step) + step->operands[0].imm.value.u;
 }
 
-static void leave_by(struct draft *draft, struct link link)
+/* Every loop has a branch that goes back, or is indirect. */
+static struct link link_to(const struct draft *draft, uint64_t target)
 {
-    draft_give_back(draft, ANY_GPR);
-    link.site = emit_jump(&draft->out, switch_leave);
-    links_add(link);
+    const unsigned page_bits = 12;
+    bool goes_on =
+        target >= step_end(draft_step(draft)) && !((target ^ draft->steps->address) >> page_bits);
+    return (struct link){.target = target, .checks_budget = !goes_on};
 }
 
 void branches_go_to(struct draft *draft, uint64_t target)
 {
-    leave_by(draft, (struct link){.target = target});
+    draft_settle(draft);
+    links_emit_jump(&draft->out, link_to(draft, target));
 }
 
 void branches_borrow(struct draft *draft)
 {
     enum step_kind kind = draft_step(draft)->kind;
-    if (kind == STEP_RETURN) {
-        draft_borrow_exactly(draft, TEMP, RAX);
-        draft_borrow_exactly(draft, CURSOR, RCX);
-    }
-    if (kind == STEP_JUMP_INDIRECT || kind == STEP_CALL_INDIRECT)
+    if (kind >= STEP_CALL && kind <= STEP_RETURN)
         draft_borrow(draft, TEMP, ANY_GPR);
-    if (kind == STEP_CALL || kind == STEP_CALL_INDIRECT)
-        draft_borrow(draft, CURSOR, ANY_GPR);
 }
 
 static void push_return_address(struct draft *draft)
 {
-    emit_constant(&draft->out, draft->borrowed[CURSOR], step_end(draft_step(draft)));
-    emit_push(&draft->out, draft->borrowed[CURSOR]);
+    emit_constant(&draft->out, draft->borrowed[TEMP], step_end(draft_step(draft)));
+    emit_push(&draft->out, draft->borrowed[TEMP]);
 }
 
 static void load_target(struct draft *draft)
@@ -46,7 +43,7 @@ static void load_target(struct draft *draft)
     const ZydisDecodedOperand *operand = &step->operands[0];
     unsigned temp = draft->borrowed[TEMP];
     if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER) {
-        emit_lea(&draft->out, temp, at_offset(step_gpr(operand->reg.value), 0));
+        emit_move(&draft->out, temp, step_gpr(operand->reg.value));
         return;
     }
     operand_compute(&draft->out, temp, step, operand);
@@ -56,19 +53,22 @@ static void load_target(struct draft *draft)
 /* To the address in TEMP. */
 static void go_indirectly(struct draft *draft)
 {
-    if (draft->borrowed[TEMP] != RAX) {
+    bool is_call = draft_step(draft)->kind == STEP_CALL_INDIRECT;
+    bool is_kept = is_call || draft->borrowed[TEMP] != TEMP_HOME;
+    if (is_kept)
         emit_store(&draft->out, at_variable(&exchange.target), draft->borrowed[TEMP], 8);
-        draft_borrow_exactly(draft, TEMP, RAX);
-        emit_load(&draft->out, RAX, at_variable(&exchange.target), 8);
-    }
-    draft_borrow_exactly(draft, CURSOR, RCX);
+    if (is_call)
+        push_return_address(draft);
+    draft_settle(draft);
+    if (is_kept)
+        emit_load(&draft->out, TEMP_HOME, at_variable(&exchange.target), 8);
     links_emit_indirect(&draft->out);
 }
 
 static void write_return(struct draft *draft)
 {
     const struct step *step = draft_step(draft);
-    emit_pop(&draft->out, RAX);
+    emit_pop(&draft->out, draft->borrowed[TEMP]);
     if (step->instruction.operand_count_visible)
         emit_lea(&draft->out, RSP, at_offset(RSP, (uint16_t)step->operands[0].imm.value.u));
     go_indirectly(draft);
@@ -82,17 +82,17 @@ static void write_stop(struct draft *draft)
         link.gpr = (uint8_t)step_gpr(step->operands[0].reg.value);
         link.bytes = (uint8_t)(step->operands[0].size / 8);
     }
-    leave_by(draft, link);
+    draft_settle(draft);
+    links_emit_jump(&draft->out, link);
 }
 
 static void write_conditional(struct draft *draft)
 {
     const struct step *step = draft_step(draft);
     struct emitter *out = &draft->out;
-    draft_give_back(draft, ANY_GPR);
+    draft_settle(draft);
     if (step->kind == STEP_JUMP_IF) {
-        uint8_t *site = emit_jump_if(out, step->instruction.opcode & 15, switch_leave);
-        links_add((struct link){.target = target_of(step), .site = site});
+        links_emit_jump_if(out, step->instruction.opcode & 15, link_to(draft, target_of(step)));
         branches_go_to(draft, step_end(step));
         return;
     }
@@ -120,8 +120,6 @@ void branches_write(struct draft *draft)
     case STEP_JUMP_INDIRECT:
     case STEP_CALL_INDIRECT:
         load_target(draft);
-        if (step->kind == STEP_CALL_INDIRECT)
-            push_return_address(draft);
         go_indirectly(draft);
         break;
     default:

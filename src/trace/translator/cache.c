@@ -148,13 +148,17 @@ const struct copy *cache_add(const struct draft *draft)
     return copy;
 }
 
-void cache_join(const struct copy *copy, int32_t exit)
+int32_t cache_route(uint64_t address, int32_t exit)
 {
-    struct arrivals *arrivals = &probe(key_of(copy->address))->arrivals;
-    if (exit == EXIT_INDIRECT)
-        links_join_indirect(arrivals, copy->address, copy->entry, &code);
-    else if (exit > 0)
-        links_join(arrivals, exit, copy->entry);
+    if (!links_check_budget(exit) || address >> TRACE_ADDRESS_BITS)
+        return exit > 0 ? exit : 0;
+    return links_route(&insert(key_of(address))->arrivals, exit, address, &code);
+}
+
+void cache_join(const struct copy *copy, int32_t link)
+{
+    if (link)
+        links_join(&probe(key_of(copy->address))->arrivals, link, copy->entry);
 }
 
 void cache_drop(const struct copy *copy)

@@ -29,8 +29,10 @@ const struct copy *cache_revive(uint64_t address, enum code_access (*access_at)(
 void cache_begin(struct draft *draft);
 const struct copy *cache_add(const struct draft *draft);
 
-/* Joins the branch that took this exit to the copy. */
-void cache_join(const struct copy *copy, int32_t exit);
+/* Leads the branch that took this exit toward the address. Returns the link that is still to be
+ * joined to its copy, or 0. A copy that is made next needs no jump from there. */
+int32_t cache_route(uint64_t address, int32_t exit);
+void cache_join(const struct copy *copy, int32_t link);
 
 /* Branches reach these no longer. With `is_remapped`, they cannot be revived. */
 void cache_drop(const struct copy *copy);

@@ -8,15 +8,22 @@
 #include "trace/translator/step.h"
 
 enum role {
-    CURSOR, /* mostly points past the block's words */
+    CURSOR, /* see exchange.h */
     TEMP,
     ROLES
+};
+
+/* Between blocks. Compilers use these two last, so most blocks never give them back. */
+enum {
+    CURSOR_HOME = R11,
+    TEMP_HOME = R10,
 };
 
 /* What the translator must know to recover the program's state from a fault. It holds from a place
  * in the copy until the next mark. */
 struct mark {
-    uint32_t offset : 22;
+    uint32_t offset : 21;
+    uint32_t is_cursor_saved : 1;
     uint32_t index : 9;    /* of the instruction */
     uint32_t is_check : 1; /* a fault here means that the code has changed */
     uint16_t words_left;   /* that this instruction and later ones would have written */
@@ -35,7 +42,7 @@ struct draft {
     uint8_t *entry;
     unsigned index, words_left;
     uint8_t borrowed[ROLES];
-    bool has_cursor; /* the register for it does point there */
+    bool has_cursor, is_cursor_saved; /* it is in its register; in exchange.cursor */
     struct mark *marks;
     unsigned mark_count;
 };
@@ -55,6 +62,12 @@ void draft_borrow_exactly(struct draft *draft, enum role role, unsigned gpr);
 
 /* Each of `gprs` that is borrowed. */
 void draft_give_back(struct draft *draft, unsigned gprs);
+
+/* So that its register can be put to another use. */
+void draft_save_cursor(struct draft *draft);
+
+/* Puts both in their homes. */
+void draft_settle(struct draft *draft);
 
 void draft_mark(struct draft *draft, bool is_check);
 

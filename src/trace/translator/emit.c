@@ -5,6 +5,7 @@
 enum {
     REX = 0x40,
     REX_W = 8,
+    SEGMENT_GS = 0x65,
     OPERAND_SIZE = 0x66,
     ADDRESS_SIZE = 0x67,
     RM_SIB = 4,
@@ -51,6 +52,8 @@ static void put(struct emitter *out, bool is_wide, unsigned opcode, unsigned reg
     unsigned rex = (is_wide ? REX_W : 0) | high_bit(reg) << 2;
     if (!address.variable)
         rex |= high_bit(address.index) << 1 | high_bit(address.base);
+    if (address.has_gs)
+        *out->at++ = SEGMENT_GS;
     if (address.is_narrow)
         *out->at++ = ADDRESS_SIZE;
     if (rex)
@@ -104,6 +107,17 @@ static void put_short_form(struct emitter *out, unsigned opcode, unsigned gpr)
     if (high_bit(gpr))
         *out->at++ = REX | 1;
     *out->at++ = (uint8_t)(opcode | (gpr & 7));
+}
+
+void emit_move(struct emitter *out, unsigned to, unsigned from)
+{
+    EMIT(out, (uint8_t)(REX | REX_W | high_bit(to) << 2 | high_bit(from)), 0x8b,
+         (uint8_t)(0xc0 | (to & 7) << 3 | (from & 7)));
+}
+
+void emit_jump_through(struct emitter *out, struct address address)
+{
+    put(out, false, 0xff, 4, address, 0);
 }
 
 void emit_push(struct emitter *out, unsigned gpr)

@@ -23,6 +23,7 @@ struct address {
     int32_t displacement;
     uint8_t base, index, scale_log2;
     bool is_narrow; /* it is computed in 32 bits */
+    bool has_gs;
 };
 
 static inline struct address at_variable(const void *variable)
@@ -55,6 +56,8 @@ void emit_constant(struct emitter *out, unsigned gpr, uint64_t value);
 /* Of 2 or 4 bytes. */
 void emit_store_constant(struct emitter *out, struct address to, uint32_t value, unsigned bytes);
 
+void emit_move(struct emitter *out, unsigned to, unsigned from);
+void emit_jump_through(struct emitter *out, struct address address);
 void emit_push(struct emitter *out, unsigned gpr);
 void emit_pop(struct emitter *out, unsigned gpr);
 

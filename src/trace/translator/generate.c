@@ -8,10 +8,6 @@
 
 #include <string.h>
 
-enum {
-    LEAVING_BYTES = 7 + JUMP_BYTES
-};
-
 static void write_ud2(struct emitter *out)
 {
     EMIT(out, 0x0f, 0x0b);
@@ -20,27 +16,15 @@ static void write_ud2(struct emitter *out)
 static void write_entry(struct draft *draft, unsigned words)
 {
     struct emitter *out = &draft->out;
-    const uint8_t *leaving = out->at;
-    emit_lea(out, RCX, at_variable(leaving + LEAVING_BYTES));
-    emit_jump(out, switch_leave_for_budget);
-
     draft->entry = out->at;
-    draft_borrow_exactly(draft, CURSOR, RCX);
-    /* The top byte is zero once the count is no longer negative. */
-    emit_load(out, RCX, at_variable((const uint8_t *)&exchange.spent + 3), 1);
-    emit_jump_if_rcx_is_zero(out, leaving);
-    emit_load(out, RCX, at_variable(&exchange.spent), 4);
-    emit_lea(out, RCX, at_offset(RCX, (int32_t)draft->count));
-    emit_store(out, at_variable(&exchange.spent), RCX, 4);
-
-    uint64_t word = trace_block_word(draft->number);
-    emit_load(out, RCX, at_variable(&exchange.words), 8);
-    emit_store_constant(out, at_offset(RCX, 0), (uint32_t)word, 4);
-    emit_store_constant(out, at_offset(RCX, 4), (uint32_t)(word >> 32), 4);
-    emit_lea(out, RCX, at_offset(RCX, (int32_t)((1 + words) * sizeof word)));
-    emit_store(out, at_variable(&exchange.words), RCX, 8);
+    draft->borrowed[CURSOR] = CURSOR_HOME;
+    draft->borrowed[TEMP] = TEMP_HOME;
     draft->has_cursor = true;
-    draft->words_left = words;
+    draft->words_left = 1 + words;
+    emit_constant(out, TEMP_HOME, cursor_step(draft->count, draft->words_left));
+    emit_lea(out, CURSOR_HOME, at_sum(CURSOR_HOME, TEMP_HOME, 0));
+    emit_constant(out, TEMP_HOME, trace_block_word(draft->number));
+    emit_store(out, draft_take_word(draft), TEMP_HOME, 8);
 }
 
 /* Faults unless the code is as it was, up to the next instruction that could change it. */
@@ -50,7 +34,7 @@ static void write_check(struct draft *draft)
     while (!last->stores && last + 1 < draft->steps + draft->count)
         last++;
     struct emitter *out = &draft->out;
-    draft_borrow_exactly(draft, TEMP, RAX);
+    draft_borrow_exactly(draft, TEMP, TEMP_HOME);
     draft_borrow_exactly(draft, CURSOR, RCX);
     draft->has_cursor = false;
     draft_mark(draft, true);
@@ -60,10 +44,10 @@ static void write_check(struct draft *draft)
         unsigned at = done + piece > size ? size - piece : done;
         uint64_t expected = 0;
         memcpy(&expected, first->bytes + at, piece);
-        emit_constant(out, RAX, first->address + at);
-        emit_load(out, RAX, at_offset(RAX, 0), piece);
+        emit_constant(out, TEMP_HOME, first->address + at);
+        emit_load(out, TEMP_HOME, at_offset(TEMP_HOME, 0), piece);
         emit_constant(out, RCX, -expected);
-        emit_lea(out, RCX, at_sum(RCX, RAX, 0));
+        emit_lea(out, RCX, at_sum(RCX, TEMP_HOME, 0));
         emit_jump_if_rcx_is_zero(out, out->at + 4);
         write_ud2(out);
     }
@@ -162,7 +146,6 @@ static void write_step(struct draft *draft)
 
 void generate_block(struct draft *draft)
 {
-    draft->borrowed[CURSOR] = draft->borrowed[TEMP] = NO_GPR;
     unsigned words = results_count_words(draft);
     for (unsigned i = 0; i < draft->count; i++)
         words += accesses_count_words(draft, &draft->steps[i]);

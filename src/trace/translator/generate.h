@@ -1,7 +1,7 @@
 /* Writes a block's copy:
  *
- *   leave if the budget is spent; else spend the block's instructions
- *   write the block's word, and move the cursor past all of its words
+ *   move the cursor past the block's instructions and its words
+ *   write the block's word
  *   for each instruction: write its accesses' words; do it
  *   go to the next copy */
 #ifndef TAKT_TRACE_TRANSLATOR_GENERATE_H
@@ -13,8 +13,6 @@
 enum {
     GENERATE_MAX_BYTES = 512 * TRACE_MAX_INSTRUCTIONS,
     GENERATE_MAX_MARKS = 3 * TRACE_MAX_INSTRUCTIONS,
-    /* A block's, three accesses', and two 512-bit results'. */
-    GENERATE_MAX_WORDS_PER_STEP = 1 + 3 + 32,
 };
 
 /* The draft's first fields, `out` and `marks` are set. */

@@ -32,7 +32,7 @@ struct note_form {
 };
 
 struct note {
-    const uint64_t *place; /* the word that its accesses come before */
+    uint64_t place; /* the offset of the word that its accesses come before */
     struct note_form form;
     union {
         struct {

@@ -26,12 +26,20 @@ static bool is_narrow(const struct step *step, const ZydisDecodedOperand *operan
            operand->mem.base != ZYDIS_REGISTER_RBP;
 }
 
-unsigned operand_sole_register(const struct step *step, const ZydisDecodedOperand *operand)
+bool operand_compute_plus(struct emitter *out, unsigned gpr, const struct step *step,
+                          const ZydisDecodedOperand *operand, uint64_t addend)
 {
-    bool is_sole = !operand->mem.index && !displacement_of(step, operand) &&
-                   !operand_has_segment(operand) && !is_narrow(step, operand) &&
-                   step->instruction.mnemonic != ZYDIS_MNEMONIC_XLAT;
-    return is_sole ? step_gpr(operand->mem.base) : NO_GPR;
+    if (operand_has_segment(operand) || is_narrow(step, operand) ||
+        step->instruction.mnemonic == ZYDIS_MNEMONIC_XLAT)
+        return false;
+    addend += operand_counts_from_rip(operand) ? step_end(step) : 0;
+    emit_constant(out, gpr, addend + (uint64_t)displacement_of(step, operand));
+    unsigned base = step_gpr(operand->mem.base), index = step_gpr(operand->mem.index);
+    if (base != NO_GPR)
+        emit_lea(out, gpr, base == RSP ? at_sum(base, gpr, 0) : at_sum(gpr, base, 0));
+    if (index != NO_GPR)
+        emit_lea(out, gpr, at_sum(gpr, index, (unsigned)__builtin_ctz(operand->mem.scale)));
+    return true;
 }
 
 static void add_to_segment(struct emitter *out, unsigned gpr, ZydisRegister segment,

@@ -4,12 +4,13 @@
 
 #include "trace/translator/step.h"
 
-/* The register that is the whole address, or NO_GPR. */
-unsigned operand_sole_register(const struct step *step, const ZydisDecodedOperand *operand);
-
 /* Leaves the address in `gpr`, which the step does not use. That of a gather lacks its indices. */
 void operand_compute(struct emitter *out, unsigned gpr, const struct step *step,
                      const ZydisDecodedOperand *operand);
+
+/* Adds a constant too, if that is no more work. Returns whether it did anything. */
+bool operand_compute_plus(struct emitter *out, unsigned gpr, const struct step *step,
+                          const ZydisDecodedOperand *operand, uint64_t addend);
 
 /* A bit for each register that can stand in for the step's explicit operand, and the step with one
  * that does. */

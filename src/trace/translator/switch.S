@@ -6,8 +6,8 @@
 
     .intel_syntax noprefix
     .text
-    .globl switch_enter, switch_leave, switch_leave_for_budget, switch_leave_for_indirect
-    .hidden switch_enter, switch_leave, switch_leave_for_budget, switch_leave_for_indirect
+    .globl switch_enter, switch_leave, switch_leave_for_indirect
+    .hidden switch_enter, switch_leave, switch_leave_for_indirect
 
 switch_enter:
     .irp name, rbx, rbp, r12, r13, r14, r15
@@ -30,16 +30,9 @@ switch_enter:
     mov rax, [rax]
     jmp qword ptr AT(TARGET)
 
-switch_leave_for_budget:
-    mov AT(TARGET), rcx
-    mov dword ptr AT(EXIT), EXIT_BUDGET
-    mov rcx, AT(CURSOR_SPILL)
-    jmp switch_leave
-
 switch_leave_for_indirect:
     mov dword ptr AT(EXIT), EXIT_INDIRECT
-    mov rcx, AT(CURSOR_SPILL)
-    mov rax, AT(TEMP_SPILL)
+    mov rcx, AT(RCX)
 
 switch_leave:
     mov [rip + guest_rax], rax

@@ -1,17 +1,19 @@
 #include "trace/translator/translator.h"
 
 #include "trace/agent/stream.h"
+#include "trace/format/trace.h"
 #include "trace/translator/exchange.h"
-#include "trace/translator/generate.h"
 #include "trace/translator/links.h"
 #include "trace/translator/notes.h"
 #include "trace/translator/storage.h"
 #include "trace/translator/translate.h"
 
+#include <asm/prctl.h>
 #include <errno.h>
-#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
-_Static_assert(offsetof(struct exchange, spills[TEMP]) == EXCHANGE_TEMP_SPILL &&
+_Static_assert(offsetof(struct exchange, rcx) == EXCHANGE_RCX &&
                    offsetof(struct exchange, target) == EXCHANGE_TARGET &&
                    offsetof(struct exchange, exit) == EXCHANGE_EXIT &&
                    offsetof(struct exchange, state) == EXCHANGE_STATE &&
@@ -22,19 +24,17 @@ _Static_assert(offsetof(struct exchange, spills[TEMP]) == EXCHANGE_TEMP_SPILL &&
                "switch.S has other offsets");
 
 enum {
-    MAX_STEPS = TRANSLATOR_MAX_BUDGET + TRACE_MAX_INSTRUCTIONS,
     NO_EXIT = 0,
     TRAP_FLAG = 0x100,
     TRAP_PAGE_FAULT = 14,
     ERROR_USER_FETCH = 0x14,
 };
 
-alignas(64) struct exchange exchange;
+struct exchange exchange;
 
 static struct translator_setup setup;
 static void (*watch_store)(uint64_t address, uint64_t bytes);
 
-static uint64_t words[MAX_STEPS * GENERATE_MAX_WORDS_PER_STEP];
 static struct note notes[MAX_STEPS];
 
 static struct fault caught;
@@ -52,7 +52,8 @@ bool translator_prepare(const struct translator_setup *wanted)
         exchange.components[mask] = (uint8_t)(mask & setup.xcr0);
     step_prepare();
     cache_clear();
-    return storage_prepare();
+    /* New threads and processes inherit it. */
+    return storage_prepare() && syscall(SYS_arch_prctl, ARCH_SET_GS, exchange.words) == 0;
 }
 
 void translator_clear_state(struct guest_state *state)
@@ -71,15 +72,33 @@ static void put_words(const uint64_t *first, size_t count)
 
 static void flush(void)
 {
-    const uint64_t *next = words;
+    const uint64_t *words = exchange.words;
+    size_t done = 0;
     for (const struct note *note = notes; note < exchange.notes; note++) {
-        put_words(next, (size_t)(note->place - next));
-        next = note->place;
+        put_words(words + done, note->place / sizeof *words - done);
+        done = note->place / sizeof *words;
         note_expand(note, put_words, watch_store != NULL);
     }
-    put_words(next, (size_t)(exchange.words - next));
-    exchange.words = words;
+    put_words(words + done, (uint32_t)exchange.cursor / sizeof *words - done);
+    exchange.cursor -= (uint32_t)exchange.cursor;
     exchange.notes = notes;
+}
+
+static void enter(struct guest_state *state, const struct copy *copy)
+{
+    exchange.spills[CURSOR] = state->gpr[CURSOR_HOME];
+    exchange.spills[TEMP] = state->gpr[TEMP_HOME];
+    state->gpr[CURSOR_HOME] = exchange.cursor;
+    switch_enter(state, copy->entry);
+}
+
+static void give_back(struct guest_state *state, const struct mark *mark)
+{
+    if (!mark->is_cursor_saved)
+        exchange.cursor = state->gpr[mark->borrowed[CURSOR]];
+    for (enum role role = 0; role < ROLES; role++)
+        if (mark->borrowed[role] != NO_GPR)
+            state->gpr[mark->borrowed[role]] = exchange.spills[role];
 }
 
 void translator_take_back(uint64_t address)
@@ -105,8 +124,7 @@ bool translator_catch(const siginfo_t *info, ucontext_t *context)
 /* Leaves the first `count` of the block's instructions in the trace. */
 static void cut_short(const struct copy *copy, const struct mark *mark, unsigned count)
 {
-    exchange.spent -= (int32_t)(copy->count - count);
-    exchange.words -= mark->words_left + !count;
+    exchange.cursor -= cursor_step(copy->count - count, mark->words_left + !count);
     flush();
     if (count && count < copy->count)
         translator_take_back(cache_address_of(copy, count));
@@ -119,9 +137,7 @@ static bool recover(struct guest_state *state, struct stop *stop)
     bool is_trap = number == SIGTRAP; /* which comes after its instruction */
     const struct copy *copy = cache_copy_at(caught_at - is_trap);
     const struct mark *mark = cache_mark_at(copy, caught_at - is_trap);
-    for (enum role role = 0; role < ROLES; role++)
-        if (mark->borrowed[role] != NO_GPR)
-            state->gpr[mark->borrowed[role]] = exchange.spills[role];
+    give_back(state, mark);
     state->rip = cache_address_of(copy, mark->index + is_trap);
     /* An illegal instruction stays in the trace, where the host can name it. */
     cut_short(copy, mark, mark->index + (!mark->is_check && (is_trap || number == SIGILL)));
@@ -152,11 +168,12 @@ static const struct copy *find_copy(uint64_t address, int32_t exit, struct stop 
 {
     if (cache_make_room())
         exit = NO_EXIT;
+    int32_t link = cache_route(address, exit);
     const struct copy *copy = cache_find(address);
     copy = copy ? copy : cache_revive(address, setup.access_at);
     copy = copy ? copy : translate(&setup, address, watch_store != NULL, stop);
     if (copy)
-        cache_join(copy, exit);
+        cache_join(copy, link);
     else if (stop->reason == STOP_FETCH)
         describe_failed_fetch(&stop->fault);
     return copy;
@@ -167,14 +184,11 @@ static bool follow_exit(struct guest_state *state, struct stop *stop)
 {
     if (exchange.exit == EXIT_FAULT)
         return recover(state, stop);
-    if (exchange.exit == EXIT_BUDGET) {
-        state->rip = cache_copy_at(exchange.target)->address;
-        return false;
-    }
-    if (exchange.exit == EXIT_INDIRECT) {
-        state->rip = exchange.target;
-        return false;
-    }
+    state->rip = state->gpr[TEMP_HOME];
+    give_back(state, &(struct mark){.borrowed = {CURSOR_HOME, TEMP_HOME}});
+    bool is_spent = links_check_budget(exchange.exit) && (int64_t)exchange.cursor >= 0;
+    if (exchange.exit == EXIT_INDIRECT)
+        return is_spent;
     const struct link *link = links_get(exchange.exit);
     state->rip = link->target;
     if (link->stops) {
@@ -182,30 +196,29 @@ static bool follow_exit(struct guest_state *state, struct stop *stop)
         stop->gpr = link->gpr;
         stop->bytes = link->bytes;
     }
-    return link->stops;
+    return link->stops || is_spent;
 }
 
 void translator_run(struct guest_state *state, uint32_t budget, struct stop *stop)
 {
-    exchange.spent = -(int32_t)budget;
-    exchange.words = words;
+    exchange.cursor = -cursor_step(budget, 0);
     exchange.notes = notes;
     exchange.fs_base = state->fs_base;
     exchange.gs_base = state->gs_base;
     exchange.exit = NO_EXIT;
     stop->reason = STOP_BUDGET;
-    while (exchange.spent < 0) {
+    for (;;) {
         const struct copy *copy = find_copy(state->rip, exchange.exit, stop);
         if (!copy)
             break;
-        switch_enter(state, copy->entry);
+        enter(state, copy);
         if (follow_exit(state, stop))
             break;
     }
     flush();
     state->fs_base = exchange.fs_base;
     state->gs_base = exchange.gs_base;
-    stop->instructions = budget + (uint32_t)exchange.spent;
+    stop->instructions = budget + (uint32_t)(exchange.cursor >> 32);
 }
 
 void translator_suspend(uint64_t address, uint64_t bytes)

@@ -57,8 +57,9 @@ bool translator_prepare(const struct translator_setup *setup);
 /* As a program starts, but for `rip` and the stack pointer. */
 void translator_clear_state(struct guest_state *state);
 
-/* Runs whole blocks until one would start with `budget` instructions spent, and adds their words
- * to the calling thread's stream. */
+/* Runs whole blocks, and adds their words to the calling thread's stream. Once `budget`
+ * instructions are spent, it stops at the first branch that is indirect, goes back, or leaves its
+ * page. */
 void translator_run(struct guest_state *state, uint32_t budget, struct stop *stop);
 
 /* The latest block's last instruction, at `address`, is to run again, so it does not count. */
