@@ -26,13 +26,13 @@ class Workload:
 
 def _kernel(file: str, package: str, make_input: Recipe, size: int, flags: str = "") -> Kernel:
     name = Path(file).stem
-    return Kernel(name, f"avx512/{file}", make_input, size, flags=flags, calls=8, headers=package)
+    return Kernel(name, f"avx512/{file}", make_input, size, flags=flags, headers=package)
 
 
 TUNING = (
     Workload(_kernel("xxh3.c", "libxxhash-dev", Maker.noise, 64 << 10)),
     Workload(_kernel("gemm.cpp", "libeigen3-dev", Maker.floats, 2 * 96 * 96, EIGEN)),
-    Workload(_kernel("strings.c", "libc6", Maker.text, 30000)),
+    Workload(_kernel("strings.c", "libc6", Maker.text, 16000)),
     Workload(_kernel("libmvec.c", "libc6", Maker.doubles, 4096), "-lmvec"),
     Workload(
         _kernel("simdjson.cpp", "libsimdjson-dev", Maker.json, 150), "-lsimdjson", "avx512_vbmi2"

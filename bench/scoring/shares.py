@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from scoring import binaries
-from scoring.cases import ENVIRONMENT, Case, Result, run
+from scoring.cases import Case, Result, run
 from scoring.quiet import on_core
 
 Weights = Counter[tuple[Path, int]]
@@ -28,7 +28,7 @@ def sample(case: Case, cycles: float) -> Weights:
     lines: Counter[str] = Counter()
     for turn in range(PROCESSES):
         command = [*on_core(turn), *case.command, str(passes), "sample"]
-        lines.update(run(command, env=ENVIRONMENT).decode().splitlines())
+        lines.update(run(command, env=case.environment).decode().splitlines())
     weights: Weights = Counter()
     for line, count in lines.items():
         address, path = line.split(" ", 1)

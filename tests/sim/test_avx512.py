@@ -1,6 +1,7 @@
 """AVX-512, gathers and prefetches. Zen 4's figures were measured; Intel's follow from its ports."""
 
 import random
+from pathlib import Path
 
 import pytest
 
@@ -18,6 +19,7 @@ KNOWN = {
         "vmulps zmm31,zmm31,zmm16": 3,
         "vmovdqa32 zmm0{k1},zmm1": 1,
         "vpcompressd zmm0{k1}{z},zmm1": 5,
+        "vpcompressb [rdi]{k1},zmm1": 168,
         "vpcmpeqb k3{k3},ymm0,ymm1": 4,
         "vpcmpeqb k3{k3},zmm0,zmm1": 5,
         "vpcmpeqb k3,ymm0,ymm1; kmovd eax,k3; vmovd xmm0,eax": 10,
@@ -138,3 +140,13 @@ def test_a_prefetch_only_brings_its_line_in(takt):
 
     both = [[access(0, 0, 0, page), access(1, 0, 3, page)] for page in pages]
     assert totals(takt, [PREFETCH, LOAD], both, "--cpu=znver4")["l1d_misses"] == 0
+
+
+@pytest.mark.skipif("avx512f" not in Path("/proc/cpuinfo").read_text(), reason="needs AVX-512")
+def test_a_traced_program_faults_only_for_its_active_elements(takt, build):
+    program = build("wide_touches.c", "-mavx512f", "-static")
+    flags = ["--tracer=native", "--set=huge_page_policy=0"]
+    rows = takt.estimate(program, cpu="znver4", flags=flags)["rows"]
+    faults = {row["name"]: row["page_faults"] for row in rows}
+    known = {"prefetch": 0, "store_nothing": 0, "gather": 256, "scatter_half": 128}
+    assert {name: faults[name] for name in known} == pytest.approx(known, abs=2)  # code, constants

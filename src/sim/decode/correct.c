@@ -69,6 +69,11 @@ static void fit_throughput(const struct timing_tables *tables, struct timing *ti
             *use = timing->uses[--timing->use_count];
             continue;
         }
+        /* More than a micro-op can hold of so many ports may fit on one. */
+        if (wanted > MAX_HOLD && use->ports & (use->ports - 1)) {
+            use->ports &= -use->ports;
+            continue;
+        }
         use->cycles = (unsigned)CLAMP(wanted, 1, MAX_HOLD);
         /* One micro-op on fewer ports is likelier than several. */
         if (timing->use_count == 1 && cycles < 1.1 && (timing->slots == 1 || wanted < 1)) {
