@@ -172,12 +172,13 @@ def test_threads_keep_their_results_apart_without_an_engine(takt, program):
     assert "no cycles" in takt("values", "--cycles", "1-2", profile, status=1).stderr
 
 
-def test_what_cannot_be_read_is_left_out_and_said(takt, assemble):
+def test_what_cannot_be_read_is_left_out_and_said(takt, assemble, tracer):
     code = "fld1; fadd %st, %st; mov $0, %ecx; add $5, %eax; div %ecx"
     document = values(takt, takt.record(assemble(code), flags=["--values"], status=136))
     assert [row["text"].split()[0] for row in document["rows"]] == ["addl"]
     assert any("x87" in warning for warning in document["warnings"])
-    assert any("faults" in warning for warning in document["warnings"])
+    # Only QEMU counts the division that failed.
+    assert any("faults" in warning for warning in document["warnings"]) == (tracer == "qemu")
 
 
 def test_a_qemu_that_gives_wrong_results_is_refused(takt, program, tmp_path):

@@ -142,7 +142,7 @@ def test_an_assembly_error_has_its_line_and_a_caret(takt):
         (["--hex-file", "/dev/null"], 1, "holds no blocks"),
         (["--hex-file", "/dev/zero"], 1, "not plain text"),
         (["--asm", ".rept 70000; nop; .endr"], 1, "more than 65536"),
-        (["--asm", "jmp 1f; 1: vpaddd zmm0, zmm0, zmm0"], 1, "vpaddd %zmm0"),
+        (["--tracer=qemu", "--asm", "jmp 1f; 1: vpaddd zmm0, zmm0, zmm0"], 1, "vpaddd %zmm0"),
         (["--asm", "xor eax, eax; jz 1f; 1: mov rax, [rax + 8]"], 1, "at address 0x8"),
     ],
 )

@@ -32,6 +32,8 @@ def nop(assemble):
         ("x86_64", "qemu", [], "qemu"),
         ("x86_64", "qemu", ["--tracer", "native"], "native"),
         ("x86_64", "native", ["--qemu", "qemu-x86_64"], "qemu"),
+        ("x86_64", "", ["--guest-cpu", "Haswell"], "native"),
+        ("x86_64", "", ["--guest-cpu", "phenom,model-id=mine"], "qemu"),
         ("aarch64", "native", [], "qemu"),
     ],
 )
@@ -60,7 +62,7 @@ def test_x86_64_needs_no_qemu(takt, nop, tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
     monkeypatch.setenv("QEMU_CPU", "max")
     assert takt.estimate(nop, flags=["--values"])["warnings"] == []
-    (row,) = takt.json("snippet", "--asm", "mov $9, %ecx; 1: dec %ecx; jnz 1b")["rows"]
+    (row,) = takt.json("snippet", "--asm", "mov $9, %ecx; 1: dec %ecx; jnz 1b")["results"]
     assert row["executed"]
     assert takt.json("doctor", "x86_64")["ok"]
     assert not (tmp_path / "started").exists()

@@ -51,9 +51,10 @@ static char *explain(const struct simulation *simulation, const struct trace_sou
     };
     char *sentence = NULL;
     if (source->limits.lacks_avx512 && (bytes[0] == EVEX_PREFIX || text[0] == 'k')) {
-        sentence = g_strdup_printf("the program uses AVX-512 (%s in %s), which %s cannot run; "
-                                   "rebuild it with -march=x86-64-v3",
-                                   text, place, source->limits.tracer);
+        sentence = g_strdup_printf(
+            "the program uses AVX-512 (%s in %s), which %s cannot run; "
+            "rebuild it with -march=x86-64-v3, or give --tracer native on a machine that has it",
+            text, place, source->limits.tracer);
     } else if (is_only_thread && !code_block_last(block)->is_syscall) {
         g_autofree char *advice =
             source->advise_on_illegal ? source->advise_on_illegal(source, &whole->encoding) : NULL;

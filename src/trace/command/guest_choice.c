@@ -19,15 +19,22 @@ static bool choose_for_qemu(struct trace_setting *setting, const struct guest_wi
     return setting->hidden_features != NULL;
 }
 
-static bool switch_to_qemu(struct tracer_options *tracing, const char *feature, struct error *error)
+static bool switch_to_qemu(struct tracer_options *tracing, struct error *error)
 {
     tracing->launcher = &qemu_launcher;
-    struct error cause;
-    void *tool = qemu_launcher.check_program(tracing->program, &cause)
-                     ? qemu_launcher.open(tracing, &cause)
+    void *tool = qemu_launcher.check_program(tracing->program, error)
+                     ? qemu_launcher.open(tracing, error)
                      : NULL;
+    bool is_found = tool != NULL;
     qemu_launcher.close(tool);
-    if (tool)
+    return is_found;
+}
+
+static bool switch_for_feature(struct tracer_options *tracing, const char *feature,
+                               struct error *error)
+{
+    struct error cause;
+    if (switch_to_qemu(tracing, &cause))
         return true;
     error_set(error, "the program is to see %s, which this machine lacks, so it needs QEMU; but %s",
               feature, cause.message);
@@ -42,7 +49,9 @@ bool guest_choice_make(struct trace_setting *setting, struct tracer_options *tra
     bool is_made =
         tracing->launcher != &native_launcher || guest_native_choose(&guest, wish, error);
     if (is_made && may_switch && guest.needs_qemu_for)
-        is_made = switch_to_qemu(tracing, guest.needs_qemu_for, error);
+        is_made = switch_for_feature(tracing, guest.needs_qemu_for, error);
+    else if (!is_made && may_switch && wish->option) /* which QEMU may understand */
+        is_made = switch_to_qemu(tracing, &(struct error){0});
     if (is_made && tracing->launcher == &native_launcher) {
         g_free(setting->guest_cpu);
         setting->guest_cpu = g_steal_pointer(&guest.option);

@@ -47,13 +47,20 @@ static bool log_tells_of_memory(int log)
            (strstr(tail, "failed to map segment") || strstr(tail, "Unable to reserve"));
 }
 
+/* An exec that finds no room for its program has nothing to return to, so Linux sends SIGSEGV. */
+static bool did_not_fit(const struct run_remains *remains)
+{
+    return remains->signal == SIGSEGV && !remains->control->plugin_loaded && memory_limit_is_set();
+}
+
 bool launcher_check_memory(const char *title, const struct run_remains *remains,
                            struct error *error)
 {
     if (remains->doorbell->ran_out_of_memory || remains->doorbell->attach_errno == ENOMEM)
         error_set_kind(error, ERROR_OUT_OF_MEMORY, "out of memory in %s, as the program ran",
                        title);
-    else if (!remains->control->program_started && log_tells_of_memory(remains->log))
+    else if (!remains->control->program_started &&
+             (log_tells_of_memory(remains->log) || did_not_fit(remains)))
         error_set_kind(error, ERROR_OUT_OF_MEMORY, "out of memory in %s, as it started", title);
     else
         return true;

@@ -17,7 +17,8 @@ struct tracer_command {
 struct run_remains {
     const struct doorbell *doorbell;
     const struct control *control;
-    int log; /* the tracer's stderr until the program started */
+    int signal; /* that ended it, or 0 */
+    int log;    /* the tracer's stderr until the program started */
 };
 
 struct launcher {

@@ -119,7 +119,7 @@ static bool conclude(const struct run *run, struct error *error)
     result->damaged = receiver_is_damaged(run->receiver);
     const struct launcher *launcher = run->options->launcher;
     struct run_remains remains = {receiver_doorbell(run->receiver), receiver_control(run->receiver),
-                                  run->log};
+                                  result->signal, run->log};
     if (!launcher_check_memory(launcher->title, &remains, error) ||
         !launcher->conclude(run->tool, run->options, &remains, result, error))
         return false;

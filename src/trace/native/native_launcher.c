@@ -22,6 +22,7 @@ static bool find_registers(struct locator *locator, const struct tracer_options 
                            struct error *error)
 {
     (void)options, (void)error;
+    locator->reads_at_once = locator->stops_for_clock = true;
     locator->banks[BANK_INTEGER] = (struct register_bank){RUNTIME_INTEGERS, RUNTIME_INTEGER_STRIDE};
     locator->banks[BANK_VECTOR] = (struct register_bank){RUNTIME_VECTORS, RUNTIME_VECTOR_STRIDE};
     return true;

@@ -15,13 +15,13 @@ enum {
     BATCH_WORDS = 2048,       /* so that the results stay in the host's caches */
 };
 
-/* One instruction, as QEMU translated it. */
+/* One instruction, as the tracer translated it. */
 struct step {
     uint64_t address, end;
     struct run *alone;
     struct result result;
     uint8_t pieces; /* of its result */
-    bool ends_block, has_delay_slot;
+    bool ends_block, has_delay_slot, is_read_at_once;
     uint8_t bytes[TRACE_MAX_INSTRUCTION_BYTES];
     const char *path;
     uint64_t file_offset;
@@ -134,6 +134,7 @@ static void define_step(void *context, const struct trace_block *traced)
         .path = traced->path ? g_string_chunk_insert_const(joiner->paths, traced->path) : NULL,
         .file_offset = traced->file_offset,
     };
+    step->is_read_at_once = joiner->locator->reads_at_once || step->result.home == RESULT_IN_MEMORY;
     unsigned parts = step->result.registers[1] ? 2 : 1;
     step->pieces = (uint8_t)(parts * ((step->result.bytes / parts + 3) / 4));
     memcpy(step->bytes, traced->bytes, size);
@@ -184,7 +185,7 @@ static void *start_thread(void *context)
     return thread;
 }
 
-/* Registers are read at the next instruction, so they hold the result only if that follows on. */
+/* Registers that are read at the next instruction hold the result only if that follows on. */
 ALWAYS_INLINE void end_step(struct thread *thread, bool is_followed)
 {
     const struct step *step = thread->run->last;
@@ -192,7 +193,7 @@ ALWAYS_INLINE void end_step(struct thread *thread, bool is_followed)
         return;
     struct produced *produced = &thread->results[thread->result_count++];
     produced->is_known = step->pieces && thread->piece_count == step->pieces &&
-                         (is_followed || step->result.home == RESULT_IN_MEMORY);
+                         (is_followed || step->is_read_at_once);
     if (likely(step->pieces == 1)) {
         produced->value[0] = thread->pieces[0];
     } else if (step->pieces == 2) {

@@ -24,8 +24,9 @@ enum {
 struct locator {
     struct decode_cache *decoder;
     const struct arch *arch;
-    bool stops_for_clock; /* QEMU ends a block after an instruction that reads the clock */
+    bool stops_for_clock; /* the tracer ends a block after an instruction that reads the clock */
     bool uses_names;      /* QEMU hides its CPU state, so the plugin asks it for each register */
+    bool reads_at_once;   /* registers are read before the next instruction begins */
     bool pairs_floats;
     struct register_bank banks[BANK_COUNT];
 };
@@ -34,7 +35,7 @@ struct locator {
 struct result locator_describe(const struct locator *locator, const uint8_t *instruction,
                                unsigned size);
 
-/* Whether this QEMU ends a block after the instruction because it reads the clock. */
+/* Whether this tracer ends a block after the instruction because it reads the clock. */
 bool locator_stops_for_clock(const struct locator *locator, const uint8_t *instruction,
                              unsigned size);
 
