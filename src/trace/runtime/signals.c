@@ -16,6 +16,7 @@
 #include <stdlib.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+#include <x86gprintrin.h>
 
 #define BIT(number) (UINT64_C(1) << ((number) - 1))
 #define UNBLOCKABLE (BIT(SIGKILL) | BIT(SIGSTOP))
@@ -47,6 +48,8 @@ static void send_to_self(int number)
 
 static void on_signal(int number, siginfo_t *info, void *data)
 {
+    /* Linux leaves the program's flag set in a handler. */
+    __writeeflags(__readeflags() & ~(uint64_t)ALIGNMENT_CHECK_FLAG);
     ucontext_t *context = data;
     if (BIT(number) & FAULTS && info->si_code > 0 && !kernel_has_just_returned(context)) {
         if (memory_lift_guard((uintptr_t)info->si_addr) || translator_catch(info, context) ||

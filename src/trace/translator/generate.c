@@ -27,6 +27,19 @@ static void write_entry(struct draft *draft, unsigned words)
     emit_store(out, draft_take_word(draft), TEMP_HOME, 8);
 }
 
+static unsigned widest_load(unsigned bytes)
+{
+    return bytes >= 8 ? 8 : bytes >= 4 ? 4 : bytes >= 2 ? 2 : 1;
+}
+
+static unsigned widest_aligned_load(uint64_t address, unsigned bytes)
+{
+    unsigned piece = widest_load(bytes);
+    while (address % piece)
+        piece /= 2;
+    return piece;
+}
+
 /* Faults unless the code is as it was, up to the next instruction that could change it. */
 static void write_check(struct draft *draft)
 {
@@ -39,8 +52,10 @@ static void write_check(struct draft *draft)
     draft->has_cursor = false;
     draft_mark(draft, true);
     unsigned size = (unsigned)(step_end(last) - first->address);
-    unsigned piece = size >= 8 ? 8 : size >= 4 ? 4 : size >= 2 ? 2 : 1;
+    unsigned piece = widest_load(size);
     for (unsigned done = 0; done < size; done += piece) {
+        if (draft->aligns_checks)
+            piece = widest_aligned_load(first->address + done, size - done);
         unsigned at = done + piece > size ? size - piece : done;
         uint64_t expected = 0;
         memcpy(&expected, first->bytes + at, piece);

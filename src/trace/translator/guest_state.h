@@ -35,6 +35,7 @@ enum {
     XSAVE_HEADER = 512,
     XSAVE_HEADER_BYTES = 64,
     PLAIN_RFLAGS = 0x202,
+    ALIGNMENT_CHECK_FLAG = 0x40000,
 };
 
 struct guest_state {

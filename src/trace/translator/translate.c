@@ -98,11 +98,13 @@ static bool may_switch_stacks(const struct draft *draft)
     return false;
 }
 
-const struct copy *translate(const struct translator_setup *setup, uint64_t address,
+const struct copy *translate(const struct translator_setup *setup, const struct guest_state *state,
                              bool needs_accesses, struct stop *stop)
 {
-    struct draft draft = {.steps = steps, .xsave_bytes = setup->xsave_bytes};
-    if (!read_block(setup, address, &draft, stop))
+    struct draft draft = {.steps = steps,
+                          .aligns_checks = state->rflags & ALIGNMENT_CHECK_FLAG,
+                          .xsave_bytes = setup->xsave_bytes};
+    if (!read_block(setup, state->rip, &draft, stop))
         return NULL;
     draft.traces_accesses =
         needs_accesses || host.settings.wants_accesses || may_switch_stacks(&draft);

@@ -1,4 +1,4 @@
-/* Reads a block of the program's code, tells the host of it, and has it copied. */
+/* Reads the block that a thread is at, tells the host of it, and has it copied. */
 #ifndef TAKT_TRACE_TRANSLATOR_TRANSLATE_H
 #define TAKT_TRACE_TRANSLATOR_TRANSLATE_H
 
@@ -6,7 +6,7 @@
 
 /* Returns NULL, and says why in `stop`, if the first instruction cannot run. The reason
  * STOP_FETCH comes with just an address. */
-const struct copy *translate(const struct translator_setup *setup, uint64_t address,
+const struct copy *translate(const struct translator_setup *setup, const struct guest_state *state,
                              bool needs_accesses, struct stop *stop);
 
 #endif

@@ -164,14 +164,14 @@ static void describe_failed_fetch(struct fault *fault)
 }
 
 /* Joins the branch that left by `exit` to the copy. */
-static const struct copy *find_copy(uint64_t address, int32_t exit, struct stop *stop)
+static const struct copy *find_copy(const struct guest_state *state, int32_t exit, struct stop *stop)
 {
     if (cache_make_room())
         exit = NO_EXIT;
-    int32_t link = cache_route(address, exit);
-    const struct copy *copy = cache_find(address);
-    copy = copy ? copy : cache_revive(address, setup.access_at);
-    copy = copy ? copy : translate(&setup, address, watch_store != NULL, stop);
+    int32_t link = cache_route(state->rip, exit);
+    const struct copy *copy = cache_find(state->rip);
+    copy = copy ? copy : cache_revive(state->rip, setup.access_at);
+    copy = copy ? copy : translate(&setup, state, watch_store != NULL, stop);
     if (copy)
         cache_join(copy, link);
     else if (stop->reason == STOP_FETCH)
@@ -208,7 +208,7 @@ void translator_run(struct guest_state *state, uint32_t budget, struct stop *sto
     exchange.exit = NO_EXIT;
     stop->reason = STOP_BUDGET;
     for (;;) {
-        const struct copy *copy = find_copy(state->rip, exchange.exit, stop);
+        const struct copy *copy = find_copy(state, exchange.exit, stop);
         if (!copy)
             break;
         enter(state, copy);
