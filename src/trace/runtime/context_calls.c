@@ -96,6 +96,9 @@ bool context_call(int64_t number, const uint64_t arguments[6], int64_t *result)
     case SYS_rt_sigprocmask:
         *result = signals_set_mask(arguments);
         break;
+    case SYS_rt_sigpending:
+        *result = signals_get_pending(arguments);
+        break;
     case SYS_rt_sigreturn:
         *result = signals_return();
         break;

@@ -10,7 +10,9 @@
 #include "trace/runtime/system_calls.h"
 #include "trace/runtime/thread.h"
 #include "trace/runtime/turn.h"
+#include "trace/runtime/wait_masks.h"
 
+#include <errno.h>
 #include <inttypes.h>
 
 enum {
@@ -20,12 +22,23 @@ enum {
     SYSCALL_BYTES = 2,
     XGETBV_BYTES = 3,
     TRAP_PROTECTION = 13,
+    ERROR_PAGE_PRESENT = 1,
 };
 
 static void step_back(unsigned bytes)
 {
     self.state.rip -= bytes;
     translator_take_back(self.state.rip);
+}
+
+static int64_t call_under_its_mask(int64_t number, const uint64_t arguments[6])
+{
+    uint64_t mask;
+    if (!wait_mask_of(number, arguments, &mask))
+        return system_call_make(number, arguments);
+    int64_t result = signals_begin_wait(mask) ? system_call_make(number, arguments) : -EINTR;
+    signals_end_wait(result);
+    return result;
 }
 
 static void make_call(void)
@@ -39,7 +52,7 @@ static void make_call(void)
     gpr[RCX] = self.state.rip;
     gpr[R11] = self.state.rflags;
     self.has_new_state = false;
-    int64_t result = system_call_make((int32_t)gpr[RAX], arguments);
+    int64_t result = call_under_its_mask((int32_t)gpr[RAX], arguments);
     if (result == -KERNEL_RESTART)
         step_back(SYSCALL_BYTES);
     else if (!self.has_new_state)
@@ -66,8 +79,10 @@ static void handle(struct stop *stop)
         break;
     case STOP_FETCH:
     case STOP_FAULT:
-        if (stop->reason == STOP_FETCH && memory_is_mapped(stop->fault.address))
+        if (stop->reason == STOP_FETCH && memory_is_mapped(stop->fault.address)) {
             stop->fault.info.si_code = SEGV_ACCERR;
+            stop->fault.error_code |= ERROR_PAGE_PRESENT;
+        }
         signals_deliver_fault(&stop->fault);
         break;
     case STOP_UNSUPPORTED:

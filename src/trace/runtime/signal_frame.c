@@ -99,6 +99,7 @@ static uint64_t push_vectors(uint64_t top)
                                         .xstate_bv = is_wide ? XSAVE_COMPONENTS : AVX_COMPONENTS,
                                         .xstate_size = bytes};
     memcpy(self.state.xsave + XSAVE_DESCRIPTION, &description, sizeof description);
+    *components_in_use() |= LEGACY_COMPONENTS; /* so that a handler's changes to them count */
     uint64_t place = (top - description.extended_size) & -(uint64_t)alignof(struct guest_state);
     bool is_written = copy_to_guest(place, self.state.xsave, bytes) &&
                       copy_to_guest(place + bytes, &ending, sizeof ending);
@@ -111,7 +112,7 @@ static mcontext_t describe_machine(const struct fault *cause, uint64_t vectors)
     for (unsigned i = 0; i < GPR_COUNT; i++)
         machine.gregs[slots[i]] = (greg_t)self.state.gpr[i];
     machine.gregs[REG_RIP] = (greg_t)self.state.rip;
-    machine.gregs[REG_EFL] = (greg_t)self.state.rflags;
+    machine.gregs[REG_EFL] = (greg_t)(self.state.rflags | cause->resume_flag);
     machine.gregs[REG_CSGSFS] = USER_SEGMENTS;
     machine.gregs[REG_ERR] = (greg_t)cause->error_code;
     machine.gregs[REG_TRAPNO] = (greg_t)cause->trap;

@@ -35,15 +35,33 @@ static struct action actions[LAST_SIGNAL + 1];
 
 static THREAD_LOCAL siginfo_t caught;
 static THREAD_LOCAL _Atomic uint64_t postponed; /* of FAULTS, sent when they could not be taken */
+static THREAD_LOCAL siginfo_t postponed_causes[SIGSEGV + 1];
+
+/* From a call such as sigsuspend, until it returns or the signal that ends it is delivered. */
+static THREAD_LOCAL uint64_t wait_mask;
+static THREAD_LOCAL volatile bool has_wait_mask;
+
+static uint64_t blocked(void)
+{
+    return has_wait_mask ? wait_mask : self.signal_mask;
+}
+
+static void postpone(const siginfo_t *info)
+{
+    if (!(postponed & BIT(info->si_signo)))
+        postponed_causes[info->si_signo] = *info;
+    postponed |= BIT(info->si_signo);
+}
 
 static void set_kernel_mask(uint64_t mask)
 {
     KERNEL_CALL(SYS_rt_sigprocmask, SIG_SETMASK, (uintptr_t)&mask, 0, MASK_BYTES);
 }
 
-static void send_to_self(int number)
+static void send_to_self(siginfo_t info)
 {
-    KERNEL_CALL(SYS_tgkill, (uint64_t)getpid(), (uint64_t)self.id, (uint64_t)number);
+    KERNEL_CALL(SYS_rt_tgsigqueueinfo, (uint64_t)getpid(), (uint64_t)self.id,
+                (uint64_t)info.si_signo, (uintptr_t)&info);
 }
 
 static void on_signal(int number, siginfo_t *info, void *data)
@@ -58,8 +76,8 @@ static void on_signal(int number, siginfo_t *info, void *data)
         refuse("made the tracer fault, with SIG%s at %#llx", sigabbrev_np(number),
                context->uc_mcontext.gregs[REG_RIP]);
     }
-    if (BIT(number) & FAULTS && (kernel_has_signal || self.signal_mask & BIT(number))) {
-        postponed |= BIT(number);
+    if (BIT(number) & FAULTS && (kernel_has_signal || blocked() & BIT(number))) {
+        postpone(info);
         return;
     }
     caught = *info;
@@ -112,6 +130,12 @@ void signals_prepare(void)
     }
 }
 
+void signals_reclaim(void)
+{
+    const int to_set_ids = 33;
+    install(to_set_ids);
+}
+
 void signals_block(void)
 {
     set_kernel_mask(~FAULTS);
@@ -119,10 +143,11 @@ void signals_block(void)
 
 static void send_postponed(void)
 {
-    for (int number = 1; postponed & ~self.signal_mask && !kernel_has_signal; number++)
-        if (BIT(number) & postponed & ~self.signal_mask) {
+    for (int number = 1; postponed & ~blocked() && !kernel_has_signal;
+         number = number % SIGSEGV + 1)
+        if (BIT(number) & postponed & ~blocked()) {
             postponed &= ~BIT(number);
-            send_to_self(number);
+            send_to_self(postponed_causes[number]);
         }
 }
 
@@ -174,7 +199,7 @@ static _Noreturn void die(int number)
     ending_note_signal(number);
     set_kernel_action(number, (struct action){0});
     set_kernel_mask(~BIT(number));
-    send_to_self(number);
+    send_to_self((siginfo_t){.si_signo = number});
     _Exit(128 + number); /* as the first process of a namespace, which cannot kill itself */
 }
 
@@ -184,8 +209,9 @@ static bool start_handler(const struct fault *cause)
     struct action *action = &actions[number];
     if (!signal_frame_push(action, cause))
         return false;
-    self.signal_mask |=
-        (action->mask | (action->flags & SA_NODEFER ? 0 : BIT(number))) & ~UNBLOCKABLE;
+    self.signal_mask =
+        (blocked() | action->mask | (action->flags & SA_NODEFER ? 0 : BIT(number))) & ~UNBLOCKABLE;
+    has_wait_mask = false;
     if (action->flags & SA_RESETHAND) {
         action->handler = (uintptr_t)SIG_DFL;
         install(number);
@@ -210,7 +236,7 @@ static void force(const struct fault *fault)
     }
 }
 
-void signals_deliver_caught(void)
+static void deliver_caught(void)
 {
     struct fault cause = {.info = caught};
     int number = cause.info.si_signo;
@@ -219,6 +245,18 @@ void signals_deliver_caught(void)
         die(number);
     if (!is_default(&actions[number]) && !is_ignored(&actions[number]) && !start_handler(&cause))
         force(&bad_frame);
+}
+
+void signals_deliver_caught(void)
+{
+    /* The handler of a trap that came at the same time may block it. */
+    if (!(blocked() & BIT(caught.si_signo)))
+        deliver_caught();
+    else if (BIT(caught.si_signo) & FAULTS)
+        postpone(&caught);
+    else
+        send_to_self(caught);
+    has_wait_mask = false;
     kernel_has_signal = false;
     signals_release();
 }
@@ -280,6 +318,33 @@ int64_t signals_set_mask(const uint64_t arguments[6])
     if (mask != former && !change_mask(mask))
         return -KERNEL_RESTART;
     return arguments[2] && !copy_to_guest(arguments[2], &former, sizeof former) ? -EFAULT : 0;
+}
+
+int64_t signals_get_pending(const uint64_t arguments[6])
+{
+    uint64_t pending = 0;
+    int64_t result = KERNEL_CALL(SYS_rt_sigpending, (uintptr_t)&pending, arguments[1]);
+    pending = (pending | postponed) & self.signal_mask;
+    return result || copy_to_guest(arguments[0], &pending, arguments[1]) ? result : -EFAULT;
+}
+
+bool signals_begin_wait(uint64_t mask)
+{
+    wait_mask = mask;
+    has_wait_mask = true;
+    if (!(postponed & ~mask))
+        return true;
+    send_postponed();
+    return false;
+}
+
+void signals_end_wait(int64_t result)
+{
+    /* io_uring_enter may return a count, though a signal has ended its wait. */
+    has_wait_mask =
+        kernel_has_signal && result != -KERNEL_RESTART &&
+        (result == -EINTR || self.signal_mask & BIT(caught.si_signo));
+    send_postponed();
 }
 
 int64_t signals_return(void)

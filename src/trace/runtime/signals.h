@@ -17,7 +17,16 @@ void signals_deliver_fault(const struct fault *fault);
 
 int64_t signals_set_action(const uint64_t arguments[6]);
 int64_t signals_set_mask(const uint64_t arguments[6]);
+int64_t signals_get_pending(const uint64_t arguments[6]);
 int64_t signals_return(void);
+
+/* Around a call that waits under a mask of its own. The first returns false if a signal has
+ * interrupted it already. */
+bool signals_begin_wait(uint64_t mask);
+void signals_end_wait(int64_t result);
+
+/* After pthread_create, whose first call takes a signal for the runtime's own C library. */
+void signals_reclaim(void);
 
 /* Around the start of a thread or a process. What was caught stays with the parent. */
 void signals_block(void);

@@ -100,6 +100,7 @@ int64_t threads_clone(const struct clone *clone, bool is_companion)
     int failure = pthread_create(&thread, &attributes, start_thread, &birth);
     while (!failure && sem_wait(&birth.has_started) != 0)
         continue;
+    signals_reclaim();
     signals_release();
     pthread_attr_destroy(&attributes);
     if (failure)

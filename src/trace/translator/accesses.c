@@ -72,6 +72,17 @@ static enum note_kind kind_of_note(const struct step *step)
                                                                              : NOTE_NONE;
 }
 
+bool accesses_are_plain(const struct step *step)
+{
+    return !kind_of_note(step);
+}
+
+/* As under QEMU, that takes two words. */
+static bool is_widest_scalar(const ZydisDecodedOperand *operand)
+{
+    return operand->size / 8 == WIDEST_SCALAR;
+}
+
 static bool is_traced(const struct draft *draft, const struct step *step)
 {
     return draft->traces_accesses && step->memory_count;
@@ -82,7 +93,7 @@ unsigned accesses_count_words(const struct draft *draft, const struct step *step
     unsigned count = 0;
     if (is_traced(draft, step) && !kind_of_note(step))
         for (unsigned i = 0; i < step->memory_count; i++)
-            count += step_loads(step, step->memory[i]) + step_stores(step, step->memory[i]);
+            count += (step_loads(step, step->memory[i]) + step_stores(step, step->memory[i])) << is_widest_scalar(step->memory[i]);
     return count;
 }
 
@@ -95,6 +106,18 @@ void accesses_borrow(struct draft *draft)
     draft_borrow(draft, CURSOR, ANY_GPR);
     if (kind_of_note(step))
         draft_save_cursor(draft);
+}
+
+/* TEMP holds the operand's address in its low bytes. */
+static void write_word_for_tail(struct draft *draft, bool is_store)
+{
+    unsigned temp = draft->borrowed[TEMP];
+    uint64_t word = trace_access_word(trace_site(draft->index, is_store), 1, 0);
+    struct address place = draft_take_word(draft);
+    emit_lea(&draft->out, temp, at_offset(temp, 8));
+    emit_store(&draft->out, place, temp, 8);
+    place.displacement += TRACE_ADDRESS_BITS / 8;
+    emit_store_constant(&draft->out, place, (uint32_t)(word >> TRACE_ADDRESS_BITS), 2);
 }
 
 /* An access that does not fault has no address in the top bytes, so the site and the size can be
@@ -115,6 +138,8 @@ static void write_word(struct draft *draft, const ZydisDecodedOperand *operand, 
     place.displacement += TRACE_ADDRESS_BITS / 8;
     if (!is_whole)
         emit_store_constant(&draft->out, place, (uint32_t)(word >> TRACE_ADDRESS_BITS), 2);
+    if (is_widest_scalar(operand))
+        write_word_for_tail(draft, is_store);
 }
 
 /* The vector that a gather fills, or a scatter empties. */

@@ -6,6 +6,9 @@
 
 unsigned accesses_count_words(const struct draft *draft, const struct step *step);
 
+/* Whether the step, which has a memory operand, touches all of that and nothing else. */
+bool accesses_are_plain(const struct step *step);
+
 /* Before the current instruction: the first borrows the registers that the second needs. */
 void accesses_borrow(struct draft *draft);
 void accesses_write(struct draft *draft);

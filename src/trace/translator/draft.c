@@ -42,7 +42,9 @@ unsigned draft_borrow(struct draft *draft, enum role role, unsigned allowed)
     if (allowed >> draft->borrowed[role] & 1)
         return draft->borrowed[role];
     unsigned other = draft->borrowed[role == TEMP ? CURSOR : TEMP];
-    unsigned idle = allowed & ~(draft_step(draft)->gprs | 1U << RSP | 1U << other);
+    unsigned idle = allowed & ~(draft_step(draft)->gprs | 1U << RSP);
+    if (idle != 1U << other)
+        idle &= ~(1U << other);
     for (unsigned i = draft->index + 1; i < draft->count && idle & ~draft->steps[i].gprs; i++)
         idle &= ~draft->steps[i].gprs;
     unsigned usual = role == TEMP ? TEMP_HOME : CURSOR_HOME;

@@ -81,6 +81,12 @@ static bool needs_stand_in(const struct step *step)
            (step->kind == STEP_PLAIN && step->relative && !is_constant(step));
 }
 
+bool generate_can_copy(const struct step *step)
+{
+    return step->kind != STEP_UNSUPPORTED &&
+           (!needs_stand_in(step) || operand_stand_ins(step) & ~step->gprs);
+}
+
 static void write_base_access(struct draft *draft)
 {
     const struct step *step = draft_step(draft);

@@ -15,6 +15,8 @@ enum {
     GENERATE_MAX_MARKS = 3 * TRACE_MAX_INSTRUCTIONS,
 };
 
+bool generate_can_copy(const struct step *step);
+
 /* The draft's first fields, `out` and `marks` are set. */
 void generate_block(struct draft *draft);
 

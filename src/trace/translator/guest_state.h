@@ -45,11 +45,14 @@ struct guest_state {
     alignas(64) uint8_t xsave[XSAVE_BYTES];
 };
 
-/* A header of zeros stands for every component's first state, but for MXCSR's. */
+/* A header of zeros stands for every component's first state, but for MXCSR's. A signal's frame
+ * needs x87's control word all the same. */
 static inline void guest_state_clear_vectors(struct guest_state *state)
 {
     const uint32_t all_exceptions_masked = 0x1f80;
+    const uint16_t x87_control = 0x37f;
     memset(state->xsave, 0, XSAVE_HEADER + XSAVE_HEADER_BYTES);
+    memcpy(state->xsave, &x87_control, sizeof x87_control);
     memcpy(state->xsave + XSAVE_MXCSR, &all_exceptions_masked, sizeof all_exceptions_masked);
 }
 

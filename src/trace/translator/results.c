@@ -2,6 +2,7 @@
 
 #include "trace/format/runtime_command.h"
 #include "trace/format/trace.h"
+#include "trace/translator/accesses.h"
 #include "trace/translator/exchange.h"
 #include "trace/translator/operand.h"
 
@@ -33,7 +34,8 @@ static unsigned count_parts(const struct draft *draft)
             return 0;
     if (place->register_count)
         return place->register_count;
-    return step->stores && place->bytes * 8 <= step->memory[0]->size;
+    /* To read what a mask has left out could fault. */
+    return step->stores && accesses_are_plain(step) && place->bytes * 8 <= step->memory[0]->size;
 }
 
 unsigned results_count_words(const struct draft *draft)

@@ -53,10 +53,16 @@ switch_leave:
     mov eax, STATE_COMPONENTS
     xor edx, edx
     xsave64 [rdi + STATE_XSAVE]
+    ldmxcsr [rip + plain_mxcsr] /* the program may have unmasked exceptions */
     .irp name, r15, r14, r13, r12, rbp, rbx
     pop \name
     .endr
     ret
+
+    .section .rodata
+    .balign 4
+plain_mxcsr:
+    .long 0x1f80
 
     .bss
     .balign 8

@@ -54,7 +54,7 @@ static bool read_block(const struct translator_setup *setup, uint64_t address, s
         decode(steps, address, 0, &fetched, ZYDIS_MAX_INSTRUCTION_LENGTH);
     }
     draft->is_mutable = access == CODE_MUTABLE;
-    for (struct step *step = steps; step->kind != STEP_UNSUPPORTED; step++) {
+    for (struct step *step = steps; generate_can_copy(step); step++) {
         if (step->kind == STEP_STOP && step->stop == STOP_RANDOM && !setup->answers_random)
             step->kind = STEP_PLAIN;
         if (++draft->count == max_count || step_ends_block(step) ||

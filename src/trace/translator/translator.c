@@ -26,6 +26,7 @@ _Static_assert(offsetof(struct exchange, rcx) == EXCHANGE_RCX &&
 enum {
     NO_EXIT = 0,
     TRAP_FLAG = 0x100,
+    RESUME_FLAG = 0x10000,
     TRAP_PAGE_FAULT = 14,
     ERROR_USER_FETCH = 0x14,
 };
@@ -112,7 +113,7 @@ bool translator_catch(const siginfo_t *info, ucontext_t *context)
     if (!cache_holds((uintptr_t)registers[REG_RIP]))
         return false;
     caught = (struct fault){*info, (uint64_t)registers[REG_TRAPNO], (uint64_t)registers[REG_ERR],
-                            (uint64_t)registers[REG_CR2]};
+                            (uint64_t)registers[REG_CR2], (uint64_t)registers[REG_EFL] & RESUME_FLAG};
     caught_at = (uintptr_t)registers[REG_RIP];
     was_stepping = registers[REG_EFL] & TRAP_FLAG;
     registers[REG_EFL] &= ~TRAP_FLAG;
@@ -157,7 +158,7 @@ static void describe_failed_fetch(struct fault *fault)
 {
     uint64_t address = fault->address;
     *fault =
-        (struct fault){.trap = TRAP_PAGE_FAULT, .error_code = ERROR_USER_FETCH, .address = address};
+        (struct fault){.trap = TRAP_PAGE_FAULT, .error_code = ERROR_USER_FETCH, .address = address, .resume_flag = RESUME_FLAG};
     fault->info.si_signo = SIGSEGV;
     fault->info.si_code = SEGV_MAPERR;
     fault->info.si_addr = (void *)address;

@@ -47,7 +47,7 @@ struct stop {
     const char *mnemonic;  /* of STOP_UNSUPPORTED */
     struct fault {
         siginfo_t info;
-        uint64_t trap, error_code, address;
+        uint64_t trap, error_code, address, resume_flag;
     } fault;
 };
 
