@@ -33,7 +33,8 @@ def commons(takt):
         directory = Path(name)
         directory.chmod(0o755)
         shutil.copy(takt.path, directory / "takt")
-        shutil.copy(takt.path.parent / "takt-plugin.so", directory)
+        for part in takt.path.parent.glob("takt-*"):
+            shutil.copy(part, directory)
         for arch in CPUS:
             shutil.copy(shutil.which(f"qemu-{arch}"), directory)
         yield directory
@@ -175,13 +176,13 @@ def test_chosen_variables_are_passed(takt, build):
         assert ("KEPT",) in profile.execute("SELECT * FROM hermetic").fetchall()
 
 
-def test_what_cannot_be_fixed_is_warned_of(takt, build, assemble):
+def test_what_cannot_be_fixed_is_warned_of(takt, build, assemble, tracer):
     program = build("hermetic.c", "-static")
     found = leaks(takt.estimate(program, "leaks", flags=HERMETIC)["warnings"])
-    for warning, cause in zip(found, ["process ID", "timer", "/proc"], strict=True):
+    found += leaks(takt.estimate(assemble("rdtsc"), flags=HERMETIC)["warnings"])
+    causes = ["process ID", "timer", "/proc", "rdtsc"] if tracer == "qemu" else ["timer", "/proc"]
+    for warning, cause in zip(found, causes, strict=True):
         assert cause in warning
-    (warning,) = leaks(takt.estimate(assemble("rdtsc"), flags=HERMETIC)["warnings"])
-    assert "rdtsc" in warning
 
 
 def test_a_path_above_the_alias_is_warned_of(takt):

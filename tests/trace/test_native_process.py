@@ -65,3 +65,10 @@ def test_a_shell_s_id_is_no_leak(takt):
     )
     assert first.stdout == second.stdout
     assert "process ID" not in first.stderr
+
+
+@pytest.mark.parametrize("flags", [NATIVE, HERMETIC], ids=["plain", "hermetic"])
+def test_a_child_sees_its_parent_s_program(takt, flags):
+    script = "readlink /proc/$$/exe; cat /proc/$$/cmdline; env /proc/$$/exe -c 'echo again'; true"
+    untraced = subprocess.check_output(["/usr/bin/sh", "-c", script], text=True)
+    assert output(takt, flags, "/usr/bin/sh", "-c", script) == untraced

@@ -72,9 +72,10 @@ def test_an_engine_that_needs_no_addresses_still_sees_at_random(takt, build, arc
 
 
 @pytest.mark.parametrize("source", ["pid", "/proc/uptime"])
-def test_what_hermetic_cannot_fix_is_never_deterministic(takt, build, source):
-    for flags in (COUNT, [*COUNT, "--hermetic"]):
-        assert not is_deterministic(takt, build("takes_input.c"), source, flags=flags)
+def test_what_hermetic_cannot_fix_is_never_deterministic(takt, build, tracer, source):
+    program, is_fixed = build("takes_input.c"), (tracer, source) == ("native", "pid")
+    assert not is_deterministic(takt, program, source, flags=COUNT)
+    assert is_deterministic(takt, program, source, flags=[*COUNT, "--hermetic"]) == is_fixed
 
 
 def test_a_counter_is_not_deterministic(takt, assemble):

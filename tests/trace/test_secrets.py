@@ -51,7 +51,7 @@ def test_a_script_is_recorded_by_its_own_name(takt, tmp_path):
 
 @pytest.mark.parametrize("flags", [[], ["--hermetic"]])
 @pytest.mark.parametrize("through", [[], ["env"]])
-def test_the_loaders_variables_stay_off_command_lines(takt, flags, through):
+def test_the_loaders_variables_stay_off_command_lines(takt, tracer, flags, through):
     variables = {"LD_LIBRARY_PATH": f"/{SECRET}", "LD_TOKEN": f"a={SECRET} b", "LD_LIST": "a,b"}
     environment = os.environ | variables | {"TAKT_KEEP_ENV": ",".join(variables)}
     # The shell's own entry is the real one only when another process reads it.
@@ -60,5 +60,5 @@ def test_the_loaders_variables_stay_off_command_lines(takt, flags, through):
     *seen, emulator = takt(*command, env=environment).stdout.split("\n")
     assert {f"{name}={value}" for name, value in variables.items()} <= set(seen)
     assert not any(variable.startswith("QEMU_SET_ENV") for variable in seen)
-    assert "-plugin" in emulator
+    assert ("-plugin" if tracer == "qemu" else line) in emulator
     assert SECRET not in emulator

@@ -42,6 +42,12 @@ void calls_note_loaded(int descriptor, uint64_t offset, uintptr_t address)
     latest_file = file.file_id;
 }
 
+void calls_note_own_page(uintptr_t address, uint64_t bytes)
+{
+    if (loaded_count < MAX_LOADED)
+        loaded[loaded_count++] = (struct system_call){.class = CALL_MAP, .flags = CALL_BY_LOADER | CALL_WRITABLE | CALL_POPULATED, .address = address, .bytes = bytes};
+}
+
 static void send_mapping(struct system_call map)
 {
     map.address -= guest_base;

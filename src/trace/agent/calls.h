@@ -9,6 +9,9 @@
 /* The tracer's loader has mapped a part of a file, at an address of the host's. */
 void calls_note_loaded(int descriptor, uint64_t offset, uintptr_t address);
 
+/* The tracer has mapped and filled a page for the guest, which Linux would not. */
+void calls_note_own_page(uintptr_t address, uint64_t bytes);
+
 /* Before the guest's first block. The stack is given in the host's addresses, and may be empty. */
 void calls_start(uintptr_t guest_base, uintptr_t stack_top, uint64_t stack_bytes);
 

@@ -32,12 +32,12 @@ const char *files_under_sysroot(const char *path, char buffer[PATH_MAX])
                : path;
 }
 
-static int64_t read_program_link(uint64_t buffer, int size)
+static int64_t read_program_link(const char *program, uint64_t buffer, int size)
 {
     if (size <= 0)
         return -EINVAL;
-    size_t bytes = strnlen(program_path, (size_t)size);
-    return copy_to_guest(buffer, program_path, bytes) ? (int64_t)bytes : -EFAULT;
+    size_t bytes = strnlen(program, (size_t)size);
+    return copy_to_guest(buffer, program, bytes) ? (int64_t)bytes : -EFAULT;
 }
 
 static bool follows_link(int64_t number, const uint64_t arguments[6])
@@ -68,12 +68,13 @@ bool files_call(int64_t number, const uint64_t arguments[6], int64_t *result)
         return false;
     char buffer[PATH_MAX];
     const char *own = proc_own_file(path);
-    if (own && strcmp(own, "exe") == 0) {
+    const char *program = own && strcmp(own, "exe") == 0 ? program_path : proc_other_program(path, buffer) ? buffer : NULL;
+    if (program) {
         if (number == SYS_readlink || number == SYS_readlinkat) {
-            *result = read_program_link(given[1], (int)given[2]);
+            *result = read_program_link(program, given[1], (int)given[2]);
             return true;
         }
-        path = follows_link(number, arguments) ? program_path : path;
+        path = follows_link(number, arguments) ? program : path;
     } else if (kind.use != PATH_EXEC && number != SYS_chdir) {
         path = files_under_sysroot(path, buffer);
     }

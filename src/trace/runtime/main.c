@@ -12,6 +12,7 @@
 #include "trace/runtime/layout.h"
 #include "trace/runtime/limits.h"
 #include "trace/runtime/memory.h"
+#include "trace/runtime/proc_files.h"
 #include "trace/runtime/processor.h"
 #include "trace/runtime/system_calls.h"
 #include "trace/runtime/threads.h"
@@ -20,7 +21,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
 
 #define TARGET "x86_64"
 
@@ -110,7 +110,7 @@ static uint64_t load(const struct command *command)
                                            command->arguments, environment))
         fail("cannot map the program's stack");
     free((void *)environment);
-    prctl(PR_SET_NAME, basename(command->path));
+    proc_files_publish(command->path);
     return program.start;
 }
 

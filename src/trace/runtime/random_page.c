@@ -1,5 +1,6 @@
 #include "trace/runtime/random_page.h"
 
+#include "trace/agent/calls.h"
 #include "trace/agent/hermetic.h"
 #include "trace/agent/host.h"
 #include "trace/runtime/kernel.h"
@@ -42,6 +43,7 @@ uint64_t random_page_fill(uint64_t on_stack)
     if (page == MAP_FAILED)
         return 0;
     memcpy(page, words, sizeof words);
+    calls_note_own_page(LAYOUT_RANDOM_PAGE, PAGE_BYTES);
     is_starting = true;
     enter(GUARDED);
     return LAYOUT_RANDOM_PAGE;

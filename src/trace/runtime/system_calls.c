@@ -4,6 +4,7 @@
 #include "trace/agent/host.h"
 #include "trace/agent/process.h"
 #include "trace/agent/watch.h"
+#include "trace/calls/guest_memory.h"
 #include "trace/runtime/answers.h"
 #include "trace/runtime/context_calls.h"
 #include "trace/runtime/files.h"
@@ -11,9 +12,11 @@
 #include "trace/runtime/id_calls.h"
 #include "trace/runtime/ids.h"
 #include "trace/runtime/kernel.h"
+#include "trace/runtime/layout.h"
 #include "trace/runtime/limits.h"
 #include "trace/runtime/memory.h"
 #include "trace/runtime/owned_futexes.h"
+#include "trace/runtime/proc_files.h"
 #include "trace/runtime/random_page.h"
 #include "trace/runtime/signals.h"
 
@@ -84,9 +87,13 @@ void system_call_follow_exec(const struct exec_call *call)
     sigset_t mask;
     sigemptyset(&mask);
     memcpy(&mask, &mask_before_exec, sizeof mask_before_exec);
-    struct exec_call with_limits = *call;
-    limits_hand_on(&with_limits);
-    exec_follow(&with_limits, &mask);
+    struct exec_call amended = *call;
+    char program[PATH_MAX];
+    const char *path = guest_string(as_pointer(call->path));
+    if (path && !proc_own_file(path) && proc_other_program(path, program))
+        amended.path = (uintptr_t)program;
+    limits_hand_on(&amended);
+    exec_follow(&amended, &mask);
 }
 
 static bool sets_stack_limit(int64_t number, const uint64_t arguments[6])
