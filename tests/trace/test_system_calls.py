@@ -162,7 +162,9 @@ def test_an_image_starts_with_what_its_loader_mapped(run):
         end, is_writable = address + in_memory + 4095 & -4096, "W" in "".join(words[6:-1])
         expected.append((start, middle, file, offset & -4096, is_writable))
         expected += [(middle, end, 0, 0, is_writable)] * (end > middle)
-    *segments, stack = (call for call in run.start if "by_loader" in call.flags)
+    # The native tracer's page for AT_RANDOM is populated.
+    mapped = (call for call in run.start if "populated" not in call.flags)
+    *segments, stack = (call for call in mapped if "by_loader" in call.flags)
     assert [
         (
             each.address,
