@@ -136,6 +136,7 @@ void id_calls_enter(int64_t number, const uint64_t given[6], struct id_call *cal
         if ((int)a[1] == TIOCSPGRP || (int)a[1] == FIOSETOWN || (int)a[1] == SIOCSPGRP)
             translate_copy(&a[2], &call->id, sizeof call->id, &call->id);
         break;
+    case SYS_getdents:
     case SYS_getdents64:
         call->id = proc_ids_listed_process((int)a[0]);
         if (call->id)
@@ -262,7 +263,8 @@ static void show_in_buffers(int64_t number, const uint64_t a[6], uint64_t result
     }
 }
 
-int64_t id_calls_leave(int64_t number, const uint64_t given[6], const struct id_call *call, int64_t result)
+int64_t id_calls_leave(int64_t number, const uint64_t given[6], const struct id_call *call,
+                       int64_t result)
 {
     const uint64_t *a = given;
     /* It gives a group as a negative number, which may look like an error. */
@@ -283,8 +285,11 @@ int64_t id_calls_leave(int64_t number, const uint64_t given[6], const struct id_
         return ids_shown_group((int32_t)result);
     case SYS_getsid:
         return ids_shown_session((int32_t)result);
+    case SYS_getdents:
     case SYS_getdents64:
-        return call->id && result ? proc_ids_show_listing(call->id, a[1], result) : result;
+        return call->id && result
+                   ? proc_ids_show_listing(call->id, a[1], result, number == SYS_getdents)
+                   : result;
     case SYS_readlink:
         return proc_ids_show_link(a[0], a[1], (uint32_t)a[2], result);
     case SYS_readlinkat:

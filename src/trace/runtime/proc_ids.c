@@ -76,7 +76,8 @@ uint32_t proc_ids_listing_room(uint32_t size)
     return size / entry_bytes(strlen("9999999")) * entry_bytes(1);
 }
 
-int64_t proc_ids_show_listing(int32_t process, uint64_t buffer, int64_t bytes)
+/* The old format, which sanitizers use, has entries of the same size, with the type last. */
+int64_t proc_ids_show_listing(int32_t process, uint64_t buffer, int64_t bytes, bool is_old_format)
 {
     char *real = malloc((size_t)bytes), *next = as_pointer(buffer);
     if (!real)
@@ -87,12 +88,15 @@ int64_t proc_ids_show_listing(int32_t process, uint64_t buffer, int64_t bytes)
         struct dirent64 entry = {0};
         memcpy(&entry, given, given->d_reclen);
         at += given->d_reclen;
-        int32_t id = (int32_t)strtol(entry.d_name, NULL, 10);
+        char *name = (char *)&entry + offsetof(struct dirent64, d_name) - is_old_format;
+        int32_t id = (int32_t)strtol(name, NULL, 10);
         if (id && !ids_is_of_run(id) && ids_is_of_run(process))
             continue;
         if (id)
-            entry.d_reclen = entry_bytes((size_t)sprintf(entry.d_name, "%d", ids_shown(id)));
+            entry.d_reclen = entry_bytes((size_t)sprintf(name, "%d", ids_shown(id)));
         next = mempcpy(next, &entry, entry.d_reclen);
+        if (is_old_format)
+            next[-1] = real[at - 1];
     }
     free(real);
     return next - (char *)as_pointer(buffer);

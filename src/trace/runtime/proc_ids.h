@@ -1,4 +1,5 @@
-/* The IDs of trace/runtime/ids.h in the names under /proc. Its files' contents keep the real ones. */
+/* The IDs of trace/runtime/ids.h in the names under /proc. Its files' contents keep the real ones.
+ */
 #ifndef TAKT_TRACE_RUNTIME_PROC_IDS_H
 #define TAKT_TRACE_RUNTIME_PROC_IDS_H
 
@@ -19,6 +20,6 @@ int32_t proc_ids_listed_process(int descriptor);
 uint32_t proc_ids_listing_room(uint32_t size);
 
 /* Renames the `bytes` of entries, and drops takt's own threads. Returns their new size. */
-int64_t proc_ids_show_listing(int32_t process, uint64_t buffer, int64_t bytes);
+int64_t proc_ids_show_listing(int32_t process, uint64_t buffer, int64_t bytes, bool is_old_format);
 
 #endif

@@ -16,7 +16,6 @@
 #include <stdlib.h>
 #include <sys/syscall.h>
 #include <unistd.h>
-#include <x86gprintrin.h>
 
 #define BIT(number) (UINT64_C(1) << ((number) - 1))
 #define UNBLOCKABLE (BIT(SIGKILL) | BIT(SIGSTOP))
@@ -67,7 +66,7 @@ static void send_to_self(siginfo_t info)
 static void on_signal(int number, siginfo_t *info, void *data)
 {
     /* Linux leaves the program's flag set in a handler. */
-    __writeeflags(__readeflags() & ~(uint64_t)ALIGNMENT_CHECK_FLAG);
+    __builtin_ia32_writeeflags_u64(__builtin_ia32_readeflags_u64() & ~(uint64_t)ALIGNMENT_CHECK_FLAG);
     ucontext_t *context = data;
     if (BIT(number) & FAULTS && info->si_code > 0 && !kernel_has_just_returned(context)) {
         if (memory_lift_guard((uintptr_t)info->si_addr) || translator_catch(info, context) ||
@@ -341,9 +340,8 @@ bool signals_begin_wait(uint64_t mask)
 void signals_end_wait(int64_t result)
 {
     /* io_uring_enter may return a count, though a signal has ended its wait. */
-    has_wait_mask =
-        kernel_has_signal && result != -KERNEL_RESTART &&
-        (result == -EINTR || self.signal_mask & BIT(caught.si_signo));
+    has_wait_mask = kernel_has_signal && result != -KERNEL_RESTART &&
+                    (result == -EINTR || self.signal_mask & BIT(caught.si_signo));
     send_postponed();
 }
 
