@@ -63,7 +63,8 @@ bool context_call(int64_t number, const uint64_t arguments[6], int64_t *result)
         return true;
     switch (number) {
     case SYS_clone:
-        *result = make_clone((struct clone){(uint32_t)arguments[0], arguments[1], arguments[2], arguments[3], .tls = arguments[4]});
+        *result = make_clone((struct clone){(uint32_t)arguments[0], arguments[1], arguments[2],
+                                            arguments[3], .tls = arguments[4]});
         break;
     case SYS_fork:
         *result = make_clone((struct clone){.flags = SIGCHLD});

@@ -42,7 +42,7 @@ static bool mask_guards_memory(const ZydisDecodedInstruction *instruction)
     }
 }
 
-static enum note_kind kind_of_note(const struct step *step)
+enum note_kind accesses_kind_of_note(const struct step *step)
 {
     const ZydisDecodedInstruction *instruction = &step->instruction;
     if (step->kind == STEP_REPEAT)
@@ -72,11 +72,6 @@ static enum note_kind kind_of_note(const struct step *step)
                                                                              : NOTE_NONE;
 }
 
-bool accesses_are_plain(const struct step *step)
-{
-    return !kind_of_note(step);
-}
-
 /* As under QEMU, that takes two words. */
 static bool is_widest_scalar(const ZydisDecodedOperand *operand)
 {
@@ -91,9 +86,10 @@ static bool is_traced(const struct draft *draft, const struct step *step)
 unsigned accesses_count_words(const struct draft *draft, const struct step *step)
 {
     unsigned count = 0;
-    if (is_traced(draft, step) && !kind_of_note(step))
+    if (is_traced(draft, step) && !accesses_kind_of_note(step))
         for (unsigned i = 0; i < step->memory_count; i++)
-            count += (step_loads(step, step->memory[i]) + step_stores(step, step->memory[i])) << is_widest_scalar(step->memory[i]);
+            count += (step_loads(step, step->memory[i]) + step_stores(step, step->memory[i]))
+                     << is_widest_scalar(step->memory[i]);
     return count;
 }
 
@@ -104,7 +100,7 @@ void accesses_borrow(struct draft *draft)
         return;
     draft_borrow(draft, TEMP, ANY_GPR);
     draft_borrow(draft, CURSOR, ANY_GPR);
-    if (kind_of_note(step))
+    if (accesses_kind_of_note(step))
         draft_save_cursor(draft);
 }
 
@@ -240,7 +236,7 @@ void accesses_write(struct draft *draft)
     const struct step *step = draft_step(draft);
     if (!is_traced(draft, step))
         return;
-    enum note_kind kind = kind_of_note(step);
+    enum note_kind kind = accesses_kind_of_note(step);
     if (kind) {
         write_note(draft, kind);
         return;
@@ -256,7 +252,7 @@ void accesses_write(struct draft *draft)
 void accesses_finish(struct draft *draft)
 {
     const struct step *step = draft_step(draft);
-    if (!is_traced(draft, step) || !kind_of_note(step))
+    if (!is_traced(draft, step) || !accesses_kind_of_note(step))
         return;
     struct emitter *out = &draft->out;
     unsigned note = draft->borrowed[CURSOR];

@@ -3,11 +3,12 @@
 #define TAKT_TRACE_TRANSLATOR_ACCESSES_H
 
 #include "trace/translator/draft.h"
+#include "trace/translator/notes.h"
 
 unsigned accesses_count_words(const struct draft *draft, const struct step *step);
 
-/* Whether the step, which has a memory operand, touches all of that and nothing else. */
-bool accesses_are_plain(const struct step *step);
+/* For a step that has a memory operand. */
+enum note_kind accesses_kind_of_note(const struct step *step);
 
 /* Before the current instruction: the first borrows the registers that the second needs. */
 void accesses_borrow(struct draft *draft);

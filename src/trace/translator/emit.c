@@ -75,6 +75,16 @@ void emit_load(struct emitter *out, unsigned gpr, struct address from, unsigned 
     put(out, bytes == 8, bytes == 1 ? 0x0fb6 : bytes == 2 ? 0x0fb7 : 0x8b, gpr, from, 0);
 }
 
+void emit_load_signed(struct emitter *out, unsigned gpr, struct address from, unsigned bytes)
+{
+    put(out, true,
+        bytes == 1   ? 0x0fbe
+        : bytes == 2 ? 0x0fbf
+        : bytes == 4 ? 0x63
+                     : 0x8b,
+        gpr, from, 0);
+}
+
 void emit_store(struct emitter *out, struct address to, unsigned gpr, unsigned bytes)
 {
     put(out, bytes == 8, 0x89, gpr, to, 0);

@@ -49,6 +49,7 @@ void emit_bytes(struct emitter *out, const void *bytes, size_t count);
 
 /* A load of under 8 bytes clears the rest of the register. A store takes 4 or 8. */
 void emit_load(struct emitter *out, unsigned gpr, struct address from, unsigned bytes);
+void emit_load_signed(struct emitter *out, unsigned gpr, struct address from, unsigned bytes);
 void emit_store(struct emitter *out, struct address to, unsigned gpr, unsigned bytes);
 void emit_lea(struct emitter *out, unsigned gpr, struct address address);
 void emit_constant(struct emitter *out, unsigned gpr, uint64_t value);

@@ -34,14 +34,39 @@ static unsigned count_parts(const struct draft *draft)
             return 0;
     if (place->register_count)
         return place->register_count;
+    if (!step->stores || place->bytes * 8 > step->memory[0]->size)
+        return 0;
     /* To read what a mask has left out could fault. */
-    return step->stores && accesses_are_plain(step) && place->bytes * 8 <= step->memory[0]->size;
+    enum note_kind kind = accesses_kind_of_note(step);
+    return kind == NOTE_NONE || kind == NOTE_BIT;
 }
 
 unsigned results_count_words(const struct draft *draft)
 {
     unsigned parts = count_parts(draft);
     return parts ? parts * howmany(draft->result->bytes, PIECE_BYTES) : 0;
+}
+
+/* Moves the kept address to the lane that holds the bit. A shift would change the flags, so this
+ * multiplies the bit's number until its lane's starts at the second byte. */
+static void move_to_bit(struct draft *draft)
+{
+    const struct step *step = draft->steps;
+    struct emitter *out = &draft->out;
+    const uint8_t *address = (const uint8_t *)exchange.kept, *scratch = address + 8;
+    unsigned bytes = step->memory[0]->size / 8, bytes_log2 = (unsigned)__builtin_ctz(bytes);
+    unsigned temp = draft->borrowed[TEMP], lane = draft_borrow(draft, CURSOR, ANY_GPR);
+    draft_save_cursor(draft);
+    draft->has_cursor = false;
+    emit_store(out, at_variable(scratch), step_gpr(step->operands[1].reg.value), 8);
+    emit_load_signed(out, lane, at_variable(scratch), bytes);
+    emit_lea(out, lane, at_sum(NO_GPR, lane, 2));
+    emit_lea(out, lane, at_sum(NO_GPR, lane, 3 - bytes_log2));
+    emit_store(out, at_variable(scratch), lane, 8);
+    emit_load(out, lane, at_variable(scratch + 1), 8);
+    emit_lea(out, temp, at_sum(temp, lane, bytes_log2));
+    emit_store(out, at_variable(address), temp, 8);
+    emit_store_constant(out, at_variable(address + TRACE_ADDRESS_BITS / 8), 0, 2);
 }
 
 void results_note_address(struct draft *draft)
@@ -51,6 +76,8 @@ void results_note_address(struct draft *draft)
     unsigned temp = draft_borrow(draft, TEMP, ANY_GPR);
     operand_compute(&draft->out, temp, draft->steps, draft->steps->memory[0]);
     emit_store(&draft->out, at_variable(exchange.kept), temp, 8);
+    if (accesses_kind_of_note(draft->steps) == NOTE_BIT)
+        move_to_bit(draft);
 }
 
 /* Copies the register to exchange.kept. Returns the result's offset there. */

@@ -112,8 +112,9 @@ bool translator_catch(const siginfo_t *info, ucontext_t *context)
     greg_t *registers = context->uc_mcontext.gregs;
     if (!cache_holds((uintptr_t)registers[REG_RIP]))
         return false;
-    caught = (struct fault){*info, (uint64_t)registers[REG_TRAPNO], (uint64_t)registers[REG_ERR],
-                            (uint64_t)registers[REG_CR2], (uint64_t)registers[REG_EFL] & RESUME_FLAG};
+    caught =
+        (struct fault){*info, (uint64_t)registers[REG_TRAPNO], (uint64_t)registers[REG_ERR],
+                       (uint64_t)registers[REG_CR2], (uint64_t)registers[REG_EFL] & RESUME_FLAG};
     caught_at = (uintptr_t)registers[REG_RIP];
     was_stepping = registers[REG_EFL] & TRAP_FLAG;
     registers[REG_EFL] &= ~TRAP_FLAG;
@@ -157,15 +158,18 @@ static bool recover(struct guest_state *state, struct stop *stop)
 static void describe_failed_fetch(struct fault *fault)
 {
     uint64_t address = fault->address;
-    *fault =
-        (struct fault){.trap = TRAP_PAGE_FAULT, .error_code = ERROR_USER_FETCH, .address = address, .resume_flag = RESUME_FLAG};
+    *fault = (struct fault){.trap = TRAP_PAGE_FAULT,
+                            .error_code = ERROR_USER_FETCH,
+                            .address = address,
+                            .resume_flag = RESUME_FLAG};
     fault->info.si_signo = SIGSEGV;
     fault->info.si_code = SEGV_MAPERR;
     fault->info.si_addr = (void *)address;
 }
 
 /* Joins the branch that left by `exit` to the copy. */
-static const struct copy *find_copy(const struct guest_state *state, int32_t exit, struct stop *stop)
+static const struct copy *find_copy(const struct guest_state *state, int32_t exit,
+                                    struct stop *stop)
 {
     if (cache_make_room())
         exit = NO_EXIT;

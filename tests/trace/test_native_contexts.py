@@ -1,0 +1,106 @@
+"""Signals, faults, threads and new code: under the native tracer, as on the host."""
+
+import shutil
+import subprocess
+
+import pytest
+
+from conftest import PROGRAMS
+from executions import needs_host
+
+pytestmark = needs_host("avx2")
+
+FLAGS = ["--tracer", "native", "--engine", "count"]
+CASES = """
+    nested queued suspended sent_faults edited robust cancelled identity main_leaves thread_forks
+    faults_in_storm shared loaded closed rewritten
+""".split()
+
+
+def run_directly(*command):
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+
+def trace(takt, *command):
+    """The output, and each function's instructions."""
+    output = takt("run", *FLAGS, "-o", "traced", "--", *command, timeout=20).stdout
+    rows = takt.json("report", "--top", "all", "traced")["rows"]
+    return output, {row["name"]: row["instructions"] for row in rows}
+
+
+def check(takt, *command):
+    expected = run_directly(*command)
+    output, counts = trace(takt, *command)
+    assert expected
+    assert output.splitlines() == expected.splitlines()
+    return counts
+
+
+@pytest.mark.parametrize("case", [*CASES, pytest.param("crowd", marks=pytest.mark.long)])
+def test_a_program_observes_the_same(takt, build, case):
+    check(takt, build("contexts.c", "-lm"), case)
+
+
+@pytest.mark.parametrize("linking", ["-pie", pytest.param("-static", marks=pytest.mark.long)])
+def test_so_does_one_with_musl(takt, tmp_path, linking):
+    if not shutil.which("musl-gcc"):
+        pytest.skip("musl-gcc is missing: `make test` installs it")
+    program = tmp_path / "contexts"
+    run_directly("musl-gcc", linking, "-o", program, PROGRAMS / "contexts.c")
+    for case in ("cancelled", "identity", "shared"):
+        check(takt, program, case)
+
+
+def test_exceptions_unwind(takt, build):
+    check(takt, build("exceptions.cpp"))
+
+
+def test_a_fault_shows_the_programs_registers_and_counts_what_ran(takt, build):
+    counts = check(takt, build("faults.c", "-no-pie"))
+    # An illegal instruction counts, so that takt can name it.
+    ran = {
+        **dict.fromkeys(["relative", "segment", "misaligned", "bus", "indirect_load"], 0),
+        **dict.fromkeys(["load", "store", "divide", "privileged"], 1),
+        **dict.fromkeys(["call_push", "indirect_push", "return_pop"], 1),
+        **dict.fromkeys(["illegal", "undefined", "breakpoint", "state"], 2),
+        **dict.fromkeys(["fetch_absent", "fetch_data"], 2),
+        **dict.fromkeys(["wild", "copy", "gather"], 3),
+        "overflow": 4096 // 8,
+    }
+    assert {name: counts[name] - 19 for name in ran} == ran
+
+
+@pytest.mark.repeats("source")
+@pytest.mark.parametrize("restarts", [0, 1])
+@pytest.mark.parametrize("source", ["timer", "thread", "process"])
+def test_a_storm_of_signals_changes_no_result_or_count(takt, build, source, restarts):
+    rounds, expected = 2000, 0
+    for i in range(rounds, 0, -1):
+        expected = (expected + i + 1) % 2**64
+        expected = ((expected << 1 | expected >> 63) + sum(range(i, rounds + 1))) % 2**64
+    output, counts = trace(takt, build("signal_storm.c"), source, restarts, rounds)
+    calls, result, interruptions = map(int, output.split())
+    assert result == expected
+    assert counts["work"] == calls * (20 * rounds + 4)
+    assert bool(interruptions) != restarts
+
+
+@pytest.mark.parametrize(
+    ("code", "cause"),
+    [
+        ("int $0x80", "int"),
+        ("lretq", "ret"),
+        ("mov %ax, %fs", "mov"),
+        ("fs lodsb", "lodsb"),
+        ("addr32 rep stosb", "stosb"),
+        ("cmpxchg8b %fs:(%rsi, %rdi)", "cmpxchg8b"),
+        ("pushf; orl $0x100, (%rsp); popf; nop", "trap flag"),
+        ("mov $56, %eax; mov $0x100, %edi; syscall", "clone"),
+    ],
+)
+def test_what_is_refused_names_the_other_tracer(takt, assemble, tmp_path, code, cause):
+    profile = tmp_path / "profile"
+    error = takt("run", *FLAGS, "-o", profile, "--", assemble(f"nop; {code}"), status=125).stderr
+    assert cause in error
+    assert "--tracer qemu" in error
+    assert not profile.exists()
