@@ -1,4 +1,5 @@
-/* Asks Linux about its own memory and files. It prints only what is the same in every native run. */
+/* Asks Linux about its own memory and files. It prints only what is the same in every native run.
+ */
 #define _GNU_SOURCE
 #include <errno.h>
 #include <fcntl.h>
@@ -151,6 +152,16 @@ static void limits(char *self)
     execl(self, self, "sizes", NULL);
 }
 
+static void lock_all(void)
+{
+    unsigned char is_present;
+    SHOW(mlockall(0));
+    SHOW(mlockall(MCL_CURRENT | MCL_FUTURE));
+    SHOW(mincore(map(NULL, PAGE, 0), PAGE, &is_present) + is_present);
+    SHOW(munlockall());
+    SHOW(mincore(map(NULL, PAGE, 0), PAGE, &is_present) + is_present);
+}
+
 static void grow_stack(void)
 {
     struct rlimit limit;
@@ -177,6 +188,8 @@ int main(int argc, char **argv)
         limits(argv[0]);
     else if (!strcmp(mode, "sizes"))
         try_sizes();
+    else if (!strcmp(mode, "locks"))
+        lock_all();
     else if (!strcmp(mode, "stack"))
         grow_stack();
     else if (!strcmp(mode, "addresses"))

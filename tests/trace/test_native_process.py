@@ -15,7 +15,7 @@ def output(takt, flags, *command, **options):
     return takt("run", *flags, "--", *command, **options).stdout
 
 
-@pytest.mark.parametrize("mode", ["random", "placement", "files", "limits", "stack"])
+@pytest.mark.parametrize("mode", ["random", "placement", "files", "limits", "locks", "stack"])
 def test_calls_on_itself_give_what_they_do_untraced(takt, build, mode):
     command = [build("own_process.c"), mode, "", "two words"]
     environment = {"B": "1", "A": "", "LD_BIND_NOW": "1"}
@@ -72,3 +72,12 @@ def test_a_child_sees_its_parent_s_program(takt, flags):
     script = "readlink /proc/$$/exe; cat /proc/$$/cmdline; env /proc/$$/exe -c 'echo again'; true"
     untraced = subprocess.check_output(["/usr/bin/sh", "-c", script], text=True)
     assert output(takt, flags, "/usr/bin/sh", "-c", script) == untraced
+
+
+def test_a_sysroot_s_files_come_first(takt, build, tmp_path):
+    program = build("own_process.c", "-Wl,--dynamic-linker=/elsewhere/ld.so")
+    (tmp_path / "elsewhere").mkdir()
+    (tmp_path / "elsewhere" / "ld.so").symlink_to("/lib64/ld-linux-x86-64.so.2")
+    (tmp_path / "elsewhere" / "text").write_text("found")
+    script = f"{program} addresses && cat /elsewhere/text"
+    assert output(takt, [*NATIVE, "--sysroot", tmp_path], "sh", "-c", script).endswith("found")

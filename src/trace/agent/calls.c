@@ -13,7 +13,7 @@
 #include <pthread.h>
 
 enum {
-    QEMU_RESTART = 512, /* its error for a call that is to be made again, after a signal */
+    TRACER_RESTART = 512, /* either's error for a call that is to be made again, after a signal */
     MAX_LOADED = 128,
 };
 
@@ -45,7 +45,11 @@ void calls_note_loaded(int descriptor, uint64_t offset, uintptr_t address)
 void calls_note_own_page(uintptr_t address, uint64_t bytes)
 {
     if (loaded_count < MAX_LOADED)
-        loaded[loaded_count++] = (struct system_call){.class = CALL_MAP, .flags = CALL_BY_LOADER | CALL_WRITABLE | CALL_POPULATED, .address = address, .bytes = bytes};
+        loaded[loaded_count++] =
+            (struct system_call){.class = CALL_MAP,
+                                 .flags = CALL_BY_LOADER | CALL_WRITABLE | CALL_POPULATED,
+                                 .address = address,
+                                 .bytes = bytes};
 }
 
 static void send_mapping(struct system_call map)
@@ -93,7 +97,7 @@ void calls_enter(int64_t number, const uint64_t arguments[6])
         pthread_mutex_lock(&memory_lock);
     else if (class == CALL_EXEC)
         stream_set_last_call(&call.record);
-    /* QEMU may lack clone3, and then the program calls clone as well. */
+    /* The tracer may lack clone3, and then the program calls clone as well. */
     else if (class >= CALL_FORK && class <= CALL_EXIT && call.rule.form != FORM_CLONE3)
         send();
     errno = former_errno;
@@ -108,7 +112,7 @@ void calls_leave(int64_t result)
         stream_set_last_call(NULL);
     if (clock_shares_deadline())
         call.timeout = 0;
-    if (result != -QEMU_RESTART) {
+    if (result != -TRACER_RESTART) {
         describe_return(&call, result);
         send();
     }

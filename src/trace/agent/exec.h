@@ -11,8 +11,8 @@
 
 struct exec_call {
     uintptr_t guest_base;
-    int directory, flags;                  /* as for execveat */
-    uint64_t path, arguments, environment; /* guest addresses */
+    int directory, flags;                        /* as for execveat */
+    uint64_t path, arguments, environment;       /* guest addresses */
     struct memory_limit space_limit, data_limit; /* to hand on */
 };
 

@@ -32,7 +32,7 @@ struct guest_call {
 static inline void *guest_memory(const struct guest_call *call, uint64_t address)
 {
     const uint64_t untagged = UINT64_MAX >> 8; /* AArch64 ignores the top byte */
-    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the guest's memory is QEMU's own. */
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the guest's memory is the tracer's own. */
     return address ? (void *)(call->guest_base + (address & untagged)) : (void *)0;
 }
 

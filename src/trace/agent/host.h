@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The plugin's link to takt. */
+/* The tracer's link to takt. */
 #ifndef TAKT_TRACE_AGENT_HOST_H
 #define TAKT_TRACE_AGENT_HOST_H
 
@@ -41,7 +41,7 @@ void host_publish(struct ring *ring, uint64_t position, uint64_t room);
 /* Publishes the words before the event, and then that, which is the ring's `number`th. */
 void host_send_event(struct ring *ring, uint64_t number, const struct ring_event *event);
 
-/* Only while translating, which QEMU does in one thread at a time. */
+/* Only while translating, which one thread at a time does. */
 void host_send_code(const union code_record *record);
 
 /* Likewise. Waits for the host to decode the instruction. */

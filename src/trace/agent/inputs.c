@@ -94,7 +94,8 @@ void inputs_watch_block(const struct code_block_record *block)
     const uint8_t *bytes = block->data + block->count;
     for (unsigned i = 0; i < block->count; bytes += block->data[i++]) {
         enum hermetic_leak leak = (is_x86 ? x86_leak : pattern_leak)(bytes, block->data[i]);
-        bool is_fixed = leak == LEAK_COUNTER ? has_fixed_counter_and_ids : host.settings.is_hermetic;
+        bool is_fixed =
+            leak == LEAK_COUNTER ? has_fixed_counter_and_ids : host.settings.is_hermetic;
         if (leak != LEAK_KINDS && !is_fixed)
             hermetic_leak(leak);
     }
@@ -131,7 +132,7 @@ static bool may_be_libc_variable(uintptr_t address)
         return false;
     char *line = NULL;
     size_t capacity = 0;
-    unsigned copies = 0; /* QEMU has one of its own */
+    unsigned copies = 0; /* the tracer has one of its own */
     bool follows_libc = false, is_inside = false;
     while (getline(&line, &capacity, maps) > 0) {
         char *rest;

@@ -15,7 +15,8 @@ void inputs_prepare(const char *target);
 /* The tracer fixes the cycle counter and process IDs itself, as QEMU cannot. */
 void inputs_note_fixed_counter_and_ids(void);
 
-/* Before the guest's first instruction. `random_slot` is where it has AT_RANDOM's pointer, or 0. */
+/* For a tracer that watches accesses, before the guest's first instruction. `random_slot` is where
+ * that has AT_RANDOM's pointer, or 0. */
 void inputs_start(uint64_t random_slot);
 
 void inputs_watch_block(const struct code_block_record *block);

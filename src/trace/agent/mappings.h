@@ -5,8 +5,8 @@
 
 #include "trace/format/code.h"
 
-/* Fills in the mapping and file offset of the block's address, which QEMU has at `host_address`.
- * A mapping that is new is first sent to the host. Only while translating. */
+/* Fills in the mapping and file offset of the block's address, which the tracer has at
+ * `host_address`. A mapping that is new is first sent to the host. Only while translating. */
 void mappings_locate(struct code_block_record *block, uintptr_t host_address);
 
 /* The program has changed what lies at these guest addresses. */

@@ -129,11 +129,11 @@ void process_enter_syscall(int64_t number, const uint64_t arguments[6])
         return;
     bool is_at = number == host.settings.execveat;
     hooks.exec(&(struct exec_call){.guest_base = guest_base,
-                                    .directory = is_at ? (int)arguments[0] : AT_FDCWD,
-                                    .flags = is_at ? (int)arguments[4] : 0,
-                                    .path = arguments[is_at],
-                                    .arguments = arguments[is_at + 1],
-                                    .environment = arguments[is_at + 2]});
+                                   .directory = is_at ? (int)arguments[0] : AT_FDCWD,
+                                   .flags = is_at ? (int)arguments[4] : 0,
+                                   .path = arguments[is_at],
+                                   .arguments = arguments[is_at + 1],
+                                   .environment = arguments[is_at + 2]});
     atomic_fetch_add(&host.control->unreturned_execs, 1);
 }
 

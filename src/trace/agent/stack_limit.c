@@ -34,8 +34,7 @@ static void set_limit(const char *given, unsigned size)
         wanted.soft = wanted.soft < INT32_MAX ? wanted.soft : RLIM_INFINITY;
         wanted.hard = wanted.hard < INT32_MAX ? wanted.hard : RLIM_INFINITY;
     }
-    if (wanted.soft <= wanted.hard &&
-        (wanted.hard <= limit.hard || stack_limit_may_raise()))
+    if (wanted.soft <= wanted.hard && (wanted.hard <= limit.hard || stack_limit_may_raise()))
         limit = wanted;
 }
 

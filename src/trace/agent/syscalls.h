@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The system calls that the plugin watches, on every architecture. */
+/* The system calls that the agent watches, on every architecture. */
 #ifndef TAKT_TRACE_AGENT_SYSCALLS_H
 #define TAKT_TRACE_AGENT_SYSCALLS_H
 

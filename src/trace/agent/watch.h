@@ -8,11 +8,11 @@
 
 bool watch_prepare(const char *target, int argc, char **argv);
 
-/* With the first block: how far the guest's addresses lie from QEMU's. */
+/* With the first block: how far the guest's addresses lie from the tracer's. */
 void watch_locate_guest(uintptr_t base);
 
 void watch_enter_syscall(int64_t number, const uint64_t arguments[6]);
-/* Once nothing else will intercept the call. An exec that comes this far leaves QEMU behind. */
+/* Once nothing else will intercept the call. An exec that comes this far is not traced. */
 void watch_pass_syscall(void);
 void watch_leave_syscall(int64_t result);
 

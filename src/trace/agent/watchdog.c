@@ -19,7 +19,7 @@ static void *watch(void *unused)
 
 void watchdog_start(void)
 {
-    /* QEMU's signal handlers expect a guest's thread. */
+    /* A tracer's signal handlers expect a guest's thread. */
     sigset_t all, former;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &former);

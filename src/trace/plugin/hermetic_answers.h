@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Has QEMU give trace/agent/hermetic.h's answers, by replacing the functions of libc that it calls. */
+/* Has QEMU give trace/agent/hermetic.h's answers, by replacing the functions of libc that it calls.
+ */
 #ifndef TAKT_TRACE_PLUGIN_HERMETIC_ANSWERS_H
 #define TAKT_TRACE_PLUGIN_HERMETIC_ANSWERS_H
 

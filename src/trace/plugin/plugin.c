@@ -210,8 +210,8 @@ int qemu_plugin_install(uint64_t plugin, const struct qemu_info *info, int argc,
     shortfalls_prepare(info->target);
     syscalls_prepare(info->target);
     inputs_prepare(info->target);
-    if (!stack_prepare() ||
-        (host.settings.has_origin && !(hermetic_prepare(info->target, argc, argv) && answers_prepare())))
+    if (!stack_prepare() || (host.settings.has_origin &&
+                             !(hermetic_prepare(info->target, argc, argv) && answers_prepare())))
         return 1;
     if (!watch_prepare(info->target, argc, argv))
         return 1;

@@ -44,8 +44,8 @@ static bool answer_clock(int64_t number, const uint64_t a[6], int64_t *result)
         *result = give_if_asked(clock_fixed_times(&times), a[0], &times, sizeof times);
         return true;
     case SYS_getrusage:
-        *result = clock_fixed_getrusage((int)a[0], &usage) ? -errno
-                                                           : give(0, a[1], &usage, sizeof usage);
+        *result =
+            clock_fixed_getrusage((int)a[0], &usage) ? -errno : give(0, a[1], &usage, sizeof usage);
         return true;
     default:
         return false;

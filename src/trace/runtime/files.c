@@ -68,7 +68,9 @@ bool files_call(int64_t number, const uint64_t arguments[6], int64_t *result)
         return false;
     char buffer[PATH_MAX];
     const char *own = proc_own_file(path);
-    const char *program = own && strcmp(own, "exe") == 0 ? program_path : proc_other_program(path, buffer) ? buffer : NULL;
+    const char *program = own && strcmp(own, "exe") == 0     ? program_path
+                          : proc_other_program(path, buffer) ? buffer
+                                                             : NULL;
     if (program) {
         if (number == SYS_readlink || number == SYS_readlinkat) {
             *result = read_program_link(program, given[1], (int)given[2]);

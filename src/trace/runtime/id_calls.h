@@ -25,6 +25,7 @@ struct id_call {
 void id_calls_enter(int64_t number, const uint64_t given[6], struct id_call *call);
 
 /* Returns the result that the program is to see. */
-int64_t id_calls_leave(int64_t number, const uint64_t given[6], const struct id_call *call, int64_t result);
+int64_t id_calls_leave(int64_t number, const uint64_t given[6], const struct id_call *call,
+                       int64_t result);
 
 #endif

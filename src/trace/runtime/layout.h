@@ -23,6 +23,11 @@ static inline uint64_t page_ceiling(uint64_t address)
     return page_floor(address + PAGE_BYTES - 1);
 }
 
+static inline bool layout_is_stack(uint64_t address)
+{
+    return address < LAYOUT_STACK_TOP && address >= LAYOUT_STACK_TOP - LAYOUT_STACK_ROOM;
+}
+
 /* The program shares the runtime's address space. */
 static inline void *as_pointer(uint64_t address)
 {

@@ -81,7 +81,7 @@ static uint64_t bytes_in(uint64_t start, uint64_t end, bool counts_only_data)
     uint64_t bytes = 0;
     FOR_EACH_REGION (part, start, end)
         if ((!counts_only_data || is_data(part.protection, part.is_shared)) &&
-            LAYOUT_STACK_TOP - part.end >= LAYOUT_STACK_ROOM)
+            !layout_is_stack(part.start))
             bytes += part.end - part.start;
     return bytes;
 }

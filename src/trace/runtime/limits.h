@@ -11,7 +11,8 @@ void limits_hand_on(struct exec_call *call);
 /* Makes the call for the program, if it reads or sets such a limit. */
 bool limits_call(int64_t number, const uint64_t arguments[6], int64_t *result);
 
-/* Whether the program may map `bytes` more. What lies at `replaced`, unless that is 0, then goes. */
+/* Whether the program may map `bytes` more. What lies at `replaced`, unless that is 0, then goes.
+ */
 bool limits_allow(uint64_t replaced, uint64_t bytes, int protection, bool is_shared);
 
 #endif

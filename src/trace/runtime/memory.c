@@ -6,6 +6,7 @@
 #include "trace/runtime/kernel.h"
 #include "trace/runtime/layout.h"
 #include "trace/runtime/limits.h"
+#include "trace/runtime/memory_locks.h"
 #include "trace/runtime/random_page.h"
 #include "trace/runtime/refusal.h"
 #include "trace/runtime/regions.h"
@@ -82,6 +83,7 @@ static void note_mapped(struct region region)
     forget_code(region.start, region.end);
     region.may_hold_code = region.protection & PROT_EXEC;
     regions_put(region);
+    memory_locks_note_mapped(region.start, region.end);
 }
 
 static int64_t reserve(uint64_t address, const void *bytes)
@@ -233,7 +235,8 @@ static int64_t remap(uint64_t from, uint64_t old_bytes, uint64_t bytes, uint64_t
     if (mapped_until(from, from + old_bytes) < from + old_bytes)
         return -EFAULT;
     struct region region = *regions_at(from);
-    if (bytes > old_bytes && !limits_allow(0, bytes - old_bytes, region.protection, region.is_shared))
+    if (bytes > old_bytes &&
+        !limits_allow(0, bytes - old_bytes, region.protection, region.is_shared))
         return -ENOMEM;
     int64_t result = move(from, old_bytes, bytes, flags, to);
     if (result < 0)
@@ -261,7 +264,8 @@ static int64_t protect(int64_t number, uint64_t start, uint64_t bytes, uint64_t 
         start = regions_at(start)->start;
         protection &= ~(uint64_t)PROT_GROWSDOWN;
     }
-    if (reached > start && !limits_allow(start, reached - start, (int)protection, regions_at(start)->is_shared))
+    if (reached > start &&
+        !limits_allow(start, reached - start, (int)protection, regions_at(start)->is_shared))
         return -ENOMEM;
     int64_t result = KERNEL_CALL(number, start, reached - start, real_protection(protection), key);
     if (result < 0)
@@ -302,6 +306,7 @@ static int64_t advise(uint64_t start, uint64_t bytes, int advice)
 
 static void after_fork_in_child(void)
 {
+    memory_locks_after_fork_in_child();
     FOR_EACH_REGION (part, 0, LAYOUT_END)
         if (part.is_unforked)
             note_unmapped(part.start, part.end);
@@ -411,6 +416,6 @@ bool memory_call(int64_t number, const uint64_t arguments[6], int64_t *result)
         *result = detach(a[0]);
         return true;
     default:
-        return false;
+        return memory_locks_call(number, arguments, result);
     }
 }

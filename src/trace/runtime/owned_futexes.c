@@ -32,7 +32,8 @@ static bool is_alive(uint32_t owner)
 }
 
 /* SIGKILL gives an owner no time to release its locks, so their waiters look now and then. It
- * returns 0 if the word is to be read again. No wait is private, as a release cannot tell which is. */
+ * returns 0 if the word is to be read again. No wait is private, as a release cannot tell which is.
+ */
 static int64_t await_owner(_Atomic uint32_t *word, uint32_t value, clockid_t clock,
                            uint64_t deadline)
 {
@@ -47,9 +48,9 @@ static int64_t await_owner(_Atomic uint32_t *word, uint32_t value, clockid_t clo
     look.tv_sec++;
     bool is_last = deadline && end.tv_sec <= look.tv_sec;
     uint64_t wait = FUTEX_WAIT_BITSET | (clock == CLOCK_REALTIME ? FUTEX_CLOCK_REALTIME : 0);
-    int64_t result = kernel_wait(
-        SYS_futex, (const uint64_t[6]){(uintptr_t)word, wait, value,
-                                       (uintptr_t)(is_last ? &end : &look), 0, UINT32_MAX});
+    int64_t result = kernel_wait(SYS_futex, (const uint64_t[6]){(uintptr_t)word, wait, value,
+                                                                (uintptr_t)(is_last ? &end : &look),
+                                                                0, UINT32_MAX});
     return result == -EAGAIN || (result == -ETIMEDOUT && !is_last) ? 0 : result;
 }
 
@@ -115,7 +116,8 @@ bool owned_futexes_call(int64_t number, const uint64_t arguments[6], int64_t *re
         *result = -ENOSYS;
         return true;
     }
-    bool locks = command == FUTEX_LOCK_PI || command == FUTEX_LOCK_PI2 || command == FUTEX_TRYLOCK_PI;
+    bool locks =
+        command == FUTEX_LOCK_PI || command == FUTEX_LOCK_PI2 || command == FUTEX_TRYLOCK_PI;
     if (!locks && command != FUTEX_UNLOCK_PI && !awaits_robust_lock(arguments))
         return false;
     _Atomic uint32_t *word = word_at(arguments[0]);

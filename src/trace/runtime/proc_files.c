@@ -20,7 +20,8 @@ enum {
     NAME_COLUMN = 73 /* of a line of maps */
 };
 
-/* It needs no privilege, but a kernel that can restore checkpoints. The heap stays the runtime's. */
+/* It needs no privilege, but a kernel that can restore checkpoints. The heap stays the runtime's.
+ */
 void proc_files_publish(const char *path)
 {
     extern const char __executable_start[], etext[], edata[]; /* NOLINT: the linker's names */
@@ -123,9 +124,9 @@ static void copy_mapping(const char *line, FILE *to)
     struct byte_range range = range_of(line);
     if (!memory_is_mapped(range.start))
         return;
-    const char *name = range.end == LAYOUT_STACK_TOP      ? "[stack]"
+    const char *name = range.end == LAYOUT_STACK_TOP            ? "[stack]"
                        : memory_is_heap(range.start, range.end) ? "[heap]"
-                                                    : NULL;
+                                                                : NULL;
     if (name && !strpbrk(line, "/["))
         (void)fprintf(to, "%-*.*s%s\n", NAME_COLUMN, (int)strcspn(line, "\n"), line, name);
     else

@@ -16,7 +16,8 @@ void proc_files_publish(const char *path);
 /* Writes the start of what a descriptor's link leads to, or nothing, and returns it. */
 const char *proc_descriptor_target(int descriptor, char target[PROC_TARGET_BYTES]);
 
-/* The name of the file, if the path leads into this process's directory or a thread's; else NULL. */
+/* The name of the file, if the path leads into this process's directory or a thread's; else NULL.
+ */
 const char *proc_own_file(const char *path);
 
 /* If the path is the link `exe` of another traced process, gives the program that it runs. */

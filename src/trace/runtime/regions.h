@@ -9,8 +9,8 @@ struct region {
     uint64_t start, end;
     uint8_t protection; /* that the program asked for */
     bool is_shared;
-    bool may_hold_code; /* it is executable, or has been */
-    bool is_unforked;   /* by MADV_DONTFORK */
+    bool may_hold_code;  /* it is executable, or has been */
+    bool is_unforked;    /* by MADV_DONTFORK */
     uint64_t attachment; /* where its System V segment starts, or 0 */
 };
 
@@ -24,7 +24,7 @@ const struct region *regions_at(uint64_t address);
 /* Gives the first region in the range, cut to fit it. False if there is none. */
 bool regions_first(uint64_t start, uint64_t end, struct region *part);
 
-#define FOR_EACH_REGION(part, from, to) \
+#define FOR_EACH_REGION(part, from, to)                                                            \
     for (struct region part = {.end = (from)}; regions_first((part).end, to, &(part));)
 
 /* The end of the highest stretch of `bytes` within the bounds that holds no region, or 0. */

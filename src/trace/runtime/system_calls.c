@@ -62,7 +62,8 @@ static int64_t pass_on(int64_t number, const uint64_t arguments[6])
 {
     int64_t result;
     if (memory_call(number, arguments, &result) || answers_call(number, arguments, &result) ||
-        limits_call(number, arguments, &result) || files_call(number, arguments, &result) || owned_futexes_call(number, arguments, &result))
+        limits_call(number, arguments, &result) || files_call(number, arguments, &result) ||
+        owned_futexes_call(number, arguments, &result))
         return result;
     /* A thread that took the turn and then waited for the agent's lock would keep both. */
     return calls_hold_memory() ? kernel_call(number, arguments) : kernel_wait(number, arguments);
