@@ -76,6 +76,7 @@ def test_a_child_sees_its_parent_s_program(takt, flags):
 
 def test_a_sysroot_s_files_come_first(takt, build, tmp_path):
     program = build("own_process.c", "-Wl,--dynamic-linker=/elsewhere/ld.so")
+    (tmp_path / "lib64").symlink_to("/lib64")
     (tmp_path / "elsewhere").mkdir()
     (tmp_path / "elsewhere" / "ld.so").symlink_to("/lib64/ld-linux-x86-64.so.2")
     (tmp_path / "elsewhere" / "text").write_text("found")
