@@ -161,18 +161,18 @@ static void mutexes(int protocol)
 static void proc(void)
 {
     char text[64] = "";
-    assert(readlink("/proc/self", text, sizeof text) > 0 && atoi(text) == getpid());
+    assert(readlink("/proc/self", text, sizeof text) > 0 && strtol(text, NULL, 10) == getpid());
     snprintf(text, sizeof text, "/proc/%d/task/%d/stat", getpid(), gettid());
     assert(access(text, R_OK) == 0);
     struct dirent **entries;
     assert(scandir("/proc/self/task", &entries, NULL, alphasort) == 3);
-    assert(atoi(entries[2]->d_name) == gettid());
+    assert(strtol(entries[2]->d_name, NULL, 10) == gettid());
 }
 
 int main(int argc, char **argv)
 {
     (void)argv;
-    setbuf(stdout, NULL);
+    (void)setvbuf(stdout, NULL, _IONBF, 0);
     printf("self %d %d %d %d\n", getpid(), getppid(), getpgrp(), getsid(0));
     if (argc > 1)
         proc();

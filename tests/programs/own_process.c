@@ -16,6 +16,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+/* NOLINTBEGIN(clang-analyzer-*): it makes bad calls on purpose, and shows what they give. */
 #define PAGE 4096L
 #define MEBIBYTE (1L << 20)
 #define ANONYMOUS (MAP_PRIVATE | MAP_ANONYMOUS)
@@ -36,7 +37,6 @@ static void random_calls(void)
 {
     const long pages = 48;
     char *arena = (char *)0x200000000;
-    srand(1);
     for (int step = 0; step < 1500; step++) {
         char *at = arena + rand() % pages * PAGE;
         long bytes = (1 + rand() % 6) * PAGE, other = (1 + rand() % 6) * PAGE, result;
@@ -121,7 +121,8 @@ static void files(void)
             SHOW(entry[1] == getauxval(AT_ENTRY));
     FILE *maps = fopen("/proc/self/maps", "r");
     for (uintptr_t start, end; fgets(text, sizeof text, maps);) {
-        sscanf(text, "%lx-%lx", &start, &end);
+        start = strtoul(text, NULL, 16);
+        end = strtoul(strchr(text, '-') + 1, NULL, 16);
         if (strstr(text, "[stack]"))
             SHOW(start < (uintptr_t)text && (uintptr_t)text < end);
         if (strstr(text, "[heap]"))
@@ -197,6 +198,7 @@ int main(int argc, char **argv)
     else if (!strcmp(mode, "unmap")) /* none of which is a static program's */
         SHOW(munmap((void *)0x600000000000, 0x1f0000000000));
     else if (!strcmp(mode, "cover"))
-        mmap((void *)0x600000000000, 0x1f0000000000, PROT_NONE, ANONYMOUS | MAP_FIXED, -1, 0);
+        SHOW(mmap((void *)0x600000000000, 0x1f0000000000, PROT_NONE, ANONYMOUS | MAP_FIXED, -1, 0));
     return 0;
 }
+/* NOLINTEND(clang-analyzer-*) */
