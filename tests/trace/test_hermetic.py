@@ -263,3 +263,9 @@ def test_output_that_cannot_be_written_ends_the_program(takt):
     ):
         assert b"No space left" in process.stderr.read()
         assert process.wait() == 125
+
+
+def test_make_can_take_the_ids_that_it_seems_to_have(takt, commons):
+    make = ["/usr/bin/make", "-s", "--eval", "all: ; echo made"]
+    output, _, _ = run_in(takt, commons, True, *make, flags=COUNT)
+    assert output == "made\n"

@@ -4,7 +4,9 @@
 #include "trace/agent/hermetic_status.h"
 
 #include <string.h>
+#include <sys/syscall.h>
 #include <sys/utsname.h>
+#include <unistd.h>
 
 #define MEMORY_BYTES (16UL << 30)
 
@@ -13,6 +15,18 @@ int machine_sysinfo(struct sysinfo *info)
     *info = (struct sysinfo){
         .totalram = MEMORY_BYTES, .freeram = MEMORY_BYTES, .procs = 1, .mem_unit = 1};
     return 0;
+}
+
+bool machine_set_ids(long number, const uint64_t arguments[3], long *result)
+{
+    bool is_user = number == SYS_setuid || number == SYS_setreuid || number == SYS_setresuid;
+    if (!is_user && number != SYS_setgid && number != SYS_setregid && number != SYS_setresgid)
+        return false;
+    uint64_t own = is_user ? getuid() : getgid(), ids[3];
+    for (unsigned i = 0; i < 3; i++)
+        ids[i] = (uid_t)arguments[i] == MACHINE_USER ? own : arguments[i];
+    *result = syscall(number, ids[0], ids[1], ids[2]);
+    return true;
 }
 
 static void correct_names(struct utsname *names)

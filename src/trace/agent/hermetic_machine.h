@@ -5,12 +5,17 @@
 
 #include "trace/agent/hermetic_calls.h"
 
+#include <stdbool.h>
 #include <sys/sysinfo.h>
 
 #define MACHINE_USER 0 /* and group; it is in no other */
 #define MACHINE_AFFINITY UINT64_C(1)
 
 int machine_sysinfo(struct sysinfo *info);
+
+/* Makes the call if it sets user or group IDs, with the real ones for MACHINE_USER. A program may
+ * ask for the IDs that it seems to have, as make does for each command. `result` is syscall()'s. */
+bool machine_set_ids(long number, const uint64_t arguments[3], long *result);
 
 /* After a call that succeeded. */
 void machine_correct(const struct guest_call *call);

@@ -40,6 +40,9 @@ static long fixed_syscall(long number, void *a, void *b, void *c, void *d, void 
 {
     if (number == SYS_getcwd)
         return paths_getcwd(a, (size_t)b);
+    long result;
+    if (machine_set_ids(number, (const uint64_t[]){(size_t)a, (size_t)b, (size_t)c}, &result))
+        return result;
     const uint64_t cores = MACHINE_AFFINITY;
     if (number != SYS_sched_getaffinity || (uint32_t)(size_t)b < sizeof cores)
         return syscall(number, a, b, c, d, e, f);

@@ -64,6 +64,10 @@ static bool answer_machine(int64_t number, const uint64_t a[6], int64_t *result)
     const uid_t user = MACHINE_USER;
     const uint64_t cores = MACHINE_AFFINITY;
     struct sysinfo info;
+    if (machine_set_ids(number, a, result)) {
+        *result = *result < 0 ? -errno : *result;
+        return true;
+    }
     switch (number) {
     case SYS_getuid:
     case SYS_geteuid:
