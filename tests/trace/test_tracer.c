@@ -1,5 +1,6 @@
-/* Real programs under the real QEMU, for both architectures, into a sink that counts. */
+/* Real programs under QEMU, for both architectures, and under the native tracer, into a sink that counts. */
 #include "trace/format/trace.h"
+#include "trace/native/native_launcher.h"
 #include "trace/qemu/qemu_launcher.h"
 
 #include <fcntl.h>
@@ -32,6 +33,7 @@ struct counters {
 static char *directory;
 static const struct arch *arch;
 static struct counters counters;
+static const struct launcher *launcher = &qemu_launcher;
 static struct tracer_options options;
 static struct error error;
 
@@ -318,6 +320,7 @@ static void explains_a_missing_sysroot(void **state)
 static void explains_why_qemu_did_not_start(void **state)
 {
     (void)state;
+    options.launcher = &qemu_launcher;
     options.guest_cpu = "abacus";
     assert_refused("./loop", ERROR_FAILED, "unable to find CPU model 'abacus'");
     options.qemu = "./absent";
@@ -335,7 +338,7 @@ static int reset_options(void **state)
 {
     (void)state;
     options = (struct tracer_options){
-        .launcher = &qemu_launcher, .guest_cpu = "max", .wants_accesses = true};
+        .launcher = launcher, .guest_cpu = "max", .wants_accesses = true};
     return 0;
 }
 
@@ -390,5 +393,9 @@ int main(void)
         arch = arch_named(written_for[i]);
         failures += cmocka_run_group_tests_name(arch->name, tests, build_programs, remove_programs);
     }
+    arch = arch_of_host();
+    launcher = &native_launcher;
+    if (native_runs(arch))
+        failures += cmocka_run_group_tests_name("native", tests, build_programs, remove_programs);
     return failures;
 }
