@@ -33,4 +33,4 @@ add_custom_command(OUTPUT fuzz/fuzzer DEPENDS ${fuzz_objects} takt_core VERBATIM
   COMMAND clang++ -o fuzz/fuzzer -no-pie -fsanitize=fuzzer,address,undefined ${fuzz_objects}
           -Wl,--gc-sections,--wrap=checksum_value $<TARGET_FILE:takt_core>
           ${LIBRARIES_LINK_LIBRARIES} ${IBERTY} ${llvm_libraries} -lzstd)
-add_custom_target(fuzz_targets DEPENDS fuzz/fuzzer takt takt-plugin)
+add_custom_target(fuzz_targets DEPENDS fuzz/fuzzer takt takt-plugin ${runtime_target})

@@ -217,6 +217,7 @@ def test_a_server_is_ended_at_the_limit(takt, native):
     assert "--max-instructions" in report["warnings"][0]
 
 
+@pytest.mark.parametrize("tracer", ["qemu"], indirect=True)
 def test_avx512_in_a_child_is_named(takt, native, assemble):
     program = assemble("vpaddd %zmm0, %zmm1, %zmm2")
     report = takt.estimate(native, "spawn", program, status=99)

@@ -199,12 +199,20 @@ int64_t memory_unmap(uint64_t address, uint64_t bytes)
     return 0;
 }
 
+/* Linux maps downwards, so a mapping that grows runs out of room about each time that it doubles.
+ * Here it would always have room, and its moves would cost nothing. */
+static bool outgrows_place(uint64_t old_bytes, uint64_t bytes, uint64_t flags)
+{
+    return flags & MREMAP_MAYMOVE && old_bytes &&
+           __builtin_clzll(bytes) < __builtin_clzll(old_bytes);
+}
+
 static int64_t move(uint64_t from, uint64_t old_bytes, uint64_t bytes, uint64_t flags, uint64_t to)
 {
     if (flags & MREMAP_FIXED)
         return call_over(to, bytes, SYS_mremap,
                          (const uint64_t[6]){from, old_bytes, bytes, flags, to});
-    if (!(flags & MREMAP_DONTUNMAP)) {
+    if (!(flags & MREMAP_DONTUNMAP) && !outgrows_place(old_bytes, bytes, flags)) {
         int64_t result = KERNEL_CALL(SYS_mremap, from, old_bytes, bytes);
         if (result != -ENOMEM || !(flags & MREMAP_MAYMOVE))
             return result;
