@@ -110,6 +110,7 @@ bench:
 	@$(BUILD)/takt setup aarch64
 	bench/speed --takt $(BUILD)/takt
 	bench/memory --takt $(BUILD)/takt
+	bench/tracers --takt $(BUILD)/takt
 	bench/values --takt $(BUILD)/takt
 	bench/steadiness --takt $(BUILD)/takt
 	bench/changes --takt $(BUILD)/takt --cache $(BUILD)/changes

@@ -58,10 +58,11 @@ def pattern(text: str) -> re.Pattern[str]:
         raise argparse.ArgumentTypeError(f"not a regular expression: {error}") from error
 
 
-def argument_parser(description: str | None, rounds: int) -> argparse.ArgumentParser:
+def argument_parser(description: str | None, rounds: int | None = None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--takt", type=Path, default=BUILD / "takt", help="the binary to measure")
-    parser.add_argument("--rounds", type=positive, default=rounds, help="default: %(default)s")
+    if rounds:
+        parser.add_argument("--rounds", type=positive, default=rounds, help="default: %(default)s")
     return parser
 
 
@@ -132,12 +133,16 @@ def takt_report(takt: Path, profile: Path) -> dict[str, Any]:
     return dict(json.loads(subprocess.check_output(command)))
 
 
-def takt_instructions(takt: Path, profile: Path) -> int:
-    """The instructions in a profile, which must cover the whole of its run."""
+def takt_complete_report(takt: Path, profile: Path) -> dict[str, Any]:
+    """The report of a profile, which must cover the whole of its run."""
     report = takt_report(takt, profile)
     if not report["complete"]:
         sys.exit(f"takt missed part of {report['command']}: {report['warnings']}")
-    return int(report["totals"]["instructions"])
+    return report
+
+
+def takt_instructions(takt: Path, profile: Path) -> int:
+    return int(takt_complete_report(takt, profile)["totals"]["instructions"])
 
 
 def print_row(label: str, *cells: str) -> None:

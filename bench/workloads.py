@@ -137,6 +137,10 @@ def xz(scale: float) -> Workload:
     return Workload(["xz", "--threads=1", "--stdout", text(_sized(120_000, scale))])
 
 
+def gzip(scale: float) -> Workload:
+    return Workload(["gzip", "--stdout", text(_sized(1_000_000, scale))])
+
+
 def sqlite(scale: float) -> Workload:
     queries = QUERIES.format(rows=_sized(48_000, scale))
     return Workload(["sqlite3", "-init", "/dev/null", ":memory:", queries])

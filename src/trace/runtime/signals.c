@@ -66,7 +66,8 @@ static void send_to_self(siginfo_t info)
 static void on_signal(int number, siginfo_t *info, void *data)
 {
     /* Linux leaves the program's flag set in a handler. */
-    __builtin_ia32_writeeflags_u64(__builtin_ia32_readeflags_u64() & ~(uint64_t)ALIGNMENT_CHECK_FLAG);
+    __builtin_ia32_writeeflags_u64(__builtin_ia32_readeflags_u64() &
+                                   ~(uint64_t)ALIGNMENT_CHECK_FLAG);
     ucontext_t *context = data;
     if (BIT(number) & FAULTS && info->si_code > 0 && !kernel_has_just_returned(context)) {
         if (memory_lift_guard((uintptr_t)info->si_addr) || translator_catch(info, context) ||
