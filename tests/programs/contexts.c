@@ -129,6 +129,22 @@ static void jump(int number, siginfo_t *info, void *data)
     siglongjmp(escape, 1);
 }
 
+static void tell_cause(int number, siginfo_t *info, void *data)
+{
+    (void)data;
+    printf("signal %d, code %d, at %p\n", number, info->si_code, info->si_addr);
+    siglongjmp(escape, 1);
+}
+
+static void wild_jumps(void)
+{
+    static const size_t targets[] = {8, 0x4141414141414141, -(size_t)4096, -(size_t)1};
+    handle(SIGSEGV, tell_cause, 0);
+    for (volatile int i = 0; i < 8; i++)
+        if (!sigsetjmp(escape, 1))
+            ((void (*)(void))targets[i % 4])();
+}
+
 static void edited(void)
 {
     int integer = 0, vector;
@@ -410,6 +426,7 @@ int main(int count, char **words)
     CASE(sent_faults);
     CASE(edited);
     CASE(faults_in_storm);
+    CASE(wild_jumps);
     CASE(robust);
     CASE(cancelled);
     CASE(identity);

@@ -7,7 +7,7 @@ a constant and RIP, and a gather whose indices are in xmm4.
 
 import random
 
-WHOLE = "rax rcx rdx rbx rbp rsi rdi r8 r9 r10 r11 r12 r13 r14 r15".split()
+WHOLE = ["rax", "rcx", "rdx", "rbx", "rbp", "rsi", "rdi", *(f"r{n}" for n in range(8, 16))]
 NAMES = {
     name: dict(zip("qlwb", parts, strict=True))
     for name in WHOLE
@@ -17,7 +17,7 @@ NAMES = {
         else (name, "e" + name[1:], name[1:], name[1:].rstrip("x") + "l")
     ]
 }
-CONDITIONS = "o no b ae e ne be a s ns p np l ge le g".split()
+CONDITIONS = [no + name for name in ("o", "b", "e", "be", "s", "p", "l", "le") for no in ("", "n")]
 DEFINED_FLAGS = 0xCC5
 DATA_BYTES = 8192
 FEATURES = {"avx2", "bmi2", "fsgsbase", "movbe", "xsave", "cx16"}
@@ -91,7 +91,9 @@ class Writer:
         return text + "\n"
 
     def piece_arithmetic(self):
-        name = self.pick("add sub adc sbb and or xor cmp test mov xchg".split())
+        name = self.pick(
+            ["add", "sub", "adc", "sbb", "and", "or", "xor", "cmp", "test", "mov", "xchg"]
+        )
         forms = [name + "{s} {r}, {m}", name + "{s} {m}, {r}"]
         return self.on_memory(*forms, *[name + "{s} ${i}, {m}"] * (name != "xchg"))
 

@@ -11,10 +11,11 @@ from executions import needs_host
 pytestmark = needs_host("avx2")
 
 FLAGS = ["--tracer", "native", "--engine", "count"]
-CASES = """
-    nested queued suspended sent_faults edited robust cancelled identity main_leaves thread_forks
-    faults_in_storm shared loaded closed rewritten
-""".split()
+CASES = [
+    *("nested", "queued", "suspended", "sent_faults", "edited", "faults_in_storm"),
+    *("robust", "cancelled", "identity", "main_leaves", "thread_forks"),
+    *("shared", "loaded", "closed", "rewritten", "wild_jumps"),
+]
 
 
 def run_directly(*command):

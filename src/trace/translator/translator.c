@@ -27,6 +27,7 @@ enum {
     NO_EXIT = 0,
     TRAP_FLAG = 0x100,
     RESUME_FLAG = 0x10000,
+    TRAP_PROTECTION = 13,
     TRAP_PAGE_FAULT = 14,
     ERROR_USER_FETCH = 0x14,
 };
@@ -158,6 +159,13 @@ static bool recover(struct guest_state *state, struct stop *stop)
 static void describe_failed_fetch(struct fault *fault)
 {
     uint64_t address = fault->address;
+    bool is_canonical = !((address + (UINT64_C(1) << 47)) >> 48);
+    if (!is_canonical) {
+        *fault = (struct fault){.info = {.si_signo = SIGSEGV, .si_code = SI_KERNEL},
+                                .trap = TRAP_PROTECTION,
+                                .resume_flag = RESUME_FLAG};
+        return;
+    }
     *fault = (struct fault){.trap = TRAP_PAGE_FAULT,
                             .error_code = ERROR_USER_FETCH,
                             .address = address,
