@@ -102,3 +102,8 @@ def test_generated_code_may_set_the_alignment_check_flag(takt, assemble):
         shr $18, %edi; add %ebx, %edi; mov $60, %eax; syscall
     """)
     run(takt, [program], status=3)
+
+
+def test_io_uring_and_aio_reach_the_kernel(takt, build):
+    report = takt.estimate(build("missing_calls.c"), flags=["--tracer", "native"])
+    assert not [warning for warning in report["warnings"] if "ENOSYS" in warning]
