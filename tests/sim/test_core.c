@@ -135,7 +135,7 @@ static struct subject *run_subject(const struct cpu_parameters *cpu, unsigned se
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     struct subject *subject = g_new0(struct subject, 1);
     subject->core = core_new(cpu, SCHEDULED, 0);
-    core_listen(subject->core, (struct mark_listener){hear, subject});
+    core_listen(subject->core, (struct mark_listener){.hear = hear, .context = subject});
     for (unsigned i = 0; i < BLOCKS; i++)
         subject->blocks[i] = some_block(random, &subject->memory, cpu);
     for (unsigned batch = 0; batch < BATCHES; batch++) {

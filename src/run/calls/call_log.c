@@ -1,3 +1,6 @@
+/* Most calls are deferred. While a node's path is the whole stack, the node tells which routines
+ * and edges are in progress, so a call need only be added to it, and the other sums follow at the
+ * end. An open call that turns out to need more is settled: started in full, as of its time. */
 #include "run/calls/call_log.h"
 
 #include "profile/call_tree.h"
@@ -32,18 +35,22 @@ struct listener {
     struct call_log *log;
     uint32_t thread, depth;
     uint32_t lasting;        /* this many of the open calls have lasted long */
+    uint32_t settled;        /* this many are not deferred */
+    uint32_t whole;          /* this many of those have the stack as their node's path */
     struct open_call *calls; /* from 1; the first stands for no call */
     size_t capacity;
-    uint64_t instructions, ticks, started;
+    uint64_t instructions, ticks; /* up to which the nodes have their own costs */
+    uint64_t started;
     uint64_t kernel_ticks;              /* so far, which the core's do not include */
     GArray *open_routines, *open_edges; /* how many calls of each are in progress */
     GArray *resumed;                    /* the suspended calls that are still to be reopened */
 };
 
-struct heard_mark {
+struct pending_marks {
     struct listener *listener;
-    struct mark mark;
-    uint64_t ticks;
+    size_t count;
+    struct mark marks[BATCH_MARKS];
+    uint64_t ticks[BATCH_MARKS];
 };
 
 #define ROUTINE(log, index) (&g_array_index((log)->routines, struct logged_routine, index))
@@ -55,7 +62,7 @@ static GArray *new_list(unsigned size)
     return g_array_set_size(g_array_new(false, true, size), 1);
 }
 
-struct call_log *call_log_new(void)
+struct call_log *call_log_new(bool measures)
 {
     struct call_log *log = g_new0(struct call_log, 1);
     log->routines = new_list(sizeof(struct logged_routine));
@@ -65,7 +72,9 @@ struct call_log *call_log_new(void)
     log->shortest_span = 1;
     log->callee_filters = new_list(sizeof(uint16_t));
     log->suspended = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
-    log->pending = g_new(struct heard_mark, BATCH_MARKS);
+    log->deferred = new_list(sizeof(struct call_sum));
+    log->measures = measures;
+    log->pending = g_new0(struct pending_marks, 1);
     call_index_init(&log->node_index);
     call_index_init(&log->edge_index);
     return log;
@@ -84,6 +93,7 @@ void call_log_free(struct call_log *log)
     g_array_unref(log->spans);
     g_array_unref(log->callee_filters);
     g_hash_table_unref(log->suspended);
+    g_array_unref(log->deferred);
     g_free(log->pending);
     call_index_clear(&log->node_index);
     call_index_clear(&log->edge_index);
@@ -156,6 +166,7 @@ static uint32_t add_node(struct listener *listener, uint32_t parent, uint32_t ro
              (struct call_slot){.node = log->nodes->len, .edge = edge});
     g_array_append_val(log->nodes, node);
     g_array_set_size(log->callee_filters, log->nodes->len);
+    g_array_set_size(log->deferred, log->nodes->len);
     return log->nodes->len - 1;
 }
 
@@ -215,32 +226,66 @@ ALWAYS_INLINE void count_open(GArray *counts, uint32_t index)
     g_array_index(counts, uint32_t, index)++;
 }
 
+/* Returns its number among the routine's. */
+ALWAYS_INLINE uint64_t count_call(struct listener *listener, const struct open_call *call)
+{
+    struct call_log *log = listener->log;
+    NODE(log, call->node)->self.calls += !call->is_reopened;
+    EDGE(log, call->edge)->inclusive.calls += !call->is_reopened;
+    count_open(listener->open_routines, call->routine);
+    count_open(listener->open_edges, call->edge);
+    return ROUTINE(log, call->routine)->inclusive.calls += !call->is_reopened;
+}
+
 ALWAYS_INLINE void start_call(struct listener *listener, uint32_t routine, bool is_measured,
                               bool is_reopened)
 {
     struct call_log *log = listener->log;
     if (unlikely(routine >= log->routines->len))
         g_array_set_size(log->routines, routine + 1);
-    const struct call_slot *known =
-        find_path(listener, listener->calls[listener->depth].node, routine, false);
+    uint32_t parent = listener->calls[listener->depth].node;
+    const struct call_slot *known = find_path(listener, parent, routine, false);
     struct call_slot path = known ? *known : find_new_path(listener, routine);
-    NODE(log, path.node)->self.calls += !is_reopened;
-    EDGE(log, path.edge)->inclusive.calls += !is_reopened;
-    uint64_t number = ROUTINE(log, routine)->inclusive.calls += !is_reopened;
-    count_open(listener->open_routines, routine);
-    count_open(listener->open_edges, path.edge);
+    if (listener->whole == listener->depth)
+        listener->whole += path.node != parent && NODE(log, path.node)->parent == parent &&
+                           !NODE(log, path.node)->is_cut;
     if (unlikely(++listener->depth == listener->capacity)) {
         listener->capacity *= 2;
         listener->calls = g_renew(struct open_call, listener->calls, listener->capacity);
     }
-    listener->calls[listener->depth] = (struct open_call){.instructions = listener->instructions,
-                                                          .ticks = listener->ticks,
-                                                          .order = listener->started++,
-                                                          .number = is_measured ? number : 0,
-                                                          .node = path.node,
-                                                          .edge = path.edge,
-                                                          .routine = routine,
-                                                          .is_reopened = is_reopened};
+    listener->settled = listener->depth;
+    struct open_call call = {.instructions = listener->instructions,
+                             .ticks = listener->ticks,
+                             .order = listener->started++,
+                             .node = path.node,
+                             .edge = path.edge,
+                             .routine = routine,
+                             .is_reopened = is_reopened};
+    uint64_t number = count_call(listener, &call);
+    call.number = is_measured ? number : 0;
+    listener->calls[listener->depth] = call;
+}
+
+/* Gives the time up to now to the innermost settled call. */
+ALWAYS_INLINE void advance(struct listener *listener, uint64_t instructions, uint64_t ticks)
+{
+    struct call_sum *self = &NODE(listener->log, listener->calls[listener->settled].node)->self;
+    self->instructions += instructions - listener->instructions;
+    self->ticks += ticks - listener->ticks;
+    listener->instructions = instructions;
+    listener->ticks = ticks;
+}
+
+OUT_OF_LINE static void settle(struct listener *listener)
+{
+    for (; listener->settled < listener->depth; listener->whole = ++listener->settled) {
+        struct open_call *call = &listener->calls[listener->settled + 1];
+        call->routine = NODE(listener->log, call->node)->routine;
+        call->number = call->earlier_ticks = 0;
+        call->is_reopened = false;
+        advance(listener, call->instructions, call->ticks);
+        count_call(listener, call);
+    }
 }
 
 /* No call is shorter than one inside it, so what is kept still nests. */
@@ -301,7 +346,8 @@ ALWAYS_INLINE void end_call(struct listener *listener)
         keep_span(listener, call);
     if (unlikely(call->number))
         measure(log, so_far(listener));
-    listener->depth--;
+    listener->settled = --listener->depth;
+    listener->whole = MIN(listener->whole, listener->depth);
     listener->lasting = MIN(listener->lasting, listener->depth);
 }
 
@@ -358,18 +404,15 @@ OUT_OF_LINE static void add_coroutine_mark(struct listener *listener, uint64_t m
     }
 }
 
-static void add_mark(struct listener *listener, struct mark mark, uint64_t ticks)
+ALWAYS_INLINE void add_mark(struct listener *listener, struct mark mark, uint64_t ticks)
 {
     if (unlikely(mark.meaning & CALL_MARK_KERNEL)) {
         listener->kernel_ticks += (uint64_t)(uint32_t)mark.meaning << TICK_BITS;
         return;
     }
-    ticks += listener->kernel_ticks;
-    struct call_sum *self = &NODE(listener->log, listener->calls[listener->depth].node)->self;
-    self->instructions += mark.instructions - listener->instructions;
-    self->ticks += ticks - listener->ticks;
-    listener->instructions = mark.instructions;
-    listener->ticks = ticks;
+    if (listener->settled < listener->depth)
+        settle(listener);
+    advance(listener, mark.instructions, ticks + listener->kernel_ticks);
     if (unlikely(mark.meaning >= CALL_MARK_REOPENED)) {
         add_coroutine_mark(listener, mark.meaning);
         return;
@@ -378,12 +421,86 @@ static void add_mark(struct listener *listener, struct mark mark, uint64_t ticks
         end_call(listener);
     if ((uint32_t)mark.meaning) {
         start_call(listener, (uint32_t)mark.meaning, mark.meaning & CALL_MARK_MEASURED, false);
-    } else if (unlikely(mark.meaning & CALL_MARK_END)) {
-        forget_resumed(listener);
-        g_array_unref(listener->open_routines);
-        g_array_unref(listener->open_edges);
-        g_free(listener->calls);
-        g_free(listener);
+    }
+}
+
+/* Takes marks for as long as their calls can be deferred, and returns how many. It may have ended
+ * some of the next one's calls. `ticks` may be NULL. */
+ALWAYS_INLINE size_t defer_calls(struct listener *listener, const struct mark *marks,
+                                 const uint64_t *ticks, size_t count)
+{
+    const struct call_log *log = listener->log;
+    const struct call_index index = log->node_index;
+    struct call_sum *sums = (struct call_sum *)log->deferred->data;
+    struct open_call *calls = listener->calls, *call = calls + listener->depth;
+    const struct open_call *settled = calls + listener->settled;
+    const struct open_call *last = calls + listener->capacity - 1;
+    size_t done = 0;
+    for (; done < count && likely(marks[done].meaning < CALL_MARK_MEASURED); done++) {
+        struct mark mark = marks[done];
+        uint64_t now = ticks ? ticks[done] + listener->kernel_ticks : 0;
+        const struct open_call *kept = calls + (mark.meaning >> 32);
+        if (unlikely(kept < settled))
+            break;
+        for (; call > kept && (!ticks || now - call->ticks < log->shortest_span); call--) {
+            sums[call->node].calls++;
+            sums[call->node].instructions += mark.instructions - call->instructions;
+            if (ticks)
+                sums[call->node].ticks += now - call->ticks;
+        }
+        if (unlikely(call > kept))
+            break;
+        uint32_t routine = (uint32_t)mark.meaning;
+        if (!routine)
+            continue;
+        const struct call_slot *path =
+            call_index_find(&index, node_key(listener, call->node, routine, false));
+        if (unlikely(!path->key || path->node == call->node || call == last))
+            break;
+        call++;
+        call->instructions = mark.instructions;
+        call->ticks = now;
+        call->order = ticks ? listener->started++ : 0;
+        call->node = path->node;
+        call->edge = path->edge;
+    }
+    listener->depth = (uint32_t)(call - calls);
+    return done;
+}
+
+static void add_sum(struct call_sum *sum, struct call_sum more)
+{
+    sum->calls += more.calls;
+    sum->instructions += more.instructions;
+    sum->ticks += more.ticks;
+}
+
+/* Adds the deferred calls of one node to the other sums. */
+static void add_deferred(struct call_log *log, struct logged_node *node, struct call_sum sum)
+{
+    struct logged_node *parent = NODE(log, node->parent);
+    bool is_in_routine = false, is_in_edge = false;
+    for (const struct logged_node *outer = parent; outer->depth; outer = NODE(log, outer->parent)) {
+        bool is_same = outer->routine == node->routine;
+        is_in_routine |= is_same;
+        is_in_edge |= is_same && NODE(log, outer->parent)->routine == parent->routine;
+    }
+    const struct call_sum calls_only = {.calls = sum.calls};
+    uint32_t edge = find_edge(log, parent->routine, node->routine);
+    add_sum(&ROUTINE(log, node->routine)->inclusive, is_in_routine ? calls_only : sum);
+    add_sum(&EDGE(log, edge)->inclusive, is_in_edge ? calls_only : sum);
+    add_sum(&node->self, sum);
+    parent->self.instructions -= sum.instructions;
+    parent->self.ticks -= sum.ticks;
+}
+
+void call_log_finish(struct call_log *log)
+{
+    for (unsigned i = 1; i < log->nodes->len; i++) {
+        struct call_sum *sum = &g_array_index(log->deferred, struct call_sum, i);
+        if (sum->calls)
+            add_deferred(log, NODE(log, i), *sum);
+        *sum = (struct call_sum){0};
     }
 }
 
@@ -396,19 +513,18 @@ static const struct call_slot *fetch_slot(const struct call_index *index, uint64
 
 /* Once the tree is full, most calls need an edge and a cut path, from tables that are too large for
  * the host's caches. Their keys can be guessed ahead; a wrong guess only wastes the fetch. */
-static void fetch_paths(const struct call_log *log, const struct heard_mark *group, size_t count,
+static void fetch_paths(const struct listener *listener, const struct mark *group, size_t count,
                         uint32_t *routines_by_depth)
 {
+    const struct call_log *log = listener->log;
     uint64_t edges[GROUP_MARKS];
     size_t calls = 0;
     for (size_t i = 0; i < count; i++) {
-        uint32_t routine = call_mark_routine(group[i].mark.meaning),
-                 kept = group[i].mark.meaning >> 32;
+        uint32_t routine = call_mark_routine(group[i].meaning), kept = group[i].meaning >> 32;
         edges[calls] = edge_key(routines_by_depth[kept % GUESSED_DEPTHS], routine);
         routines_by_depth[(kept + 1) % GUESSED_DEPTHS] = routine;
         calls += routine != 0;
     }
-    const struct listener *listener = group->listener;
     uint32_t anchor = listener->calls[listener->lasting].node;
     const struct call_slot *slots[GROUP_MARKS][2];
     for (size_t i = 0; i < calls; i++) {
@@ -423,27 +539,64 @@ static void fetch_paths(const struct call_log *log, const struct heard_mark *gro
     }
 }
 
-OUT_OF_LINE static void add_pending(struct call_log *log)
+/* `ticks` may be NULL. */
+ALWAYS_INLINE void add_marks(struct listener *listener, const struct mark *marks,
+                             const uint64_t *ticks, size_t count)
 {
+    const struct call_log *log = listener->log;
     uint32_t routines_by_depth[GUESSED_DEPTHS] = {0};
-    for (size_t first = 0; first < log->pending_count; first += GROUP_MARKS) {
-        const struct heard_mark *group = log->pending + first;
-        size_t count = MIN(log->pending_count - first, GROUP_MARKS);
-        if (log->nodes->len > WHOLE_NODES)
-            fetch_paths(log, group, count, routines_by_depth);
-        for (size_t i = 0; i < count; i++)
-            add_mark(group[i].listener, group[i].mark, group[i].ticks);
+    for (size_t i = 0, fetched = 0; i < count; i++) {
+        if (listener->whole == listener->settled && !log->measures) {
+            i += defer_calls(listener, marks + i, ticks ? ticks + i : NULL, count - i);
+            if (i == count)
+                break;
+        } else if (i >= fetched && log->nodes->len > WHOLE_NODES) {
+            fetched = MIN(count, i + GROUP_MARKS);
+            fetch_paths(listener, marks + i, fetched - i, routines_by_depth);
+        }
+        add_mark(listener, marks[i], ticks ? ticks[i] : 0);
     }
-    log->pending_count = 0;
+}
+
+OUT_OF_LINE static void add_pending(struct pending_marks *pending)
+{
+    if (pending->count)
+        add_marks(pending->listener, pending->marks, pending->ticks, pending->count);
+    pending->count = 0;
+}
+
+OUT_OF_LINE static void end_listener(struct listener *listener)
+{
+    add_pending(listener->log->pending);
+    listener->log->pending->listener = NULL;
+    forget_resumed(listener);
+    g_array_unref(listener->open_routines);
+    g_array_unref(listener->open_edges);
+    g_free(listener->calls);
+    g_free(listener);
 }
 
 static void hear(void *context, struct mark mark, uint64_t ticks)
 {
     struct listener *listener = context;
-    struct call_log *log = listener->log;
-    log->pending[log->pending_count++] = (struct heard_mark){listener, mark, ticks};
-    if (unlikely(log->pending_count == BATCH_MARKS || mark.meaning & CALL_MARK_END))
-        add_pending(log);
+    struct pending_marks *pending = listener->log->pending;
+    if (unlikely(pending->listener != listener || pending->count == BATCH_MARKS)) {
+        add_pending(pending);
+        pending->listener = listener;
+    }
+    size_t at = pending->count++;
+    pending->marks[at].meaning = mark.meaning;
+    pending->ticks[at] = ticks;
+    pending->marks[at].instructions = mark.instructions;
+    if (unlikely(mark.meaning & CALL_MARK_END))
+        end_listener(listener);
+}
+
+static void hear_untimed(void *context, const struct mark *marks, size_t count)
+{
+    struct listener *listener = context;
+    add_pending(listener->log->pending);
+    add_marks(listener, marks, NULL, count);
 }
 
 struct mark_listener call_log_listen(void *log, unsigned thread)
@@ -455,5 +608,5 @@ struct mark_listener call_log_listen(void *log, unsigned thread)
                                   .capacity = 2,
                                   .open_routines = new_list(sizeof(uint32_t)),
                                   .open_edges = new_list(sizeof(uint32_t))};
-    return (struct mark_listener){hear, listener};
+    return (struct mark_listener){hear, listener, hear_untimed};
 }

@@ -1,5 +1,5 @@
 /* Sums a run's calls from the marks that the driver sends through the engine. It works in the
- * thread that hears them, in batches, so it may be read only once the engine has finished. */
+ * thread that hears them, in batches, so it may be read only after call_log_finish. */
 #ifndef TAKT_RUN_CALLS_CALL_LOG_H
 #define TAKT_RUN_CALLS_CALL_LOG_H
 
@@ -41,11 +41,16 @@ struct call_log {
     struct call_index node_index, edge_index;
     GArray *callee_filters; /* of uint16_t by node: a bit is set for each uncut path from it */
     GHashTable *suspended;  /* a coroutine's number, to its measured calls, innermost first */
-    struct heard_mark *pending;
-    size_t pending_count;
+    GArray *deferred; /* of struct call_sum by node: inclusive, and in no other sum yet */
+    bool measures;
+    struct pending_marks *pending;
 };
 
-struct call_log *call_log_new(void);
+/* `measures` tells whether any call may be CALL_MARK_MEASURED. */
+struct call_log *call_log_new(bool measures);
+
+/* Completes the sums, once all threads have ended. */
+void call_log_finish(struct call_log *log);
 void call_log_free(struct call_log *log);
 
 /* The listener is freed by hearing CALL_MARK_END. */

@@ -13,8 +13,9 @@ struct writing {
 static bool start(struct analysis_run *run, void **state, struct error *error G_GNUC_UNUSED)
 {
     if (!run->options->drops_calls) {
+        bool measures = run->simulation->code.selection->functions[0] != NULL;
         simulation_observe_calls(run->simulation,
-                                 (struct call_observer){call_log_listen, call_log_new()});
+                                 (struct call_observer){call_log_listen, call_log_new(measures)});
         *state = run->simulation;
     }
     return true;
@@ -128,7 +129,8 @@ static void write_spans(const struct writing *writing)
 static void write_calls(void *state, const struct aggregation *aggregation, struct draft *draft)
 {
     const struct simulation *simulation = state;
-    const struct call_log *log = simulation->calls.context;
+    struct call_log *log = simulation->calls.context;
+    call_log_finish(log);
     g_autofree uint64_t *ids = g_new0(uint64_t, log->routines->len);
     struct writing writing = {
         .log = log, .ids = ids, .cycles = aggregation->totals.metrics[METRIC_CYCLES]};

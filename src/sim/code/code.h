@@ -73,6 +73,7 @@ struct code_block {
     bool switches;           /* it may set the stack pointer to another stack */
     uint16_t switches_after; /* so many instructions */
     bool leaves; /* it may change the stack, even if the next block is of the same routine */
+    bool is_named; /* its function has a symbol */
 
     uint64_t object_address, file_offset;
     struct code_object *object;

@@ -1,7 +1,5 @@
 #include "sim/context/call_stack.h"
 
-#include "base/hot.h"
-
 enum {
     LONGEST_CHAIN = 32, /* of tail calls */
 };
@@ -44,18 +42,12 @@ ALWAYS_INLINE void push(struct call_stack *stack, enum frame_kind kind,
 {
     if (unlikely(stack->depth == stack->capacity))
         make_room(stack);
-    stack->frames[stack->depth++] =
-        (struct call_frame){.from = from,
-                            .return_address = kind == FRAME_CALL ? from->end : 0,
-                            .routine = to->routine,
-                            .kind = kind,
-                            .relays = to->is_stub};
+    stack->frames[stack->depth++] = call_frame_of(kind, from, to);
 }
 
 static void replace_top(struct call_stack *stack, const struct code_block *to, unsigned relays)
 {
-    top(stack)->routine = to->routine;
-    top(stack)->relays = (uint8_t)MAX(relays, to->is_stub);
+    call_frame_relay(top(stack), to, relays);
     stack->kept = MIN(stack->kept, stack->depth - 1);
 }
 
@@ -64,8 +56,7 @@ static void replace_top(struct call_stack *stack, const struct code_block *to, u
 static void relay(struct call_stack *stack, const struct code_block *from,
                   const struct code_block *to)
 {
-    bool is_lazy =
-        from->is_stub && to->object == from->object && !(to->function && to->function->symbol);
+    bool is_lazy = !to->is_named && from->is_stub && to->object == from->object;
     replace_top(stack, to, is_lazy ? 2 : top(stack)->relays - 1U);
 }
 
@@ -205,7 +196,7 @@ OUT_OF_LINE static const struct code_block *leave_injected_call(struct call_stac
     return stack->frames[depth - 1].from;
 }
 
-void call_stack_step(struct call_stack *stack, const struct code_block *from,
+void call_stack_follow(struct call_stack *stack, const struct code_block *from,
                      const struct code_block *to)
 {
     stack->kept = stack->depth;

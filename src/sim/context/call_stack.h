@@ -2,6 +2,7 @@
 #ifndef TAKT_SIM_CONTEXT_CALL_STACK_H
 #define TAKT_SIM_CONTEXT_CALL_STACK_H
 
+#include "base/hot.h"
 #include "sim/code/code.h"
 
 enum {
@@ -38,11 +39,65 @@ struct call_stack {
 void call_stack_clear(struct call_stack *stack);
 struct call_stack call_stack_copy(const struct call_stack *stack);
 
+/* call_stack_step, without its short cuts. */
+void call_stack_follow(struct call_stack *stack, const struct code_block *from,
+                       const struct code_block *to);
+
+static inline struct call_frame call_frame_of(enum frame_kind kind, const struct code_block *from,
+                                              const struct code_block *to)
+{
+    return (struct call_frame){.from = from,
+                               .return_address = kind == FRAME_CALL ? from->end : 0,
+                               .routine = to->routine,
+                               .kind = kind,
+                               .relays = to->is_stub};
+}
+
+static inline void call_frame_relay(struct call_frame *frame, const struct code_block *to,
+                                    unsigned relays)
+{
+    frame->routine = to->routine;
+    frame->relays = (uint8_t)MAX(relays, to->is_stub);
+}
+
+/* Nearly all steps are a call, a return from the latest call, or a stub's jump to its function.
+ * Follows those, and returns false for the others. The stack must have had its first step. */
+ALWAYS_INLINE bool call_stack_try_step(struct call_stack *stack, const struct code_block *from,
+                                       const struct code_block *to)
+{
+    size_t depth = stack->depth;
+    struct call_frame *top = &stack->frames[depth - 1];
+    if (unlikely(from->is_predicated || from->ends_signal))
+        return false;
+    if (from->flow == FLOW_RETURN) {
+        if (unlikely(top->kind != FRAME_CALL || top->return_address != to->address || depth == 1 ||
+                     top[-1].routine != to->routine))
+            return false;
+        stack->kept = stack->depth = depth - 1;
+    } else if (flow_is_call(from->flow)) {
+        if (unlikely((from->target != to->address && from->target) || depth == stack->capacity))
+            return false;
+        top[1] = call_frame_of(FRAME_CALL, from, to);
+        stack->kept = stack->depth++;
+    } else {
+        if (from->flow != FLOW_INDIRECT_JUMP || !top->relays || !to->is_named ||
+            top->routine == to->routine)
+            return false;
+        call_frame_relay(top, to, top->relays - 1U);
+        stack->kept = depth - 1;
+    }
+    return true;
+}
+
 /* Follows the step from one block to the next, after which the top frame is of `to`'s routine.
  * `from` is NULL at first. A step may be left out if `from` is not `leaves` and the routine stays.
  */
-void call_stack_step(struct call_stack *stack, const struct code_block *from,
-                     const struct code_block *to);
+ALWAYS_INLINE void call_stack_step(struct call_stack *stack, const struct code_block *from,
+                                   const struct code_block *to)
+{
+    if (!from || !call_stack_try_step(stack, from, to))
+        call_stack_follow(stack, from, to);
+}
 
 /* Makes the frame that the last step added, if any, add nothing to `shown`. */
 void call_stack_hide_new(struct call_stack *stack);

@@ -115,7 +115,7 @@ void simulation_add_block(struct simulation *simulation, struct code_block *bloc
         .routine = block->switches || block->saves ? UINT32_MAX : block->routine,
         .count = (uint16_t)block->count,
         .is_followed = block->leaves,
-        .leaves = block->leaves,
+        .stays = block->leaves ? 0 : -1,
         .enters = block->enters != 0,
         .only_repeats = block->count == 1 && code_block_last(block)->repeat,
     };

@@ -22,8 +22,8 @@ struct visited_block {
     struct block_account account;
     uint32_t routine; /* or UINT32_MAX if every step to it must be followed */
     uint16_t count;
-    bool is_followed; /* a step to it or from it may change the stack */
-    bool leaves : 1;
+    int8_t stays;         /* all ones, or 0 if the block `leaves` */
+    bool is_followed : 1; /* a step to it or from it may change the stack */
     bool enters : 1;
     bool only_repeats : 1; /* it is a repeated string instruction alone */
 };

@@ -54,6 +54,19 @@ OUT_OF_LINE void walker_show(struct simulation *simulation, const struct walker 
     lockstep_clear(lockstep);
 }
 
+ALWAYS_INLINE void count_own(struct walker *walker, uint64_t *own_executions, size_t number)
+{
+    if (own_executions && unlikely(!own_executions[number]++))
+        note_first_run(walker, (uint32_t)number);
+}
+
+static void make_room_to_count(const struct simulation *simulation, struct walker *walker)
+{
+    size_t bytes = simulation->code.blocks->len * sizeof *walker->executions;
+    if (walker->number && bytes > walker->execution_bytes)
+        walker->executions = sparse_grow(walker->executions, &walker->execution_bytes, bytes);
+}
+
 /* Passes the further iterations of a string instruction. Returns the start of the last. */
 OUT_OF_LINE static const uint32_t *repeat(struct simulation *simulation, struct walker *walker,
                                           size_t previous, struct stretch rest)
@@ -68,6 +81,12 @@ OUT_OF_LINE static const uint32_t *repeat(struct simulation *simulation, struct 
     if (simulation->observers->len)
         walker_show(simulation, walker, previous, (struct block_event){.is_repeat = true});
     return start;
+}
+
+/* The routine whose blocks may follow this one without changing the stack, if any. */
+ALWAYS_INLINE uint32_t visit_staying(const struct visited_block *visit)
+{
+    return visit->routine & (uint32_t)visit->stays;
 }
 
 /* VISIT_LEAD more starts follow a piece's last. */
@@ -130,7 +149,7 @@ ALWAYS_INLINE void walk_as(struct simulation *simulation, struct walker *walker,
                 visit->account.block, words + *start + 1);
             visit->is_followed = true;
         }
-        staying = visit->leaves ? 0 : visit->routine;
+        staying = visit_staying(visit);
         previous = number;
         if (has_regions &&
             walker_step_in_regions(simulation, walker, number, words + *start + 1, steps))
@@ -140,8 +159,8 @@ ALWAYS_INLINE void walk_as(struct simulation *simulation, struct walker *walker,
         struct block_account *account = &visit->account;
         if (is_timed && unlikely(!account->counters))
             account->counters = engine->methods->new_counters(engine, account->block, is_counted);
-        if (own_executions && is_counted && unlikely(!own_executions[number]++))
-            note_first_run(walker, (uint32_t)number);
+        if (is_counted)
+            count_own(walker, own_executions, number);
         walker->instructions += is_counted ? visit->count : 0;
         account->executions++;
         if (is_timed)
@@ -164,9 +183,7 @@ OUT_OF_LINE static void walk_regions(struct simulation *simulation, struct walke
 
 static void walk_all(struct simulation *simulation, struct walker *walker, struct stretch stretch)
 {
-    size_t bytes = simulation->code.blocks->len * sizeof *walker->executions;
-    if (walker->number && bytes > walker->execution_bytes)
-        walker->executions = sparse_grow(walker->executions, &walker->execution_bytes, bytes);
+    make_room_to_count(simulation, walker);
     /* Outside regions both walks do the same, so it does not matter when the first cut is known. */
     if (unlikely(simulation->code.has_cuts))
         walk_regions(simulation, walker, stretch);
@@ -247,9 +264,78 @@ static size_t walk_piece(struct simulation *simulation, struct walker *walker, s
     return count - last;
 }
 
+/* Counts up to PIECE_WORDS blocks that have no accesses, straight from the trace, and returns how
+ * many. It also reads the word after the last. The steps are listed with no branch, which the host
+ * could not predict, and followed afterwards. */
+ALWAYS_INLINE size_t count_piece(struct simulation *simulation, struct walker *walker,
+                                 const uint64_t *words, size_t count, uint64_t *own_executions)
+{
+    struct call_step steps[PIECE_WORDS], *step = steps;
+    struct visited_block *visits = visits_of(simulation, true), *last = &visits[walker->previous];
+    const struct code_block *from = last->account.block;
+    const uint64_t known = simulation->visits[true]->len, before = walker->instructions;
+    uint64_t instructions = before;
+    uint32_t staying = walker->staying;
+    /* Any other kind of word gives too high a number. */
+    uint64_t number = words[0] - trace_block_word(0), next;
+    if (number >= known)
+        return 0;
+    size_t done = 0;
+    for (; done < count; done++, number = next) {
+        next = words[done + 1] - trace_block_word(0);
+        if (unlikely(next >= known))
+            break;
+        struct visited_block *visit = &visits[number];
+        if (unlikely(visit->only_repeats) && code_block_repeats(from, visit->account.block))
+            continue;
+        *step = (struct call_step){from, visit->account.block, instructions};
+        from = step->to;
+        step += visit->routine != staying;
+        staying = visit_staying(visit);
+        instructions += visit->count;
+        visit->account.executions++;
+        count_own(walker, own_executions, number);
+        last = visit;
+    }
+    walker_follow_steps(simulation, walker, steps, (size_t)(step - steps));
+    simulation->instructions += instructions - before;
+    walker->instructions = instructions;
+    walker->previous = (size_t)(last - visits);
+    walker->staying = staying;
+    return done;
+}
+
+static bool only_counts(const struct simulation *simulation, const struct walker *walker)
+{
+    return walker->is_plain && !simulation->engine && !walker->memory &&
+           !simulation->code.has_cuts && !simulation->max_instructions &&
+           walker->previous != SIZE_MAX;
+}
+
+/* Stops before the last block, or before one that has accesses. Returns how many it has walked. */
+OUT_OF_LINE static size_t count_bare_blocks(struct simulation *simulation, struct walker *walker,
+                                            const uint64_t *words, size_t count)
+{
+    walker_finish_block(simulation, walker);
+    make_room_to_count(simulation, walker);
+    size_t done = 0;
+    for (size_t walked = PIECE_WORDS; walked == PIECE_WORDS; done += walked) {
+        size_t piece = MIN(count - 1 - done, PIECE_WORDS);
+        walked = walker->executions
+                     ? count_piece(simulation, walker, words + done, piece, walker->executions)
+                     : count_piece(simulation, walker, words + done, piece, NULL);
+    }
+    return done;
+}
+
 void walker_consume(struct simulation *simulation, struct walker *walker, const uint64_t *words,
                     size_t count)
 {
+    if (count > 1 && only_counts(simulation, walker) && trace_is_block(words[0])) {
+        size_t done = count_bare_blocks(simulation, walker, words, count);
+        words += done;
+        count -= done;
+    }
     uint64_t *copy = simulation->words;
     size_t held = walker->unfinished->len;
     if (held)

@@ -22,6 +22,12 @@ struct stretch {
     const uint32_t *start, *end;
 };
 
+/* From one block to the next, after so many of the thread's instructions. */
+struct call_step {
+    const struct code_block *from, *to;
+    uint64_t instructions;
+};
+
 /* The thread has set its stack pointer, and its next jump or return will tell to what end. */
 struct stack_switch {
     size_t depth;             /* of its stack; 0 if there is no switch */
@@ -95,7 +101,12 @@ void walker_follow_calls(struct simulation *simulation, struct walker *walker,
                          const struct code_block *from, const struct code_block *to,
                          const uint64_t *accesses);
 
-/* The two halves of that, between which a thread may cross bounds. The second also follows each
+/* The same for up to PIECE_WORDS steps of a plain walker that has no engine and no accesses. It
+ * leaves the walker's `instructions` at any of theirs. */
+void walker_follow_steps(struct simulation *simulation, struct walker *walker,
+                         const struct call_step *steps, size_t count);
+
+/* The two halves of walker_follow_calls, between which a thread may cross bounds. The second also follows each
  * crossing, without `has_stepped`, and must be followed by an execution. */
 void walker_step_calls(struct simulation *simulation, struct walker *walker,
                        const struct code_block *from, const struct code_block *to,

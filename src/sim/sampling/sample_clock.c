@@ -88,7 +88,7 @@ static void hear_timed(void *clock, struct mark mark, uint64_t ticks)
 struct mark_listener sample_clock_listen(struct sample_clock *clock, struct mark_listener listener)
 {
     clock->listener = listener;
-    return (struct mark_listener){hear_timed, clock};
+    return (struct mark_listener){.hear = hear_timed, .context = clock};
 }
 
 static void take_marks(void *clock, const union event *events, const union event *end)
