@@ -105,18 +105,23 @@ static uint64_t edge_key(uint32_t caller, uint32_t callee)
     return (uint64_t)caller << 32 | callee;
 }
 
-static uint32_t find_edge(struct call_log *log, uint32_t caller, uint32_t callee)
+OUT_OF_LINE static struct call_slot *add_edge(struct call_log *log, uint32_t caller,
+                                              uint32_t callee)
 {
-    if (!caller)
-        return 0;
     uint64_t key = edge_key(caller, callee);
-    const struct call_slot *slot = call_index_find(&log->edge_index, key);
-    if (slot->key)
-        return slot->edge;
     struct logged_edge edge = {.caller = caller, .callee = callee};
     call_index_add(&log->edge_index, (struct call_slot){.key = key, .edge = log->edges->len});
     g_array_append_val(log->edges, edge);
-    return log->edges->len - 1;
+    return call_index_find(&log->edge_index, key);
+}
+
+/* The slot's `node` is the cut one to which the edge led last, or 0. */
+ALWAYS_INLINE struct call_slot *find_edge(struct call_log *log, uint32_t caller, uint32_t callee)
+{
+    if (unlikely(!caller))
+        return &log->no_edge;
+    struct call_slot *slot = call_index_find(&log->edge_index, edge_key(caller, callee));
+    return likely(slot->key) ? slot : add_edge(log, caller, callee);
 }
 
 /* Each thread has its own roots. */
@@ -171,7 +176,7 @@ static uint32_t add_node(struct listener *listener, uint32_t parent, uint32_t ro
 }
 
 /* The node for a call from the open one at `caller`, placed under the open one at `anchor`. */
-static uint32_t place_call(struct listener *listener, uint32_t anchor, uint32_t caller,
+OUT_OF_LINE static uint32_t place_call(struct listener *listener, uint32_t anchor, uint32_t caller,
                            uint32_t routine, uint32_t edge)
 {
     const struct call_log *log = listener->log;
@@ -187,7 +192,7 @@ static uint32_t place_call(struct listener *listener, uint32_t anchor, uint32_t 
 }
 
 /* The deepest open call under which the bound on the tree lets a new path go on. */
-static uint32_t find_anchor(struct listener *listener)
+ALWAYS_INLINE uint32_t find_anchor(struct listener *listener)
 {
     const struct call_log *log = listener->log;
     if (log->nodes->len <= WHOLE_NODES)
@@ -205,17 +210,23 @@ static uint32_t find_anchor(struct listener *listener)
     return listener->lasting;
 }
 
-static struct call_slot find_new_path(struct listener *listener, uint32_t routine)
+ALWAYS_INLINE struct call_slot find_new_path(struct listener *listener, uint32_t routine)
 {
     struct call_log *log = listener->log;
     const struct open_call *caller = &listener->calls[listener->depth];
-    struct call_slot path = {.node = caller->node,
-                             .edge = find_edge(log, caller->routine, routine)};
-    if (caller->routine == routine) {
+    struct call_slot *edge = find_edge(log, caller->routine, routine);
+    struct call_slot path = {.node = caller->node, .edge = edge->edge};
+    if (unlikely(caller->routine == routine)) {
         add_path(listener, caller->node, routine, false, path);
         return path;
     }
-    path.node = place_call(listener, find_anchor(listener), listener->depth, routine, path.edge);
+    uint32_t anchor = find_anchor(listener), parent = listener->calls[anchor].node;
+    path.node = edge->node;
+    if (likely(path.node && parent && NODE(log, path.node)->parent == parent && parent != caller->node))
+        return path;
+    path.node = place_call(listener, anchor, listener->depth, routine, path.edge);
+    if (path.edge && NODE(log, path.node)->parent == parent && NODE(log, path.node)->is_cut)
+        edge->node = path.node;
     return path;
 }
 
@@ -486,7 +497,7 @@ static void add_deferred(struct call_log *log, struct logged_node *node, struct 
         is_in_edge |= is_same && NODE(log, outer->parent)->routine == parent->routine;
     }
     const struct call_sum calls_only = {.calls = sum.calls};
-    uint32_t edge = find_edge(log, parent->routine, node->routine);
+    uint32_t edge = find_edge(log, parent->routine, node->routine)->edge;
     add_sum(&ROUTINE(log, node->routine)->inclusive, is_in_routine ? calls_only : sum);
     add_sum(&EDGE(log, edge)->inclusive, is_in_edge ? calls_only : sum);
     add_sum(&node->self, sum);
@@ -504,14 +515,7 @@ void call_log_finish(struct call_log *log)
     }
 }
 
-static const struct call_slot *fetch_slot(const struct call_index *index, uint64_t key)
-{
-    const struct call_slot *slot = &index->slots[call_index_home(index, key)];
-    __builtin_prefetch(slot);
-    return slot;
-}
-
-/* Once the tree is full, most calls need an edge and a cut path, from tables that are too large for
+/* Once the tree is full, most calls need an edge and its cut node, from tables that are too large for
  * the host's caches. Their keys can be guessed ahead; a wrong guess only wastes the fetch. */
 static void fetch_paths(const struct listener *listener, const struct mark *group, size_t count,
                         uint32_t *routines_by_depth)
@@ -525,17 +529,15 @@ static void fetch_paths(const struct listener *listener, const struct mark *grou
         routines_by_depth[(kept + 1) % GUESSED_DEPTHS] = routine;
         calls += routine != 0;
     }
-    uint32_t anchor = listener->calls[listener->lasting].node;
-    const struct call_slot *slots[GROUP_MARKS][2];
+    const struct call_slot *slots[GROUP_MARKS];
     for (size_t i = 0; i < calls; i++) {
-        uint32_t routine = (uint32_t)edges[i];
-        slots[i][0] = fetch_slot(&log->edge_index, edges[i]);
-        slots[i][1] = fetch_slot(&log->node_index, node_key(listener, anchor, routine, true));
-        __builtin_prefetch(ROUTINE(log, MIN(routine, log->routines->len - 1)));
+        slots[i] = &log->edge_index.slots[call_index_home(&log->edge_index, edges[i])];
+        __builtin_prefetch(slots[i]);
+        __builtin_prefetch(ROUTINE(log, MIN((uint32_t)edges[i], log->routines->len - 1)));
     }
     for (size_t i = 0; i < calls; i++) {
-        __builtin_prefetch(EDGE(log, slots[i][0]->edge));
-        __builtin_prefetch(NODE(log, slots[i][1]->node));
+        __builtin_prefetch(EDGE(log, slots[i]->edge));
+        __builtin_prefetch(NODE(log, slots[i]->node));
     }
 }
 

@@ -42,7 +42,7 @@ ALWAYS_INLINE void push(struct call_stack *stack, enum frame_kind kind,
 {
     if (unlikely(stack->depth == stack->capacity))
         make_room(stack);
-    stack->frames[stack->depth++] = call_frame_of(kind, from, to);
+    call_frame_init(&stack->frames[stack->depth++], kind, from, to);
 }
 
 static void replace_top(struct call_stack *stack, const struct code_block *to, unsigned relays)

@@ -43,14 +43,17 @@ struct call_stack call_stack_copy(const struct call_stack *stack);
 void call_stack_follow(struct call_stack *stack, const struct code_block *from,
                        const struct code_block *to);
 
-static inline struct call_frame call_frame_of(enum frame_kind kind, const struct code_block *from,
-                                              const struct code_block *to)
+/* Field by field, as GCC would build a literal in memory, and stall in copying it. */
+static inline void call_frame_init(struct call_frame *frame, enum frame_kind kind,
+                                   const struct code_block *from, const struct code_block *to)
 {
-    return (struct call_frame){.from = from,
-                               .return_address = kind == FRAME_CALL ? from->end : 0,
-                               .routine = to->routine,
-                               .kind = kind,
-                               .relays = to->is_stub};
+    frame->from = from;
+    frame->return_address = kind == FRAME_CALL ? from->end : 0;
+    frame->routine = to->routine;
+    frame->shown = 0;
+    frame->kind = kind;
+    frame->relays = to->is_stub;
+    frame->has_moved = false;
 }
 
 static inline void call_frame_relay(struct call_frame *frame, const struct code_block *to,
@@ -77,7 +80,7 @@ ALWAYS_INLINE bool call_stack_try_step(struct call_stack *stack, const struct co
     } else if (flow_is_call(from->flow)) {
         if (unlikely((from->target != to->address && from->target) || depth == stack->capacity))
             return false;
-        top[1] = call_frame_of(FRAME_CALL, from, to);
+        call_frame_init(top + 1, FRAME_CALL, from, to);
         stack->kept = stack->depth++;
     } else {
         if (from->flow != FLOW_INDIRECT_JUMP || !top->relays || !to->is_named ||

@@ -13,6 +13,7 @@ enum {
     /* How many blocks ahead a visit is fetched; and then what that points to. */
     VISIT_LEAD = 24,
     BLOCK_LEAD = 6,
+    WORD_LEAD = 256, /* the tracer's core holds the words that it has just written */
     HOST_LINE = 64,
     /* Novelty is the share of pieces that start in a block not seen there lately, as a moving
      * average. Below this much, the blocks stay in the host's caches without help. */
@@ -265,7 +266,7 @@ static size_t walk_piece(struct simulation *simulation, struct walker *walker, s
 }
 
 /* Counts up to PIECE_WORDS blocks that have no accesses, straight from the trace, and returns how
- * many. It also reads the word after the last. The steps are listed with no branch, which the host
+ * many. It also reads VISIT_LEAD words after the last. The steps are listed with no branch, which the host
  * could not predict, and followed afterwards. */
 ALWAYS_INLINE size_t count_piece(struct simulation *simulation, struct walker *walker,
                                  const uint64_t *words, size_t count, uint64_t *own_executions)
@@ -282,14 +283,17 @@ ALWAYS_INLINE size_t count_piece(struct simulation *simulation, struct walker *w
         return 0;
     size_t done = 0;
     for (; done < count; done++, number = next) {
+        __builtin_prefetch((void *)((uintptr_t)&words[done] + WORD_LEAD * sizeof *words));
+        __builtin_prefetch(
+            (void *)((uintptr_t)visits + (uint32_t)words[done + VISIT_LEAD] * sizeof *visits));
         next = words[done + 1] - trace_block_word(0);
         if (unlikely(next >= known))
             break;
         struct visited_block *visit = &visits[number];
         if (unlikely(visit->only_repeats) && code_block_repeats(from, visit->account.block))
             continue;
-        *step = (struct call_step){from, visit->account.block, instructions};
-        from = step->to;
+        *step = (struct call_step){from, instructions, visit->account.block};
+        from = visit->account.block;
         step += visit->routine != staying;
         staying = visit_staying(visit);
         instructions += visit->count;
@@ -312,7 +316,7 @@ static bool only_counts(const struct simulation *simulation, const struct walker
            walker->previous != SIZE_MAX;
 }
 
-/* Stops before the last block, or before one that has accesses. Returns how many it has walked. */
+/* Stops short of the end, or before one that has accesses. Returns how many it has walked. */
 OUT_OF_LINE static size_t count_bare_blocks(struct simulation *simulation, struct walker *walker,
                                             const uint64_t *words, size_t count)
 {
@@ -320,7 +324,7 @@ OUT_OF_LINE static size_t count_bare_blocks(struct simulation *simulation, struc
     make_room_to_count(simulation, walker);
     size_t done = 0;
     for (size_t walked = PIECE_WORDS; walked == PIECE_WORDS; done += walked) {
-        size_t piece = MIN(count - 1 - done, PIECE_WORDS);
+        size_t piece = MIN(count - VISIT_LEAD - done, PIECE_WORDS);
         walked = walker->executions
                      ? count_piece(simulation, walker, words + done, piece, walker->executions)
                      : count_piece(simulation, walker, words + done, piece, NULL);
@@ -331,7 +335,7 @@ OUT_OF_LINE static size_t count_bare_blocks(struct simulation *simulation, struc
 void walker_consume(struct simulation *simulation, struct walker *walker, const uint64_t *words,
                     size_t count)
 {
-    if (count > 1 && only_counts(simulation, walker) && trace_is_block(words[0])) {
+    if (count > VISIT_LEAD && only_counts(simulation, walker) && trace_is_block(words[0])) {
         size_t done = count_bare_blocks(simulation, walker, words, count);
         words += done;
         count -= done;

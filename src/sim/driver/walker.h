@@ -24,8 +24,9 @@ struct stretch {
 
 /* From one block to the next, after so many of the thread's instructions. */
 struct call_step {
-    const struct code_block *from, *to;
+    const struct code_block *from;
     uint64_t instructions;
+    const struct code_block *to;
 };
 
 /* The thread has set its stack pointer, and its next jump or return will tell to what end. */
