@@ -117,12 +117,15 @@ def test_a_ymm_result_is_whole_or_left_out_and_said(takt, assemble, qemu):
     assert (shown, is_said) in (([], True), (["0x" + "f" * 64], False))
 
 
-@pytest.mark.usefixtures("tracer")
-def test_reading_the_clock_is_timed_as_in_a_plain_run(takt, assemble):
-    """Newer QEMUs end a block there, which shows in where the misses of the L1I are charged."""
-    program = assemble("rdtsc; .fill 100, 1, 0x90; rdtscp; .fill 100, 1, 0x90")
+@pytest.mark.parametrize("hermetic", [[], ["--hermetic"]], ids=str)
+def test_what_the_tracer_answers_is_timed_as_in_a_plain_run(takt, assemble, tracer, hermetic):
+    """A tracer may end a block there, which shows in where the misses of the L1I are charged."""
+    asked = ["rdtsc", "rdtscp"]
+    if tracer == "native":
+        asked += ["xor %ecx, %ecx; xgetbv", "cpuid", "rdrand %rax"]
+    program = assemble("".join(f"{code}; .fill 100, 1, 0x90;" for code in asked))
     stepped, plain = (
         takt.estimate(program, cpu="skylake", flags=flags, by="instruction")["rows"]
-        for flags in (["--values"], [])
+        for flags in (["--values", *hermetic], hermetic)
     )
     assert stepped == plain

@@ -1,4 +1,5 @@
-/* Real programs under QEMU, for both architectures, and under the native tracer, into a sink that counts. */
+/* Real programs under QEMU, for both architectures, and under the native tracer, into a sink that
+ * counts. */
 #include "trace/format/trace.h"
 #include "trace/native/native_launcher.h"
 #include "trace/qemu/qemu_launcher.h"
@@ -337,8 +338,8 @@ static void explains_why_qemu_did_not_start(void **state)
 static int reset_options(void **state)
 {
     (void)state;
-    options = (struct tracer_options){
-        .launcher = launcher, .guest_cpu = "max", .wants_accesses = true};
+    options =
+        (struct tracer_options){.launcher = launcher, .guest_cpu = "max", .wants_accesses = true};
     return 0;
 }
 

@@ -4,6 +4,7 @@
 #include "trace/format/runtime_command.h"
 #include "trace/format/watched.h"
 #include "trace/live/invocation.h"
+#include "trace/native/native_values.h"
 
 #define TITLE "the native tracer"
 #define QEMU_ADVICE "try --tracer qemu"
@@ -16,16 +17,6 @@ bool native_runs(const struct arch *arch)
 char *native_find_runtime(struct error *error)
 {
     return launcher_find_file(RUNTIME_NAME, "native tracer", error);
-}
-
-static bool find_registers(struct locator *locator, const struct tracer_options *options,
-                           struct error *error)
-{
-    (void)options, (void)error;
-    locator->reads_at_once = locator->stops_for_clock = true;
-    locator->banks[BANK_INTEGER] = (struct register_bank){RUNTIME_INTEGERS, RUNTIME_INTEGER_STRIDE};
-    locator->banks[BANK_VECTOR] = (struct register_bank){RUNTIME_VECTORS, RUNTIME_VECTOR_STRIDE};
-    return true;
 }
 
 static bool describe_processor(struct cpuid_table *cpuid, const char *guest_cpu,
@@ -128,7 +119,7 @@ static char *advise_on_illegal(const struct tracer_options *options,
 const struct launcher native_launcher = {
     .name = TRACER_NATIVE,
     .title = TITLE,
-    .find_registers = find_registers,
+    .find_registers = native_find_registers,
     .describe_processor = describe_processor,
     .open = open_runtime,
     .close = g_free,

@@ -86,13 +86,13 @@ static bool trace(int file, const struct tracer_options *like, struct result_loc
     struct tracer_result result;
     if (!tracer_run(&options, &sink, &result, error))
         return false;
-    gathering->locator->stops_for_clock =
-        qemu_release_of(result.qemu_version) >= QEMU_RELEASE(8, 2);
+    if (qemu_release_of(result.qemu_version) >= QEMU_RELEASE(8, 2))
+        gathering->locator->ends_block = program.arch->results->reads_clock;
     return !result.interrupted || error_set(error, "stopped before the program began");
 }
 
 /* Runs a few lines of assembly under the QEMU of `like`. Returns a GByteArray for each result, in
- * order, and sets `stops_for_clock` from that QEMU's release. */
+ * order, and sets `ends_block` from that QEMU's release. */
 static GPtrArray *run_trial(struct locator *locator, const struct tracer_options *like,
                             const char *assembly, struct result_locator places, struct error *error)
 {

@@ -127,9 +127,10 @@ static void define_step(void *context, const struct trace_block *traced)
         .address = traced->address,
         .end = traced->address + size,
         .result = locator_describe(joiner->locator, traced->bytes, size),
-        .ends_block = instruction->flow != FLOW_NEXT || instruction->is_syscall ||
-                      instruction->repeat || is_undefined ||
-                      locator_stops_for_clock(joiner->locator, traced->bytes, size),
+        .ends_block =
+            instruction->flow != FLOW_NEXT || instruction->is_syscall || instruction->repeat ||
+            is_undefined ||
+            (joiner->locator->ends_block && joiner->locator->ends_block(traced->bytes, size)),
         .has_delay_slot = instruction->has_delay_slot,
         .path = traced->path ? g_string_chunk_insert_const(joiner->paths, traced->path) : NULL,
         .file_offset = traced->file_offset,

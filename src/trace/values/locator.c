@@ -20,14 +20,6 @@ struct result locator_describe(const struct locator *locator, const uint8_t *ins
     return result;
 }
 
-bool locator_stops_for_clock(const struct locator *locator, const uint8_t *instruction,
-                             unsigned size)
-{
-    const struct arch_results *results = locator->arch->results;
-    return locator->stops_for_clock && results->reads_clock &&
-           results->reads_clock(instruction, size);
-}
-
 static struct place_register place_register(const struct locator *locator, unsigned number,
                                             unsigned offset)
 {

@@ -24,9 +24,10 @@ enum {
 struct locator {
     struct decode_cache *decoder;
     const struct arch *arch;
-    bool stops_for_clock; /* the tracer ends a block after an instruction that reads the clock */
-    bool uses_names;      /* QEMU hides its CPU state, so the plugin asks it for each register */
-    bool reads_at_once;   /* registers are read before the next instruction begins */
+    /* May be NULL. Whether the tracer ends a block after this, although control goes on. */
+    bool (*ends_block)(const uint8_t *instruction, unsigned size);
+    bool uses_names;    /* QEMU hides its CPU state, so the plugin asks it for each register */
+    bool reads_at_once; /* registers are read before the next instruction begins */
     bool pairs_floats;
     struct register_bank banks[BANK_COUNT];
 };
@@ -34,10 +35,6 @@ struct locator {
 /* The instruction's result, as this tracer holds and shows it. */
 struct result locator_describe(const struct locator *locator, const uint8_t *instruction,
                                unsigned size);
-
-/* Whether this tracer ends a block after the instruction because it reads the clock. */
-bool locator_stops_for_clock(const struct locator *locator, const uint8_t *instruction,
-                             unsigned size);
 
 struct result_locator locator_for_tracer(struct locator *locator);
 
