@@ -96,6 +96,7 @@ def test_each_thread_is_sampled_by_its_own_trace(takt, program, sampled):
 
 
 @pytest.mark.long
+@pytest.mark.usefixtures("tracer")
 def test_string_instructions_are_scaled_by_their_rounds(takt, program):
     report = takt.estimate(program, "string", 120, flags=["--sample"])
     exact = takt.estimate(program, "string", 120)

@@ -48,6 +48,7 @@ struct sample_thread {
     int64_t stage_length;
     uint64_t visit_start, windows;
     uint64_t string_accesses; /* too few so far to count as an instruction */
+    uint64_t string_address;  /* of the latest */
     struct sample_run *run;
     struct fast_thread *fast;
     struct sample_totals *totals;
@@ -255,10 +256,25 @@ static bool is_in_window(const struct sample_thread *thread)
     return thread->action == ACTION_TIME && thread->phase == PHASE_SAMPLED;
 }
 
+/* A tracer may give just one element of each line, which then stands for those left out. */
+static uint64_t weigh_string(struct sample_thread *thread, const uint64_t *words)
+{
+    const uint64_t line_bytes = 64;
+    uint64_t accesses = (uint64_t)(end_of_accesses(words) - words);
+    if (!accesses)
+        return 0;
+    uint64_t last = words[accesses - 1], address = trace_payload(last);
+    uint64_t stride = MAX(address, thread->string_address) - MIN(address, thread->string_address);
+    thread->string_address = address;
+    if (likely(stride <= accesses * trace_access_size(last)) || stride > line_bytes)
+        return accesses;
+    return accesses * stride / trace_access_size(last);
+}
+
 static void count_string(struct sample_thread *thread, struct sampled_block *block,
                          const uint64_t *words)
 {
-    uint64_t accesses = (uint64_t)(end_of_accesses(words) - words);
+    uint64_t accesses = weigh_string(thread, words);
     block->string_accesses[thread->phase] += accesses;
     thread->string_accesses += accesses;
     thread->left[block->is_counted] -= (int64_t)(thread->string_accesses / RUN_WEIGHT);
@@ -282,6 +298,7 @@ OUT_OF_LINE static void execute_slowly(struct sample_thread *thread, struct samp
     count_run(thread, block);
     if (unlikely(block->is_string)) {
         thread->string = block;
+        thread->string_address = 0;
         count_string(thread, block, words);
     }
     if (is_in_window(thread)) {
