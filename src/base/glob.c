@@ -1,5 +1,7 @@
 #include "base/glob.h"
 
+#include "base/hot.h"
+
 #include <stddef.h>
 
 static bool is_end(char letter)
@@ -39,4 +41,13 @@ bool glob_matches_any(const char *patterns, const char *name)
         if (!*pattern)
             return false;
     }
+}
+
+bool glob_memo_matches_any(struct glob_memo *memo, const char *patterns, const char *name)
+{
+    uint64_t hash = scatter(scatter((uintptr_t)name) ^ (uintptr_t)patterns);
+    struct glob_answer *answer = &memo->answers[hash >> (64 - GLOB_MEMO_BITS)];
+    if (answer->patterns != patterns || answer->name != name)
+        *answer = (struct glob_answer){patterns, name, glob_matches_any(patterns, name)};
+    return answer->matches;
 }

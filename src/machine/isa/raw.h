@@ -29,7 +29,8 @@ struct raw_operand {
 };
 
 struct raw_instruction {
-    const char *opcode; /* LLVM's name for it: "ADD64rm" */
+    const char *opcode;     /* LLVM's name for it: "ADD64rm" */
+    struct glob_memo *memo; /* for raw_is; may be NULL */
     const uint8_t *bytes;
     unsigned size, mode;
     bool has_delay_slot;
@@ -40,9 +41,11 @@ struct raw_instruction {
     struct raw_operand operands[RAW_MAX_OPERANDS]; /* explicit ones first, in LLVM's order */
 };
 
+/* The patterns must be constants. */
 static inline bool raw_is(const struct raw_instruction *raw, const char *patterns)
 {
-    return glob_matches_any(patterns, raw->opcode);
+    return raw->memo ? glob_memo_matches_any(raw->memo, patterns, raw->opcode)
+                     : glob_matches_any(patterns, raw->opcode);
 }
 
 #endif

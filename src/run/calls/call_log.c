@@ -44,6 +44,7 @@ struct listener {
     uint64_t kernel_ticks;              /* so far, which the core's do not include */
     GArray *open_routines, *open_edges; /* how many calls of each are in progress */
     GArray *resumed;                    /* the suspended calls that are still to be reopened */
+    uint32_t guessed_routines[GUESSED_DEPTHS]; /* by depth; only for fetching ahead */
 };
 
 struct pending_marks {
@@ -177,7 +178,7 @@ static uint32_t add_node(struct listener *listener, uint32_t parent, uint32_t ro
 
 /* The node for a call from the open one at `caller`, placed under the open one at `anchor`. */
 OUT_OF_LINE static uint32_t place_call(struct listener *listener, uint32_t anchor, uint32_t caller,
-                           uint32_t routine, uint32_t edge)
+                                       uint32_t routine, uint32_t edge)
 {
     const struct call_log *log = listener->log;
     uint32_t parent = listener->calls[anchor].node;
@@ -222,7 +223,8 @@ ALWAYS_INLINE struct call_slot find_new_path(struct listener *listener, uint32_t
     }
     uint32_t anchor = find_anchor(listener), parent = listener->calls[anchor].node;
     path.node = edge->node;
-    if (likely(path.node && parent && NODE(log, path.node)->parent == parent && parent != caller->node))
+    if (likely(path.node && parent && NODE(log, path.node)->parent == parent &&
+               parent != caller->node))
         return path;
     path.node = place_call(listener, anchor, listener->depth, routine, path.edge);
     if (path.edge && NODE(log, path.node)->parent == parent && NODE(log, path.node)->is_cut)
@@ -515,11 +517,11 @@ void call_log_finish(struct call_log *log)
     }
 }
 
-/* Once the tree is full, most calls need an edge and its cut node, from tables that are too large for
- * the host's caches. Their keys can be guessed ahead; a wrong guess only wastes the fetch. */
-static void fetch_paths(const struct listener *listener, const struct mark *group, size_t count,
-                        uint32_t *routines_by_depth)
+/* Once the tree is full, most calls need an edge and its cut node, from tables that are too large
+ * for the host's caches. Their keys can be guessed ahead; a wrong guess only wastes the fetch. */
+static void fetch_paths(struct listener *listener, const struct mark *group, size_t count)
 {
+    uint32_t *routines_by_depth = listener->guessed_routines;
     const struct call_log *log = listener->log;
     uint64_t edges[GROUP_MARKS];
     size_t calls = 0;
@@ -546,7 +548,6 @@ ALWAYS_INLINE void add_marks(struct listener *listener, const struct mark *marks
                              const uint64_t *ticks, size_t count)
 {
     const struct call_log *log = listener->log;
-    uint32_t routines_by_depth[GUESSED_DEPTHS] = {0};
     for (size_t i = 0, fetched = 0; i < count; i++) {
         if (listener->whole == listener->settled && !log->measures) {
             i += defer_calls(listener, marks + i, ticks ? ticks + i : NULL, count - i);
@@ -554,7 +555,7 @@ ALWAYS_INLINE void add_marks(struct listener *listener, const struct mark *marks
                 break;
         } else if (i >= fetched && log->nodes->len > WHOLE_NODES) {
             fetched = MIN(count, i + GROUP_MARKS);
-            fetch_paths(listener, marks + i, fetched - i, routines_by_depth);
+            fetch_paths(listener, marks + i, fetched - i);
         }
         add_mark(listener, marks[i], ticks ? ticks[i] : 0);
     }

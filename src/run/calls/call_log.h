@@ -40,9 +40,9 @@ struct call_log {
     uint64_t shortest_span; /* in ticks */
     struct call_index node_index, edge_index;
     struct call_slot no_edge; /* that of a root */
-    GArray *callee_filters; /* of uint16_t by node: a bit is set for each uncut path from it */
-    GHashTable *suspended;  /* a coroutine's number, to its measured calls, innermost first */
-    GArray *deferred; /* of struct call_sum by node: inclusive, and in no other sum yet */
+    GArray *callee_filters;   /* of uint16_t by node: a bit is set for each uncut path from it */
+    GHashTable *suspended;    /* a coroutine's number, to its measured calls, innermost first */
+    GArray *deferred;         /* of struct call_sum by node: inclusive, and in no other sum yet */
     bool measures;
     struct pending_marks *pending;
 };

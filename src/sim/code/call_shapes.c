@@ -78,8 +78,8 @@ void call_shape_block(struct code *code, struct code_block *block)
     block->is_entry = offset == 0 || (linkage && offset == linkage->local_entry);
     block->is_named = function && function->symbol;
     /* A selected stub stands for its function, and so stays on the stack. */
-    block->is_stub = block->is_named && !block->enters &&
-                     g_str_has_suffix(function->symbol, "@plt");
+    block->is_stub =
+        block->is_named && !block->enters && g_str_has_suffix(function->symbol, "@plt");
     /* MIPS's stubs link to the resolver, which never returns to them. */
     if (block->is_stub && flow == FLOW_INDIRECT_CALL)
         block->flow = flow = FLOW_INDIRECT_JUMP;

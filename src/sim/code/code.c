@@ -2,6 +2,7 @@
 
 #include "sim/code/call_shapes.h"
 #include "sim/code/region_map.h"
+#include "symbols/elf_file.h"
 
 enum {
     SMALLEST_PAGE = 4096
@@ -37,6 +38,7 @@ void code_init(struct code *code, struct decode_cache *decoder, const struct sel
 
 void code_clear(struct code *code)
 {
+    object_close(code->expected);
     g_ptr_array_unref(code->objects);
     g_ptr_array_unref(code->blocks);
     g_array_unref(code->routines);
@@ -89,13 +91,37 @@ static unsigned place_entered(const struct code *code, const struct code_block *
     return GPOINTER_TO_UINT(g_hash_table_lookup(object->entries, &entry));
 }
 
+/* The C library's lines take longer to unpack than a short program takes to run, so they are begun
+ * as soon as its dynamic linker runs. */
+static void expect_c_library(struct code *code, const char *path)
+{
+    g_autofree char *name = g_path_get_basename(path);
+    if (code->objects->len || !g_str_has_prefix(name, "ld-linux"))
+        return;
+    g_autofree char *directory = g_path_get_dirname(path);
+    g_autofree char *library = g_build_filename(directory, "libc.so.6", NULL);
+    struct error ignored;
+    code->expected = object_open(library, code->sysroot, &ignored);
+    if (code->expected)
+        object_read_ahead(code->expected);
+}
+
+static struct object *open_symbols(struct code *code, const char *path)
+{
+    struct error ignored; /* its code is still counted, by offset */
+    if (code->expected && g_str_equal(object_file(code->expected)->path, path))
+        return g_steal_pointer(&code->expected);
+    if (selection_is_all(code->selection))
+        expect_c_library(code, path);
+    return object_open(path, code->sysroot, &ignored);
+}
+
 static struct code_object *add_object(struct code *code, const char *path)
 {
     struct code_object *object = g_new0(struct code_object, 1);
-    struct error ignored; /* its code is still counted, by offset */
     object->number = code->objects->len;
     object->path = g_strdup(path);
-    object->symbols = path ? object_open(path, code->sysroot, &ignored) : NULL;
+    object->symbols = path ? open_symbols(code, path) : NULL;
     object->is_main = g_strcmp0(path, code->main_path) == 0;
     object->entries = g_hash_table_new(g_int64_hash, g_int64_equal);
     object->stubs = g_hash_table_new(g_int64_hash, g_int64_equal);
@@ -217,6 +243,7 @@ struct code_block *code_define(struct code *code, const struct trace_block *trac
     const struct arch *arch = decode_cache_tables(code->decoder)->cpu->arch;
     struct code_run run = {traced->address, bytes, traced->sizes, traced->count};
     struct code_cursor cursor = {.mode = arch->mode_of ? arch->mode_of(&run) : MODE_USUAL};
+    decode_cache_expect(code->decoder, cursor.mode, &run);
     for (unsigned i = 0; i < traced->count; bytes += traced->sizes[i++]) {
         const struct decoded *decoded =
             decode_cache_next(code->decoder, &cursor, bytes, traced->sizes[i]);

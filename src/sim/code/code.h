@@ -72,7 +72,7 @@ struct code_block {
     bool saves;              /* it is part of setjmp, or the like */
     bool switches;           /* it may set the stack pointer to another stack */
     uint16_t switches_after; /* so many instructions */
-    bool leaves; /* it may change the stack, even if the next block is of the same routine */
+    bool leaves;   /* it may change the stack, even if the next block is of the same routine */
     bool is_named; /* its function has a symbol */
 
     uint64_t object_address, file_offset;
@@ -104,6 +104,7 @@ struct code {
     struct region_map *regions;
     bool has_cuts; /* in any block so far */
     struct code_object *latest_object;
+    struct object *expected; /* opened before any of its code has run; or NULL */
     struct arena arena;
 };
 

@@ -197,7 +197,7 @@ OUT_OF_LINE static const struct code_block *leave_injected_call(struct call_stac
 }
 
 void call_stack_follow(struct call_stack *stack, const struct code_block *from,
-                     const struct code_block *to)
+                       const struct code_block *to)
 {
     stack->kept = stack->depth;
     if (unlikely(!from)) {

@@ -28,6 +28,7 @@ struct decode_cache {
     size_t count;
     GHashTable *timings; /* so that equal ones are stored once */
     struct arena arena;
+    struct glob_memo opcode_matches;
 };
 
 static uint64_t hash_encoding(unsigned mode, const uint8_t *bytes, unsigned size)
@@ -134,6 +135,7 @@ OUT_OF_LINE static struct decoded *decode(struct decode_cache *cache, unsigned m
     struct schedule schedule;
     if (decoder_decode(cache->decoder, mode, encoding.bytes, encoding.size, &raw, &schedule) &&
         raw.size == encoding.size) {
+        raw.memo = &cache->opcode_matches;
         cache->tables.cpu->arch->interpret(&raw, &decoded->instruction);
         decoded->instruction.opcode = raw.opcode;
     } else {
@@ -177,6 +179,14 @@ const struct decoded *decode_cache_get(struct decode_cache *cache, const uint8_t
 {
     unsigned mode = arch_guess_mode(cache->tables.cpu->arch, bytes, size, 0);
     return get_in_mode(cache, mode, bytes, size);
+}
+
+void decode_cache_expect(const struct decode_cache *cache, unsigned mode,
+                         const struct code_run *run)
+{
+    const uint8_t *bytes = run->bytes;
+    for (unsigned i = 0; i < run->count; bytes += run->sizes[i++])
+        __builtin_prefetch(first_slot(cache, hash_encoding(mode, bytes, run->sizes[i])));
 }
 
 const struct decoded *decode_cache_next(struct decode_cache *cache, struct code_cursor *cursor,

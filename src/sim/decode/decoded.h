@@ -47,6 +47,10 @@ const struct decoded *decode_cache_next(struct decode_cache *cache, struct code_
 const struct decoded *decode_cache_first(struct decode_cache *cache, struct code_cursor *cursor,
                                          const uint8_t *bytes, size_t size);
 
+/* Hints that these will be asked for, so that the host's cache misses overlap. */
+void decode_cache_expect(const struct decode_cache *cache, unsigned mode,
+                         const struct code_run *run);
+
 /* Where the direct branch that ends at `end` goes; 0 if that is unknown. */
 uint64_t decode_cache_target(struct decode_cache *cache, const struct decoded *branch,
                              uint64_t end);

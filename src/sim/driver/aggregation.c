@@ -1,10 +1,13 @@
 #include "sim/driver/aggregation.h"
 
+#include "base/hot.h"
 #include "profile/packing.h"
 #include "sim/driver/kernel_charges.h"
 #include "trace/format/trace.h"
 
 #include <string.h>
+
+#define KEY_LEAD ((size_t)3)
 
 struct sort_key {
     unsigned object, region_set;
@@ -259,6 +262,22 @@ static void sum_regions(struct aggregation *aggregation, const struct region_set
     }
 }
 
+/* In order of address, a large program's blocks lie all over memory. */
+ALWAYS_INLINE void fetch_ahead(const struct sort_key *key, size_t left)
+{
+    if (left <= 3 * KEY_LEAD)
+        return;
+    __builtin_prefetch(key[3 * KEY_LEAD].account);
+    const struct code_block *far = key[2 * KEY_LEAD].account->block;
+    __builtin_prefetch(&far->count);
+    __builtin_prefetch(far->instructions);
+    const struct code_block *near = key[KEY_LEAD].account->block;
+    for (unsigned i = 0; i < near->count; i++) {
+        __builtin_prefetch(&near->instructions[i]->encoding);
+        __builtin_prefetch(&near->instructions[i]->instruction.flow);
+    }
+}
+
 static void add_blocks(struct aggregation *aggregation, struct simulation *simulation)
 {
     GArray *keys = sort_executed_blocks(simulation);
@@ -272,8 +291,10 @@ static void add_blocks(struct aggregation *aggregation, struct simulation *simul
         const struct code_object *object = simulation->code.objects->pdata[key[i].object];
         unsigned first = aggregation->instructions->len;
         summing.packed = g_byte_array_new();
-        for (; i < keys->len && key[i].object == object->number; i++)
+        for (; i < keys->len && key[i].object == object->number; i++) {
+            fetch_ahead(&key[i], keys->len - i);
             add_block(&summing, simulation, &key[i]);
+        }
         close_entries_below(&summing, UINT64_MAX);
         struct recorded_object recorded = {.path = object->path,
                                            .symbols = object->symbols,

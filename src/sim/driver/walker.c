@@ -266,8 +266,8 @@ static size_t walk_piece(struct simulation *simulation, struct walker *walker, s
 }
 
 /* Counts up to PIECE_WORDS blocks that have no accesses, straight from the trace, and returns how
- * many. It also reads VISIT_LEAD words after the last. The steps are listed with no branch, which the host
- * could not predict, and followed afterwards. */
+ * many. It also reads VISIT_LEAD words after the last. The steps are listed with no branch, which
+ * the host could not predict, and followed afterwards. */
 ALWAYS_INLINE size_t count_piece(struct simulation *simulation, struct walker *walker,
                                  const uint64_t *words, size_t count, uint64_t *own_executions)
 {

@@ -107,8 +107,8 @@ void walker_follow_calls(struct simulation *simulation, struct walker *walker,
 void walker_follow_steps(struct simulation *simulation, struct walker *walker,
                          const struct call_step *steps, size_t count);
 
-/* The two halves of walker_follow_calls, between which a thread may cross bounds. The second also follows each
- * crossing, without `has_stepped`, and must be followed by an execution. */
+/* The two halves of walker_follow_calls, between which a thread may cross bounds. The second also
+ * follows each crossing, without `has_stepped`, and must be followed by an execution. */
 void walker_step_calls(struct simulation *simulation, struct walker *walker,
                        const struct code_block *from, const struct code_block *to,
                        const uint64_t *accesses);
