@@ -15,6 +15,7 @@ enum {
     BLOCK_LEAD = 6,
     WORD_LEAD = 256, /* the tracer's core holds the words that it has just written */
     HOST_LINE = 64,
+    CACHED_VISITS = 1 << 15, /* about as many as the host's L2 holds */
     /* Novelty is the share of pieces that start in a block not seen there lately, as a moving
      * average. Below this much, the blocks stay in the host's caches without help. */
     ALL_NOVEL = 1 << 16,
@@ -269,7 +270,8 @@ static size_t walk_piece(struct simulation *simulation, struct walker *walker, s
  * many. It also reads VISIT_LEAD words after the last. The steps are listed with no branch, which
  * the host could not predict, and followed afterwards. */
 ALWAYS_INLINE size_t count_piece(struct simulation *simulation, struct walker *walker,
-                                 const uint64_t *words, size_t count, uint64_t *own_executions)
+                                 const uint64_t *words, size_t count, uint64_t *own_executions,
+                                 bool sprawls)
 {
     struct call_step steps[PIECE_WORDS], *step = steps;
     struct visited_block *visits = visits_of(simulation, true), *last = &visits[walker->previous];
@@ -284,8 +286,9 @@ ALWAYS_INLINE size_t count_piece(struct simulation *simulation, struct walker *w
     size_t done = 0;
     for (; done < count; done++, number = next) {
         __builtin_prefetch((void *)((uintptr_t)&words[done] + WORD_LEAD * sizeof *words));
-        __builtin_prefetch(
-            (void *)((uintptr_t)visits + (uint32_t)words[done + VISIT_LEAD] * sizeof *visits));
+        if (sprawls)
+            __builtin_prefetch(
+                (void *)((uintptr_t)visits + (uint32_t)words[done + VISIT_LEAD] * sizeof *visits));
         next = words[done + 1] - trace_block_word(0);
         if (unlikely(next >= known))
             break;
@@ -325,9 +328,12 @@ OUT_OF_LINE static size_t count_bare_blocks(struct simulation *simulation, struc
     size_t done = 0;
     for (size_t walked = PIECE_WORDS; walked == PIECE_WORDS; done += walked) {
         size_t piece = MIN(count - VISIT_LEAD - done, PIECE_WORDS);
-        walked = walker->executions
-                     ? count_piece(simulation, walker, words + done, piece, walker->executions)
-                     : count_piece(simulation, walker, words + done, piece, NULL);
+        if (walker->executions)
+            walked = count_piece(simulation, walker, words + done, piece, walker->executions, true);
+        else if (simulation->visits[true]->len > CACHED_VISITS)
+            walked = count_piece(simulation, walker, words + done, piece, NULL, true);
+        else
+            walked = count_piece(simulation, walker, words + done, piece, NULL, false);
     }
     return done;
 }
