@@ -14,8 +14,6 @@ enum {
     LONG_CALL_BITS = 16, /* of instructions */
     MAX_SPANS = 1 << 14,
     BATCH_MARKS = 1 << 12,
-    GROUP_MARKS = 64, /* for which the tables are fetched together */
-    GUESSED_DEPTHS = 64,
 };
 
 struct open_call {
@@ -44,7 +42,6 @@ struct listener {
     uint64_t kernel_ticks;              /* so far, which the core's do not include */
     GArray *open_routines, *open_edges; /* how many calls of each are in progress */
     GArray *resumed;                    /* the suspended calls that are still to be reopened */
-    uint32_t guessed_routines[GUESSED_DEPTHS]; /* by depth; only for fetching ahead */
 };
 
 struct pending_marks {
@@ -517,45 +514,16 @@ void call_log_finish(struct call_log *log)
     }
 }
 
-/* Once the tree is full, most calls need an edge and its cut node, from tables that are too large
- * for the host's caches. Their keys can be guessed ahead; a wrong guess only wastes the fetch. */
-static void fetch_paths(struct listener *listener, const struct mark *group, size_t count)
-{
-    uint32_t *routines_by_depth = listener->guessed_routines;
-    const struct call_log *log = listener->log;
-    uint64_t edges[GROUP_MARKS];
-    size_t calls = 0;
-    for (size_t i = 0; i < count; i++) {
-        uint32_t routine = call_mark_routine(group[i].meaning), kept = group[i].meaning >> 32;
-        edges[calls] = edge_key(routines_by_depth[kept % GUESSED_DEPTHS], routine);
-        routines_by_depth[(kept + 1) % GUESSED_DEPTHS] = routine;
-        calls += routine != 0;
-    }
-    const struct call_slot *slots[GROUP_MARKS];
-    for (size_t i = 0; i < calls; i++) {
-        slots[i] = &log->edge_index.slots[call_index_home(&log->edge_index, edges[i])];
-        __builtin_prefetch(slots[i]);
-        __builtin_prefetch(ROUTINE(log, MIN((uint32_t)edges[i], log->routines->len - 1)));
-    }
-    for (size_t i = 0; i < calls; i++) {
-        __builtin_prefetch(EDGE(log, slots[i]->edge));
-        __builtin_prefetch(NODE(log, slots[i]->node));
-    }
-}
-
 /* `ticks` may be NULL. */
 ALWAYS_INLINE void add_marks(struct listener *listener, const struct mark *marks,
                              const uint64_t *ticks, size_t count)
 {
     const struct call_log *log = listener->log;
-    for (size_t i = 0, fetched = 0; i < count; i++) {
+    for (size_t i = 0; i < count; i++) {
         if (listener->whole == listener->settled && !log->measures) {
             i += defer_calls(listener, marks + i, ticks ? ticks + i : NULL, count - i);
             if (i == count)
                 break;
-        } else if (i >= fetched && log->nodes->len > WHOLE_NODES) {
-            fetched = MIN(count, i + GROUP_MARKS);
-            fetch_paths(listener, marks + i, fetched - i);
         }
         add_mark(listener, marks[i], ticks ? ticks[i] : 0);
     }
