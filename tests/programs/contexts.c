@@ -412,6 +412,48 @@ static void rewritten(void)
     }
 }
 
+static void patched(void)
+{
+    char *code = map(NULL, PROT_READ | PROT_WRITE, MAP_PRIVATE, -1);
+    write_code(code, 0);
+    mprotect(code, 2 << 12, PROT_READ | PROT_EXEC);
+    call(code);
+    int memory = chdir("/proc/self") ? -1 : open("mem", O_RDWR);
+    if (memory < 0)
+        abort();
+    for (int value = 1; value < 3; value++) {
+        printf("%zd\n", pwrite(memory, &value, sizeof value, (off_t)(code + 1)));
+        call(code);
+    }
+}
+
+static void awaited_faults(void)
+{
+    const struct timespec none = {0};
+    const unsigned long both = BIT(SIGSEGV) | BIT(SIGBUS);
+    siginfo_t info = {0};
+    sigprocmask(SIG_SETMASK, set_of(both), NULL);
+    sigqueue(getpid(), SIGBUS, (union sigval){7});
+    raise(SIGSEGV);
+    for (int i = 0; i < 3; i++) {
+        int number = sigtimedwait(set_of(i ? both : BIT(SIGBUS)), &info, &none);
+        printf("%d %d\n", number, number == SIGBUS ? info.si_value.sival_int : 0);
+    }
+}
+
+/* NOLINTBEGIN(*vfork,*Vfork,bugprone-unsafe-functions) */
+static void child_reads(void)
+{
+    static int ends[2];
+    static char text[8];
+    pid_t child = vfork();
+    if (!child)
+        _exit(pipe(ends) || write(ends[1], "word", 4) != read(ends[0], text, sizeof text));
+    printf("%d %s\n", ends[1] - ends[0], text);
+    await(child);
+}
+/* NOLINTEND(*vfork,*Vfork,bugprone-unsafe-functions) */
+
 #define CASE(name)                                                                                 \
     if (!strcmp(words[1], #name))                                                                  \
     name()
@@ -437,4 +479,7 @@ int main(int count, char **words)
     CASE(loaded);
     CASE(closed);
     CASE(rewritten);
+    CASE(patched);
+    CASE(awaited_faults);
+    CASE(child_reads);
 }

@@ -15,6 +15,7 @@ CASES = [
     *("nested", "queued", "suspended", "sent_faults", "edited", "faults_in_storm"),
     *("robust", "cancelled", "identity", "main_leaves", "thread_forks"),
     *("shared", "loaded", "closed", "rewritten", "wild_jumps"),
+    *("patched", "awaited_faults", "child_reads"),
 ]
 
 
@@ -71,6 +72,43 @@ def test_a_fault_shows_the_programs_registers_and_counts_what_ran(takt, build):
     assert {name: counts[name] - 19 for name in ran} == ran
 
 
+def test_a_string_that_is_resumed_keeps_its_accesses(takt, build):
+    def fill(faults):
+        program = build("resumed_string.c")
+        takt("run", "--tracer", "native", "-o", faults, "--", program, faults)
+        rows = takt.json("report", "--top", "all", faults)["rows"]
+        row = next(row for row in rows if row["name"] == "fill")
+        return row["instructions"], row["l1d_misses"]
+
+    lines = 16 * 4096 // 64
+    (count, misses), (whole_count, whole_misses) = fill("faults"), fill("none")
+    assert count == whole_count
+    assert lines <= misses <= lines + 4
+    assert lines <= whole_misses <= lines + 4
+
+
+@needs_host("avx512f")
+def test_xrstor_brings_back_vectors_that_the_program_was_not_told_of(takt, assemble):
+    program = assemble("""
+        mov $2, %r12d; lea buffer(%rip), %rbx; jmp 2f
+        1: vpternlogd $0xff, %zmm1, %zmm1, %zmm1; jmp 2f
+        2: mov $0xe6, %eax; xor %edx, %edx; xsave 4096(%rbx); vzeroupper; xrstor 4096(%rbx)
+        dec %r12d; jnz 1b
+        vmovdqu64 %zmm1, (%rbx); movzbl 63(%rbx), %edi; and $7, %edi; mov $60, %eax; syscall
+    """)
+    takt("run", *FLAGS, "--", program, status=7)
+
+
+def test_writable_code_runs_with_the_alignment_check(takt, assemble):
+    program = assemble("""
+        mov $10, %eax; lea _start(%rip), %rdi; mov $4096, %esi; mov $7, %edx; syscall
+        mov $3, %ebx
+        1: nop; push %rax; nop; pop %rax; pushf; xorl $0x40000, (%rsp); popf
+        push %rax; nop; nop; pop %rax; dec %ebx; jnz 1b
+    """)
+    assert trace(takt, program)[1] == {"_start": 6 + 3 * 13 + 3}
+
+
 @pytest.mark.repeats("source")
 @pytest.mark.parametrize("restarts", [0, 1])
 @pytest.mark.parametrize("source", ["timer", "thread", "process"])
@@ -105,3 +143,19 @@ def test_what_is_refused_names_the_other_tracer(takt, assemble, tmp_path, code, 
     assert cause in error
     assert "--tracer qemu" in error
     assert not profile.exists()
+
+
+@pytest.mark.parametrize(
+    ("number", "first", "warning"),
+    [(317, 99, "lacks the system call seccomp"), (56, 0x10000011, "those for namespaces")],
+)
+def test_a_call_that_is_withheld_is_warned_of(takt, assemble, number, first, warning):
+    program = assemble(f"mov ${number}, %eax; mov ${first}, %edi; syscall")
+    assert warning in takt("run", *FLAGS, "--", program).stderr
+
+
+def test_another_processs_memory_cannot_be_opened_for_writing(takt):
+    script = "(: 3<> /proc/$$/mem); true"
+    if subprocess.run(["sh", "-ec", script], capture_output=True, check=False).returncode:
+        pytest.skip("Linux does not let a child open its parent's memory")
+    assert "memory for writing" in takt("run", *FLAGS, "--", "sh", "-c", script, status=125).stderr

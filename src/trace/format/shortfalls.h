@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* What a program asked for that QEMU cannot give. */
+/* What a program asked for that its tracer cannot give. */
 #ifndef TAKT_TRACE_FORMAT_SHORTFALLS_H
 #define TAKT_TRACE_FORMAT_SHORTFALLS_H
 
@@ -9,6 +9,9 @@
 enum {
     MAX_MISSING_CALLS = 32
 };
+
+/* An entry for a clone that failed for its flags. */
+#define MISSING_CLONE_FLAGS UINT32_MAX
 
 struct shortfalls {
     /* Each is one more than the number of a system call that failed with ENOSYS; then zeros. */

@@ -4,6 +4,7 @@
 #include "trace/format/runtime_command.h"
 #include "trace/format/watched.h"
 #include "trace/live/invocation.h"
+#include "trace/live/missing_calls.h"
 #include "trace/native/native_values.h"
 
 #define TITLE "the native tracer"
@@ -108,6 +109,12 @@ static bool conclude(const void *runtime, const struct tracer_options *options,
     return error_advise(error, QEMU_ADVICE);
 }
 
+static void review(struct trace_source *source, const struct tracer_options *options)
+{
+    (void)options;
+    missing_calls_warn(source, TITLE);
+}
+
 static char *advise_on_illegal(const struct tracer_options *options,
                                const struct encoding *instruction)
 {
@@ -126,5 +133,6 @@ const struct launcher native_launcher = {
     .command = command,
     .check_process = check_process,
     .conclude = conclude,
+    .review = review,
     .advise_on_illegal = advise_on_illegal,
 };

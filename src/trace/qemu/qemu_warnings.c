@@ -2,45 +2,12 @@
 
 #include "base/texts.h"
 #include "machine/isa/instruction.h"
+#include "trace/live/missing_calls.h"
 #include "trace/live/sysroot.h"
 #include "trace/qemu/qemu.h"
 #include "trace/qemu/qemu_variables.h"
-#include "trace/source/system_call_name.h"
 
 #include <stdlib.h>
-
-/* glibc tries these unasked, and does as well without them. */
-static const char *const harmless_calls[] = {"rseq", "set_robust_list", "clone3", "riscv_hwprobe",
-                                             NULL};
-
-static char *name_call(const struct arch *arch, uint32_t number)
-{
-    const char *name = system_call_name(arch, number);
-    return g_str_has_prefix(name, UNKNOWN_SYSTEM_CALL) ? g_strdup_printf("number %u", number)
-                                                       : g_strdup(name);
-}
-
-static void warn_of_calls(GPtrArray *warnings, const struct arch *arch,
-                          const struct shortfalls *shortfalls)
-{
-    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-    for (unsigned i = 0; i < MAX_MISSING_CALLS && shortfalls->missing_calls[i]; i++) {
-        g_autofree char *name = name_call(arch, shortfalls->missing_calls[i] - 1);
-        if (!g_strv_contains(harmless_calls, name))
-            g_ptr_array_add(names, g_steal_pointer(&name));
-    }
-    if (!names->len)
-        return;
-    const char *plural = names->len > 1 ? "s" : "";
-    g_ptr_array_sort(names, texts_compare);
-    g_ptr_array_add(names, NULL);
-    g_autofree char *list = g_strjoinv(", ", (char **)names->pdata);
-    texts_add(warnings,
-              "QEMU, or the kernel under it, lacks the system call%s %s%s; the program got ENOSYS, "
-              "and may have failed or taken another path",
-              plural, list,
-              shortfalls->missing_calls[MAX_MISSING_CALLS - 1] ? ", and perhaps more" : "");
-}
 
 static void warn_of_variables(GPtrArray *warnings, const struct tracer_options *options,
                               const char *sysroot)
@@ -72,7 +39,7 @@ void qemu_review_run(struct trace_source *source, const struct tracer_options *o
                   "this QEMU does not tell where a fault breaks off a block, so %" G_GUINT64_FORMAT
                   " counted whole; `takt setup --force` builds one that does",
                   process_tree->unplaced_faults);
-    warn_of_calls(source->warnings, source->setting.arch, &source->result.shortfalls);
+    missing_calls_warn(source, "QEMU, or the kernel under it,");
     warn_of_variables(source->warnings, options, source->setting.sysroot);
 }
 

@@ -1,5 +1,6 @@
 #include "trace/runtime/context_calls.h"
 
+#include "trace/agent/host.h"
 #include "trace/runtime/companion.h"
 #include "trace/runtime/fork.h"
 #include "trace/runtime/ids.h"
@@ -26,9 +27,11 @@ static int64_t start_child(const struct clone *clone)
     if ((flags & ~(uint64_t)FORK_FLAGS) == SIGCHLD && (flags & CLONE_VFORK || !(flags & CLONE_VM)))
         return fork_process(clone);
     /* Programs try for namespaces and the like, and go on without. */
-    if (!(flags & CLONE_VM))
-        return -EINVAL;
-    refuse("calls clone with the flags %#" PRIx64, flags);
+    if (flags & CLONE_VM)
+        refuse("calls clone with the flags %#" PRIx64, flags);
+    if (host.control)
+        shortfalls_add_call(&host.control->shortfalls, MISSING_CLONE_FLAGS);
+    return -EINVAL;
 }
 
 static int64_t make_clone(struct clone clone)
@@ -99,6 +102,9 @@ bool context_call(int64_t number, const uint64_t arguments[6], int64_t *result)
         break;
     case SYS_rt_sigpending:
         *result = signals_get_pending(arguments);
+        break;
+    case SYS_rt_sigtimedwait:
+        *result = signals_take(arguments);
         break;
     case SYS_rt_sigreturn:
         *result = signals_return();

@@ -5,10 +5,13 @@
 #include "trace/calls/guest_memory.h"
 #include "trace/runtime/kernel.h"
 #include "trace/runtime/layout.h"
+#include "trace/runtime/memory.h"
 #include "trace/runtime/proc_files.h"
+#include "trace/runtime/refusal.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -56,6 +59,18 @@ static bool follows_link(int64_t number, const uint64_t arguments[6])
     }
 }
 
+/* A process's `mem` writes even to read-only code. */
+static void notice_memory_file(int descriptor)
+{
+    char target[PROC_TARGET_BYTES];
+    if ((fcntl(descriptor, F_GETFL) & O_ACCMODE) == O_RDONLY ||
+        fnmatch("/proc/[0-9]*/mem", proc_descriptor_target(descriptor, target), 0) != 0)
+        return;
+    if (!proc_own_file(target))
+        refuse("opens another process's memory for writing");
+    memory_expect_any_write();
+}
+
 bool files_call(int64_t number, const uint64_t arguments[6], int64_t *result)
 {
     struct path_call kind = path_call_of(number);
@@ -84,6 +99,8 @@ bool files_call(int64_t number, const uint64_t arguments[6], int64_t *result)
     memcpy(call, arguments, sizeof call);
     call[kind.argument] = (uintptr_t)path;
     *result = kernel_wait(number, call);
+    if (opens && *result >= 0 && strcmp(basename(path), "mem") == 0)
+        notice_memory_file((int)*result);
     if (own && opens && *result >= 0)
         *result = proc_replace(own, (int)*result);
     return true;

@@ -9,6 +9,7 @@
 #include <errno.h>
 #include <linux/futex.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -32,6 +33,7 @@ struct loan {
 };
 
 static struct loan *own_loan;
+static bool logs_stores;
 
 static size_t bytes_to_log(uint64_t size)
 {
@@ -48,6 +50,38 @@ static void log_store(uint64_t address, uint64_t size)
         own_loan->log_bytes += bytes_to_log(size);
 }
 
+/* What the kernel writes for a call: at an argument, so many bytes, or else as many as it returns.
+ */
+static const struct output {
+    uint16_t number, argument, bytes;
+} outputs[] = {
+    {SYS_read, 1, 0},
+    {SYS_pread64, 1, 0},
+    {SYS_recvfrom, 1, 0},
+    {SYS_getdents64, 1, 0},
+    {SYS_readlink, 1, 0},
+    {SYS_readlinkat, 2, 0},
+    {SYS_getcwd, 0, 0},
+    {SYS_getrandom, 0, 0},
+    {SYS_pipe, 0, sizeof(int[2])},
+    {SYS_pipe2, 0, sizeof(int[2])},
+    {SYS_socketpair, 3, sizeof(int[2])},
+    {SYS_wait4, 1, sizeof(int)},
+    {SYS_stat, 1, sizeof(struct stat)},
+    {SYS_lstat, 1, sizeof(struct stat)},
+    {SYS_fstat, 1, sizeof(struct stat)},
+    {SYS_newfstatat, 2, sizeof(struct stat)},
+    {SYS_clock_gettime, 1, sizeof(struct timespec)},
+};
+
+void fork_note_call(int64_t number, const uint64_t arguments[6], int64_t result)
+{
+    for (size_t i = 0; logs_stores && result >= 0 && i < sizeof outputs / sizeof *outputs; i++)
+        if (outputs[i].number == number && arguments[outputs[i].argument])
+            log_store(arguments[outputs[i].argument],
+                      outputs[i].bytes ? outputs[i].bytes : (uint64_t)result);
+}
+
 static void borrow(struct loan *loan, bool shares_memory)
 {
     loan->locks.list.next = &loan->entry;
@@ -56,6 +90,7 @@ static void borrow(struct loan *loan, bool shares_memory)
     loan->lock = (uint32_t)gettid() | FUTEX_WAITERS;
     KERNEL_CALL(SYS_set_robust_list, (uintptr_t)&loan->locks, sizeof loan->locks);
     own_loan = loan;
+    logs_stores = shares_memory;
     if (shares_memory)
         translator_watch_stores(log_store);
 }
@@ -90,6 +125,7 @@ static void start_child(const struct clone *clone, struct loan *loan)
     if (own_loan)
         translator_watch_stores(NULL);
     own_loan = NULL;
+    logs_stores = false;
     if (loan)
         borrow(loan, clone->flags & CLONE_VM);
 }

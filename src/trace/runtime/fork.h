@@ -9,4 +9,7 @@
 /* Returns in both. With CLONE_VM, there must be CLONE_VFORK too. */
 int64_t fork_process(const struct clone *clone);
 
+/* After each system call, as a child of vfork must pass on what the kernel wrote for it. */
+void fork_note_call(int64_t number, const uint64_t arguments[6], int64_t result);
+
 #endif

@@ -26,13 +26,22 @@ enum {
 };
 
 static uint64_t heap_start, heap_end;
+static bool is_all_writable;
 
 enum code_access memory_code_access(uint64_t address)
 {
     const struct region *region = regions_at(address);
     if (!region || !(region->protection & PROT_EXEC))
         return CODE_ABSENT;
-    return region->protection & PROT_WRITE || region->is_shared ? CODE_MUTABLE : CODE_FIXED;
+    return region->protection & PROT_WRITE || region->is_shared || is_all_writable ? CODE_MUTABLE
+                                                                                   : CODE_FIXED;
+}
+
+void memory_expect_any_write(void)
+{
+    if (!is_all_writable)
+        translator_forget(0, LAYOUT_END);
+    is_all_writable = true;
 }
 
 bool memory_is_mapped(uint64_t address)

@@ -20,6 +20,9 @@ bool memory_is_heap(uint64_t start, uint64_t end);
 enum code_access memory_code_access(uint64_t address);
 bool memory_is_mapped(uint64_t address);
 
+/* From now on, code may change whatever its protection. */
+void memory_expect_any_write(void);
+
 /* Whether a fault at this address was the runtime's own doing, and the access will now succeed. */
 bool memory_lift_guard(uint64_t address);
 

@@ -2,6 +2,8 @@
 
 #include "trace/agent/hermetic_clock.h"
 #include "trace/agent/host.h"
+#include "trace/runtime/fork.h"
+#include "trace/runtime/hidden_vectors.h"
 #include "trace/runtime/kernel.h"
 #include "trace/runtime/memory.h"
 #include "trace/runtime/processor.h"
@@ -52,7 +54,9 @@ static void make_call(void)
     gpr[RCX] = self.state.rip;
     gpr[R11] = self.state.rflags;
     self.has_new_state = false;
-    int64_t result = call_under_its_mask((int32_t)gpr[RAX], arguments);
+    int32_t number = (int32_t)gpr[RAX];
+    int64_t result = call_under_its_mask(number, arguments);
+    fork_note_call(number, arguments, result);
     if (result == -KERNEL_RESTART)
         step_back(SYSCALL_BYTES);
     else if (!self.has_new_state)
@@ -76,6 +80,12 @@ static void handle(struct stop *stop)
         break;
     case STOP_SYSCALL:
         make_call();
+        break;
+    case STOP_XSAVE:
+        hidden_vectors_save(&self.state, stop->area);
+        break;
+    case STOP_XRSTOR:
+        hidden_vectors_restore(&self.state, stop->area);
         break;
     case STOP_FETCH:
     case STOP_FAULT:

@@ -141,14 +141,18 @@ void signals_block(void)
     set_kernel_mask(~FAULTS);
 }
 
-static void send_postponed(void)
+static void send_postponed_among(uint64_t set)
 {
-    for (int number = 1; postponed & ~blocked() && !kernel_has_signal;
-         number = number % SIGSEGV + 1)
-        if (BIT(number) & postponed & ~blocked()) {
+    for (int number = 1; postponed & set && !kernel_has_signal; number = number % SIGSEGV + 1)
+        if (BIT(number) & postponed & set) {
             postponed &= ~BIT(number);
             send_to_self(postponed_causes[number]);
         }
+}
+
+static void send_postponed(void)
+{
+    send_postponed_among(~blocked());
 }
 
 /* A companion is no thread to the program, so it must take none of the process's signals. */
@@ -326,6 +330,21 @@ int64_t signals_get_pending(const uint64_t arguments[6])
     int64_t result = KERNEL_CALL(SYS_rt_sigpending, (uintptr_t)&pending, arguments[1]);
     pending = (pending | postponed) & self.signal_mask;
     return result || copy_to_guest(arguments[0], &pending, arguments[1]) ? result : -EFAULT;
+}
+
+/* For this call alone, the kernel keeps those of FAULTS that the program blocks and waits for. */
+int64_t signals_take(const uint64_t arguments[6])
+{
+    uint64_t wanted = 0;
+    copy_from_guest(&wanted, arguments[0], sizeof wanted); /* the call finds a bad pointer */
+    wanted &= FAULTS & self.signal_mask;
+    if (!wanted)
+        return kernel_wait(SYS_rt_sigtimedwait, arguments);
+    KERNEL_CALL(SYS_rt_sigprocmask, SIG_BLOCK, (uintptr_t)&wanted, 0, MASK_BYTES);
+    send_postponed_among(wanted);
+    int64_t result = kernel_wait(SYS_rt_sigtimedwait, arguments);
+    KERNEL_CALL(SYS_rt_sigprocmask, SIG_UNBLOCK, (uintptr_t)&wanted, 0, MASK_BYTES);
+    return result;
 }
 
 bool signals_begin_wait(uint64_t mask)

@@ -18,6 +18,7 @@ void signals_deliver_fault(const struct fault *fault);
 int64_t signals_set_action(const uint64_t arguments[6]);
 int64_t signals_set_mask(const uint64_t arguments[6]);
 int64_t signals_get_pending(const uint64_t arguments[6]);
+int64_t signals_take(const uint64_t arguments[6]);
 int64_t signals_return(void);
 
 /* Around a call that waits under a mask of its own. The first returns false if a signal has

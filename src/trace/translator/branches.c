@@ -24,6 +24,14 @@ void branches_go_to(struct draft *draft, uint64_t target)
     links_emit_jump(&draft->out, link_to(draft, target));
 }
 
+void branches_stop_after(struct draft *draft, enum stop_reason reason)
+{
+    draft_settle(draft);
+    links_emit_jump(
+        &draft->out,
+        (struct link){.target = step_end(draft_step(draft)), .stops = true, .reason = reason});
+}
+
 void branches_borrow(struct draft *draft)
 {
     enum step_kind kind = draft_step(draft)->kind;

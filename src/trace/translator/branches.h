@@ -9,5 +9,6 @@ void branches_borrow(struct draft *draft);
 void branches_write(struct draft *draft);
 
 void branches_go_to(struct draft *draft, uint64_t target);
+void branches_stop_after(struct draft *draft, enum stop_reason reason);
 
 #endif

@@ -35,7 +35,8 @@ struct draft {
     unsigned count;
     uint32_t number, repeat_number; /* the second is of the block that holds just a last `rep` */
     bool is_mutable, traces_accesses;
-    bool aligns_checks; /* since the program has asked for misaligned loads to fault */
+    bool stops_after_xsave; /* and its like, each of which then ends its block */
+    bool aligns_checks;     /* since the program has asked for misaligned loads to fault */
     const struct result_place *result; /* may be NULL; else there is one step */
     unsigned xsave_bytes;
 

@@ -111,11 +111,11 @@ static void write_extended_state(struct draft *draft)
     draft_borrow_exactly(draft, CURSOR, RAX);
     draft->has_cursor = false;
     operand_compute(out, temp, step, step->memory[0]);
-    emit_store(out, at_variable(exchange.kept), temp, 8);
+    emit_store(out, at_variable(&exchange.xsave_area), temp, 8);
     emit_load(out, RAX, at_variable(&exchange.spills[CURSOR]), 1);
     emit_lea(out, temp, at_variable(exchange.components));
     emit_load(out, RAX, at_sum(temp, RAX, 0), 1);
-    emit_load(out, temp, at_variable(exchange.kept), 8);
+    emit_load(out, temp, at_variable(&exchange.xsave_area), 8);
     draft_mark(draft, false);
     operand_copy_step(out, step, temp);
 }
@@ -161,7 +161,9 @@ static void write_step(struct draft *draft)
         write_copy(draft);
     accesses_finish(draft);
     results_write(draft);
-    if (draft->index + 1 == draft->count)
+    if (step->kind == STEP_EXTENDED_STATE && draft->stops_after_xsave)
+        branches_stop_after(draft, step->stores ? STOP_XSAVE : STOP_XRSTOR);
+    else if (draft->index + 1 == draft->count)
         branches_go_to(draft, step_end(step));
 }
 

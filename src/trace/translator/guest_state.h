@@ -30,6 +30,7 @@ enum gpr {
 enum {
     /* x87, SSE, AVX and AVX-512. takt's own code leaves every other component as it is. */
     XSAVE_COMPONENTS = 0xe7,
+    XSAVE_AVX512_COMPONENTS = 0xe0,
     XSAVE_BYTES = 2688, /* up to the end of those, in the standard format of any processor */
     XSAVE_MXCSR = 24,
     XSAVE_HEADER = 512,

@@ -1,5 +1,6 @@
 #include "trace/translator/notes.h"
 
+#include "trace/agent/stream.h"
 #include "trace/format/trace.h"
 
 enum {
@@ -12,6 +13,8 @@ struct batch {
     unsigned count;
     uint64_t words[BATCH_WORDS];
 };
+
+static THREAD_LOCAL struct note suspended;
 
 static void put(struct batch *batch, uint64_t word)
 {
@@ -116,6 +119,26 @@ static void put_string(struct batch *batch, const struct note *note, bool is_exh
         uint64_t skip = skips ? steps_to_next_line(destination, form.lane_bytes, stride > 0) : 1;
         i = i + 1 < count && i + skip >= count ? count - 1 : i + skip;
     }
+}
+
+void note_suspend(struct note *note, uint64_t source, uint64_t destination)
+{
+    note_resume(note);
+    suspended = *note;
+    suspended.source_end = source;
+    suspended.destination_end = destination;
+}
+
+void note_resume(struct note *note)
+{
+    if (suspended.form.kind != NOTE_STRING || note->form.kind != NOTE_STRING ||
+        note->form.flags != suspended.form.flags ||
+        note->form.lane_bytes != suspended.form.lane_bytes ||
+        note->source != suspended.source_end || note->destination != suspended.destination_end)
+        return;
+    note->source = suspended.source;
+    note->destination = suspended.destination;
+    suspended.form.kind = NOTE_NONE;
 }
 
 void note_expand(const struct note *note, word_sink *sink, bool is_exhaustive)

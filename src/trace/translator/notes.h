@@ -52,6 +52,11 @@ struct note {
 
 typedef void word_sink(const uint64_t *words, size_t count);
 
+/* A fault has broken off this string, with RSI and RDI as given. The instruction counts only once
+ * the thread has resumed it, so note_resume then gives it these accesses too. */
+void note_suspend(struct note *note, uint64_t source, uint64_t destination);
+void note_resume(struct note *note);
+
 /* With `is_exhaustive`, a string gives every element. */
 void note_expand(const struct note *note, word_sink *sink, bool is_exhaustive);
 

@@ -18,6 +18,13 @@ enum {
 static uint8_t bytes[TRACE_MAX_INSTRUCTIONS * TRACE_MAX_INSTRUCTION_BYTES];
 static struct step steps[TRACE_MAX_INSTRUCTIONS];
 
+static bool uses_hidden_vectors;
+
+bool translate_has_met_hidden_vectors(void)
+{
+    return uses_hidden_vectors;
+}
+
 /* `*fetched` bytes are in hand, and there are `available` in all. */
 static bool decode(struct step *step, uint64_t start, size_t offset, size_t *fetched,
                    size_t available)
@@ -57,7 +64,10 @@ static bool read_block(const struct translator_setup *setup, uint64_t address, s
     for (struct step *step = steps; generate_can_copy(step); step++) {
         if (step->kind == STEP_STOP && step->stop == STOP_RANDOM && !setup->answers_random)
             step->kind = STEP_PLAIN;
+        uses_hidden_vectors |= step->instruction.encoding == ZYDIS_INSTRUCTION_ENCODING_EVEX &&
+                               !(setup->xcr0 & XSAVE_AVX512_COMPONENTS);
         if (++draft->count == max_count || step_ends_block(step) ||
+            (step->kind == STEP_EXTENDED_STATE && draft->stops_after_xsave) ||
             !decode(step + 1, address, step_end(step) - address, &fetched, available))
             break;
     }
@@ -102,6 +112,7 @@ const struct copy *translate(const struct translator_setup *setup, const struct 
                              bool needs_accesses, struct stop *stop)
 {
     struct draft draft = {.steps = steps,
+                          .stops_after_xsave = uses_hidden_vectors,
                           .aligns_checks = state->rflags & ALIGNMENT_CHECK_FLAG,
                           .xsave_bytes = setup->xsave_bytes};
     if (!read_block(setup, state->rip, &draft, stop))

@@ -9,4 +9,8 @@
 const struct copy *translate(const struct translator_setup *setup, const struct guest_state *state,
                              bool needs_accesses, struct stop *stop);
 
+/* Whether the program uses AVX-512 untold. Copies that were made before then do not stop after
+ * xsave and xrstor. */
+bool translate_has_met_hidden_vectors(void);
+
 #endif

@@ -37,7 +37,7 @@ struct exchange exchange;
 static struct translator_setup setup;
 static void (*watch_store)(uint64_t address, uint64_t bytes);
 
-static struct note notes[MAX_STEPS];
+static struct note notes[MAX_STEPS]; /* past the last, only one that is begun has a kind */
 
 static struct fault caught;
 static uintptr_t caught_at;
@@ -76,10 +76,12 @@ static void flush(void)
 {
     const uint64_t *words = exchange.words;
     size_t done = 0;
-    for (const struct note *note = notes; note < exchange.notes; note++) {
+    for (struct note *note = notes; note < exchange.notes; note++) {
         put_words(words + done, note->place / sizeof *words - done);
         done = note->place / sizeof *words;
+        note_resume(note);
         note_expand(note, put_words, watch_store != NULL);
+        note->form.kind = NOTE_NONE;
     }
     put_words(words + done, (uint32_t)exchange.cursor / sizeof *words - done);
     exchange.cursor -= (uint32_t)exchange.cursor;
@@ -142,6 +144,9 @@ static bool recover(struct guest_state *state, struct stop *stop)
     const struct mark *mark = cache_mark_at(copy, caught_at - is_trap);
     give_back(state, mark);
     state->rip = cache_address_of(copy, mark->index + is_trap);
+    if (exchange.notes->form.kind == NOTE_STRING)
+        note_suspend(exchange.notes, state->gpr[RSI], state->gpr[RDI]);
+    exchange.notes->form.kind = NOTE_NONE;
     /* An illegal instruction stays in the trace, where the host can name it. */
     cut_short(copy, mark, mark->index + (!mark->is_check && (is_trap || number == SIGILL)));
     if (mark->is_check && !was_stepping) {
@@ -184,7 +189,13 @@ static const struct copy *find_copy(const struct guest_state *state, int32_t exi
     int32_t link = cache_route(state->rip, exit);
     const struct copy *copy = cache_find(state->rip);
     copy = copy ? copy : cache_revive(state->rip, setup.access_at);
+    bool had_met = translate_has_met_hidden_vectors();
     copy = copy ? copy : translate(&setup, state, watch_store != NULL, stop);
+    if (had_met != translate_has_met_hidden_vectors()) {
+        cache_clear();
+        link = NO_EXIT;
+        copy = translate(&setup, state, watch_store != NULL, stop);
+    }
     if (copy)
         cache_join(copy, link);
     else if (stop->reason == STOP_FETCH)
@@ -206,6 +217,7 @@ static bool follow_exit(struct guest_state *state, struct stop *stop)
     state->rip = link->target;
     if (link->stops) {
         stop->reason = link->reason;
+        stop->area = exchange.xsave_area;
         stop->gpr = link->gpr;
         stop->bytes = link->bytes;
     }

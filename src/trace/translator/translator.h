@@ -34,6 +34,8 @@ enum stop_reason {
     STOP_RDTSC,
     STOP_RDTSCP,
     STOP_RDPID,
+    STOP_XSAVE, /* this and the next have run, in a program that uses AVX-512 untold */
+    STOP_XRSTOR,
     STOP_RANDOM,
     STOP_FETCH,       /* as the next, but it takes the page not to be mapped */
     STOP_FAULT,       /* the state is that which the kernel would show to a handler */
@@ -44,6 +46,7 @@ struct stop {
     enum stop_reason reason;
     uint32_t instructions; /* that ran */
     uint8_t gpr, bytes;    /* where STOP_RDPID and STOP_RANDOM leave their result */
+    uint64_t area;         /* of STOP_XSAVE and STOP_XRSTOR */
     const char *mnemonic;  /* of STOP_UNSUPPORTED */
     struct fault {
         siginfo_t info;
