@@ -147,7 +147,11 @@ def test_what_is_refused_names_the_other_tracer(takt, assemble, tmp_path, code, 
 
 @pytest.mark.parametrize(
     ("number", "first", "warning"),
-    [(317, 99, "lacks the system call seccomp"), (56, 0x10000011, "those for namespaces")],
+    [
+        (317, 99, "lacks the system call seccomp"),
+        (56, 0x10000011, "those for namespaces"),
+        (272, 0x10000000, "those for namespaces"),
+    ],
 )
 def test_a_call_that_is_withheld_is_warned_of(takt, assemble, number, first, warning):
     program = assemble(f"mov ${number}, %eax; mov ${first}, %edi; syscall")

@@ -23,8 +23,8 @@ void missing_calls_warn(struct trace_source *source, const char *culprit)
     for (unsigned i = 0; i < MAX_MISSING_CALLS && shortfalls->missing_calls[i]; i++) {
         if (shortfalls->missing_calls[i] == MISSING_CLONE_FLAGS) {
             texts_add(source->warnings,
-                      "%s cannot start a process with unusual flags of clone, such as those for "
-                      "namespaces; the program got EINVAL, " CONSEQUENCE,
+                      "%s cannot give clone or unshare some flags, such as those for namespaces; "
+                      "the program got EINVAL, " CONSEQUENCE,
                       culprit);
             continue;
         }

@@ -21,6 +21,7 @@
 #include "trace/runtime/signals.h"
 
 #include <errno.h>
+#include <sched.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
@@ -80,6 +81,9 @@ static int64_t make(int64_t number, const uint64_t arguments[6])
     result = pass_on(number, arguments);
     if (result == -EFAULT && random_page_lift_for_syscall(number, arguments))
         result = pass_on(number, arguments);
+    /* Linux denies this to a process with threads, and the watchdog is one. */
+    if (number == SYS_unshare && arguments[0] & CLONE_NEWUSER && result == -EINVAL && host.control)
+        shortfalls_add_call(&host.control->shortfalls, MISSING_CLONE_FLAGS);
     return result;
 }
 
