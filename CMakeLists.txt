@@ -21,7 +21,7 @@ include_directories(src)
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET glib-2.0 jansson libdw libelf liblzma libseccomp
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET glib-2.0 jansson libdeflate libdw libelf liblzma libseccomp
                   libsodium libzstd sqlite3 zlib)
 find_library(IBERTY iberty REQUIRED)
 include(cmake/llvm.cmake)

@@ -3,14 +3,15 @@
 #include "symbols/elf_image.h"
 
 #include <errno.h>
+#include <libdeflate.h>
 #include <lzma.h>
 #include <sys/mman.h>
 #include <unistd.h>
 #include <zstd.h>
 
 enum {
-    COMPRESSED_BY_ZSTD = 2,   /* ELFCOMPRESS_ZSTD, which glibc 2.36 lacks */
-    MAX_ZSTD_RATIO = 1 << 15, /* a block of 4 bytes repeats one byte up to 128 Ki times */
+    COMPRESSED_BY_ZSTD = 2, /* ELFCOMPRESS_ZSTD, which glibc 2.36 lacks */
+    MAX_RATIO = 1 << 15,    /* zstd's: a block of 4 bytes repeats one byte up to 128 Ki times */
     MAX_XZ_BYTES = 1 << 30,
 };
 
@@ -20,24 +21,46 @@ static bool refuse(const struct elf_file *file, const char *name, const char *ca
     return error_set(error, "cannot unpack %s in %s: %s", name, file->path, cause);
 }
 
-static GBytes *read_zstd(const struct elf_file *file, Elf_Scn *section, const char *name,
-                         size_t size, struct error *error)
+/* Each returns NULL, or why it failed. */
+static const char *unpack_zstd(void *bytes, size_t size, const void *packed, size_t packed_size)
+{
+    size_t made = ZSTD_decompress(bytes, size, packed, packed_size);
+    return made == size ? NULL : ZSTD_isError(made) ? ZSTD_getErrorName(made) : "its size is wrong";
+}
+
+/* libelf's own way takes three times as long, which is much of a short run. */
+static const char *unpack_zlib(void *bytes, size_t size, const void *packed, size_t packed_size)
+{
+    struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
+    if (!inflater)
+        return "out of memory";
+    enum libdeflate_result result =
+        libdeflate_zlib_decompress(inflater, packed, packed_size, bytes, size, NULL);
+    libdeflate_free_decompressor(inflater);
+    return result == LIBDEFLATE_SUCCESS    ? NULL
+           : result == LIBDEFLATE_BAD_DATA ? "it is not sound zlib data"
+                                           : "its size is wrong";
+}
+
+static GBytes *read_packed(const struct elf_file *file, Elf_Scn *section, const char *name,
+                           GElf_Chdr header, struct error *error)
 {
     const Elf_Data *raw = elf_rawdata(section, NULL);
-    size_t header = gelf_fsize(file->elf, ELF_T_CHDR, 1, EV_CURRENT);
-    if (!raw || raw->d_size < header || size / MAX_ZSTD_RATIO > raw->d_size) {
-        refuse(file, name, "its size is wrong", error);
-        return NULL;
-    }
-    g_autofree void *bytes = g_try_malloc(size + 1);
-    if (!bytes) {
-        refuse(file, name, "out of memory", error);
-        return NULL;
-    }
-    size_t made = ZSTD_decompress(bytes, size, (char *)raw->d_buf + header, raw->d_size - header);
-    if (made == size)
+    size_t start = gelf_fsize(file->elf, ELF_T_CHDR, 1, EV_CURRENT), size = header.ch_size;
+    g_autofree void *bytes = NULL;
+    const char *cause;
+    if (header.ch_type != ELFCOMPRESS_ZLIB && header.ch_type != COMPRESSED_BY_ZSTD)
+        cause = "unknown compression type";
+    else if (!raw || raw->d_size < start || size / MAX_RATIO > raw->d_size)
+        cause = "its size is wrong";
+    else if (!(bytes = g_try_malloc(size + 1)))
+        cause = "out of memory";
+    else
+        cause = (header.ch_type == ELFCOMPRESS_ZLIB ? unpack_zlib : unpack_zstd)(
+            bytes, size, (char *)raw->d_buf + start, raw->d_size - start);
+    if (!cause)
         return g_bytes_new_take(g_steal_pointer(&bytes), size);
-    refuse(file, name, ZSTD_isError(made) ? ZSTD_getErrorName(made) : "its size is wrong", error);
+    refuse(file, name, cause, error);
     return NULL;
 }
 
@@ -45,11 +68,9 @@ static GBytes *read_section(const struct elf_file *file, Elf_Scn *section, const
                             struct error *error)
 {
     GElf_Chdr header;
-    bool is_compressed = gelf_getchdr(section, &header) != NULL;
-    if (is_compressed && header.ch_type == COMPRESSED_BY_ZSTD)
-        return read_zstd(file, section, name, header.ch_size, error);
-    const Elf_Data *data =
-        is_compressed && elf_compress(section, 0, 0) < 0 ? NULL : elf_getdata(section, NULL);
+    if (gelf_getchdr(section, &header))
+        return read_packed(file, section, name, header, error);
+    const Elf_Data *data = elf_getdata(section, NULL);
     if (data)
         return g_bytes_new_static(data->d_buf, data->d_size);
     refuse(file, name, elf_errmsg(-1), error);
@@ -64,7 +85,7 @@ bool compression_read_section(const struct elf_file *file, const char *name, GBy
     return !section || *contents;
 }
 
-/* NULL unless libdw would read the section. */
+/* NULL unless libdw is to read the section. */
 static const char *debug_name(const struct elf_file *file, Elf_Scn *section)
 {
     size_t names;
@@ -73,18 +94,17 @@ static const char *debug_name(const struct elf_file *file, Elf_Scn *section)
         header.sh_type == SHT_NOBITS || (header.sh_flags & SHF_GROUP))
         return NULL;
     const char *name = elf_strptr(file->elf, names, header.sh_name);
-    return name && (g_str_has_prefix(name, ".debug_") || g_str_equal(name, ".gnu_debugaltlink"))
-               ? name
-               : NULL;
+    if (!name)
+        return NULL;
+    return g_str_has_prefix(name, ".debug_") || g_str_equal(name, ".gnu_debugaltlink") ? name
+                                                                                       : NULL;
 }
 
-/* libdw passes over a section that it cannot inflate, and gives no reason. */
-static bool is_beyond_libdw(const struct elf_file *file)
+static bool has_packed_dwarf(const struct elf_file *file)
 {
     GElf_Chdr header;
     for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));)
-        if (gelf_getchdr(section, &header) && debug_name(file, section) &&
-            (header.ch_type != ELFCOMPRESS_ZLIB || elf_compress(section, 0, 0) < 0))
+        if (gelf_getchdr(section, &header) && debug_name(file, section))
             return true;
     return false;
 }
@@ -93,7 +113,7 @@ bool compression_unpack_dwarf(const struct elf_file *file, struct elf_file **unp
                               struct error *error)
 {
     *unpacked = NULL;
-    if (!is_beyond_libdw(file))
+    if (!has_packed_dwarf(file))
         return true;
     g_autoptr(GArray) sections = g_array_new(false, false, sizeof(struct image_section));
     for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {

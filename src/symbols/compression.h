@@ -10,7 +10,7 @@
 bool compression_read_section(const struct elf_file *file, const char *name, GBytes **contents,
                               struct error *error);
 
-/* A copy of the debug sections that libdw can read, if any is compressed with zstd. */
+/* A copy of the debug sections that libdw can read, if any is compressed. */
 bool compression_unpack_dwarf(const struct elf_file *file, struct elf_file **unpacked,
                               struct error *error);
 
