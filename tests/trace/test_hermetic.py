@@ -269,3 +269,11 @@ def test_make_can_take_the_ids_that_it_seems_to_have(takt, commons):
     make = ["/usr/bin/make", "-s", "--eval", "all: ; echo made"]
     output, _, _ = run_in(takt, commons, True, *make, flags=COUNT)
     assert output == "made\n"
+
+
+def test_files_can_be_given_to_the_user_that_it_seems_to_be(takt, commons):
+    script = "touch f; chown 0:0 f; cp -a f g; perl -e 'chown 0, 0, $_ or die for q(g), *STDIN' <g"
+    output, _, _ = run_in(
+        takt, commons, True, "/usr/bin/sh", "-ec", f"{script}; stat -c %u:%g g", flags=COUNT
+    )
+    assert output == "0:0\n"

@@ -17,14 +17,24 @@ int machine_sysinfo(struct sysinfo *info)
     return 0;
 }
 
+uid_t machine_real_user(uid_t user)
+{
+    return user == MACHINE_USER ? getuid() : user;
+}
+
+gid_t machine_real_group(gid_t group)
+{
+    return group == MACHINE_USER ? getgid() : group;
+}
+
 bool machine_set_ids(long number, const uint64_t arguments[3], long *result)
 {
     bool is_user = number == SYS_setuid || number == SYS_setreuid || number == SYS_setresuid;
     if (!is_user && number != SYS_setgid && number != SYS_setregid && number != SYS_setresgid)
         return false;
-    uint64_t own = is_user ? getuid() : getgid(), ids[3];
+    uint64_t ids[3];
     for (unsigned i = 0; i < 3; i++)
-        ids[i] = (uid_t)arguments[i] == MACHINE_USER ? own : arguments[i];
+        ids[i] = is_user ? machine_real_user(arguments[i]) : machine_real_group(arguments[i]);
     *result = syscall(number, ids[0], ids[1], ids[2]);
     return true;
 }

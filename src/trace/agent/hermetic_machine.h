@@ -7,11 +7,16 @@
 
 #include <stdbool.h>
 #include <sys/sysinfo.h>
+#include <sys/types.h>
 
 #define MACHINE_USER 0 /* and group; it is in no other */
 #define MACHINE_AFFINITY UINT64_C(1)
 
 int machine_sysinfo(struct sysinfo *info);
+
+/* The real ID for one that the program names, as it does to chown. */
+uid_t machine_real_user(uid_t user);
+gid_t machine_real_group(gid_t group);
 
 /* Makes the call if it sets user or group IDs, with the real ones for MACHINE_USER. A program may
  * ask for the IDs that it seems to have, as make does for each command. `result` is syscall()'s. */

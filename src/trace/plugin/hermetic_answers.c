@@ -9,6 +9,7 @@
 #include "trace/plugin/hermetic_addresses.h"
 #include "trace/plugin/hermetic_imports.h"
 
+#include <fcntl.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -33,6 +34,26 @@ static int fixed_ids(uid_t *real, uid_t *effective, uid_t *saved)
 static int fixed_getgroups(void)
 {
     return 0;
+}
+
+static int fixed_fchownat(int directory, const char *path, uid_t user, gid_t group, int flags)
+{
+    return fchownat(directory, path, machine_real_user(user), machine_real_group(group), flags);
+}
+
+static int fixed_chown(const char *path, uid_t user, gid_t group)
+{
+    return fixed_fchownat(AT_FDCWD, path, user, group, 0);
+}
+
+static int fixed_lchown(const char *path, uid_t user, gid_t group)
+{
+    return fixed_fchownat(AT_FDCWD, path, user, group, AT_SYMLINK_NOFOLLOW);
+}
+
+static int fixed_fchown(int file, uid_t user, gid_t group)
+{
+    return fchown(file, machine_real_user(user), machine_real_group(group));
 }
 
 /* x86-64 and AArch64 pass these as they would the variable arguments of syscall(). */
@@ -76,6 +97,10 @@ bool answers_prepare(void)
         IMPORT("getresuid", fixed_ids),
         IMPORT("getresgid", fixed_ids),
         IMPORT("getgroups", fixed_getgroups),
+        IMPORT("chown", fixed_chown),
+        IMPORT("lchown", fixed_lchown),
+        IMPORT("fchown", fixed_fchown),
+        IMPORT("fchownat", fixed_fchownat),
         IMPORT("sysinfo", machine_sysinfo),
         IMPORT("syscall", fixed_syscall),
         IMPORT("getcwd", fixed_getcwd),

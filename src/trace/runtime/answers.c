@@ -81,6 +81,15 @@ static bool answer_machine(int64_t number, const uint64_t a[6], int64_t *result)
         for (unsigned i = 0; i < 3; i++)
             *result = give(*result, a[i], &user, sizeof user);
         return true;
+    case SYS_chown:
+    case SYS_lchown:
+    case SYS_fchown:
+        *result = KERNEL_CALL(number, a[0], machine_real_user(a[1]), machine_real_group(a[2]));
+        return true;
+    case SYS_fchownat:
+        *result = KERNEL_CALL(number, a[0], a[1], machine_real_user(a[2]), machine_real_group(a[3]),
+                              a[4]);
+        return true;
     case SYS_getgroups:
         *result = 0;
         return true;

@@ -22,12 +22,12 @@ enum {
 };
 
 struct first_stack first_stack;
-static uint64_t bottom = LAYOUT_STACK_TOP;
+static uint64_t bottom;
 
 static int64_t extend(uint64_t bytes, int protection)
 {
-    const uint64_t most = LAYOUT_STACK_ROOM - (1 << 20); /* an overflow must meet a gap */
-    uint64_t wanted = LAYOUT_STACK_TOP - page_ceiling(stack_min(bytes, most));
+    const uint64_t most = layout.stack_room - (1 << 20); /* an overflow must meet a gap */
+    uint64_t wanted = layout.stack_top - page_ceiling(stack_min(bytes, most));
     if (wanted >= bottom)
         return 0;
     int64_t result = memory_map(
@@ -40,7 +40,7 @@ static int64_t extend(uint64_t bytes, int protection)
 
 void first_stack_follow_limit(void)
 {
-    const struct region *top = regions_at(LAYOUT_STACK_TOP - 1);
+    const struct region *top = regions_at(layout.stack_top - 1);
     if (top)
         extend(stack_limit_bytes(), top->protection);
 }
@@ -85,13 +85,14 @@ static uint64_t shown_id(uint64_t id)
 bool first_stack_build(uint64_t bytes, const struct loaded_program *program, const char *path,
                        char *const *arguments, char *const *environment)
 {
+    bottom = layout.stack_top;
     int64_t result =
         extend(bytes, PROT_READ | PROT_WRITE | (program->has_executable_stack ? PROT_EXEC : 0));
     if (result < 0) {
         errno = (int)-result;
         return false;
     }
-    first_stack.pointer = LAYOUT_STACK_TOP - sizeof(uint64_t);
+    first_stack.pointer = layout.stack_top - sizeof(uint64_t);
     uint64_t name = push(path, strlen(path) + 1);
     first_stack.environment = push_strings(environment);
     first_stack.arguments = push_strings(arguments);

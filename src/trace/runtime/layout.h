@@ -1,16 +1,16 @@
-/* Where the program's memory lies. takt chooses, so that addresses are the same in every run. All
- * but huge reservations lie in 0x550000000000..0x568000000000, which ASan, TSan and MSan accept. */
+/* Where the program's memory lies. takt chooses, so that addresses are the same in every run, and
+ * the same as under QEMU 7.2. A program that cannot run at those gets Linux's order instead, and
+ * but for huge reservations 0x550000000000..0x568000000000, which ASan, TSan and MSan accept. */
 #ifndef TAKT_TRACE_RUNTIME_LAYOUT_H
 #define TAKT_TRACE_RUNTIME_LAYOUT_H
+
+#include "trace/runtime/layout_needs.h"
 
 #include <stdbool.h>
 #include <stdint.h>
 
 #define PAGE_BYTES UINT64_C(4096)
-#define LAYOUT_PIE UINT64_C(0x555555554000) /* the heap follows the program */
-#define LAYOUT_STACK_TOP UINT64_C(0x567f00000000)
-#define LAYOUT_STACK_ROOM (UINT64_C(256) << 30)
-#define LAYOUT_RANDOM_PAGE (LAYOUT_STACK_TOP + (1 << 20))
+#define LAYOUT_RANDOM_PAGE UINT64_C(0x567f00100000)
 #define LAYOUT_END UINT64_C(0x7ffffffff000)
 
 static inline uint64_t page_floor(uint64_t address)
@@ -23,9 +23,23 @@ static inline uint64_t page_ceiling(uint64_t address)
     return page_floor(address + PAGE_BYTES - 1);
 }
 
+struct layout {
+    bool is_qemus;
+    uint64_t program, program_end; /* the heap follows it */
+    uint64_t stack_top, stack_room;
+};
+
+extern struct layout layout;
+
+/* Before anything is mapped. `start` is where the program must lie, or 0 if it can move. */
+void layout_choose(struct layout_needs needs, uint64_t start, uint64_t bytes);
+
+/* After the interpreter is mapped. */
+void layout_finish_loading(void);
+
 static inline bool layout_is_stack(uint64_t address)
 {
-    return address < LAYOUT_STACK_TOP && address >= LAYOUT_STACK_TOP - LAYOUT_STACK_ROOM;
+    return address < layout.stack_top && address >= layout.stack_top - layout.stack_room;
 }
 
 /* The program shares the runtime's address space. */
@@ -42,7 +56,7 @@ struct placement {
     const void *context;
 };
 
-/* Finds room, from the top down as Linux does. Returns what `map` did there, or -ENOMEM. */
+/* Finds room. Returns what `map` did there, or -ENOMEM. */
 int64_t layout_place(const struct placement *placement);
 
 #endif

@@ -152,8 +152,16 @@ static bool read_interpreter(const struct image *image, char path[PATH_MAX])
            fail(image, DAMAGED);
 }
 
-/* `interpreter`, unless it is NULL, gets the path that the file names, if any. */
-static bool load(struct image *image, const char *path, uint64_t hint, char *interpreter)
+static uint64_t choose_layout(const struct image *program)
+{
+    layout_choose(layout_needs_of(program->descriptor, program->file_bytes),
+                  program->header.e_type == ET_EXEC ? program->start : 0,
+                  program->end - program->start);
+    return layout.program;
+}
+
+/* For the program itself, `interpreter` gets the path that the file names, if any. */
+static bool load(struct image *image, const char *path, char *interpreter)
 {
     image->path = path;
     image->descriptor = open(path, O_RDONLY | O_CLOEXEC);
@@ -161,7 +169,7 @@ static bool load(struct image *image, const char *path, uint64_t hint, char *int
         return fail(image, strerror(errno));
     bool is_loaded = read_headers(image) &&
                      (!interpreter || read_interpreter(image, interpreter)) &&
-                     map_image(image, hint);
+                     map_image(image, interpreter ? choose_layout(image) : 0);
     close(image->descriptor);
     return is_loaded;
 }
@@ -181,11 +189,12 @@ bool loader_load(const char *path, struct loaded_program *program)
 {
     static struct image image, interpreter;
     char named[PATH_MAX] = "", buffer[PATH_MAX];
-    if (!load(&image, path, LAYOUT_PIE, named))
+    if (!load(&image, path, named))
         return false;
     memory_start_heap(image.bias + image.end);
-    if (named[0] && !load(&interpreter, files_under_sysroot(named, buffer), 0, NULL))
+    if (named[0] && !load(&interpreter, files_under_sysroot(named, buffer), NULL))
         return false;
+    layout_finish_loading();
     const struct image *first = named[0] ? &interpreter : &image;
     const Elf64_Phdr *stack = find_segment(&image, PT_GNU_STACK);
     *program = (struct loaded_program){.start = first->bias + first->header.e_entry,

@@ -76,7 +76,7 @@ static char **program_environment(void)
 
 static uintptr_t on_start(uintptr_t guest_base)
 {
-    return guest_base + LAYOUT_STACK_TOP;
+    return guest_base + layout.stack_top;
 }
 
 static void prepare_agent(const struct command *command)

@@ -19,6 +19,7 @@
 #include <sys/syscall.h>
 
 #define HUGE_PAGE_BYTES (UINT64_C(2) << 20)
+#define LEAST_SHADOW_BYTES (UINT64_C(64) << 30)
 
 enum {
     ACCESS_BITS = PROT_READ | PROT_WRITE | PROT_EXEC,
@@ -148,10 +149,10 @@ static int64_t map_if_free(uint64_t address, const void *context)
                        call[5]);
 }
 
-/* Linux aligns what transparent huge pages could fill. */
+/* Linux aligns what transparent huge pages could fill. QEMU does not. */
 static uint64_t alignment_for(uint64_t bytes)
 {
-    return bytes % HUGE_PAGE_BYTES ? PAGE_BYTES : HUGE_PAGE_BYTES;
+    return layout.is_qemus || bytes % HUGE_PAGE_BYTES ? PAGE_BYTES : HUGE_PAGE_BYTES;
 }
 
 static uint64_t page_bytes_for(int flags)
@@ -173,6 +174,23 @@ static int64_t map_anywhere(const uint64_t call[6], uint64_t bytes, uint64_t pag
     return result;
 }
 
+static bool covers(uint64_t start, uint64_t bytes, uint64_t address)
+{
+    return address - start < bytes;
+}
+
+/* For one that the program's file did not show. It would end the program, or wipe it out. */
+static void refuse_sanitizer(uint64_t start, uint64_t bytes, int protection, int flags, int file)
+{
+    if (protection & PROT_EXEC && !(flags & MAP_ANONYMOUS) && layout_needs_is_sanitizer(file))
+        refuse("loads a sanitizer's runtime that neither its own file nor LD_PRELOAD names");
+    if (flags & MAP_FIXED && bytes >= LEAST_SHADOW_BYTES &&
+        (covers(start, bytes, layout.program) || covers(start, bytes, layout.stack_top - 1)))
+        refuse("maps %" PRIu64 " GiB over its own image or stack, as a sanitizer does that its "
+               "file does not show",
+               bytes >> 30);
+}
+
 int64_t memory_map(uint64_t address, uint64_t bytes, int protection, int flags, int file,
                    uint64_t offset)
 {
@@ -187,6 +205,8 @@ int64_t memory_map(uint64_t address, uint64_t bytes, int protection, int flags, 
     int64_t result = flags & MAP_FIXED_NOREPLACE ? kernel_call(SYS_mmap, call)
                      : flags & MAP_FIXED         ? call_over(address, bytes, SYS_mmap, call)
                                                  : map_anywhere(call, bytes, page);
+    if (result >= 0 && layout.is_qemus)
+        refuse_sanitizer(result, bytes, protection, flags, file);
     if (result >= 0)
         note_mapped((struct region){result, result + bytes, protection & ACCESS_BITS,
                                     .is_shared = flags & MAP_SHARED});
@@ -208,12 +228,12 @@ int64_t memory_unmap(uint64_t address, uint64_t bytes)
     return 0;
 }
 
-/* Linux maps downwards, so a mapping that grows runs out of room about each time that it doubles.
- * Here it would always have room, and its moves would cost nothing. */
-static bool outgrows_place(uint64_t old_bytes, uint64_t bytes, uint64_t flags)
+/* QEMU moves a mapping whenever it may. Under Linux, one that grows runs out of room about each
+ * time that it doubles. Here it would always have room, and its moves would cost nothing. */
+static bool must_move(uint64_t old_bytes, uint64_t bytes, uint64_t flags)
 {
     return flags & MREMAP_MAYMOVE && old_bytes &&
-           __builtin_clzll(bytes) < __builtin_clzll(old_bytes);
+           (layout.is_qemus || __builtin_clzll(bytes) < __builtin_clzll(old_bytes));
 }
 
 static int64_t move(uint64_t from, uint64_t old_bytes, uint64_t bytes, uint64_t flags, uint64_t to)
@@ -221,7 +241,7 @@ static int64_t move(uint64_t from, uint64_t old_bytes, uint64_t bytes, uint64_t 
     if (flags & MREMAP_FIXED)
         return call_over(to, bytes, SYS_mremap,
                          (const uint64_t[6]){from, old_bytes, bytes, flags, to});
-    if (!(flags & MREMAP_DONTUNMAP) && !outgrows_place(old_bytes, bytes, flags)) {
+    if (!(flags & MREMAP_DONTUNMAP) && !must_move(old_bytes, bytes, flags)) {
         int64_t result = KERNEL_CALL(SYS_mremap, from, old_bytes, bytes);
         if (result != -ENOMEM || !(flags & MREMAP_MAYMOVE))
             return result;
@@ -245,7 +265,9 @@ static int64_t remap(uint64_t from, uint64_t old_bytes, uint64_t bytes, uint64_t
         return -EINVAL;
     if (!memory_is_mapped(from))
         return -EFAULT;
-    if (bytes <= old_bytes && !(flags & ~(uint64_t)MREMAP_MAYMOVE)) {
+    bool can_move = regions_at(from)->end >= from + old_bytes;
+    if (bytes <= old_bytes && !(flags & ~(uint64_t)MREMAP_MAYMOVE) &&
+        !(can_move && must_move(old_bytes, bytes, flags))) {
         int64_t result = bytes < old_bytes ? memory_unmap(from + bytes, old_bytes - bytes) : 0;
         return result < 0 ? result : (int64_t)from;
     }

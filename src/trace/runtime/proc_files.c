@@ -124,7 +124,7 @@ static void copy_mapping(const char *line, FILE *to)
     struct byte_range range = range_of(line);
     if (!memory_is_mapped(range.start))
         return;
-    const char *name = range.end == LAYOUT_STACK_TOP            ? "[stack]"
+    const char *name = range.end == layout.stack_top            ? "[stack]"
                        : memory_is_heap(range.start, range.end) ? "[heap]"
                                                                 : NULL;
     if (name && !strpbrk(line, "/["))
