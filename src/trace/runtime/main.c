@@ -68,9 +68,12 @@ static char **program_environment(void)
     while (environ[count])
         count++;
     char **variables = (char **)calloc(count + 1, sizeof *variables), **next = variables;
-    for (size_t i = 0; variables && i < count; i++)
-        if (strncmp(environ[i], RUNTIME_VARIABLE_PREFIX, prefix) == 0)
-            *next++ = environ[i] + prefix;
+    for (size_t i = 0; variables && i < count; i++) {
+        /* QEMU 7.2 reverses them, and a hermetic program is to find the same stack under both. */
+        char *variable = environ[host.settings.is_hermetic ? count - 1 - i : i];
+        if (strncmp(variable, RUNTIME_VARIABLE_PREFIX, prefix) == 0)
+            *next++ = variable + prefix;
+    }
     return variables;
 }
 
