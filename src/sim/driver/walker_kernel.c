@@ -259,6 +259,8 @@ static uint64_t number_file(struct walker *walker, uint64_t file)
 void walker_make_call(struct simulation *simulation, struct walker *walker,
                       const struct system_call *traced)
 {
+    if (call_is_of_turns(traced))
+        return;
     if (traced->class == CALL_START) {
         start_image(simulation, walker);
         return;

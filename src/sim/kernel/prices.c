@@ -221,6 +221,10 @@ static double price_of_service(const struct cpu_parameters *cpu, const struct sy
     case CALL_CLOCK:
     case CALL_EXIT_THREAD:
     case CALL_START:
+    case CALL_POST:
+    case CALL_AWAIT:
+    case CALL_BLOCK:
+    case CALL_SPIN:
     case CALL_CLASS_COUNT:
         break;
     }
@@ -233,7 +237,7 @@ double price_of_call(const struct cpu_parameters *cpu, const struct system_call 
     if (call->class == CALL_CLOCK)
         return cpu->vdso_cycles;
     /* The exec that made the image has paid for these. */
-    if (call->class == CALL_START || call->flags & CALL_BY_LOADER)
+    if (call->class >= CALL_START || call->flags & CALL_BY_LOADER)
         return 0;
     double waiting = call->waited ? cpu->sleep_cycles : blocks ? cpu->context_switch_cycles : 0;
     return cpu->syscall_cycles + price_of_service(cpu, call, work) + price_of_work(cpu, work) +

@@ -4,6 +4,7 @@
 #ifndef TAKT_TRACE_FORMAT_SYSTEM_CALL_H
 #define TAKT_TRACE_FORMAT_SYSTEM_CALL_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* Each comment gives examples, and then the fields that the class fills in. */
@@ -44,6 +45,12 @@ enum call_class {
     CALL_EXEC, /* count, as for a look-up. One that succeeds ends its thread's trace */
     /* No call: the first record of a program image, before its first block. Its mappings follow. */
     CALL_START,
+    /* No calls either, but how an image's threads take turns. They may come between any blocks. */
+    CALL_POST,  /* offset: a number that is new in the image, for a start, a wake-up or an end */
+    CALL_AWAIT, /* offset: an earlier post's, which all that the thread does next comes after */
+    CALL_BLOCK, /* the thread waits in the call whose record is to come, and runs nothing till then
+                 */
+    CALL_SPIN,  /* it has given up its turn, as it seems to be waiting in a loop */
     CALL_CLASS_COUNT
 };
 
@@ -83,5 +90,10 @@ struct system_call {
     uint64_t offset, count;
     uint64_t waited; /* nanoseconds: what a sleep asked for, or a timeout that expired */
 };
+
+static inline bool call_is_of_turns(const struct system_call *call)
+{
+    return call->class >= CALL_POST && call->class <= CALL_SPIN;
+}
 
 #endif
