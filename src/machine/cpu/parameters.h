@@ -208,6 +208,12 @@
       "sustained DRAM bandwidth to one core")                                                      \
     X(streams_writes, FLAG, 0, 1, CACHES, NULL,                                                    \
       "write streaming: sequential stores beyond the L2 do not read their lines first")            \
+    X(write_combining_buffers, COUNT, 0, 64, CACHES, "entries",                                    \
+      "lines that non-temporal stores can fill at once; 0 if they act as plain stores")            \
+    X(streaming_bytes_per_cycle, REAL, 0, 256, CACHES, "bytes/cycle",                              \
+      "DRAM bandwidth of one core's non-temporal stores; 0 for the same as its loads'")            \
+    X(partial_line_cycles, REAL, 0, 2000, CACHES, "cycles",                                        \
+      "time for which DRAM is busy with a write-combining buffer that was not full")               \
     X(tlb_entries, COUNT, 1, 512, TLBS, "entries", "L1 data TLB (DTLB) size")                      \
     X(code_tlb_entries, COUNT, 1, 512, TLBS, "entries", "L1 instruction TLB (ITLB) size")          \
     X(second_tlb_entries, COUNT, 1, 65536, TLBS, "entries", "L2 TLB (Intel's STLB) size")          \
@@ -216,6 +222,10 @@
     X(page_walk_latency, REAL, 0, 2000, TLBS, "cycles",                                            \
       "extra latency of an access that misses both TLBs: the page walk")                           \
     X(page_walkers, COUNT, 1, 8, TLBS, "walkers", "page walks that can be in progress at once")    \
+    X(huge_walk_share, REAL, 0, 1, TLBS, "share",                                                  \
+      "latency of a huge page's walk, over that of a small page's")                                \
+    X(splinters_huge_pages, FLAG, 0, 1, TLBS, NULL,                                                \
+      "nested paging on a host's 4 KiB pages: each part of a huge page takes a TLB entry")         \
     X(store_forward_latency, REAL, 1, 50, FORWARDING, "cycles",                                    \
       "store-to-load forwarding latency for an integer load")                                      \
     X(vector_forward_latency, REAL, 1, 50, FORWARDING, "cycles",                                   \
@@ -232,6 +242,8 @@
       "latency of an atomic read-modify-write that hits the L1D")                                  \
     X(atomics_drain, FLAG, 0, 1, MICROCODE, NULL,                                                  \
       "an atomic waits until all before it is written; otherwise only for other atomics")          \
+    X(split_lock_cycles, COUNT, 0, 1e8, MICROCODE, "cycles",                                       \
+      "bus lock of an atomic that spans two cache lines; 0 where that faults")                     \
     X(gather_element_cycles, REAL, 0, 10, MICROCODE, "cycles",                                     \
       "microcode time per element of a gather, besides its use of a load port")                    \
     X(scatter_element_cycles, REAL, 0, 10, MICROCODE, "cycles",                                    \

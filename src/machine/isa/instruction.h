@@ -83,6 +83,17 @@ enum upper_halves {
     UPPER_CLEANED,
 };
 
+/* What an access asks of the caches. */
+enum cache_hint {
+    HINT_NONE,  /* so a prefetch is to the L1 */
+    HINT_TO_L2, /* of a prefetch */
+    HINT_TO_L3,
+    HINT_FLUSH,        /* it is written like a prefetch, but takes its line out */
+    HINT_CLEAN,        /* the same, but the line stays as it is */
+    HINT_NON_TEMPORAL, /* of a store */
+    HINT_WHOLE_LINE,   /* a store of all of a line, which need not be read first */
+};
+
 enum {
     WIDE_BYTES = 64, /* of a zmm register */
     MAX_ELEMENTS = 16,
@@ -108,6 +119,7 @@ struct instruction {
     uint8_t delayed_flow; /* of the branch whose slot it fills, if that is in another block */
     bool loads, stores;
     bool is_prefetch, is_shift, is_float_add;
+    uint8_t cache_hint;
     bool reads_high_byte, reads_two_flags;
     bool moves_on_compound;          /* a conditional move whose condition combines flags */
     bool extends_sign, extends_zero; /* of what it loads, from less than a word for the latter */
