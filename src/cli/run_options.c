@@ -133,6 +133,16 @@ static bool parse_window(void *field, const struct given_option *given, struct e
     return error_advise(error, "5000+40 skips 5000 counted instructions, and keeps the next 40");
 }
 
+static bool parse_cores(void *field, const struct given_option *given, struct error *error)
+{
+    guint64 cores;
+    if (!g_ascii_string_to_unsigned(given->value, 10, 1, MAX_SHOWN_CORES, &cores, NULL))
+        return error_set_kind(error, ERROR_USAGE, "--cores '%s' is not a number from 1 to %d",
+                              given->value, MAX_SHOWN_CORES);
+    *(unsigned *)field = (unsigned)cores;
+    return true;
+}
+
 static bool change_cpu(void *field, const struct given_option *given, struct error *error)
 {
     struct run_options *options = field;
@@ -175,6 +185,9 @@ const struct command_option run_option_table[] = {
     {"hermetic", NULL, STORES(estimate.source.is_hermetic),
      .help = "fix the environment, stack, random bytes and clock, so that the result is the same "
              "for any folder, user or machine; TAKT_KEEP_ENV=A,B passes those variables on"},
+    {"cores", "N", SETS(parse_cores, estimate.source.cores),
+     .help = "how many cores the program sees and its threads share; by default each thread has "
+             "its own"},
     {"values", NULL, STORES(estimate.source.keeps_values),
      .help = "record each instruction's results, for `takt values`"},
     {"max-distinct", "N", STORES(estimate.max_distinct),

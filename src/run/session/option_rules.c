@@ -21,6 +21,7 @@ bool option_rules_check(const struct estimate_options *options, const struct tra
     const struct option_rule rules[] = {
         {"--values", values, can & SOURCE_VALUES, no_program, NULL},
         {"--hermetic", options->source.is_hermetic, can & SOURCE_HERMETIC, no_program, NULL},
+        {"--cores", options->source.cores, can & SOURCE_LIVE, no_program, NULL},
         {"--save-trace", options->saved_trace, can & SOURCE_LIVE, no_program, NULL},
         {"--guest-cpu", options->source.guest_cpu, can & SOURCE_TRACED, no_program, NULL},
         {"--tracer", options->source.tracer, can & SOURCE_TRACED, no_program, NULL},

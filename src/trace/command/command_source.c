@@ -135,6 +135,7 @@ struct trace_source *command_source_open(const struct source_options *options, c
                                        .sysroot = sysroot[0] ? g_strdup(sysroot) : NULL,
                                        .guest_cpu = g_strdup(options->guest_cpu),
                                        .tracer = launcher->name,
+                                       .cores = options->cores,
                                        .is_static = !own->program->interpreter});
     own->is_tracer_named = options->tracer != NULL;
     own->keeps_values = options->keeps_values;
@@ -149,6 +150,7 @@ struct trace_source *command_source_open(const struct source_options *options, c
                                            .output = options->output,
                                            .process_tree = source->process_tree,
                                            .is_hermetic = options->is_hermetic,
+                                           .cores = options->cores,
                                            .origin = options->origin,
                                            .keeps_exec_arguments = options->keeps_exec_arguments};
     return source;

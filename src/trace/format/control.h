@@ -21,7 +21,7 @@
 #define CONTROL_ARGUMENT "control="
 
 enum {
-    CONTROL_VERSION = 8
+    CONTROL_VERSION = 9
 }; /* of everything in wire/ */
 
 /* Written by the host before QEMU starts. */
@@ -32,6 +32,7 @@ struct control_settings {
     int32_t id_map;    /* in a hermetic run, that for trace/format/id_map.h */
     int32_t code_ring; /* the segment for trace/format/code.h's records */
     uint32_t wants_accesses, wants_results, wants_system_calls, is_hermetic;
+    uint32_t cores;                 /* that the program is told of; 0 for the host's */
     uint32_t has_origin;            /* a hermetic run has; else clocks and random bytes are real */
     struct run_origin origin;       /* its state is that at the program's start */
     struct stack_limit stack_limit; /* that the program is told of */

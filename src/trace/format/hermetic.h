@@ -17,6 +17,7 @@
 enum {
     HERMETIC_START_DESCRIPTOR = 998,
     HERMETIC_PROGRAM_DESCRIPTOR = 999,
+    MAX_SHOWN_CORES = 1024, /* as many as a cpu_set_t holds */
 };
 
 /* What a program was seen to use, and takt did not fix. */

@@ -45,6 +45,7 @@ static struct control_settings settings_for(const struct run *run)
         .wants_system_calls = run->options->wants_system_calls,
         .is_hermetic = run->options->is_hermetic,
         .has_origin = shared || run->options->is_hermetic,
+        .cores = run->options->cores ? run->options->cores : run->options->is_hermetic,
         .origin = shared ? *shared : origin_fixed(),
         .stack_limit = stack_limit_for(run->options),
         .stack_bytes = invocation_stack_bytes(run->options),

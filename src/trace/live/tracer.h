@@ -22,6 +22,7 @@ struct tracer_options {
     struct process_tree *process_tree; /* may be NULL; else it is told of each process */
     const bool *has_enough; /* may be NULL; else the run is ended once the sink sets it */
     bool is_hermetic;
+    unsigned cores;                  /* 0: the host's, or one if it is hermetic */
     const struct run_origin *origin; /* NULL for real clocks and random bytes; unused if hermetic */
     bool
         keeps_exec_arguments; /* in the process tree. They may hold secrets that a shell expanded */

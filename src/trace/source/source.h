@@ -27,6 +27,7 @@ enum source_capability {
 struct source_options {
     const char *tracer, *guest_cpu, *qemu, *sysroot;
     bool keeps_values, keeps_exec_arguments, is_hermetic;
+    unsigned cores;                  /* that the program is to see */
     int input, output;               /* the program's stdin and stdout */
     const struct run_origin *origin; /* of clocks and random bytes that several runs share */
 };
@@ -39,6 +40,7 @@ struct trace_setting {
     char **hermetic_variables; /* NAME or NAME=VALUE, if the run is hermetic. Names are saved */
     char *program, *sysroot, *guest_cpu;
     const char *tracer; /* that made the trace, even if it is replayed; never freed */
+    unsigned cores;     /* that the program saw and its threads share; 0 gives each its own */
     bool is_static;     /* the program is known to load no library */
 };
 
