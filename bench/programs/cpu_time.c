@@ -1,15 +1,22 @@
-/* Usage: cpu_time READING (time | split) PROGRAM [ARGUMENT]...
+/* Usage: cpu_time READING (time | split | pair) PROGRAM [ARGUMENT]...
  *
  * Runs a program once, and writes to READING, as JSON, what it and its children took from the end
  * of the first exec. The core's clock and a NOP probe are read before and after. `split` also
- * samples whether the program is in user mode or the kernel, which slows it. Pin this to a core. */
+ * samples whether the program is in user mode or the kernel, which slows it. Pin this to a core.
+ *
+ * For `pair`, pin it to two. It probes both at once, and adds the elapsed time. A hypervisor moves
+ * its guest's cores between dies, so it also tells whether they shared a cache before and after. */
 #define _GNU_SOURCE
 #include "host/measure/timer.h"
 
 #include <err.h>
 #include <linux/perf_event.h>
 #include <math.h>
+#include <pthread.h>
 #include <sched.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,11 +32,15 @@ enum {
     SAMPLE_NANOSECONDS = 151000,
     RING_PAGES = 64,
     ROUNDS = 256,
-    TRIES = 5
+    TRIES = 5,
+    ROUND_TRIPS = 500,
+    MAX_NEAR_NANOSECONDS = 100, /* for a line to change cores: less than memory's latency */
+    MAX_WAITS = 10
 };
 
 struct probe {
     double gigahertz, cycles_per_nop;
+    bool shares_cache;
 };
 
 static double nanoseconds_of(clockid_t clock)
@@ -60,7 +71,61 @@ static struct probe probe_core(void)
     double link = nanoseconds_per_round(slow_chain, ROUNDS) / SLOW_CHAIN_LINKS;
     double nop = nanoseconds_per_round(width_probe, ROUNDS) / WIDTH_PROBE_NOPS;
     double gigahertz = fmax(3, round(link / add)) / link; /* a busy sibling slows the additions */
-    return (struct probe){gigahertz, nop * gigahertz};
+    return (struct probe){gigahertz, nop * gigahertz, true};
+}
+
+static _Alignas(128) atomic_int ball;
+
+static void pass_ball(int from, int to)
+{
+    for (int expected = from; expected < to; expected += 2) {
+        while (atomic_load_explicit(&ball, memory_order_acquire) != expected)
+            continue;
+        atomic_store_explicit(&ball, expected + 1, memory_order_release);
+    }
+}
+
+static void *probe_partner(void *probe)
+{
+    pass_ball(1, 4 * ROUND_TRIPS);
+    *(struct probe *)probe = probe_core();
+    return NULL;
+}
+
+static struct probe probe_pair(void)
+{
+    cpu_set_t others;
+    pthread_attr_t attributes;
+    pthread_t partner;
+    struct probe other;
+    if (sched_getaffinity(0, sizeof others, &others) != 0 || CPU_COUNT(&others) != 2)
+        errx(2, "`pair` needs exactly two cores");
+    CPU_CLR(sched_getcpu(), &others);
+    atomic_store(&ball, 0);
+    if (pthread_attr_init(&attributes) != 0 ||
+        pthread_attr_setaffinity_np(&attributes, sizeof others, &others) != 0 ||
+        pthread_create(&partner, &attributes, probe_partner, &other) != 0)
+        errx(1, "cannot start a thread on the other core");
+    pass_ball(0, 2 * ROUND_TRIPS);
+    double start = nanoseconds_of(CLOCK_MONOTONIC_RAW);
+    pass_ball(2 * ROUND_TRIPS, 4 * ROUND_TRIPS);
+    double handover = (nanoseconds_of(CLOCK_MONOTONIC_RAW) - start) / (2 * ROUND_TRIPS);
+    struct probe own = probe_core();
+    pthread_join(partner, NULL);
+    pthread_attr_destroy(&attributes);
+    return (struct probe){own.gigahertz, fmax(own.cycles_per_nop, other.cycles_per_nop),
+                          handover < MAX_NEAR_NANOSECONDS};
+}
+
+/* A core that has slept may wake elsewhere. */
+static struct probe await_near_pair(void)
+{
+    struct probe probe = probe_pair();
+    for (int i = 0; i < MAX_WAITS && !probe.shares_cache; i++) {
+        usleep(2000);
+        probe = probe_pair();
+    }
+    return probe;
 }
 
 static pid_t start_and_stop_after_exec(char **command)
@@ -139,20 +204,30 @@ int main(int argc, char **argv)
 {
     FILE *reading = argc > 3 ? fopen(argv[1], "we") : NULL;
     if (!reading)
-        errx(2, "the arguments are a file to write, `time` or `split`, and a command");
+        errx(2, "the arguments are a file to write, `time`, `split` or `pair`, and a command");
     pid_t child = start_and_stop_after_exec(&argv[3]);
     const struct perf_event_mmap_page *ring =
         strcmp(argv[2], "split") == 0 ? start_sampling(child) : NULL;
-    struct probe first = probe_core();
+    bool is_pair = strcmp(argv[2], "pair") == 0;
+    struct probe first = is_pair ? await_near_pair() : probe_core();
+    if (!first.shares_cache) {
+        kill(child, SIGKILL);
+        return fputs("{\"shares_cache\": false}\n", reading) < 0 || fclose(reading) != 0;
+    }
     double exec_nanoseconds = cpu_nanoseconds_of(child);
     long exec_faults = minor_faults_of(child);
     int status;
     struct rusage usage;
+    double start = nanoseconds_of(CLOCK_MONOTONIC_RAW);
     if (ptrace(PTRACE_DETACH, child, NULL, NULL) != 0 || wait4(child, &status, 0, &usage) != child)
         err(1, "lost the program");
-    struct probe last = probe_core();
+    double elapsed = nanoseconds_of(CLOCK_MONOTONIC_RAW) - start;
+    struct probe last = is_pair ? probe_pair() : probe_core();
+    fprintf(reading, "{\"shares_cache\": %s, ", last.shares_cache ? "true" : "false");
+    if (is_pair)
+        fprintf(reading, "\"elapsed\": %.0f, ", elapsed);
     fprintf(reading,
-            "{\"nanoseconds\": %.0f, \"page_faults\": %ld, \"gigahertz\": %.4f, "
+            "\"nanoseconds\": %.0f, \"page_faults\": %ld, \"gigahertz\": %.4f, "
             "\"cycles_per_nop\": [%.5f, %.5f], \"user_samples\": %d, \"kernel_samples\": %d}\n",
             nanoseconds_in(usage.ru_utime) + nanoseconds_in(usage.ru_stime) - exec_nanoseconds,
             usage.ru_minflt - exec_faults, (first.gigahertz + last.gigahertz) / 2,

@@ -36,6 +36,8 @@ class Case:
     function: str | None = None  # the part that counts, if not the whole run
     held_out: bool = False
     uses_avx512: bool = False
+    row: int = 0  # an everyday change's number
+    cores: int = 1
 
     @property
     def environment(self) -> dict[str, str]:

@@ -30,6 +30,7 @@ class Takt:
         options += ["--cpu", self.cpu] if self.cpu else []
         options += ["--function", case.function] if case.function else []
         options += ["--tracer", "native"] if case.uses_avx512 else []
+        options += ["--cores", str(case.cores)] if case.cores > 1 else []
         command = case.command
         if self.calls and case.suite == "kernels":
             command = (command[0], str(_first_inputs(cache, case, self.calls)))

@@ -28,9 +28,13 @@ PROGRAMS = {
 SCENE = "mandelbrot=s=352x288:r=25,format=yuv420p"
 
 
+def _row(source: Path) -> int:
+    return int(source.name.partition("-")[0])
+
+
 def is_held_out(source: Path) -> bool:
     """Every third, by the number that starts its name. So a new change moves no other."""
-    return int(source.name.partition("-")[0]) % 3 == 0
+    return _row(source) % 3 == 0
 
 
 def _sources() -> dict[str, Path]:
@@ -41,9 +45,13 @@ def cases(cache: Cache) -> list[Case]:
     inputs = cache.root / "inputs"
     found = []
     for name, source in _sources().items():
+        held_out, row = is_held_out(source), _row(source)
+        cores = 2 if '#include "two_cores.h"' in source.read_text() else 1
         for side in SIDES:
             command = (str(cache.root / "bin" / name), side, str(inputs))
-            found.append(Case("changes", name, side, command, inputs, None, is_held_out(source)))
+            found.append(
+                Case("changes", name, side, command, inputs, None, held_out, row=row, cores=cores)
+            )
     for name, line in PROGRAMS.items():
         program, *arguments = (word.format(inputs) for word in line.split())
         found.append(Case("programs", name, "whole", (f"/usr/bin/{program}", *arguments), inputs))
@@ -108,7 +116,8 @@ def build_change(cache: Cache, name: str) -> None:
     source, program = _sources()[name], cache.folder("bin") / name
     linked = cache.folder("scratch") / name
     compiler = "g++" if source.suffix == ".cpp" else "gcc"
-    run([compiler, "-O2", "-pthread", source, "-o", linked])
+    threads = "-fopenmp" if "#pragma omp" in source.read_text() else "-pthread"
+    run([compiler, "-O2", threads, source, "-o", linked])
     if not program.exists() or program.read_bytes() != linked.read_bytes():
         write_whole(program, linked.read_bytes())
         program.chmod(0o755)

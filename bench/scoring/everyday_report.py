@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from scoring import errors, verdicts
 from scoring.cases import Case, Result
 
+FIRST_MEMORY_ROW = 46  # the changes before it are to the kernel's work
+
 
 @dataclass(frozen=True)
 class Row:
@@ -23,6 +25,13 @@ class Row:
     def error(self, key: str) -> str:
         estimate = self.estimate(key)
         return "-" if estimate is None else f"{estimate / self.native[key] - 1:+.0%}"
+
+    def in_elapsed_time(self) -> "Row":
+        """With the cycles from the start to the end in place of those of CPU time."""
+        takt, elapsed = None, self.estimate("elapsed")
+        if self.takt and elapsed:
+            takt = {"cycles": elapsed * self.takt["cycles"] / self.takt["time"]}
+        return Row(self.case, self.native | {"cycles": self.native["elapsed_cycles"]}, takt, None)
 
     def parts(self) -> list[str]:
         """User time natively and by takt, then the kernel's."""
@@ -62,25 +71,23 @@ def _print_scores(title: str, changes: Sequence[Sequence[Row]]) -> None:
         ratios = [
             (r, _native_ratio(sides)) for sides in changes if (r := _ratio(sides, source, key))
         ]
-        if len(ratios) < len(changes):
+        if len(ratios) == len(changes):
+            scores = verdicts.score(ratios)
+            signs = f"{scores.right_signs} of {scores.clear_changes}"
+            _print(label, signs, f"{scores.ratio_error:.1%}", f"{scores.worst_factor:.2f}x")
+        elif ratios or source == "takt":
             _print(label, f"has estimated only {len(ratios)}")
-            continue
-        scores = verdicts.score(ratios)
-        signs = f"{scores.right_signs} of {scores.clear_changes}"
-        _print(label, signs, f"{scores.ratio_error:.1%}", f"{scores.worst_factor:.2f}x")
 
 
-def print_changes(rows: Sequence[Row]) -> None:
-    """Each change's two sides are neighbours."""
-    changes = list(zip(rows[::2], rows[1::2], strict=True))
+def _print_table(rows: Sequence[Row]) -> None:
     _print("", "native ms", "", "ratio", "", "", "takt's err", "", "")
     _print(
         "change", "before", "after", "native", "takt ", "Cachegrind ", "before", "after", "ratio"
     )
-    for sides in changes:
-        native, takt = _native_ratio(sides), _ratio(sides, "takt")
+    for sides in _changes(rows):
+        native, takt, case = _native_ratio(sides), _ratio(sides, "takt"), sides[0].case
         _print(
-            sides[0].case.workload + (" (held)" if sides[0].case.held_out else ""),
+            f"{case.row} {case.workload}{' (held)' if case.held_out else ''}",
             *(side.milliseconds(side.native["cycles"]) for side in sides),
             f"{native:.2f}",
             _ratio_cell(takt, native),
@@ -88,14 +95,41 @@ def print_changes(rows: Sequence[Row]) -> None:
             *(side.error("cycles") for side in sides),
             f"{takt / native - 1:+.0%}" if takt else "-",
         )
-    print("! marks a wrong sign, where the native change is over 10%")
-    tuning = [sides for sides in changes if not sides[0].case.held_out]
-    held_out = [sides for sides in changes if sides[0].case.held_out]
+
+
+def _changes(rows: Sequence[Row]) -> list[tuple[Row, Row]]:
+    return list(zip(rows[::2], rows[1::2], strict=True))
+
+
+def _print_sets(rows: Sequence[Row]) -> None:
+    tuning = [row for row in rows if not row.case.held_out]
+    held_out = [row for row in rows if row.case.held_out]
     for title, chosen in ("for tuning", tuning), ("held out", held_out):
         if chosen:
-            _print_scores(title, chosen)
+            _print_scores(title, _changes(chosen))
     if tuning and held_out:
-        _print_scores("in all", changes)
+        _print_scores("in all", _changes(rows))
+
+
+def print_changes(rows: Sequence[Row]) -> None:
+    """Each change's two sides are neighbours."""
+    later = [row for row in rows if row.case.row >= FIRST_MEMORY_ROW]
+    memory = [row for row in later if row.case.cores == 1]
+    threads = [row for row in later if row.case.cores > 1]
+    print("! marks a wrong sign, where the native change is over 10%")
+    for title, chosen in (
+        ("The kernel: CPU time", [row for row in rows if row.case.row < FIRST_MEMORY_ROW]),
+        ("The memory system: CPU time", memory),
+        ("Threads: CPU time", threads),
+        ("Threads: elapsed time", [row.in_elapsed_time() for row in threads]),
+    ):
+        if chosen:
+            print(f"\n{title}")
+            _print_table(chosen)
+            _print_sets(chosen)
+    if memory and threads:
+        print("\nThe memory system and threads together: CPU time")
+        _print_sets(later)
 
 
 def print_runs(rows: Sequence[Row]) -> None:

@@ -1,6 +1,7 @@
 """Times short commands on this processor: CPU time with the kernel and children, after the exec.
 
-cpu_time.c reads the core's clock around each run, and whether its sibling thread is busy.
+cpu_time.c reads the core's clock around each run, and whether its sibling thread is busy. For a
+case on two cores it also gives the elapsed time, and whether those cores shared a cache then.
 """
 
 import json
@@ -11,7 +12,7 @@ import numpy as np
 
 from harness import ROOT
 from scoring.cases import Cache, Case, Result, run
-from scoring.quiet import on_core, quiet_limit
+from scoring.quiet import on_core, on_two_cores, quiet_limit
 
 SPLIT_EVERY = 5  # rounds
 MIN_QUIET_RUNS, ENOUGH_QUIET_RUNS = 5, 15
@@ -19,7 +20,7 @@ MIN_QUIET_RUNS, ENOUGH_QUIET_RUNS = 5, 15
 
 def build_timer(cache: Cache) -> None:
     sources = [ROOT / "bench/programs/cpu_time.c", ROOT / "src/host/measure/timer_x86_64.c"]
-    run(["gcc", "-O2", f"-I{ROOT}/src", *sources, "-lm", "-o", _timer(cache)])
+    run(["gcc", "-O2", f"-I{ROOT}/src", *sources, "-lm", "-pthread", "-o", _timer(cache)])
 
 
 def _timer(cache: Cache) -> Path:
@@ -29,7 +30,8 @@ def _timer(cache: Cache) -> Path:
 def _read(cache: Cache, case: Case, mode: str, turn: int) -> Result:
     reading = cache.folder("scratch") / "reading.json"
     with cache.scratch() as folder:
-        command = [*on_core(turn), str(_timer(cache)), str(reading), mode, *case.command]
+        cores = on_core(turn) if case.cores == 1 else on_two_cores()
+        command = [*cores, str(_timer(cache)), str(reading), mode, *case.command]
         run(command, folder, case.environment)
     return dict(json.loads(reading.read_text()))
 
@@ -49,9 +51,11 @@ def add_runs(cache: Cache, cases: Sequence[Case], rounds: int) -> None:
         }
         for case, result in results.items():
             if case.workload in lacking:
-                if len(result["time"]) % SPLIT_EVERY == 0:
+                if case.cores == 1 and len(result["time"]) % SPLIT_EVERY == 0:
                     result["split"].append(_read(cache, case, "split", turn))
-                result["time"].append(_read(cache, case, "time", turn))
+                reading = _read(cache, case, "time" if case.cores == 1 else "pair", turn)
+                if reading["shares_cache"]:
+                    result["time"].append(reading)
     for case, result in results.items():
         cache.store(case, "native", result)
 
@@ -73,8 +77,10 @@ def summarise(result: Result, limit: float) -> Result:
     user, kernel = (
         sum(one[key] for one in result["split"]) for key in ("user_samples", "kernel_samples")
     )
+    elapsed = [one["elapsed"] * one["gigahertz"] for one in runs if "elapsed" in one]
     return {
         "cycles": float(cycles),
+        **({"elapsed_cycles": round(np.quantile(elapsed, quantile))} if elapsed else {}),
         "gigahertz": float(np.median([one["gigahertz"] for one in runs])),
         "quiet_runs": len(quiet),
         "page_faults": float(np.median([one["page_faults"] for one in runs])),

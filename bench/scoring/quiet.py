@@ -40,6 +40,11 @@ def separate_cores() -> list[int]:
     ]
 
 
+def on_two_cores() -> list[str]:
+    """The start of a command that runs on two cores which are not one's siblings."""
+    return ["taskset", "--cpu-list", ",".join(map(str, separate_cores()[:2]))]
+
+
 def on_core(turn: int) -> list[str]:
     """The start of a command that runs on each of our cores in turn."""
     cores = sorted(os.sched_getaffinity(0))

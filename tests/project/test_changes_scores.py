@@ -7,7 +7,7 @@ from pytest import approx
 
 sys.path.append(str(Path(__file__).parents[2] / "bench"))
 
-from scoring import everyday, native_cpu_time, verdicts
+from scoring import everyday, everyday_report, native_cpu_time, verdicts
 from scoring.cases import Cache
 
 
@@ -31,6 +31,26 @@ def test_runs_beside_a_busy_sibling_are_left_out():
     result = {"time": quiet + busy, "split": [{"user_samples": 1, "kernel_samples": 3}]}
     summary = native_cpu_time.summarise(result, native_cpu_time.limit_of([result]))
     assert (summary["cycles"], summary["kernel_share"], summary["quiet_runs"]) == (300, 0.75, 5)
+
+
+def test_elapsed_time_is_scored_apart_from_cpu_time(tmp_path, capsys):
+    # Natively the second thread halves the elapsed time; the estimate sees it take off a fifth.
+    sides = [case for case in everyday.cases(Cache(tmp_path)) if case.workload == "split-evenly"]
+    rows = [
+        everyday_report.Row(
+            case,
+            {"cycles": 3000, "elapsed_cycles": native, "gigahertz": 3},
+            {"cycles": 4000, "time": 1000, "elapsed": estimate},
+            None,
+        )
+        for case, native, estimate in zip(sides, (3000, 1500), (1000, 800), strict=True)
+    ]
+    everyday_report.print_changes(rows)
+    lines = [line.split() for line in capsys.readouterr().out.splitlines()]
+    assert [words[-2:] for words in lines if words[:1] == ["takt"]] == [
+        ["0.0%", "1.00x"],
+        ["60.0%", "1.60x"],
+    ]
 
 
 def test_a_third_of_the_changes_is_held_out_with_both_sides(tmp_path):
