@@ -151,8 +151,9 @@ static void *start_thread(void *context)
         walker->listener = simulation->calls.listen(simulation->calls.context, walker->number);
     if (simulation->engine)
         walker->engine_thread = simulation->engine->methods->start_thread(
-            simulation->engine, (struct thread_outputs){&walker->simulated->counters,
-                                                        walker->listener, simulation->lockstep});
+            simulation->engine,
+            (struct thread_outputs){&walker->simulated->counters, walker->listener,
+                                    simulation->lockstep, NULL});
     g_ptr_array_add(simulation->threads, walker->simulated);
     return walker;
 }

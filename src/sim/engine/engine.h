@@ -8,12 +8,14 @@
 #include "sim/model/mark.h"
 
 struct lockstep;
+struct schedule_thread;
 
 struct thread_outputs {
     struct thread_counters
         *counters;                 /* filled in by `sync`, or by the time that `finish` returns */
     struct mark_listener listener; /* hears all threads' marks in order, in one host thread */
     struct lockstep *lockstep;     /* NULL unless each block's timestamps are wanted */
+    struct schedule_thread *schedule; /* NULL if the elapsed time is not wanted */
 };
 
 struct engine {
