@@ -11,6 +11,7 @@ enum metric_origin {
     ORIGIN_BRANCH,
     ORIGIN_FETCH,
     ORIGIN_ACCESS,
+    ORIGIN_SPIN, /* cycles, which the model counts as it does events */
 };
 
 /* X(ID, name, origin, heading of a narrow column, description). JSON, CSV, limits and profiles use
@@ -35,6 +36,10 @@ enum metric_origin {
     X(KERNEL_CYCLES, kernel_cycles, ORIGIN_KERNEL, "kernel",                                       \
       "cycles in the kernel, for system calls and page faults")                                    \
     X(PAGE_FAULTS, page_faults, ORIGIN_KERNEL, "faults", "page faults")                            \
+    X(COHERENCE_MISSES, coherence_misses, ORIGIN_ACCESS, "coher",                                  \
+      "accesses that had to take their line from another core")                                    \
+    X(SPIN_CYCLES, spin_cycles, ORIGIN_SPIN, "spin",                                               \
+      "those of the user cycles in which a thread spins, waiting for another")                     \
     X(TIME, time, ORIGIN_CLOCK, "time", "the cycles, in nanoseconds")                              \
     X(ELAPSED, elapsed, ORIGIN_CLOCK, "elapsed",                                                   \
       "the time with sleeps and expired waits, for the total of a single thread")

@@ -432,6 +432,10 @@ ROWS = {
 OF_THE_KERNEL = [
     *re.findall(r"X\((\w+),.*, KERNEL_", (ROOT / "src/machine/cpu/parameters.h").read_text()),
     "l3_retention",
+    # These take two threads: tests/sim/test_coherence.py.
+    "coherence_latency",
+    "coherence_hold",
+    "shared_memory_bytes_per_cycle",
 ]
 
 

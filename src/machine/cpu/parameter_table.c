@@ -9,6 +9,7 @@
 #define GROUP_BRANCHES "Branch prediction"
 #define GROUP_LOAD_STORE "Load and store ports"
 #define GROUP_CACHES "Caches and memory"
+#define GROUP_COHERENCE "Between cores"
 #define GROUP_TLBS "TLBs"
 #define GROUP_FORWARDING "Store forwarding and memory dependences"
 #define GROUP_MICROCODE "Atomics and string instructions"

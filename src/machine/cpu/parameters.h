@@ -214,6 +214,12 @@
       "DRAM bandwidth of one core's non-temporal stores; 0 for the same as its loads'")            \
     X(partial_line_cycles, REAL, 0, 2000, CACHES, "cycles",                                        \
       "time for which DRAM is busy with a write-combining buffer that was not full")               \
+    X(coherence_latency, REAL, 2, 5000, COHERENCE, "cycles",                                       \
+      "load-to-use latency of a line that another core has written and still holds")               \
+    X(coherence_hold, REAL, 0, 5000, COHERENCE, "cycles",                                          \
+      "time for which a core keeps a line that has just come, though another asks for it")         \
+    X(shared_memory_bytes_per_cycle, REAL, 0.01, 4096, COHERENCE, "bytes/cycle",                   \
+      "sustained DRAM bandwidth to all cores together, if that is more than to one")               \
     X(tlb_entries, COUNT, 1, 512, TLBS, "entries", "L1 data TLB (DTLB) size")                      \
     X(code_tlb_entries, COUNT, 1, 512, TLBS, "entries", "L1 instruction TLB (ITLB) size")          \
     X(second_tlb_entries, COUNT, 1, 65536, TLBS, "entries", "L2 TLB (Intel's STLB) size")          \

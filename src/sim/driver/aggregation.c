@@ -406,9 +406,11 @@ static void list_details(struct aggregation *aggregation, const struct thread_co
         [CAUSE_L2] = {STALL_MEMORY, "l2", 0},
         [CAUSE_L3] = {STALL_MEMORY, "l3", 0},
         [CAUSE_DRAM] = {STALL_MEMORY, "dram", 0},
+        [CAUSE_COHERENCE] = {STALL_MEMORY, "coherence", 0},
         [CAUSE_STORE_FORWARD] = {STALL_MEMORY, "store_forwarding", 0},
         [CAUSE_STORE_BUFFER] = {STALL_MEMORY, "store_buffer", 0},
         [CAUSE_SERIALISING] = {STALL_OTHER, "serialising", 0},
+        [CAUSE_SPIN] = {STALL_OTHER, "spinning", 0},
     };
     struct sharing left[STALL_COUNT] = {0};
     for (unsigned cause = CAUSE_FETCH_BANDWIDTH; cause < CAUSE_COUNT; cause++) {

@@ -31,6 +31,7 @@ struct simulation *simulation_new(struct decode_cache *decoder, struct engine *e
     simulation->memories = g_hash_table_new(NULL, NULL);
     simulation->programs = g_hash_table_new(NULL, NULL);
     simulation->kernel_charges = kernel_charges_new();
+    simulation->line_uses = g_array_new(false, false, sizeof(struct line_use));
     region_sets_init(&simulation->region_sets, simulation->code.regions);
     simulation->accounts = g_ptr_array_new();
     return simulation;
@@ -81,6 +82,7 @@ void simulation_free(struct simulation *simulation)
     g_hash_table_unref(simulation->memories);
     g_hash_table_unref(simulation->programs);
     g_hash_table_unref(simulation->kernel_charges);
+    g_array_unref(simulation->line_uses);
     region_sets_clear(&simulation->region_sets);
     g_ptr_array_unref(simulation->accounts);
     g_clear_pointer(&simulation->accounts_by_key, g_hash_table_unref);

@@ -7,6 +7,7 @@
 #include "sim/context/open_regions.h"
 #include "sim/driver/block_observer.h"
 #include "sim/engine/engine.h"
+#include "sim/engine/line_uses.h"
 #include "sim/engine/lockstep.h"
 
 /* What a block cost in one context: outside the selection, or inside it with some regions open. */
@@ -65,6 +66,7 @@ struct simulation {
     GHashTable *memories;       /* each process's number, to its latest image's memory */
     GHashTable *programs;       /* the files that have been executed */
     GHashTable *kernel_charges;
+    GArray *line_uses; /* of struct line_use, in no order; whole once the engine has finished */
     struct region_sets region_sets;
     GPtrArray *accounts; /* of struct context_account */
     GHashTable *accounts_by_key;

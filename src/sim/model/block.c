@@ -227,6 +227,8 @@ void block_read_counters(const struct block_counters *counters, const struct cpu
     memset(by_instruction, 0, (last + 1) * sizeof *by_instruction);
     for (unsigned i = 0; i <= last; i++)
         memcpy(by_instruction[i].events, rare->events[i], sizeof *rare->events);
+    for (unsigned i = 0; i <= last; i++)
+        by_instruction[i].ticks[STALL_OTHER] = rare->events[i][EVENT_SPIN_CYCLES] << TICK_BITS;
     add_uops(counters->core, executions * slot_ticks_of(cpu), by_instruction);
     by_instruction[0].ticks[STALL_FRONTEND] = counters->core->frontend;
     by_instruction[counters->block->branch].ticks[STALL_MISPREDICT] = counters->core->mispredict;

@@ -25,7 +25,8 @@ static unsigned sources_in(const struct sampled_block *block, unsigned index)
 {
     const struct instruction *instruction = &block->code->instructions[index]->instruction;
     return (index == 0) << ORIGIN_FETCH | (instruction->flow != FLOW_NEXT) << ORIGIN_BRANCH |
-           (instruction->loads || instruction->stores) << ORIGIN_ACCESS | 1 << ORIGIN_EXECUTION;
+           (instruction->loads || instruction->stores) << ORIGIN_ACCESS |
+           instruction->loads << ORIGIN_SPIN | 1 << ORIGIN_EXECUTION;
 }
 
 static bool can_incur(unsigned sources, unsigned charge)
