@@ -210,8 +210,8 @@
       "write streaming: sequential stores beyond the L2 do not read their lines first")            \
     X(write_combining_buffers, COUNT, 0, 64, CACHES, "entries",                                    \
       "lines that non-temporal stores can fill at once; 0 if they act as plain stores")            \
-    X(streaming_bytes_per_cycle, REAL, 0, 256, CACHES, "bytes/cycle",                              \
-      "DRAM bandwidth of one core's non-temporal stores; 0 for the same as its loads'")            \
+    X(memory_write_bytes_per_cycle, REAL, 0, 256, CACHES, "bytes/cycle",                           \
+      "DRAM bandwidth from one core, on a path of its own; 0 if writes share that of reads")       \
     X(partial_line_cycles, REAL, 0, 2000, CACHES, "cycles",                                        \
       "time for which DRAM is busy with a write-combining buffer that was not full")               \
     X(coherence_latency, REAL, 2, 5000, COHERENCE, "cycles",                                       \
