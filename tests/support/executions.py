@@ -58,8 +58,8 @@ def touched(accesses):
     return {address + i for address, size in accesses for i in range(size)}
 
 
-def disassemble(program):
+def disassemble(program, objdump="objdump"):
     """Each instruction's text, by its address."""
-    command = ["objdump", "-dz", "--no-show-raw-insn", program]
+    command = [objdump, "-dz", "--no-show-raw-insn", program]
     listing = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     return {int(at, 16): text for at, text in re.findall(r"(?m)^ *(\w+):\t(.*)", listing)}

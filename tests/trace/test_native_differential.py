@@ -31,8 +31,6 @@ def agree(text, kind, *executions):
     own, other = touched(ours), touched(theirs)
     if re.search("rep.* (movs|stos)", text):
         return set(ours) <= set(theirs) and ours[:1] + ours[-1:] == theirs[:1] + theirs[-1:]
-    if "prefetch" in text and kind == "loads":
-        return len(ours) == 1 and not other
     if re.search("xsave|xrstor", text):
         # QEMU's xsave reads the header.
         return other <= own if ("save" in text) == (kind == "stores") else not own

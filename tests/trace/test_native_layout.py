@@ -49,7 +49,7 @@ def test_a_hermetic_dynamic_program_touches_the_same_bytes(takt, build, tmp_path
     for ours, theirs in zip(*traces, strict=True):
         assert ours.address == theirs.address
         if (ours.loads, ours.stores) != (theirs.loads, theirs.stores):
-            # The tracers abridge a repeated string, a prefetch and xsave in different ways.
+            # The tracers abridge a repeated string and xsave in different ways.
             own, other = (touched(each.loads + each.stores) for each in (ours, theirs))
             assert own <= other or other <= own
 

@@ -264,6 +264,8 @@ static void interpret(const struct raw_instruction *raw, struct instruction *ins
     /* No modelled core shows the copy instructions, but --guest-cpu can. */
     instruction->hides_address =
         instruction->is_prefetch || raw_is(raw, "CPYF* CPYP* CPYM* CPYE* SETP* SETM* SETE* SETG*");
+    if (raw_is(raw, "PRFM* PRFUM*"))
+        instruction->hides_address = HIDDEN_BY_8;
     instruction->is_syscall = raw_is(raw, "SVC");
     if (instruction->is_syscall)
         instruction->flow = FLOW_NEXT;

@@ -174,7 +174,8 @@ static void interpret_memory(const struct raw_instruction *raw, struct instructi
     if (first == raw->operand_count)
         return;
     if (raw_is(raw, "PREFETCH* CLFLUSH* CLWB")) {
-        instruction->hides_address = instruction->is_prefetch = true;
+        instruction->is_prefetch = true;
+        instruction->hides_address = raw_is(raw, "CL* PREFETCHIT*") ? HIDDEN_BY_ALL : HIDDEN_BY_8;
         instruction->loads = instruction->stores = false;
         instruction->costing = COSTING_FREE;
         return;

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "trace/plugin/hermetic_imports.h"
 
+#include "trace/plugin/patch.h"
+
 #include <dlfcn.h>
 #include <link.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 static uintptr_t dynamic_value(const struct link_map *map, int64_t tag)
 {
@@ -20,15 +20,6 @@ static void *at(uintptr_t address)
     return (void *)address; /* NOLINT(performance-no-int-to-ptr): ELF's tables hold integers. */
 }
 
-static bool fill_slot(uintptr_t slot, const struct import *import)
-{
-    uintptr_t page = (uintptr_t)getpagesize();
-    if (mprotect(at(slot - slot % page), page, PROT_READ | PROT_WRITE) != 0)
-        return false;
-    *(void (**)(void))at(slot) = import->replacement;
-    return true;
-}
-
 /* glibc has already made the addresses in the dynamic section absolute. */
 static bool replace_in(const struct link_map *map, int64_t table_tag, int64_t size_tag,
                        const struct import *imports)
@@ -41,7 +32,7 @@ static bool replace_in(const struct link_map *map, int64_t table_tag, int64_t si
         size_t symbol = ELF64_R_SYM(relocations[i].r_info);
         for (const struct import *import = imports; symbol && import->name; import++)
             if (strcmp(names + symbols[symbol].st_name, import->name) == 0 &&
-                !fill_slot(map->l_addr + relocations[i].r_offset, import))
+                !patch_data(at(map->l_addr + relocations[i].r_offset), (const void *)&import->replacement, sizeof import->replacement))
                 return false;
     }
     return true;

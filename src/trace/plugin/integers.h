@@ -10,8 +10,11 @@
 /* Only while translating. `stub` names 7.2's function. False if this QEMU has neither way. */
 bool integers_prepare(const char *stub);
 
-/* In a hook that asked for registers. 7.2 ignores that wish, but has stored them all as a block
- * starts, and before an instruction for which it calls a helper. */
+/* After that. QEMU 7.2 has stored its registers only as a block starts, and before an instruction
+ * for which it calls a helper. This has it store them before every instruction's hook. */
+bool integers_store_before_hooks(void);
+
+/* In a hook that asked for registers. */
 uint64_t integers_read(unsigned number);
 
 #endif

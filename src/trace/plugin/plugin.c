@@ -8,12 +8,14 @@
 #include "trace/agent/watch.h"
 #include "trace/plugin/api.h"
 #include "trace/plugin/arm_guest.h"
+#include "trace/plugin/atomics.h"
 #include "trace/plugin/bulk.h"
 #include "trace/plugin/exec_signals.h"
 #include "trace/plugin/faults.h"
 #include "trace/plugin/hermetic_answers.h"
 #include "trace/plugin/notices.h"
 #include "trace/plugin/out_of_memory.h"
+#include "trace/plugin/prefetches.h"
 #include "trace/plugin/results.h"
 #include "trace/plugin/shortfalls.h"
 #include "trace/plugin/stack.h"
@@ -41,7 +43,11 @@ __attribute__((noinline, cold)) static void on_rare_access(uint32_t info, uint64
         inputs_note_random_slot();
     uint64_t bits = trace_access_word(trace_site(0, qemu_plugin_mem_is_store(info)),
                                       qemu_plugin_mem_size_shift(info), 0);
-    atomic_store_explicit(known_access(info), bits | info, memory_order_relaxed);
+    /* Among threads, older QEMUs report an atomic as one access, in both directions. */
+    if ((info >> 16 & QEMU_PLUGIN_MEM_RW) == QEMU_PLUGIN_MEM_RW)
+        stream_put(word | trace_access_word(0, qemu_plugin_mem_size_shift(info), 0));
+    else
+        atomic_store_explicit(known_access(info), bits | info, memory_order_relaxed);
     stream_put(word | bits);
 }
 
@@ -152,8 +158,11 @@ static void on_translation(struct qemu_plugin_tb *translated)
     uintptr_t guest_base = host_address - block->address;
     if (number == 0)
         arm_guest_watch_start(translated, guest_base);
-    if (host.settings.wants_accesses)
+    if (host.settings.wants_accesses) {
         bulk_watch_block(translated, block, guest_base);
+        prefetches_watch_block(translated, block);
+    }
+    atomics_watch_block(translated, block);
     bool switches = switches_watch_block(translated, block);
     inputs_watch_block(block);
     if (host.settings.has_origin)
@@ -207,6 +216,7 @@ int qemu_plugin_install(uint64_t plugin, const struct qemu_info *info, int argc,
         return 1;
     exec_restore_mask();
     bulk_prepare(info->target);
+    prefetches_prepare(info->target);
     shortfalls_prepare(info->target);
     syscalls_prepare(info->target);
     inputs_prepare(info->target);
