@@ -52,6 +52,9 @@ static const struct recovery recoveries[] = {
     {&probe_l2, "l2_latency=20,l2_bytes_per_cycle=16", 0.1},
     {&probe_tlb, "tlb_entries=96,second_tlb_latency=10", 0},
     {&probe_page_walk, "second_tlb_entries=1024,page_walk_latency=90,page_walkers=2", 0.1},
+    {&probe_streaming, "memory_write_bytes_per_cycle=4,partial_line_cycles=70,"
+                       "write_combining_buffers=12", 0.05},
+    {&probe_split_lock, "split_lock_cycles=1500", 0.05},
     /* These take seconds, and run only if TAKT_LONG_TESTS is set. */
     {NULL, NULL, 0},
     {&probe_memory, "memory_latency=600,l1d_outstanding_misses=10,memory_bytes_per_cycle=3", 0.15},

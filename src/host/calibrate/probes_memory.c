@@ -160,6 +160,43 @@ const struct probe probe_page_walk = {
                 {PARAMETER_second_tlb_entries, 512, 8192, 0}},
 };
 
+static double read_huge_kib(struct lab *lab G_GNUC_UNUSED, size_t parameter G_GNUC_UNUSED)
+{
+    const char *key = "AnonHugePages:";
+    g_autofree char *text = NULL;
+    const char *line = g_file_get_contents("/proc/self/smaps_rollup", &text, NULL, NULL)
+                           ? strstr(text, key)
+                           : NULL;
+    return line ? g_ascii_strtod(line + strlen(key), NULL) : 0;
+}
+
+/* Whole huge pages outgrow the second TLB only at gigabytes, so their walk is not timed. */
+static void huge_pages(struct lab *lab)
+{
+    const unsigned few = 384, many = 2 * (unsigned)lab->known->second_tlb_entries;
+    size_t size = (size_t)MAX(few, many) * PAGE;
+    uint8_t *huge = walk_memory(lab, size, HUGE_PAGES),
+            *small = walk_memory(lab, size, SMALL_PAGES);
+    for (size_t i = 0; i < size; i += PAGE)
+        huge[i] = 1;
+    if (bytes_of(lab_fact(lab, PARAMETER_huge_page_policy, read_huge_kib)) < size)
+        return;
+    bool splinters = least_translation(lab, few, huge) > least_translation(lab, few, small) / 2;
+    lab_report(lab, PARAMETER_splinters_huge_pages, splinters);
+    if (splinters)
+        lab_report(
+            lab, PARAMETER_huge_walk_share,
+            fmin(1, least_translation(lab, many, huge) / least_translation(lab, many, small)));
+}
+
+const struct probe probe_huge_pages = {
+    .name = "huge-pages",
+    .method = "a chain with a line in each 4 KiB of huge pages, against the same on small pages",
+    .run = huge_pages,
+    .targets = {{PARAMETER_splinters_huge_pages, 0, 1, 0}, {PARAMETER_huge_walk_share, 0.1, 1, 0}},
+    .is_shared = true,
+};
+
 /* Flushing is far quicker than outgrowing a server's cache, and surer. */
 static double time_flushed(struct lab *lab, struct kernel kernel, struct lines lines)
 {

@@ -55,6 +55,12 @@ static bool needs_no_trial(const struct finding *finding)
     case PARAMETER_memory_latency:
     case PARAMETER_memory_bytes_per_cycle:
     case PARAMETER_page_walk_latency:
+    case PARAMETER_memory_write_bytes_per_cycle:
+    case PARAMETER_partial_line_cycles:
+    case PARAMETER_write_combining_buffers:
+    case PARAMETER_huge_walk_share:
+    case PARAMETER_splinters_huge_pages:
+    case PARAMETER_split_lock_cycles:
         return true;
     default:
         return finding->probe == &probe_geometry;

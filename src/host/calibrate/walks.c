@@ -52,9 +52,8 @@ struct kernel walk_chase(struct lab *lab, struct lines lines)
     return kernel;
 }
 
-/* Runs `step`, for i from 0 up, on each `iteration_bytes` at r15 in turn, and starts again. */
-static struct kernel sweep(struct lab *lab, const void *start, size_t size, size_t iteration_bytes,
-                           const char *step)
+struct kernel walk_sweep(struct lab *lab, const void *start, size_t size, size_t iteration_bytes,
+                         const char *step)
 {
     char setup[64];
     g_snprintf(setup, sizeof setup, "movabs r8, %" PRIuPTR "; lea r9, [r8 + %zu]", (uintptr_t)start,
@@ -79,7 +78,7 @@ static struct kernel visit(struct lab *lab, struct lines lines, const char *step
         table[i] = table[other];
         table[other] = ~(uintptr_t)line_at(lines, i);
     }
-    return sweep(lab, table, count * sizeof *table, WALK_STEPS * sizeof *table, step);
+    return walk_sweep(lab, table, count * sizeof *table, WALK_STEPS * sizeof *table, step);
 }
 
 struct kernel walk_scatter(struct lab *lab, struct lines lines)
@@ -92,7 +91,7 @@ struct kernel walk_stream(struct lab *lab, uint8_t *memory, size_t size)
     /* Pages that were never written are all the same page. */
     if (lab->subject != SUBJECT_NOTES)
         memset(memory, 1, size);
-    return sweep(lab, memory, size, (size_t)WALK_STEPS * LINE, "mov rax, [r15 + 64 * i]");
+    return walk_sweep(lab, memory, size, (size_t)WALK_STEPS * LINE, "mov rax, [r15 + 64 * i]");
 }
 
 /* The model knows no flush. So this pushes the lines out, and then finds their pages again by way

@@ -29,6 +29,10 @@ struct kernel walk_chase(struct lab *lab, struct lines lines);
 /* Independent loads, in random order. */
 struct kernel walk_scatter(struct lab *lab, struct lines lines);
 
+/* Runs `step`, for i from 0 up, on each `iteration_bytes` at r15 in turn, and starts again. */
+struct kernel walk_sweep(struct lab *lab, const void *start, size_t size, size_t iteration_bytes,
+                         const char *step);
+
 /* A load from each line in turn. The size is a multiple of an iteration's. */
 struct kernel walk_stream(struct lab *lab, uint8_t *memory, size_t size);
 

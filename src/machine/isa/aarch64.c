@@ -125,6 +125,7 @@ static void interpret_memory(const struct raw_instruction *raw, struct instructi
     instruction->stores = is_atomic || !instruction->loads;
     instruction->costing = is_atomic ? COSTING_OWN : COSTING_TRANSFER;
     instruction->ordering = is_atomic ? ORDERING_ATOMIC : ORDERING_NONE;
+    instruction->cache_hint = raw_is(raw, "STNP*") ? HINT_NON_TEMPORAL : HINT_NONE;
 
     unsigned bytes = 0;
     for (unsigned i = 0; i < base; i++) {
@@ -166,8 +167,19 @@ static void interpret_zeroing(const struct raw_instruction *raw, struct instruct
     instruction->stores = true;
     instruction->costing = COSTING_FREE;
     instruction->access_bytes = line_bytes;
+    instruction->cache_hint = HINT_WHOLE_LINE;
     instruction->sum = (struct sum){.base = raw->operands[address].name.numbers[0]};
     instruction->hides_address = HIDDEN_BY_8;
+}
+
+/* The first operand has a type, two bits for the level, and one for the policy. */
+static enum cache_hint prefetch_hint(const struct raw_instruction *raw)
+{
+    static const enum cache_hint levels[] = {HINT_NONE, HINT_TO_L2, HINT_TO_L3, HINT_TO_L3};
+    const int64_t code_type = 1, operation = raw->operands[0].immediate;
+    enum cache_hint hint = levels[operation >> 1 & 3];
+    bool is_for_code = raw_is(raw, "PRFM* PRFUM*") && operation >> 3 == code_type;
+    return is_for_code && hint == HINT_NONE ? HINT_TO_L2 : hint;
 }
 
 /* Multiply-adds and the like take their accumulator late. */
@@ -259,8 +271,10 @@ static void interpret(const struct raw_instruction *raw, struct instruction *ins
     instruction->is_prefetch = raw_is(raw, "PRF*");
     interpret_plainly(raw, instruction->is_prefetch ? 0 : RAW_MAX_OPERANDS, instruction);
     instruction->loads = instruction->stores = false;
-    if (instruction->is_prefetch)
+    if (instruction->is_prefetch) {
         instruction->costing = COSTING_FREE;
+        instruction->cache_hint = prefetch_hint(raw);
+    }
     /* No modelled core shows the copy instructions, but --guest-cpu can. */
     instruction->hides_address =
         instruction->is_prefetch || raw_is(raw, "CPYF* CPYP* CPYM* CPYE* SETP* SETM* SETE* SETG*");

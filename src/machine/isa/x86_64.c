@@ -168,6 +168,14 @@ static void cost_memory_form(const struct raw_instruction *raw, struct instructi
         memmove(memory + 1, memory + 2, strlen(memory + 1));
 }
 
+/* Intel's and AMD's cores take T2 as T1, and NTA brings its line to the L1. */
+static enum cache_hint prefetch_hint(const struct raw_instruction *raw)
+{
+    if (raw_is(raw, "PREFETCHT1 PREFETCHT2 PREFETCHWT1 PREFETCHIT*"))
+        return HINT_TO_L2;
+    return raw_is(raw, "CLFLUSH*") ? HINT_FLUSH : raw_is(raw, "CLWB") ? HINT_CLEAN : HINT_NONE;
+}
+
 static void interpret_memory(const struct raw_instruction *raw, struct instruction *instruction)
 {
     unsigned first = memory_operand(raw);
@@ -178,8 +186,11 @@ static void interpret_memory(const struct raw_instruction *raw, struct instructi
         instruction->hides_address = raw_is(raw, "CL* PREFETCHIT*") ? HIDDEN_BY_ALL : HIDDEN_BY_8;
         instruction->loads = instruction->stores = false;
         instruction->costing = COSTING_FREE;
+        instruction->cache_hint = prefetch_hint(raw);
         return;
     }
+    if (raw_is(raw, "*MOVNT*mr MOVNTSS MOVNTSD"))
+        instruction->cache_hint = HINT_NON_TEMPORAL;
     if (raw_is(raw, "XSAVE* XRSTOR* FXSAVE* FXRSTOR* LD_F80m ST_FP80m"))
         instruction->hides_address = HIDDEN_BY_NEW;
     /* LLVM infers its flags from patterns, which some forms lack. */
@@ -457,6 +468,7 @@ void x86_interpret(const struct raw_instruction *raw, int word_bytes,
         instruction->is_syscall = raw_is(raw, "SYSCALL INT");
         instruction->loads = instruction->stores = false;
         instruction->ordering = raw_is(raw, "SFENCE") ? ORDERING_NONE : ORDERING_SERIALISE;
+        instruction->cache_hint = raw_is(raw, "SFENCE") ? HINT_NON_TEMPORAL : HINT_NONE;
     } else if (memory_operand(raw) < raw->operand_count || raw_is(raw, "PUSH* POP* LEAVE* MOV*")) {
         interpret_memory(raw, instruction);
     } else {

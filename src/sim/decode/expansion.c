@@ -303,8 +303,11 @@ unsigned expand_instruction(const struct timing_tables *tables,
 {
     struct expansion expansion = {tables, &tables->cpu->parameters, instruction, uops};
     bool accesses = instruction->loads || instruction->stores;
+    if (instruction->cache_hint == HINT_NON_TEMPORAL && !accesses)
+        add_uop(&expansion, no_port)->kind = UOP_STORE_FENCE;
     if (instruction->is_prefetch)
-        add_reader(&expansion, (struct port_use){tables->loads, 1}, instruction->address);
+        add_reader(&expansion, (struct port_use){tables->loads, 1}, instruction->address)->kind =
+            UOP_LOAD;
     else if (!accesses || instruction->repeat)
         add_computation(&expansion, timing, joined(instruction->reads, &instruction->address),
                         &instruction->writes);

@@ -22,6 +22,22 @@ struct process_memory {
 /* More than any call takes, and small enough that no sum of a hostile trace's overflows soon. */
 static const double MAX_CHARGE = 1e12;
 
+static uint64_t visit_kernel(struct simulation *simulation, struct walker *walker,
+                             struct kernel_visit visit, double price)
+{
+    visit.pages = walker->memory->space->map;
+    struct kernel_misses misses =
+        simulation->engine->methods->visit_kernel(walker->engine_thread, &visit);
+    return (uint64_t)llround(
+        fmin(price + price_of_misses(&simulation->kernel->parameters, &misses), MAX_CHARGE));
+}
+
+/* Tells the thread's core of the page tables that it now runs on. */
+static void switch_pages(struct simulation *simulation, struct walker *walker)
+{
+    visit_kernel(simulation, walker, (struct kernel_visit){0}, 0);
+}
+
 static void join(struct simulation *simulation, struct walker *walker, unsigned process,
                  struct address_space *space)
 {
@@ -44,6 +60,7 @@ void walker_join_memory(struct simulation *simulation, struct walker *walker, un
     } else {
         join(simulation, walker, process, address_space_new(&simulation->kernel->parameters));
     }
+    switch_pages(simulation, walker);
 }
 
 void walker_leave_memory(struct simulation *simulation, struct walker *walker)
@@ -64,15 +81,6 @@ void simulation_populate_memory(struct simulation *simulation)
     g_autoptr(GList) memories = g_hash_table_get_values(simulation->memories);
     for (const GList *link = memories; link; link = link->next)
         address_space_populate(((struct process_memory *)link->data)->space);
-}
-
-static uint64_t visit_kernel(struct simulation *simulation, struct walker *walker,
-                             struct kernel_visit visit, double price)
-{
-    struct kernel_misses misses =
-        simulation->engine->methods->visit_kernel(walker->engine_thread, &visit);
-    return (uint64_t)llround(
-        fmin(price + price_of_misses(&simulation->kernel->parameters, &misses), MAX_CHARGE));
 }
 
 /* A fault waits in the walker until its block has run, which tells whose it is. */
@@ -234,6 +242,7 @@ static void start_image(struct simulation *simulation, struct walker *walker)
     unsigned process = walker->memory->process;
     walker_leave_memory(simulation, walker);
     join(simulation, walker, process, address_space_new(&simulation->kernel->parameters));
+    switch_pages(simulation, walker);
 }
 
 /* Each thread has caches of its own, so only the first to run a program can find it in memory. */

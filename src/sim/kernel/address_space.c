@@ -30,6 +30,7 @@ static struct address_space *new_with(const struct cpu_parameters *cpu, GTree *m
     struct address_space *space = g_new(struct address_space, 1);
     *space = (struct address_space){
         .cpu = cpu, .mappings = mappings, .pages = page_table_new(), .filter = page_filter_new()};
+    space->map = page_map_new(page_table_has, space->pages);
     return space;
 }
 
@@ -43,6 +44,8 @@ void address_space_free(struct address_space *space)
     g_tree_unref(space->mappings);
     g_tree_unref(space->pages);
     page_filter_free(space->filter);
+    space->map->table = NULL;
+    page_map_release(space->map);
     g_free(space);
 }
 
@@ -69,6 +72,10 @@ struct address_space *address_space_fork(struct address_space *parent)
     child->heap_end = parent->heap_end;
     child->is_borrowed = parent->lends_to_next_child;
     lend_pages(parent, child->pages, &(struct page_work){0});
+    for (GTreeNode *node = g_tree_node_first(child->pages); node; node = g_tree_node_next(node)) {
+        uint64_t first = ((const struct page_leaf *)g_tree_node_value(node))->first;
+        page_map_set_huge(child->map, first, page_map_is_huge(parent->map, first));
+    }
     page_filter_forget(parent->filter, all_pages);
     return child;
 }
@@ -77,7 +84,9 @@ static bool gets_huge_page(const struct address_space *space, const struct mappi
                            const struct page_leaf *leaf)
 {
     enum huge_page_policy needed = mapping->flags & MAPPING_HUGE ? HUGE_ADVISED : HUGE_ALWAYS;
-    return space->cpu->huge_page_policy >= needed && !(mapping->flags & MAPPING_NOT_HUGE) &&
+    bool is_transparent = space->cpu->huge_page_policy >= needed &&
+                          !(mapping->flags & (MAPPING_NOT_HUGE | MAPPING_SHARED));
+    return (is_transparent || mapping->flags & MAPPING_HUGETLB) &&
            mapping->pages.first <= leaf->first && leaf->first + LEAF_PAGES <= mapping->pages.end &&
            page_leaf_is_empty(leaf);
 }
@@ -125,6 +134,8 @@ static enum fault_kind fault_in(struct address_space *space, struct page_leaf *l
         bool is_alone = *state == PAGE_LENT && space->has_waited;
         fault->work.copied += !is_alone;
         leaf->is_huge = false;
+        if (!is_alone)
+            page_map_set_huge(space->map, page, false);
         *state = PAGE_OWN;
         return is_alone ? FAULT_REUSE : FAULT_COPY;
     }
@@ -134,9 +145,10 @@ static enum fault_kind fault_in(struct address_space *space, struct page_leaf *l
     if (mapping->flags & MAPPING_FILE)
         return fault_in_file(space, mapping, leaf, is_write, fault);
     bool is_shared = mapping->flags & MAPPING_SHARED;
-    if (!is_shared && gets_huge_page(space, mapping, leaf)) {
-        memset(leaf->states, PAGE_OWN, sizeof leaf->states);
+    if (gets_huge_page(space, mapping, leaf)) {
+        memset(leaf->states, is_shared ? PAGE_SHARED : PAGE_OWN, sizeof leaf->states);
         leaf->is_huge = true;
+        page_map_set_huge(space->map, page, true);
         fault->pages = (struct page_range){leaf->first, leaf->first + LEAF_PAGES};
         fault->work.huge_cleared++;
         return FAULT_HUGE;
@@ -165,6 +177,9 @@ struct fault address_space_touch(struct address_space *space, uint64_t page, boo
 static void drop(struct address_space *space, struct page_range pages, struct page_work *work)
 {
     uint64_t freed_before = work->freed;
+    for (uint64_t page = pages.first; space->map->huge && page < pages.end;
+         page = (page | (LEAF_PAGES - 1)) + 1)
+        page_map_set_huge(space->map, page, false);
     page_table_drop(space->pages, space->mappings, pages, work);
     uint64_t l2_pages = (uint64_t)space->cpu->l2_kib * 1024 >> PAGE_BITS;
     space->warm_pages = MIN(space->warm_pages + work->freed - freed_before, l2_pages);
@@ -212,7 +227,8 @@ static unsigned flags_of(const struct system_call *call)
     return (call->file && call->file != FILE_DEVICE ? MAPPING_FILE : 0) |
            (call->flags & CALL_SHARED ? MAPPING_SHARED : 0) |
            (call->flags & CALL_WRITABLE ? MAPPING_WRITABLE : 0) |
-           (call->flags & CALL_HUGE ? MAPPING_HUGE : 0) |
+           (call->flags & CALL_HUGE ? (call->class == CALL_MAP ? MAPPING_HUGETLB : MAPPING_HUGE)
+                                    : 0) |
            (call->flags & CALL_NOT_HUGE ? MAPPING_NOT_HUGE : 0);
 }
 

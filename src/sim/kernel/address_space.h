@@ -6,12 +6,14 @@
 #include "machine/cpu/parameters.h"
 #include "sim/kernel/page_filter.h"
 #include "sim/kernel/page_work.h"
+#include "sim/model/page_map.h"
 #include "trace/format/system_call.h"
 
 struct address_space {
     const struct cpu_parameters *cpu;
     GTree *mappings, *pages;
     struct page_filter *filter;
+    struct page_map *map;
     uint64_t heap_end;        /* a page; 0 until the first brk */
     uint64_t warm_pages;      /* freed so lately that they are still in the L2 */
     bool is_borrowed;         /* it is a vfork's, so nothing is torn down with it */

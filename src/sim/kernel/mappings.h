@@ -18,6 +18,7 @@ enum mapping_flag {
     MAPPING_HUGE = 1 << 3,
     MAPPING_NOT_HUGE = 1 << 4,
     MAPPING_HAS_COPIES = 1 << 5, /* it is of a file, and has been written privately */
+    MAPPING_HUGETLB = 1 << 6,    /* its pages are huge, whatever the policy */
 };
 
 struct mapping {

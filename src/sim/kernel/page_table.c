@@ -26,6 +26,13 @@ struct page_leaf *page_table_leaf(GTree *table, uint64_t page, struct page_work 
     return leaf;
 }
 
+bool page_table_has(void *table, uint64_t page)
+{
+    uint64_t first = page - page % LEAF_PAGES;
+    const struct page_leaf *leaf = g_tree_lookup(table, &first);
+    return leaf && leaf->states[page % LEAF_PAGES] != PAGE_ABSENT;
+}
+
 bool page_leaf_is_empty(const struct page_leaf *leaf)
 {
     static const uint8_t absent[LEAF_PAGES];

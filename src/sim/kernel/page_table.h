@@ -31,6 +31,8 @@ GTree *page_table_new(void);
 /* Makes the leaf if there is none, and counts that in `work`. */
 struct page_leaf *page_table_leaf(GTree *table, uint64_t page, struct page_work *work);
 
+bool page_table_has(void *table, uint64_t page);
+
 bool page_leaf_is_empty(const struct page_leaf *leaf);
 
 /* Counts what it takes to drop the pages. */

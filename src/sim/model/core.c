@@ -33,6 +33,7 @@ struct core *core_new(const struct cpu_parameters *cpu, uint32_t scheduled, uint
     /* This also makes the tuned path leave them to the plain one. */
     memset(core->load_waits, core->loads_never_pass, sizeof core->load_waits);
     core->split_penalty = (unsigned)cpu->split_load_penalty;
+    core->split_lock_cycles = (unsigned)cpu->split_lock_cycles;
     front_end_init(&core->front, cpu);
     front_end_restart(&core->front, core->pipeline.dispatch);
     mshrs_init(&core->mshrs, cpu);
@@ -147,9 +148,41 @@ ALWAYS_INLINE uint64_t disambiguate(struct core *core, struct pipeline *now, con
     return restart >> TICK_BITS;
 }
 
+/* It retires once its miss has left, and nothing waits for the line. */
+static uint64_t prefetch(struct core *core, const struct uop *uop, struct access access)
+{
+    struct pipeline *now = &core->pipeline;
+    uint64_t dispatch = now->dispatch >> TICK_BITS, *account = &counters_of(core, uop)->rare;
+    uint64_t start = mshrs_translate(&core->mshrs, access, dispatch, now->issue);
+    if (start > now->issue)
+        now->retire = charge(core, CAUSE_TLB, account, now->retire, start << TICK_BITS);
+    unsigned level = access.flags & ACCESS_LEVEL_MASK;
+    if (level) {
+        start = mshrs_start(&core->mshrs, access, false, dispatch, start);
+        now->retire = charge(core, CAUSE_TLB + level, account, now->retire, start << TICK_BITS);
+    }
+    return now->issue;
+}
+
+/* No cache can hold two lines for an atomic, so the core drains and then has memory to itself. */
+static void lock_bus(struct core *core, const struct uop *uop)
+{
+    struct pipeline *now = &core->pipeline;
+    uint64_t start = later(now->issue << TICK_BITS, later(now->retire, core->committed));
+    now->dispatch = later(now->dispatch, start + ((uint64_t)core->split_lock_cycles << TICK_BITS));
+    now->retire =
+        charge(core, CAUSE_DRAM, &counters_of(core, uop)->rare, now->retire, now->dispatch);
+    now->issue = now->dispatch >> TICK_BITS;
+    limit_backlog(core, now);
+}
+
 uint64_t core_load(struct core *core, const struct uop *uop, struct access access)
 {
     struct pipeline *now = &core->pipeline;
+    if (unlikely(access.flags & ACCESS_HINTED))
+        return prefetch(core, uop, access);
+    if (unlikely(access.flags & ACCESS_BUS_LOCK))
+        lock_bus(core, uop);
     uint64_t issue = disambiguate(core, now, uop, access);
     if (unlikely(access.flags | (mshrs_ready(&core->mshrs, access.line) > issue))) {
         struct slow_load slow = load_slowly(core, uop, access, now->dispatch, issue, now->retire);
@@ -172,13 +205,26 @@ void core_store_slowly(struct core *core, const struct uop *uop, struct access a
     }
     if (access.flags & ACCESS_PARTIAL && access.line != core->last_store_line % LINE_WAS_SHARED)
         core->committed += core->partial_store_ticks;
-    if (access.flags & ACCESS_LEVEL_MASK)
+    if (unlikely(access.flags & ACCESS_HINTED)) {
+        if (access.latency & HINTED_COMBINED)
+            core->committed = mshrs_combine(&core->mshrs, access, dispatch,
+                                            later(core->committed, start << TICK_BITS));
+        else if (access.flags & ACCESS_LEVEL_MASK)
+            mshrs_overwrite(&core->mshrs, access, dispatch);
+    } else if (access.flags & ACCESS_LEVEL_MASK)
         mshrs_start(&core->mshrs, access, true, dispatch, start);
+}
+
+/* Later stores wait for the non-temporal ones, which no other rule orders. */
+ALWAYS_INLINE void fence_stores(struct core *core)
+{
+    core->committed = later(core->committed, core->mshrs.combined);
 }
 
 /* Waits until all that came before has retired and been written. */
 ALWAYS_INLINE void drain(struct core *core, struct pipeline *now, const struct uop *uop)
 {
+    fence_stores(core);
     now->issue = later(now->issue, later(now->retire, core->committed) >> TICK_BITS);
     uint64_t done = (now->issue + uop->latency) << TICK_BITS;
     now->retire = charge(core, CAUSE_SERIALISING, &counters_of(core, uop)->rare, now->retire, done);
@@ -204,6 +250,8 @@ ALWAYS_INLINE uint64_t execute_special(struct core *core, struct pipeline *now,
         wait_for_room(core, now, uop->claims, uop->integer_results, uop->vector_results);
     else if (uop->kind == UOP_HELD)
         hold(core, now, uop);
+    else if (uop->kind == UOP_STORE_FENCE)
+        fence_stores(core);
     else if (uop->kind == UOP_MICROCODE)
         now->dispatch = later(now->dispatch, (now->issue + uop->latency) << TICK_BITS);
     else

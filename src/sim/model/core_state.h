@@ -38,7 +38,7 @@ struct core {
     struct pipeline pipeline;
     uint64_t slot_ticks, mispredict_ticks, depth_ticks, partial_store_ticks;
     uint64_t commit_ticks[2]; /* for a store to another line than the last, and to the same */
-    unsigned rob_size, store_buffer, split_penalty;
+    unsigned rob_size, store_buffer, split_penalty, split_lock_cycles;
     enum issue_style style;
     bool stalls_on_misses;
     const struct core_block *previous; /* the latest to start */

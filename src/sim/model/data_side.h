@@ -16,6 +16,7 @@ struct data_side {
     struct outer_caches *outer;
     struct prefetcher prefetcher;
     struct tlb tlb;
+    uint64_t *outer_prefetches; /* the line of each, by its number; NULL until the first */
 };
 
 /* Start with all zeros. */
@@ -23,7 +24,18 @@ void data_side_init(struct data_side *data, const struct cpu_parameters *cpu,
                     struct outer_caches *outer);
 void data_side_free(struct data_side *data);
 
+/* For a page that has no entry of its own in the first TLB. Returns the flags of that. */
 unsigned data_side_miss_tlb(struct data_side *data, uint64_t page);
+
+ALWAYS_INLINE unsigned data_side_translate(struct data_side *data, uint64_t page)
+{
+    return tlb_has(&data->tlb, page) ? 0 : data_side_miss_tlb(data, page);
+}
+
+ALWAYS_INLINE uint8_t outer_prefetch_number(uint64_t line)
+{
+    return (uint8_t)(scatter_twice(line) % (OUTER_PREFETCHES - 1) + 1);
+}
 
 void data_side_split(struct data_side *data, uint64_t instruction, uint64_t line,
                      struct access *access);
@@ -47,8 +59,11 @@ ALWAYS_INLINE void data_side_touch(struct data_side *data, uint64_t instruction,
                                    uint64_t end, struct access *access)
 {
     uint64_t page = start >> PAGE_BITS, line = start >> data->line_bits;
-    access->flags = (uint16_t)(tlb_touch(&data->tlb, page) ? 0 : data_side_miss_tlb(data, page));
+    access->flags = (uint16_t)data_side_translate(data, page);
     access->flags |= data_side_touch_line(data, instruction, line, &access->line);
+    if (unlikely(data->outer_prefetches) &&
+        data->outer_prefetches[outer_prefetch_number(line)] == line)
+        access->forward = outer_prefetch_number(line);
     if (unlikely((end - 1) >> data->line_bits != line))
         data_side_split(data, instruction, line + 1, access);
 }

@@ -39,11 +39,30 @@ enum {
     ACCESS_TLB_MISS = 1 << 4,
     ACCESS_WALK = 1 << 5,
     ACCESS_SPLIT = 1 << 6,
-    ACCESS_BLOCKED = 1 << 7, /* overlaps a store that cannot forward to it */
-    ACCESS_PARTIAL = 1 << 8, /* a store for which the cache must first read a word */
+    ACCESS_BLOCKED = 1 << 7,   /* overlaps a store that cannot forward to it */
+    ACCESS_PARTIAL = 1 << 8,   /* a store for which the cache must first read a word */
+    ACCESS_BUS_LOCK = 1 << 11, /* the load of an atomic that spans two lines */
+    ACCESS_HINTED = 1 << 12,   /* its `latency` is an enum hinted */
+    /* Three bits: the sum of these weights, over the entries that its walk read. */
+    ACCESS_ENTRIES_SHIFT = 13,
+    ENTRY_IN_L3 = 1,
+    ENTRY_IN_DRAM = 3,
+    ACCESS_HUGE_WALK = ACCESS_TLB_MISS | ACCESS_WALK,
+};
+
+/* What became of an access with a cache hint. */
+enum hinted {
+    HINTED_PREFETCH,
+    HINTED_OUTER_PREFETCH, /* its line stops short of the L1 */
+    HINTED_WHOLE_LINE,
+    /* A non-temporal store, which may have sent write-combining buffers to memory. */
+    HINTED_COMBINED = 1 << 2,
+    HINTED_SENT_FULL = 1 << 0,
+    HINTED_SENT_PARTIAL = 1 << 1,
 };
 
 enum {
+    OUTER_PREFETCHES = 256, /* that are told apart. They are numbered from 1 */
     STORE_HISTORY = 256,
     NO_STORE = STORE_HISTORY
 };
@@ -52,7 +71,7 @@ struct access {
     uint16_t line;   /* its place in the L1 data cache */
     uint16_t store;  /* a load's source among the latest stores, or NO_STORE */
     uint8_t latency; /* from a load's issue */
-    uint8_t forward; /* from that store's */
+    uint8_t forward; /* from that store's. With none: the outer prefetch of its line, or 0 */
     uint16_t flags;  /* none for a plain hit */
 };
 

@@ -3,6 +3,7 @@
 #define TAKT_SIM_MODEL_KERNEL_VISIT_H
 
 #include "sim/model/events.h"
+#include "sim/model/page_map.h"
 
 /* The kernel's addresses lie above the program's. */
 #define KERNEL_CODE (UINT64_C(1) << 48)
@@ -10,6 +11,7 @@
 #define STREAM_BUFFER (3 * KERNEL_CODE)
 #define FILE_OBJECTS (4 * KERNEL_CODE)
 #define PAGE_OBJECTS (5 * KERNEL_CODE)
+#define PAGE_TABLES (UINT64_C(1) << 63)
 #define PAGE_CACHE (6 * KERNEL_CODE)
 
 static inline bool is_kernels_own(uint64_t address)
@@ -29,6 +31,7 @@ struct kernel_visit {
     struct byte_range source, target; /* of a copy */
     bool is_target_new;               /* so it is not fetched first */
     struct byte_range cleared;        /* whole pages that it filled for the program */
+    struct page_map *pages;           /* of the process that it returns to, if known */
     bool flushes_tlb;
     bool starts_cold; /* a program starts, whose files no earlier process has brought in */
 };

@@ -43,6 +43,7 @@ struct lookup *lookup_new(const struct cpu_parameters *cpu, struct event_writer 
     near_cache_init(&lookup->l2_btb, (unsigned)cpu->branch_targets, WAYS);
     outer_caches_init(&lookup->outer, cpu);
     data_side_init(&lookup->data, cpu, &lookup->outer);
+    lookup->combining.capacity = (unsigned)cpu->write_combining_buffers;
     stores_init(&lookup->stores, cpu);
     predictor_init(&lookup->predictor, cpu);
     return lookup;
@@ -68,15 +69,14 @@ const uint64_t *lookup_events(const struct lookup *lookup)
 }
 
 /* The running block is `lookup->previous` in all that follows. */
-ALWAYS_INLINE void touch(struct lookup *lookup, unsigned site, uint64_t start, uint64_t end,
-                         struct access *access)
+ALWAYS_INLINE void count_misses(struct lookup *lookup, unsigned site, const struct access *access,
+                                bool fills_l1)
 {
     const struct block *block = lookup->previous;
-    data_side_touch(&lookup->data, block->end * 2 + site, start, end, access);
     /* A damaged trace may name any site. */
     unsigned instruction = MIN(site >> 1, block->instruction_count - 1U);
     unsigned level = access->flags & ACCESS_LEVEL_MASK;
-    if (level)
+    if (level && fills_l1)
         lookup_count(lookup, instruction, EVENT_L1D_MISSES);
     if (level > LEVEL_L2)
         lookup_count(lookup, instruction, EVENT_L2_MISSES);
@@ -84,6 +84,13 @@ ALWAYS_INLINE void touch(struct lookup *lookup, unsigned site, uint64_t start, u
         lookup_count(lookup, instruction, EVENT_DTLB_MISSES);
     if (unlikely(level == LEVEL_DRAM))
         lookup_count(lookup, instruction, EVENT_LLC_MISSES);
+}
+
+ALWAYS_INLINE void touch(struct lookup *lookup, unsigned site, uint64_t start, uint64_t end,
+                         struct access *access)
+{
+    data_side_touch(&lookup->data, lookup->previous->end * 2 + site, start, end, access);
+    count_misses(lookup, site, access, true);
 }
 
 ALWAYS_INLINE void pair_up(struct lookup *lookup, const struct access_site *site, uint64_t start,
@@ -107,6 +114,8 @@ TUNED_FOR_HOST OUT_OF_LINE static void look_up_slowly(struct lookup *lookup,
 {
     *access = (struct access){.store = NO_STORE};
     touch(lookup, site->site & SITE_NUMBER_MASK, start, end, access);
+    if (unlikely(access->flags & ACCESS_SPLIT) && site->is_locked)
+        access->flags |= ACCESS_BUS_LOCK;
     pair_up(lookup, site, start, end, access);
 }
 
@@ -133,12 +142,28 @@ OUT_OF_LINE static void warm_slowly(struct lookup *lookup, unsigned site, uint64
     data_side_touch(&lookup->data, lookup->previous->end * 2 + site, start, end, &unused);
 }
 
-static bool is_prefetch(const struct block *block, unsigned site)
+static void follow_hint(struct lookup *lookup, const struct access_site *site, uint64_t start,
+                        uint64_t end, struct access *access)
 {
-    for (unsigned i = 0; i < block->prefetch_count; i++)
-        if (block->sites[block->site_count + i].site == site)
-            return true;
-    return false;
+    uint64_t instruction = lookup->previous->end * 2 + (site->site & SITE_NUMBER_MASK);
+    *access = (struct access){.store = NO_STORE};
+    if (site->hint == HINT_NON_TEMPORAL)
+        hints_stream(&lookup->data, &lookup->combining, instruction, start, end, access);
+    else if (site->hint == HINT_WHOLE_LINE)
+        hints_overwrite(&lookup->data, instruction, start, end, access);
+    else
+        hints_prefetch(&lookup->data, instruction, site->hint, start, access);
+    access->flags |= ACCESS_HINTED;
+}
+
+static void look_up_hinted(struct lookup *lookup, const struct access_site *site, uint64_t start,
+                           uint64_t end, struct access *access)
+{
+    follow_hint(lookup, site, start, end, access);
+    count_misses(lookup, site->site & SITE_NUMBER_MASK, access,
+                 access->latency != HINTED_OUTER_PREFETCH);
+    if (site->site & 1)
+        stores_note(&lookup->stores, site, start, end);
 }
 
 /* Warms the caches with accesses before `site`, which no micro-op stands for. */
@@ -148,11 +173,7 @@ OUT_OF_LINE static const uint64_t *pass_over(struct lookup *lookup, const uint64
     for (; !trace_is_block(*words) && trace_access_site(*words) < site; words++) {
         struct access unused;
         uint64_t address = trace_payload(*words);
-        unsigned own = trace_access_site(*words);
-        if (is_prefetch(lookup->previous, own))
-            warm_slowly(lookup, own, address, address + 1);
-        else
-            touch(lookup, own, address, address + 1, &unused);
+        touch(lookup, trace_access_site(*words), address, address + 1, &unused);
     }
     return words;
 }
@@ -164,6 +185,8 @@ static void look_up_nothing(struct lookup *lookup, const struct access_site *sit
     *access = (struct access){.store = NO_STORE, .latency = site->latency};
     if (site->site & 1)
         stores_note(&lookup->stores, site, 0, 1);
+    else if (site->is_hinted)
+        *access = (struct access){.store = NO_STORE, .flags = ACCESS_HINTED};
 }
 
 /* For a site with flags. The trace has only the active elements of a gather or a mask. */
@@ -175,15 +198,20 @@ static const uint64_t *look_up_part(struct lookup *lookup, const struct access_s
     uint64_t start = trace_payload(*words), size = 0;
     while (trace_access_site(*rest) == number && !(size && site->site & SITE_ELEMENT))
         size += trace_access_size(*rest++);
-    uint64_t from = site->site & SITE_HIGH_HALF ? WIDE_BYTES / 2 : 0;
-    uint64_t to = MIN(size, site->site & SITE_LOW_HALF ? WIDE_BYTES / 2 : WIDE_BYTES);
+    unsigned halves = site->site & SITE_BOTH_HALVES;
+    uint64_t from = halves == SITE_HIGH_HALF ? WIDE_BYTES / 2 : 0;
+    uint64_t to = halves == SITE_BOTH_HALVES
+                      ? size
+                      : MIN(size, halves == SITE_LOW_HALF ? WIDE_BYTES / 2 : WIDE_BYTES);
     struct access_site part = *site;
     part.pairing.never_forwards |= site->site & SITE_MASKED_STORE && size < site->widest;
-    if (from < to)
+    if (from < to && site->is_hinted)
+        look_up_hinted(lookup, &part, start + from, start + to, access);
+    else if (from < to)
         look_up(lookup, &part, start + from, start + to, access);
     else
         look_up_nothing(lookup, site, access);
-    return site->site & SITE_LOW_HALF ? words : rest;
+    return halves == SITE_LOW_HALF ? words : rest;
 }
 
 /* For all but a site whose words come next and adjoin. Of several, as xsave has, it waits for the
@@ -334,11 +362,29 @@ ALWAYS_INLINE const uint64_t *warm_data(struct lookup *lookup, const uint64_t *w
     return words;
 }
 
+OUT_OF_LINE static const uint64_t *warm_hinted(struct lookup *lookup, const uint64_t *words)
+{
+    const struct access_site *site = lookup->previous->sites;
+    const struct access_site *last = site + lookup->previous->site_count - 1;
+    for (; !trace_is_block(*words); words++) {
+        unsigned number = trace_access_site(*words);
+        uint64_t start = trace_payload(*words), end = start + trace_access_size(*words);
+        while (site < last && (site->site & SITE_NUMBER_MASK) < number)
+            site++;
+        if (site->is_hinted && (site->site & SITE_NUMBER_MASK) == number)
+            follow_hint(lookup, site, start, end, &(struct access){0});
+        else
+            warm_slowly(lookup, number, start, end);
+    }
+    return words;
+}
+
 TUNED_FOR_HOST const uint64_t *lookup_warm(struct lookup *lookup, struct block_counters *counters,
                                            const uint64_t *words)
 {
     enter(lookup, counters, false);
-    return warm_data(lookup, words);
+    return unlikely(counters->block->has_hints) ? warm_hinted(lookup, words)
+                                                : warm_data(lookup, words);
 }
 
 const uint64_t *lookup_warm_repeat(struct lookup *lookup, const uint64_t *words)

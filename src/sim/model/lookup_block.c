@@ -37,6 +37,13 @@ static double load_latency(const struct cpu_parameters *cpu, const struct instru
            is_complex * cpu->complex_address_penalty;
 }
 
+static bool is_hinted(const struct cpu_parameters *cpu, const struct instruction *instruction)
+{
+    if (instruction->cache_hint == HINT_NON_TEMPORAL)
+        return cpu->write_combining_buffers > 0 && !cpu->perfect_data_cache;
+    return instruction->is_prefetch || instruction->cache_hint;
+}
+
 static unsigned site_flags(const struct cpu_parameters *cpu, const struct instruction *instruction,
                            bool is_store, bool is_first)
 {
@@ -58,12 +65,20 @@ static struct access_site site_of(const struct cpu_parameters *cpu, const struct
     unsigned number = trace_site(uop->instruction, uop->kind == UOP_STORE);
     bool is_first = !previous || (previous->site & SITE_NUMBER_MASK) != number;
     unsigned flags = site_flags(cpu, instruction, uop->kind == UOP_STORE, is_first);
+    if (!flags && is_hinted(cpu, instruction))
+        flags = SITE_BOTH_HALVES;
+    bool is_combined = is_hinted(cpu, instruction) && instruction->cache_hint == HINT_NON_TEMPORAL;
     return (struct access_site){
+        .hint = instruction->cache_hint,
+        .is_hinted = is_hinted(cpu, instruction),
+        .is_locked = instruction->ordering == ORDERING_ATOMIC && uop->kind == UOP_LOAD &&
+                     cpu->split_lock_cycles > 0,
         .site = (uint16_t)(number | flags),
         .own = (uint16_t)(scatter(address) >> 40),
         .pairing = {.address_form = renaming_form(cpu, instruction),
                     .source = (uint8_t)(scatter(address) >> 56),
-                    .never_forwards = flags & SITE_MASKED_STORE && !cpu->forwards_full_masks},
+                    .never_forwards =
+                        is_combined || (flags & SITE_MASKED_STORE && !cpu->forwards_full_masks)},
         .widest = instruction->operand_bytes ? instruction->operand_bytes : UINT16_MAX,
         .latency = (uint8_t)load_latency(cpu, instruction),
         .forward = (uint8_t)(is_vector ? cpu->vector_forward_latency : cpu->store_forward_latency),
@@ -77,20 +92,14 @@ static struct block *lay_out(struct arena *blocks, const struct cpu_parameters *
     unsigned sites = 0;
     for (unsigned i = 0; i < count; i++)
         sites += is_access(&uops[i]);
-    unsigned prefetches = 0;
-    for (unsigned i = 0; i < plan->instruction_count; i++)
-        prefetches += plan->instructions[i].instruction->is_prefetch;
-    struct block *block =
-        arena_take(blocks, sizeof *block + (sites + prefetches) * sizeof *block->sites);
+    struct block *block = arena_take(blocks, sizeof *block + sites * sizeof *block->sites);
     for (unsigned i = 0; i < count; i++) {
         if (!is_access(&uops[i]))
             continue;
         struct access_site *site = &block->sites[block->site_count++];
         *site = site_of(cpu, plan, &uops[i], site > block->sites ? site - 1 : NULL);
+        block->has_hints |= site->is_hinted;
     }
-    for (unsigned i = 0; block->prefetch_count < prefetches; i++)
-        if (plan->instructions[i].instruction->is_prefetch)
-            block->sites[sites + block->prefetch_count++].site = (uint16_t)trace_site(i, false);
     for (unsigned i = 0; i < sites; i++) {
         struct access_site *site = &block->sites[i];
         if (site->site & 1)

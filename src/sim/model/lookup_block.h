@@ -17,9 +17,8 @@ struct block {
     uint16_t branch;     /* the last instruction, unless that fills a delay slot */
     uint16_t base_place; /* of that branch in the predictor */
     uint16_t harness_bytes;
-    uint16_t prefetch_count; /* their sites follow the others, and make no events */
     uint8_t flow, repeat;
-    bool is_predicated;
+    bool is_predicated, has_hints;
     /* Stands for the address bits that the BTB drops. Linux maps libraries terabytes from the
      * executable, but a tracer may not, so the address itself cannot tell. */
     bool high_bits;

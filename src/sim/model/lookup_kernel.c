@@ -47,7 +47,7 @@ static void use_data(struct lookup *lookup, struct byte_range data, struct kerne
     struct line_range lines = lines_of(lookup, data);
     for (uint64_t line = lines.first; line < lines.end; line++) {
         if (line % LINES_PER_PAGE == 0 && !tlb_touch(&lookup->data.tlb, line))
-            misses->walks += data_side_miss_tlb(&lookup->data, line) == ACCESS_WALK;
+            misses->walks += !near_cache_touch(&lookup->data.second_tlb, line);
         if (!near_cache_touch(&lookup->data.l1, line))
             misses->own[outer_caches_fetch(&lookup->outer, line, false)]++;
     }
@@ -87,6 +87,7 @@ static void clear_pages(struct lookup *lookup, struct byte_range range)
 struct kernel_misses lookup_visit_kernel(struct lookup *lookup, const struct kernel_visit *visit)
 {
     struct kernel_misses misses = {0};
+    outer_caches_map(&lookup->outer, visit->pages);
     if (visit->starts_cold)
         lookup->outer.cold_share = 1 - lookup->l3_retention;
     for (size_t i = 0; i < G_N_ELEMENTS(visit->code) && !lookup->fetches_perfectly; i++)

@@ -3,6 +3,7 @@
 #define TAKT_SIM_MODEL_LOOKUP_STATE_H
 
 #include "sim/model/data_side.h"
+#include "sim/model/hints.h"
 #include "sim/model/lookup.h"
 #include "sim/model/predictor.h"
 
@@ -29,6 +30,7 @@ struct lookup {
     struct stores stores;
     struct predictor predictor;
     struct outer_caches outer;
+    struct write_combining combining;
 };
 
 /* Counts an event for an instruction of the running block, and for the thread. */

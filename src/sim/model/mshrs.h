@@ -19,7 +19,11 @@ struct mshrs {
     uint64_t buffers_free[MAX_MSHRS], walkers_free[MAX_WALKERS];
     unsigned next_buffer, buffer_count, next_walker, walker_count;
     bool streams_writes;
-    uint64_t tlb_latency, walk_latency;
+    uint64_t tlb_latency, walk_latency, huge_walk_latency;
+    /* As those of a level, for writes to memory. With no ticks, they take the path of reads. */
+    uint64_t write_ticks, write_free, partial_ticks;
+    uint64_t combined; /* the tick by which memory has all non-temporal stores */
+    uint64_t outer_prefetches[OUTER_PREFETCHES]; /* as `lines`, by their numbers */
     uint64_t *lines; /* by place in the L1: the cycle of arrival, above two bits for its level */
 };
 
@@ -30,9 +34,17 @@ void mshrs_free(struct mshrs *mshrs);
 uint64_t mshrs_translate(struct mshrs *mshrs, struct access access, uint64_t dispatch,
                          uint64_t issue);
 
-/* Starts the access's miss. It was dispatched in cycle `dispatch`. */
-void mshrs_start(struct mshrs *mshrs, struct access access, bool is_store, uint64_t dispatch,
-                 uint64_t issue);
+/* Starts the access's miss. It was dispatched in cycle `dispatch`. Returns the cycle in which it
+ * leaves. */
+uint64_t mshrs_start(struct mshrs *mshrs, struct access access, bool is_store, uint64_t dispatch,
+                     uint64_t issue);
+
+/* The same for a store of a whole line, which reads nothing. */
+void mshrs_overwrite(struct mshrs *mshrs, struct access access, uint64_t dispatch);
+
+/* For a non-temporal store that could commit at the tick `commit`. Returns when it does. */
+uint64_t mshrs_combine(struct mshrs *mshrs, struct access access, uint64_t dispatch,
+                       uint64_t commit);
 
 /* The cycle from which an access to the line is as fast as a hit. */
 static inline uint64_t mshrs_ready(const struct mshrs *mshrs, unsigned line)

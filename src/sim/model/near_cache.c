@@ -37,12 +37,32 @@ void near_cache_flush(struct near_cache *cache)
         cache->entries[place].key = UINT64_MAX;
 }
 
+ALWAYS_INLINE size_t set_of(const struct near_cache *cache, uint64_t key)
+{
+    unsigned sets = cache->sets;
+    return sets & (sets - 1) ? (uint32_t)key % sets : key & (sets - 1);
+}
+
+struct near_entry *near_cache_find(const struct near_cache *cache, uint64_t key)
+{
+    struct near_entry *set = &cache->entries[set_of(cache, key) * cache->ways];
+    for (struct near_entry *entry = set; entry < set + cache->ways; entry++)
+        if (entry->key == key)
+            return entry;
+    return NULL;
+}
+
+void near_cache_drop(struct near_cache *cache, uint64_t key)
+{
+    struct near_entry *entry = near_cache_find(cache, key);
+    if (entry)
+        *entry = (struct near_entry){UINT64_MAX, entry->stamp % NEAR_PLACES};
+}
+
 ALWAYS_INLINE bool search_ways(struct near_cache *cache, uint64_t key, uint16_t *guess,
                                unsigned ways)
 {
-    unsigned sets = cache->sets;
-    size_t number = sets & (sets - 1) ? (uint32_t)key % sets : key & (sets - 1);
-    struct near_entry *set = &cache->entries[number * ways];
+    struct near_entry *set = &cache->entries[set_of(cache, key) * ways];
     uint64_t oldest = UINT64_MAX;
 #pragma GCC unroll 12
     for (struct near_entry *entry = set; entry < set + ways; entry++) {

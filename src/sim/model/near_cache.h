@@ -30,6 +30,10 @@ void near_cache_init(struct near_cache *cache, unsigned entries, unsigned ways);
 void near_cache_free(struct near_cache *cache);
 void near_cache_flush(struct near_cache *cache);
 
+/* The key's entry, or NULL. Nothing changes. */
+struct near_entry *near_cache_find(const struct near_cache *cache, uint64_t key);
+void near_cache_drop(struct near_cache *cache, uint64_t key);
+
 /* As near_cache_touch_at, without trying the guess first. */
 bool near_cache_search(struct near_cache *cache, uint64_t key, uint16_t *guess);
 

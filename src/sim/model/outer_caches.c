@@ -4,6 +4,7 @@
 #include "sim/model/kernel_visit.h"
 
 #include <glib.h>
+#include <string.h>
 
 enum {
     SEEN_PAGE_BITS = 24,
@@ -37,7 +38,8 @@ void outer_caches_init(struct outer_caches *caches, const struct cpu_parameters 
     *caches = (struct outer_caches){.l2 = new_cache(cpu->l2_kib, cpu->l2_ways, line_bits),
                                     .l3 = new_cache(cpu->l3_kib, cpu->l3_ways, line_bits),
                                     .seen_pages = g_new0(uint64_t, (1 << SEEN_PAGE_BITS) / 64),
-                                    .page_line_bits = PAGE_BITS - line_bits};
+                                    .page_line_bits = PAGE_BITS - line_bits,
+                                    .splinters = cpu->splinters_huge_pages};
 }
 
 void outer_caches_free(struct outer_caches *caches)
@@ -45,6 +47,25 @@ void outer_caches_free(struct outer_caches *caches)
     g_free(caches->l2.memory);
     g_free(caches->l3.memory);
     g_free(caches->seen_pages);
+    page_map_release(caches->pages);
+}
+
+void outer_caches_map(struct outer_caches *caches, struct page_map *pages)
+{
+    struct page_map *former = caches->pages;
+    caches->pages = page_map_acquire(pages);
+    page_map_release(former);
+}
+
+ALWAYS_INLINE int32_t tag_of(uint64_t line)
+{
+    return (int32_t)(scatter(line) >> 32) | 1;
+}
+
+ALWAYS_INLINE size_t set_of(const struct outer_cache *cache, uint32_t physical_line)
+{
+    unsigned sets = cache->sets;
+    return sets & (sets - 1) ? physical_line % sets : physical_line & (sets - 1);
 }
 
 /* How deep in its set a line lies is hard to predict, so nothing here branches on it. */
@@ -52,10 +73,8 @@ ALWAYS_INLINE bool touch_ways(struct outer_cache *cache, uint32_t physical_line,
                               int32_t stride)
 {
     const lanes first_ways = {1, 2, 3, 4, 5, 6, 7, 8};
-    int32_t tag = (int32_t)(scatter(line) >> 32) | 1;
-    unsigned sets = cache->sets;
-    size_t number = sets & (sets - 1) ? physical_line % sets : physical_line & (sets - 1);
-    uint32_t *set = &cache->tags[number * stride];
+    int32_t tag = tag_of(line);
+    uint32_t *set = &cache->tags[set_of(cache, physical_line) * stride];
     lanes depth = {0}; /* counted from 1, and in the end the same in every lane */
 #pragma GCC unroll 2
     for (int32_t way = 0; way < stride; way += LANES)
@@ -95,11 +114,20 @@ static bool is_first_sight(struct outer_caches *caches, uint64_t page)
     return *word != before;
 }
 
-/* These caches see physical addresses, and a kernel scatters pages over them. */
+/* These caches see physical addresses, and a kernel scatters pages over them. The parts of a huge
+ * page stay together. */
 ALWAYS_INLINE uint32_t first_physical_line(const struct outer_caches *caches, uint64_t page)
 {
-    uint64_t frame = scatter(page);
-    return (uint32_t)(scatter(frame ^ frame >> 32) >> 32 << caches->page_line_bits);
+    unsigned order = page_map_is_huge(caches->pages, page) && !caches->splinters ? HUGE_ORDER : 0;
+    uint64_t frame = scatter(page >> order), part = page & ((1U << order) - 1);
+    return (uint32_t)(((scatter(frame ^ frame >> 32) >> 32 << order) + part)
+                      << caches->page_line_bits);
+}
+
+ALWAYS_INLINE uint32_t physical_line_of(const struct outer_caches *caches, uint64_t line)
+{
+    unsigned bits = caches->page_line_bits;
+    return first_physical_line(caches, line >> bits) + (uint32_t)(line & ((1U << bits) - 1));
 }
 
 TUNED_FOR_HOST static void bring_page(struct outer_caches *caches, uint64_t page, bool is_near)
@@ -138,10 +166,57 @@ TUNED_FOR_HOST static enum level miss_l2(struct outer_caches *caches, uint32_t p
 TUNED_FOR_HOST enum level outer_caches_fetch(struct outer_caches *caches, uint64_t line,
                                              bool is_store)
 {
-    unsigned bits = caches->page_line_bits;
-    uint64_t page = line >> bits;
-    uint32_t physical_line = first_physical_line(caches, page) + (uint32_t)(line - (page << bits));
+    uint32_t physical_line = physical_line_of(caches, line);
     if (likely(touch(&caches->l2, physical_line, line)))
         return LEVEL_L2;
     return miss_l2(caches, physical_line, line, is_store);
+}
+
+/* The line's tag, or NULL. */
+static uint32_t *find(const struct outer_cache *cache, uint32_t physical_line, uint64_t line)
+{
+    if (!cache->sets)
+        return NULL;
+    uint32_t *set = &cache->tags[set_of(cache, physical_line) * cache->stride];
+    for (uint32_t *tag = set; tag < set + cache->ways; tag++)
+        if (*tag == (uint32_t)tag_of(line))
+            return tag;
+    return NULL;
+}
+
+enum level outer_caches_fetch_far(struct outer_caches *caches, uint64_t line)
+{
+    if (!caches->l3.sets)
+        return outer_caches_fetch(caches, line, false);
+    uint32_t physical_line = physical_line_of(caches, line);
+    return find(&caches->l2, physical_line, line) ? LEVEL_L2
+                                                  : miss_l2(caches, physical_line, line, false);
+}
+
+TUNED_FOR_HOST enum level outer_caches_fetch_entries(struct outer_caches *caches, uint64_t number)
+{
+    uint32_t physical_line = (uint32_t)scatter_twice(number);
+    if (touch(&caches->l2, physical_line, number))
+        return LEVEL_L2;
+    if (touch(&caches->l3, physical_line, number))
+        return LEVEL_L3;
+    return is_first_sight(caches, number) ? LEVEL_L2 : LEVEL_DRAM;
+}
+
+static void drop(struct outer_cache *cache, uint32_t physical_line, uint64_t line)
+{
+    uint32_t *tag = find(cache, physical_line, line);
+    if (!tag)
+        return;
+    uint32_t *last = &cache->tags[set_of(cache, physical_line) * cache->stride + cache->ways - 1];
+    memmove(tag, tag + 1, (size_t)(last - tag) * sizeof *tag);
+    *last = 0;
+}
+
+void outer_caches_drop(struct outer_caches *caches, uint64_t line)
+{
+    uint32_t physical_line = physical_line_of(caches, line);
+    is_first_sight(caches, line >> caches->page_line_bits);
+    drop(&caches->l2, physical_line, line);
+    drop(&caches->l3, physical_line, line);
 }

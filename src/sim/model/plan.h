@@ -46,11 +46,12 @@ static inline unsigned access_parts(const struct cpu_parameters *cpu,
 
 enum uop_kind {
     UOP_PLAIN,
-    UOP_LOAD,  /* its latency is added to that of the memory that serves it */
+    UOP_LOAD, /* its latency is added to that of the memory that serves it. A prefetch is one too */
     UOP_STORE, /* its first source is its data, and the others make its address */
     UOP_HELD,  /* takes its ports `hold` times: an unpipelined unit, or a run of like micro-ops */
     UOP_ATOMIC,
     UOP_SERIALISE,
+    UOP_STORE_FENCE,
     UOP_MICROCODE, /* nothing is dispatched until it is done */
     UOP_ROB_CHECK, /* the model's own: a place in a long block where it looks for a full ROB */
 };

@@ -30,6 +30,7 @@ enum {
     SITE_LOW_HALF = 1 << 13,
     SITE_HIGH_HALF = 1 << 14,
     SITE_MASKED_STORE = 1 << 15,
+    SITE_BOTH_HALVES = SITE_LOW_HALF | SITE_HIGH_HALF, /* of one that has only a hint */
 };
 
 /* One instruction's loads, or its stores, or a part of them. */
@@ -40,6 +41,8 @@ struct access_site {
     uint16_t widest;  /* in bytes, whatever the trace says */
     uint8_t latency, forward;
     struct pairing pairing;
+    uint8_t hint; /* an enum cache_hint */
+    bool is_hinted : 1, is_locked : 1;
 };
 
 /* What a core has learnt of a load. All zeros at first. */

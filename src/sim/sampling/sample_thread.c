@@ -360,7 +360,7 @@ struct kernel_misses sample_thread_visit_kernel(void *handle, const struct kerne
 {
     struct sample_thread *thread = handle;
     if (thread->action == ACTION_IGNORE)
-        return (struct kernel_misses){0};
+        return lookup_visit_kernel(thread->lookup, &(struct kernel_visit){.pages = visit->pages});
     return lookup_visit_kernel(thread->lookup, visit);
 }
 
