@@ -32,9 +32,10 @@ static bool print(const struct why_options *options, struct why *why, struct err
         render_why_timeline(&options->output, why, rows);
     } else {
         g_autoptr(GArray) kernel = why_kernel(why, options->function, error);
-        if (!kernel)
+        g_autoptr(GArray) sharing = kernel ? why_sharing(why, options->function, error) : NULL;
+        if (!sharing)
             return false;
-        render_why_loops(&options->output, why, rows, kernel);
+        render_why_loops(&options->output, why, rows, kernel, sharing);
     }
     /* CSV holds rows and nothing else. */
     if (options->output.format == FORMAT_CSV)
@@ -78,7 +79,8 @@ const struct command command_why = {
     .description =
         "For each of the hottest loops, gives its cycles per iteration, and the dependence chain,\n"
         "port, branch or load that limits it. It also names the system calls and page faults that\n"
-        "take a notable share. PROFILE is " DEFAULT_PROFILE " by default.\n"
+        "take a notable share, and the cache lines that threads fight over.\n"
+        "PROFILE is " DEFAULT_PROFILE " by default.\n"
         "To see what a cause costs, try `takt compare --what-if perfect 'COMMAND'`.\n",
     .options = option_table,
     .run = run,

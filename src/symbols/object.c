@@ -74,14 +74,24 @@ const struct elf_file *object_file(const struct object *object)
     return object->file;
 }
 
-bool object_holds_code(const struct object *object, uint64_t address)
+static bool holds(const struct object *object, uint64_t address, unsigned flag)
 {
     for (guint i = 0; i < object->segments->len; i++) {
         const GElf_Phdr *segment = &g_array_index(object->segments, GElf_Phdr, i);
-        if ((segment->p_flags & PF_X) && address - segment->p_vaddr < segment->p_memsz)
+        if ((segment->p_flags & flag) && address - segment->p_vaddr < segment->p_memsz)
             return true;
     }
     return false;
+}
+
+bool object_holds_code(const struct object *object, uint64_t address)
+{
+    return holds(object, address, PF_X);
+}
+
+bool object_holds_data(const struct object *object, uint64_t address)
+{
+    return holds(object, address, PF_W);
 }
 
 uint64_t object_code_start(const struct object *object)
@@ -154,6 +164,15 @@ static struct line_table *lines_of(struct object *object)
 const struct function *object_function_at(struct object *object, uint64_t address)
 {
     return functions_of(object) ? function_table_at(object->functions, address) : NULL;
+}
+
+struct variable object_variable_at(struct object *object, uint64_t address)
+{
+    struct variable own = variable_at(object->file, address);
+    if (own.symbol)
+        return own;
+    lines_of(object); /* it finds the debug file, and waits for the thread that reads it */
+    return variable_at(object->debug ? object->debug : object->kept_symbols, address);
 }
 
 struct source_line object_line_at(struct object *object, uint64_t address)

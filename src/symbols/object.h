@@ -3,6 +3,7 @@
 #define TAKT_SYMBOLS_OBJECT_H
 
 #include "base/error.h"
+#include "symbols/variables.h"
 
 #include <glib.h>
 #include <stdbool.h>
@@ -34,6 +35,9 @@ const struct elf_file *object_file(const struct object *object);
 /* Whether an ELF address lies in an executable segment. */
 bool object_holds_code(const struct object *object, uint64_t address);
 
+/* Likewise for a writable one. */
+bool object_holds_data(const struct object *object, uint64_t address);
+
 /* The lowest address of an executable segment; 0 if there is none. */
 uint64_t object_code_start(const struct object *object);
 
@@ -42,6 +46,9 @@ uint64_t object_address(struct object *object, uint64_t file_offset);
 
 /* NULL if none holds the address. The result lives as long as the object. */
 const struct function *object_function_at(struct object *object, uint64_t address);
+
+/* It reads every symbol each time. */
+struct variable object_variable_at(struct object *object, uint64_t address);
 
 /* `file` lives as long as the object, and equal paths are equal pointers. */
 struct source_line {

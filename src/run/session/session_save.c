@@ -9,6 +9,7 @@
 #include "run/session/functions.h"
 #include "run/session/illegal.h"
 #include "run/session/session.h"
+#include "sim/driver/contended_lines.h"
 
 struct saving {
     const struct session *session;
@@ -31,8 +32,13 @@ static void write_optional_tables(void *context, struct draft *draft)
     const struct aggregation *aggregation = &variant->cpu_estimates->aggregation;
     write_inlines_and_sources(draft, (const struct recorded_object *)aggregation->objects->data,
                               aggregation->objects->len);
-    for (unsigned i = 0; i < variant->cpus->len; i++)
-        kernel_table_write(draft, i, variant->cpu_estimates[i].aggregation.kernel_rows);
+    for (unsigned i = 0; i < variant->cpus->len; i++) {
+        const struct cpu_estimate *estimate = &variant->cpu_estimates[i];
+        kernel_table_write(draft, i, estimate->aggregation.kernel_rows);
+        g_autoptr(GArray) contentions = contended_lines_find(
+            estimate->simulation, &estimate->aggregation, estimate->cpu->parameters.line_bytes);
+        contentions_write(draft, i, contentions);
+    }
     for (size_t i = 0; i < ANALYSIS_COUNT; i++)
         if (variant->analyses[i])
             analyses[i]->write(variant->analyses[i], aggregation, draft);

@@ -2,6 +2,7 @@
 
 #include "base/huge_pages.h"
 #include "sim/context/call_mark.h"
+#include "sim/driver/image_layout.h"
 #include "sim/driver/walker.h"
 #include "trace/format/trace.h"
 
@@ -30,6 +31,7 @@ struct simulation *simulation_new(struct decode_cache *decoder, struct engine *e
     simulation->processes = g_hash_table_new(NULL, NULL);
     simulation->memories = g_hash_table_new(NULL, NULL);
     simulation->programs = g_hash_table_new(NULL, NULL);
+    simulation->layouts = g_ptr_array_new_with_free_func(image_layout_free);
     simulation->kernel_charges = kernel_charges_new();
     simulation->line_uses = g_array_new(false, false, sizeof(struct line_use));
     region_sets_init(&simulation->region_sets, simulation->code.regions);
@@ -81,6 +83,7 @@ void simulation_free(struct simulation *simulation)
     g_hash_table_unref(simulation->processes);
     g_hash_table_unref(simulation->memories);
     g_hash_table_unref(simulation->programs);
+    g_ptr_array_unref(simulation->layouts);
     g_hash_table_unref(simulation->kernel_charges);
     g_array_unref(simulation->line_uses);
     region_sets_clear(&simulation->region_sets);

@@ -46,6 +46,7 @@ struct simulated_thread {
     struct thread_counters counters;
     uint64_t kernel_cycles, page_faults;
     unsigned process;
+    const struct image_layout *layout;   /* NULL if the kernel is left out */
     const struct code_block *last_block; /* once it has ended; NULL if it ran none */
     /* Once it has ended. Left at zero for the first thread, which ran all that no other did. */
     struct costs counts;
@@ -65,6 +66,7 @@ struct simulation {
     const struct cpu *kernel;   /* whose description prices the kernel; NULL if that is left out */
     GHashTable *memories;       /* each process's number, to its latest image's memory */
     GHashTable *programs;       /* the files that have been executed */
+    GPtrArray *layouts;         /* of every image */
     GHashTable *kernel_charges;
     GArray *line_uses; /* of struct line_use, in no order; whole once the engine has finished */
     struct region_sets region_sets;

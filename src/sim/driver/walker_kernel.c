@@ -4,6 +4,7 @@
 
 #include "base/sparse.h"
 #include "sim/context/call_mark.h"
+#include "sim/driver/image_layout.h"
 #include "sim/kernel/footprint.h"
 #include "sim/kernel/prices.h"
 #include "trace/format/system_call_limits.h"
@@ -13,6 +14,7 @@
 /* A program image's memory, which its threads share. */
 struct process_memory {
     struct address_space *space;
+    struct image_layout *layout; /* the simulation's, as it outlives the image */
     unsigned process, threads;
     uint8_t *is_fetched; /* by block: its code is known to be mapped */
     size_t fetched_bytes, fetched_blocks;
@@ -39,11 +41,13 @@ static void switch_pages(struct simulation *simulation, struct walker *walker)
 }
 
 static void join(struct simulation *simulation, struct walker *walker, unsigned process,
-                 struct address_space *space)
+                 struct address_space *space, const struct image_layout *forked_from)
 {
     walker->memory = g_new0(struct process_memory, 1);
     *walker->memory = (struct process_memory){
         .space = space, .process = process, .threads = 1, .code = mappings_new()};
+    walker->simulated->layout = walker->memory->layout = image_layout_new(forked_from);
+    g_ptr_array_add(simulation->layouts, walker->memory->layout);
     g_hash_table_insert(simulation->memories, GUINT_TO_POINTER(process), walker->memory);
 }
 
@@ -53,12 +57,13 @@ void walker_join_memory(struct simulation *simulation, struct walker *walker, un
     struct process_memory *known =
         g_hash_table_lookup(simulation->memories, GUINT_TO_POINTER(process));
     if (parent && parent->memory) {
-        join(simulation, walker, process, address_space_fork(parent->memory->space));
+        join(simulation, walker, process, address_space_fork(parent->memory->space), parent->memory->layout);
     } else if (known) {
         walker->memory = known;
+        walker->simulated->layout = known->layout;
         known->threads++;
     } else {
-        join(simulation, walker, process, address_space_new(&simulation->kernel->parameters));
+        join(simulation, walker, process, address_space_new(&simulation->kernel->parameters), NULL);
     }
     switch_pages(simulation, walker);
 }
@@ -151,6 +156,7 @@ static void fetch_block(struct simulation *simulation, struct walker *walker, si
     if (known && known->pages.first <= pages.first && pages.end <= known->pages.end)
         return;
     touch_range(simulation, walker, 0, pages, false);
+    image_layout_add_code(memory->layout, block);
     mappings_remove(memory->code, pages);
     mappings_add(memory->code, (struct mapping){pages, 0});
 }
@@ -241,7 +247,7 @@ static void start_image(struct simulation *simulation, struct walker *walker)
 {
     unsigned process = walker->memory->process;
     walker_leave_memory(simulation, walker);
-    join(simulation, walker, process, address_space_new(&simulation->kernel->parameters));
+    join(simulation, walker, process, address_space_new(&simulation->kernel->parameters), NULL);
     switch_pages(simulation, walker);
 }
 
@@ -279,6 +285,7 @@ void walker_make_call(struct simulation *simulation, struct walker *walker,
     struct process_memory *memory = walker->memory;
     struct page_work work = address_space_follow(memory->space, call);
     forget_code(memory, call);
+    image_layout_follow(memory->layout, call);
     if (call->flags & CALL_BY_LOADER) {
         load_file(simulation, walker, traced->file_id);
         return;

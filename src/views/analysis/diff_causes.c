@@ -64,7 +64,8 @@ static double growth(const struct match *match, enum metric metric)
 static double share_of_events(const struct match *match)
 {
     double near = growth(match, METRIC_MISPREDICTS) + growth(match, METRIC_L1D_MISSES);
-    double far = growth(match, METRIC_LLC_MISSES), kernel = growth(match, METRIC_KERNEL_CYCLES);
+    double far = growth(match, METRIC_LLC_MISSES) + growth(match, METRIC_COHERENCE_MISSES);
+    double kernel = growth(match, METRIC_KERNEL_CYCLES);
     return (NEAR_EVENT_CYCLES * near + MEMORY_ACCESS_CYCLES * far + kernel) /
            growth(match, METRIC_CYCLES);
 }

@@ -197,6 +197,14 @@ size_t rank_stalls(const uint64_t amounts[STALL_COUNT], enum stall ranked[STALL_
     return count;
 }
 
+uint64_t coherence_cycles(const struct profile_cpu *cpu)
+{
+    for (size_t i = 0; i < cpu->detail_count; i++)
+        if (g_strcmp0(cpu->details[i].name, "coherence") == 0)
+            return cpu->details[i].cycles;
+    return 0;
+}
+
 const char *stall_phrase(enum stall stall)
 {
     static const char *const phrases[STALL_COUNT] = {

@@ -48,6 +48,10 @@ double instructions_per_cycle(const struct costs *costs);
 /* Lists the stalls whose amount is not 0, the largest first. Returns how many there are. */
 size_t rank_stalls(const uint64_t amounts[STALL_COUNT], enum stall ranked[STALL_COUNT]);
 
+/* The cycles lost to coherence misses, and the share of all from which they are pointed out. */
+uint64_t coherence_cycles(const struct profile_cpu *cpu);
+#define NOTABLE_COHERENCE 0.02
+
 /* As in "lost to mispredicts". */
 const char *stall_phrase(enum stall stall);
 

@@ -75,6 +75,18 @@ static void add_metric(struct view *view, enum metric metric)
     view->rows[view->row_count++] = (struct total){.index = metric};
 }
 
+static bool has_coherence_moved(const struct view *view)
+{
+    for (size_t i = 0; i < view->count; i++) {
+        const struct profile_cpu *base = view->comparisons[i].diff->sides[SIDE_BASE].cpu;
+        const struct profile_cpu *next = view->comparisons[i].diff->sides[SIDE_NEW].cpu;
+        if ((double)distance(coherence_cycles(base), coherence_cycles(next)) >
+            NOTABLE_COHERENCE * (double)base->totals.metrics[METRIC_CYCLES])
+            return true;
+    }
+    return false;
+}
+
 static void choose_rows(struct view *view)
 {
     metric_set modelled = ALL_METRICS;
@@ -97,6 +109,8 @@ static void choose_rows(struct view *view)
     if (has_waits && metric_set_has(modelled, METRIC_ELAPSED))
         add_metric(view, METRIC_ELAPSED);
     add_metric(view, METRIC_INSTRUCTIONS);
+    if (metric_set_has(modelled, METRIC_COHERENCE_MISSES) && has_coherence_moved(view))
+        add_metric(view, METRIC_COHERENCE_MISSES);
     add_causes(view, modelled);
 }
 

@@ -61,6 +61,8 @@ static void print_estimates(const struct output *output, const struct report *re
     print_known(output, report, "mispredicts", METRIC_MISPREDICTS);
     print_known(output, report, "L1D misses", METRIC_L1D_MISSES);
     print_known(output, report, "last-level cache misses", METRIC_LLC_MISSES);
+    if (cpu->totals.metrics[METRIC_COHERENCE_MISSES])
+        print_known(output, report, "coherence misses", METRIC_COHERENCE_MISSES);
     print_known(output, report, "page faults", METRIC_PAGE_FAULTS);
     double ipc = instructions_per_cycle(&cpu->totals);
     print_figure(output, "IPC", units_number(ipc));
@@ -101,6 +103,16 @@ static void print_causes(const struct output *output, const struct costs *totals
     table_print(&table, output, NULL);
 }
 
+static void print_sharing(const struct output *output, const struct profile_cpu *cpu)
+{
+    double share = (double)coherence_cycles(cpu) / (double)cpu->totals.metrics[METRIC_CYCLES];
+    if (share >= NOTABLE_COHERENCE)
+        output_line(output, STYLE_PLAIN,
+                    "  %s of the cycles go to cache lines that threads fight over; `takt why` "
+                    "names them",
+                    units_share(share).text);
+}
+
 static void print_next(const struct output *output, const struct profile *profile, const char *path,
                        bool has_values)
 {
@@ -127,6 +139,7 @@ bool render_summary(FILE *file, struct profile *profile, const char *path, bool 
     if (report->cpu->totals.metrics[METRIC_CYCLES] > 0) {
         output_gap(&output);
         print_causes(&output, &report->cpu->totals);
+        print_sharing(&output, report->cpu);
     }
     if (report->row_count > 0) {
         output_gap(&output);

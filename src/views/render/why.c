@@ -141,7 +141,7 @@ static void fill(void *context, size_t row, struct cell *cells)
 }
 
 static void print_data(const struct output *output, const struct why *why, const GArray *loops,
-                       const GArray *kernel)
+                       const GArray *kernel, const GArray *sharing)
 {
     static const struct loop blank_loop = {.iterations = 1};
     struct view view = {why, loops, {.loop = &blank_loop, .origin = blank_row}};
@@ -154,11 +154,12 @@ static void print_data(const struct output *output, const struct why *why, const
                           .context = &view};
     json_t *document = why_document(why, "loops");
     json_object_set_new(document, "kernel", why_json_kernel(why, kernel));
+    json_object_set_new(document, "sharing", why_json_sharing(why, sharing));
     table_print(&table, output, document);
     forget(&view.explained);
 }
 
-static void print_wrapped(const struct output *output, const char *text)
+void why_print_wrapped(const struct output *output, const char *text)
 {
     size_t width = output->width > 20 ? MIN(output->width - 2, WRAP_COLUMNS) : WRAP_COLUMNS;
     while (output->format == FORMAT_TEXT && strlen(text) > width) {
@@ -208,7 +209,7 @@ static void print_loop(const struct output *output, const struct why *why, const
         !loop->has_calls        ? ""
         : loop->has_inner_loops ? " and what it calls"
                                 : ", besides what it calls");
-    print_wrapped(output, explained.sentence);
+    why_print_wrapped(output, explained.sentence);
     forget(&explained);
 }
 
@@ -242,12 +243,13 @@ static void print_loops(const struct output *output, const struct why *why, cons
 }
 
 void render_why_loops(const struct output *output, const struct why *why, const GArray *loops,
-                      const GArray *kernel)
+                      const GArray *kernel, const GArray *sharing)
 {
     if (!output_is_text(output)) {
-        print_data(output, why, loops, kernel);
+        print_data(output, why, loops, kernel, sharing);
         return;
     }
+    why_print_sharing(output, why, sharing);
     const struct kernel_finding *findings = (const struct kernel_finding *)kernel->data;
     uint64_t kernel_cycles = 0;
     for (unsigned i = 0; i < kernel->len; i++)

@@ -80,7 +80,11 @@ static void append_memory(GString *text, const struct why *why, const struct loo
                                                               : "memory, above all before ");
     append_rows(text, why, &row, 1);
     double misses = per_iteration(loop, metrics[METRIC_L1D_MISSES]);
-    if (misses < LOOP_RARE_MISSES)
+    double taken = per_iteration(loop, metrics[METRIC_COHERENCE_MISSES]);
+    if (2 * metrics[METRIC_COHERENCE_MISSES] > metrics[METRIC_L1D_MISSES])
+        g_string_append_printf(text, " (%s coherence misses per iteration: threads share a line)",
+                               units_number(taken).text);
+    else if (misses < LOOP_RARE_MISSES)
         g_string_append(text, " (misses are rare, so look to store forwarding, the store buffer "
                               "or the TLB)");
     else
