@@ -122,6 +122,9 @@ static void print_findings(struct calibration *calibration, const char *path,
                 host->name, calibration_measured(calibration), calibration->finding_count,
                 opcodes->measured, opcodes->measured + opcodes->unstable, host->nearest);
     output_line(output, STYLE_PLAIN, "wrote %s", path);
+    if (calibration->has_one_core && !calibration->is_kernel_only)
+        output_line(output, STYLE_PLAIN,
+                    "the costs between cores are not measured: that needs two which share a cache");
     print_review(calibration, output);
     output_gap(output);
     struct table table = {.columns = columns,

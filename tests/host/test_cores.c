@@ -71,6 +71,21 @@ static void among_dies_the_one_with_most_cache_is_chosen(void **state)
     assert_int_equal(assert_chosen(0x0f, 0x0c).caches.l3.kib, 98304);
 }
 
+static void a_neighbour_shares_the_last_cache_but_not_the_core(void **state)
+{
+    (void)state;
+    put_for(0, 0, "topology/thread_siblings_list", "0-1\n");
+    put_for(0, 0, "cache/index1/level", "3\n");
+    put_for(0, 0, "cache/index1/shared_cpu_list", "0-1,4-5\n");
+    cpu_set_t cpus;
+    CPU_ZERO(&cpus);
+    for (int cpu = 0; cpu < 4; cpu++)
+        CPU_SET(cpu, &cpus);
+    assert_int_equal(cores_neighbour(".", &cpus, 0), -1);
+    CPU_SET(5, &cpus);
+    assert_int_equal(cores_neighbour(".", &cpus, 0), 5);
+}
+
 static void a_count_holds_only_if_the_counter_ran_throughout(void **state)
 {
     (void)state;
@@ -87,6 +102,7 @@ int main(void)
         scratch_test(intel_is_timed_on_performance_cores_if_any_is_allowed),
         scratch_test(arm_is_timed_on_big_cores_and_named_after_those_that_are_timed),
         scratch_test(among_dies_the_one_with_most_cache_is_chosen),
+        scratch_test(a_neighbour_shares_the_last_cache_but_not_the_core),
         cmocka_unit_test(a_count_holds_only_if_the_counter_ran_throughout),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

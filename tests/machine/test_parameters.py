@@ -436,6 +436,10 @@ OF_THE_KERNEL = [
     "coherence_latency",
     "coherence_hold",
     "shared_memory_bytes_per_cycle",
+    # tests/sim/test_waking.py.
+    "wake_cycles",
+    "idle_cycles",
+    "wake_latency",
 ]
 
 

@@ -139,7 +139,8 @@ static bool run_probes(struct session *session, unsigned passes, double until_sh
     session->lab.deadline = session->start + (int64_t)(seconds * G_USEC_PER_SEC);
     for (unsigned pass = 0; pass < passes; pass++)
         for (size_t i = 0; i < session->probe_count && share_gone(session) < until_share; i++)
-            if (!is_done(session->calibration, probes[i]) &&
+            if (!(probes[i]->needs_two_cores && session->calibration->has_one_core) &&
+                !is_done(session->calibration, probes[i]) &&
                 !(run_probe(session, probes[i], error) && run_spell_if_due(session, error)))
                 return false;
     return true;
@@ -275,11 +276,20 @@ static bool derive(struct calibration *calibration, const struct calibration_req
     return is_done;
 }
 
+static bool has_one_core(const cpu_set_t *cpus)
+{
+    for (int cpu = 0; cpu < CPU_SETSIZE; cpu++)
+        if (CPU_ISSET(cpu, cpus) && cores_neighbour(SYSFS_DEVICES, cpus, cpu) >= 0)
+            return false;
+    return true;
+}
+
 bool calibration_run(struct calibration *calibration, const struct calibration_request *request,
                      struct error *error)
 {
     const struct machine *host = request->host;
     *calibration = (struct calibration){.host = *host, .is_kernel_only = request->is_kernel_only};
+    calibration->has_one_core = has_one_core(&host->cores);
     timings_init(&calibration->timings, host, request->is_kernel_only);
     cpu_set_t allowed;
     if (sched_getaffinity(0, sizeof allowed, &allowed) != 0 ||

@@ -12,7 +12,7 @@
 
 enum {
     /* Raise it when a probe changes, so that cached descriptions are made again. */
-    CALIBRATOR_VERSION = 5,
+    CALIBRATOR_VERSION = 6,
     CALIBRATION_SECONDS = 90,
 };
 
@@ -31,6 +31,7 @@ struct calibration {
     struct finding findings[PARAMETER_TOTAL];
     unsigned finding_count, processor_count; /* the processor's come first, then the kernel's */
     bool is_kernel_only;
+    bool has_one_core; /* so the probes that need two were skipped */
     struct opcode_results opcodes;
     struct timings timings;
     struct review_score score;

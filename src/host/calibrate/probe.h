@@ -22,6 +22,7 @@ struct probe {
     void (*run)(struct lab *lab);
     struct target targets[MAX_TARGETS];
     bool is_shared; /* it measures what other cores use too, so its readings rightly scatter */
+    bool needs_two_cores;
 };
 
 /* In the order in which they run, from the clock: each may use what those before it found, and
@@ -33,7 +34,7 @@ struct probe {
     X(mispredict) X(tlb) X(access_rates) X(renaming) X(renamed_kinds) X(forwarding) X(window) \
     X(scheduler) X(store_buffer) X(page_walk) X(uop_cache) X(decoders) X(code_fetch) \
     X(branch_targets) X(history) X(patterns) X(fusion) X(returns) X(atomics) \
-    X(strings) X(operands) X(streaming) X(huge_pages) X(split_lock)
+    X(strings) X(operands) X(coherence) X(waking) X(bandwidth) X(streaming) X(huge_pages) X(split_lock)
 /* clang-format on */
 
 #define PROBE_DECLARE(name) extern const struct probe probe_##name;

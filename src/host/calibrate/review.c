@@ -63,7 +63,7 @@ static bool needs_no_trial(const struct finding *finding)
     case PARAMETER_split_lock_cycles:
         return true;
     default:
-        return finding->probe == &probe_geometry;
+        return finding->probe == &probe_geometry || finding->probe->needs_two_cores;
     }
 }
 

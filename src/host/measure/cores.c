@@ -40,21 +40,39 @@ struct core_caches core_caches(const char *devices, int cpu)
     return caches;
 }
 
-/* Intel's hybrid processors list their performance cores, as in "0-7,12". The rest may be of more
- * than one kind, each with a list of its own. */
-static bool is_efficiency_core(const char *devices, int cpu)
+/* A list is as in "0-7,12". */
+static bool is_listed(char *list, int cpu)
 {
-    g_autofree char *path = g_build_filename(devices, "cpu_core", "cpus", NULL);
-    g_autofree char *list = NULL;
-    if (!g_file_get_contents(path, &list, NULL, NULL))
-        return false;
     for (char *next = list; g_ascii_isdigit(*next); next += *next == ',') {
         long first = strtol(next, &next, 10);
         long last = *next == '-' ? strtol(next + 1, &next, 10) : first;
         if (cpu >= first && cpu <= last)
-            return false;
+            return true;
     }
-    return true;
+    return false;
+}
+
+int cores_neighbour(const char *devices, const cpu_set_t *cpus, int cpu)
+{
+    g_autofree char *siblings = read_fact(devices, cpu, "topology/thread_siblings_list");
+    unsigned last = 0;
+    while (take_number(cache_fact(devices, cpu, last + 1, "level")))
+        last++;
+    g_autofree char *sharers = cache_fact(devices, cpu, last, "shared_cpu_list");
+    for (int other = 0; other < CPU_SETSIZE; other++)
+        if (other != cpu && CPU_ISSET(other, cpus) && !is_listed(siblings, other) &&
+            (!*sharers || is_listed(sharers, other)))
+            return other;
+    return -1;
+}
+
+/* Intel's hybrid processors list their performance cores. The rest may be of more than one kind,
+ * each with a list of its own. */
+static bool is_efficiency_core(const char *devices, int cpu)
+{
+    g_autofree char *path = g_build_filename(devices, "cpu_core", "cpus", NULL);
+    g_autofree char *list = NULL;
+    return g_file_get_contents(path, &list, NULL, NULL) && !is_listed(list, cpu);
 }
 
 struct core {

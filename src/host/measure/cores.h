@@ -28,4 +28,7 @@ struct core_kind {
  * cores, and then those with the most cache. `cpus` must hold one. */
 struct core_kind cores_keep_best(const char *devices, cpu_set_t *cpus);
 
+/* One of `cpus` that shares the last-level cache with `cpu`, but not its core; -1 if none does. */
+int cores_neighbour(const char *devices, const cpu_set_t *cpus, int cpu);
+
 #endif

@@ -220,6 +220,12 @@
       "time for which a core keeps a line that has just come, though another asks for it")         \
     X(shared_memory_bytes_per_cycle, REAL, 0.01, 4096, COHERENCE, "bytes/cycle",                   \
       "sustained DRAM bandwidth to all cores together, if that is more than to one")               \
+    X(wake_cycles, REAL, 0, 1e8, COHERENCE, "cycles",                                              \
+      "the waker's CPU time in a call that wakes a thread on an idle core")                        \
+    X(idle_cycles, REAL, 0, 1e8, COHERENCE, "cycles",                                              \
+      "the sleeper's CPU time in a call that leaves its core idle until it is woken")              \
+    X(wake_latency, REAL, 0, 1e8, COHERENCE, "cycles",                                             \
+      "time from the start of the waker's call until the sleeper's returns")                       \
     X(tlb_entries, COUNT, 1, 512, TLBS, "entries", "L1 data TLB (DTLB) size")                      \
     X(code_tlb_entries, COUNT, 1, 512, TLBS, "entries", "L1 instruction TLB (ITLB) size")          \
     X(second_tlb_entries, COUNT, 1, 65536, TLBS, "entries", "L2 TLB (Intel's STLB) size")          \

@@ -57,7 +57,8 @@ void walker_join_memory(struct simulation *simulation, struct walker *walker, un
     struct process_memory *known =
         g_hash_table_lookup(simulation->memories, GUINT_TO_POINTER(process));
     if (parent && parent->memory) {
-        join(simulation, walker, process, address_space_fork(parent->memory->space), parent->memory->layout);
+        join(simulation, walker, process, address_space_fork(parent->memory->space),
+             parent->memory->layout);
     } else if (known) {
         walker->memory = known;
         walker->simulated->layout = known->layout;

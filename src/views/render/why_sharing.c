@@ -134,8 +134,9 @@ static char *function_of(const struct line_access *access, const struct profile_
 static void append_source(GString *text, const char *before, const char *file, unsigned line)
 {
     g_autoptr(GString) scratch = g_string_new(NULL);
-    g_string_append_printf(text, "%s%s", before,
-                           brief_origin(&(struct profile_row){.file = file, .line = line}, scratch));
+    g_string_append_printf(
+        text, "%s%s", before,
+        brief_origin(&(struct profile_row){.file = file, .line = line}, scratch));
 }
 
 struct view {
@@ -197,10 +198,10 @@ static void print_contention(const struct output *output, const struct why *why,
     g_autofree char *title = describe(contention), *advice = advise(contention);
     output_line(output, STYLE_STRONG, "%s of the cycles: %s",
                 units_share(share_of(why, contention)).text, title);
-    g_autofree char *text = g_strdup_printf(
-        "%s coherence misses among %s threads cost %s cycles. %s",
-        units_count(contention->misses).text, units_count(contention->threads).text,
-        units_count(contention->cycles).text, advice);
+    g_autofree char *text =
+        g_strdup_printf("%s coherence misses among %s threads cost %s cycles. %s",
+                        units_count(contention->misses).text, units_count(contention->threads).text,
+                        units_count(contention->cycles).text, advice);
     why_print_wrapped(output, text);
     print_accesses(output, why, contention);
     output_gap(output);
@@ -252,17 +253,15 @@ static json_t *json_contention(const struct why *why, const struct contention *c
     for (unsigned i = 0; i < contention->accesses->len; i++)
         json_array_append_new(accesses, json_access(why, access_at(contention, i)));
     g_autofree char *explanation = describe(contention), *remedy = advise(contention);
-    return json_pack("{ss sI so so so so so so so sf so so so}", "kind",
-                     kinds[contention_sharing(contention)], "process",
-                     (json_int_t)contention->process, "address", json_address(contention->address),
-                     "memory", json_text(memory_kind_name(contention->memory)), "lines",
-                     json_count(contention->lines, true), "threads",
-                     json_count(contention->threads, true), "misses",
-                     json_count(contention->misses, true), "false_misses",
-                     json_count(contention->false_misses, true), "cycles",
-                     json_count(contention->cycles, true), "share", share_of(why, contention),
-                     "explanation", json_text(explanation), "remedy", json_text(remedy), "accesses",
-                     accesses);
+    return json_pack(
+        "{ss sI so so so so so so so sf so so so}", "kind", kinds[contention_sharing(contention)],
+        "process", (json_int_t)contention->process, "address", json_address(contention->address),
+        "memory", json_text(memory_kind_name(contention->memory)), "lines",
+        json_count(contention->lines, true), "threads", json_count(contention->threads, true),
+        "misses", json_count(contention->misses, true), "false_misses",
+        json_count(contention->false_misses, true), "cycles", json_count(contention->cycles, true),
+        "share", share_of(why, contention), "explanation", json_text(explanation), "remedy",
+        json_text(remedy), "accesses", accesses);
 }
 
 json_t *why_json_sharing(const struct why *why, const GArray *contentions)
