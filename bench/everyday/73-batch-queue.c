@@ -39,7 +39,7 @@ static void consume(void)
         pthread_mutex_unlock(&queue.lock);
         pthread_cond_signal(&queue.changed);
         for (size_t i = 0; i < batch; i++)
-            KEEP(scramble(items[i], 100));
+            KEEP(scramble(items[i], 100)); /* NOLINT(*CallAndMessage): `batch` never changes */
     }
 }
 

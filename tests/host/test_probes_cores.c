@@ -16,6 +16,7 @@ static struct lab_notes *run_on_host(const struct probe *probe)
     struct cpu *cpu = cpu_load("znver4", NULL, &notes->error);
     assert_non_null(cpu);
     cpu->parameters.memory_latency = 1e9; /* any two cores will do */
+    cpu->parameters.l3_latency = 0;
     for (size_t i = 0; i < PARAMETER_TOTAL; i++)
         notes->values[i] = NAN;
     lab_run(&(struct lab){cpu, &cpu->parameters, notes, INT64_MAX, .subject = SUBJECT_HOST},

@@ -59,6 +59,12 @@ static double nanoseconds_per_pass(unsigned from)
     return (partner_nanoseconds(CLOCK_MONOTONIC) - start) / PASSES;
 }
 
+static bool are_neighbours(const struct cpu_parameters *cpu, unsigned from)
+{
+    double cycles = nanoseconds_per_pass(from) * cpu->clock_ghz;
+    return cycles > cpu->l3_latency && cycles < FARTHEST_SHARE * cpu->memory_latency;
+}
+
 static void *accompany(void *context)
 {
     const struct duet *duet = context;
@@ -71,7 +77,6 @@ static void *accompany(void *context)
 double partner_median(struct lab *lab, struct duet duet)
 {
     int cpu = cores_neighbour(SYSFS_DEVICES, &lab->watch.pin.cores, lab->watch.pin.cpu);
-    double farthest = FARTHEST_SHARE * lab->known->memory_latency / lab->known->clock_ghz;
     double readings[READINGS];
     size_t count = 0;
     for (unsigned try = 0; cpu >= 0 && count < READINGS && try < MAX_TRIES; try++) {
@@ -79,9 +84,9 @@ double partner_median(struct lab *lab, struct duet duet)
         memset(duet.context, 0, duet.context_bytes);
         atomic_store(&ball, 0);
         pthread_t partner = partner_start_on(lab, cpu, accompany, &duet);
-        bool was_near = nanoseconds_per_pass(0) < farthest;
+        bool was_near = are_neighbours(lab->known, 0);
         readings[count] = duet.read(duet.context);
-        bool is_near = nanoseconds_per_pass(2 * PASSES) < farthest;
+        bool is_near = are_neighbours(lab->known, 2 * PASSES);
         pthread_join(partner, NULL);
         if (was_near && is_near)
             count++;

@@ -10,9 +10,9 @@
 pthread_t partner_start_on(struct lab *lab, int cpu, void *(*run)(void *context), void *context);
 
 /* The median of what `read` gives while `serve` runs on the other core. `context` is filled with
- * zeros before each pair of calls. A hypervisor may move that core to another die, whatever Linux
- * says, so only the readings count between which a line came quicker than from memory. It gives up
- * without such a core. */
+ * zeros before each pair of calls. A hypervisor may move the two to different dies, or to one
+ * core, whatever Linux says. So a reading counts only if, before and after it, a line came slower
+ * than from the L3 and quicker than from memory. It gives up without such a core. */
 struct duet {
     double (*read)(void *context);
     void *(*serve)(void *context);
