@@ -127,6 +127,11 @@ bool calls_hold_memory(void)
     return holds_memory_lock;
 }
 
+uint64_t calls_guest_address(uintptr_t address)
+{
+    return trace_payload(address - guest_base);
+}
+
 void calls_before_fork(void)
 {
     if (is_unsent)

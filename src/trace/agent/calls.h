@@ -23,6 +23,9 @@ void calls_leave(int64_t result);
 /* Between those: whether the call changes memory, so that no other such may begin until it ends. */
 bool calls_hold_memory(void);
 
+/* As a record names an address of the host's. */
+uint64_t calls_guest_address(uintptr_t address);
+
 void calls_before_fork(void);
 void calls_after_fork_in_child(void);
 

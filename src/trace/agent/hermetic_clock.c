@@ -2,6 +2,7 @@
 #include "trace/agent/hermetic_clock.h"
 
 #include "trace/agent/stream.h"
+#include "trace/agent/turns.h"
 
 #include <errno.h>
 #include <linux/futex.h>
@@ -51,7 +52,14 @@ uint64_t clock_elapsed(void)
     return (uint64_t)advance(0);
 }
 
-static int64_t origin_of(clockid_t clock)
+void clock_skip_to(int64_t time)
+{
+    int64_t now = atomic_load(&elapsed);
+    while (now < time && !atomic_compare_exchange_weak(&elapsed, &now, time))
+        continue;
+}
+
+int64_t clock_origin(clockid_t clock)
 {
     switch (clock) {
     case CLOCK_REALTIME:
@@ -86,7 +94,7 @@ int clock_fixed_gettime(clockid_t clock, struct timespec *time)
 {
     int result = clock_gettime(clock, time);
     if (result == 0 && (is_guest_thread || uncounted))
-        *time = as_timespec(origin_of(clock) + advance(MICROSECOND));
+        *time = as_timespec(clock_origin(clock) + advance(MICROSECOND));
     return result;
 }
 
@@ -163,7 +171,7 @@ static void wait_until(struct timespec *deadline, clockid_t clock, int64_t resul
     wait.is_shared = end >= 0 && atomic_exchange(slot_of(deadline), deadline) == deadline;
     if (end < 0 || wait.is_shared)
         return;
-    int64_t length = end - origin_of(clock) - advance(0);
+    int64_t length = end - clock_origin(clock) - advance(0);
     struct timespec original = *deadline;
     wait_for(length, result);
     /* As a system call, this fails on memory that cannot be written. */
@@ -191,7 +199,7 @@ void clock_enter_syscall(const struct guest_call *call)
 {
     advance(0);
     wait = (struct wait){0};
-    switch (call->kind) {
+    switch (turns_are_active() ? GUEST_OTHER : call->kind) {
     case GUEST_NANOSLEEP:
         wait_for(read_time(guest_argument(call, 0), 1), 0);
         break;
@@ -236,9 +244,6 @@ void clock_leave_syscall(int64_t result)
         *wait.deadline = wait.original;
         atomic_store(slot_of(wait.deadline), NULL);
     }
-    if (result != wait.result)
-        return;
-    int64_t now = atomic_load(&elapsed);
-    while (now < wait.end && !atomic_compare_exchange_weak(&elapsed, &now, wait.end))
-        continue;
+    if (result == wait.result)
+        clock_skip_to(wait.end);
 }

@@ -16,6 +16,12 @@
 void clock_prepare(struct run_origin start);
 uint64_t clock_elapsed(void);
 
+/* What the program's clock showed when none had elapsed. */
+int64_t clock_origin(clockid_t clock);
+
+/* A wait has run out. The clock never goes back. */
+void clock_skip_to(int64_t time);
+
 /* The calling thread has run these. */
 void clock_count(uint64_t instructions);
 
@@ -26,6 +32,7 @@ time_t clock_fixed_time(time_t *copy);
 clock_t clock_fixed_times(struct tms *times);
 int clock_fixed_getrusage(int who, struct rusage *usage);
 
+/* These follow the waits that the scheduler leaves to the kernel. */
 void clock_enter_syscall(const struct guest_call *call);
 void clock_leave_syscall(int64_t result);
 

@@ -4,6 +4,7 @@
 #include "trace/agent/hermetic.h"
 #include "trace/agent/host.h"
 #include "trace/agent/mappings.h"
+#include "trace/agent/turns.h"
 #include "trace/calls/guest_memory.h"
 
 #include <stdio.h>
@@ -232,7 +233,8 @@ void inputs_leave_syscall(enum syscall_kind kind, const uint64_t arguments[6], i
         hermetic_leak(LEAK_NETWORK);
         break;
     case SYSCALL_SET_TIMER:
-        hermetic_leak(LEAK_TIMER);
+        if (!turns_keep_timers())
+            hermetic_leak(LEAK_TIMER);
         break;
     default:
         break;

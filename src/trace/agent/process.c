@@ -9,6 +9,7 @@
 #include "trace/agent/mappings.h"
 #include "trace/agent/stack_limit.h"
 #include "trace/agent/stream.h"
+#include "trace/agent/turns.h"
 #include "trace/agent/watchdog.h"
 #include "trace/calls/describe.h"
 
@@ -29,6 +30,7 @@ static uintptr_t guest_base;
 static void before_fork(void)
 {
     calls_before_fork();
+    turns_hand_over_timers(false);
     mappings_lock();
     host_lock_requests();
     if (host.control)
@@ -127,6 +129,7 @@ void process_enter_syscall(int64_t number, const uint64_t arguments[6])
     is_in_call = true;
     if (!is_exec(number))
         return;
+    turns_hand_over_timers(true);
     bool is_at = number == host.settings.execveat;
     hooks.exec(&(struct exec_call){.guest_base = guest_base,
                                    .directory = is_at ? (int)arguments[0] : AT_FDCWD,
@@ -147,6 +150,7 @@ void process_exit(void)
 void process_leave_syscall(int64_t number, int64_t result)
 {
     is_in_call = false;
+    turns_note_call();
     if (!host.control)
         return;
     if (host.settings.has_origin)

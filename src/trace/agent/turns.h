@@ -8,6 +8,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <time.h>
 
 enum {
     /* The error of a call that a signal has come before or into. The program makes it again. */
@@ -44,6 +45,9 @@ uint64_t turns_budget(void);
  * after clock_count: when the budget is spent, and before a system call or a spin. */
 void turns_spend(uint64_t instructions);
 
+/* Only counts, for a place where the turn must not end. */
+void turns_count(uint64_t instructions);
+
 /* The thread seems to wait in a loop, so it yields if another can run. */
 void turns_spin(void);
 
@@ -51,11 +55,28 @@ void turns_spin(void);
 bool turns_have_rival(void);
 
 /* Makes a system call for the program, in the host's terms. It must get each call that can wait,
- * futex, sched_yield, those that send signals, and those that set, read or delete timers. */
+ * futex, sched_yield, those that send signals, and those that create, set, read or delete timers. */
 int64_t turns_call(int64_t number, const uint64_t arguments[6]);
 
 /* Around any other wait, such as vfork's. The thread has no turn between them. */
 void turns_leave(void);
 void turns_return(void);
+
+/* As FUTEX_WAKE, for a wake-up that the tracer makes in the kernel's place. */
+void turns_wake(uintptr_t address, int count);
+
+/* The time, in the terms in which turns_call takes a deadline. */
+void turns_read_clock(clockid_t clock, struct timespec *time);
+
+/* The rest are for the agent itself. Until there is a second thread or a virtual timer, the
+ * scheduler is not active, and leaves all waits to the kernel. */
+bool turns_are_active(void);
+bool turns_keep_timers(void);
+
+/* After each of the program's system calls. */
+void turns_note_call(void);
+
+/* Before a fork or an exec: the timers that outlast it go over to the real clock. */
+void turns_hand_over_timers(bool is_exec);
 
 #endif

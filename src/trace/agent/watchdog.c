@@ -17,14 +17,19 @@ static void *watch(void *unused)
     return unused;
 }
 
-void watchdog_start(void)
+void start_own_thread(void *(*run)(void *unused))
 {
     /* A tracer's signal handlers expect a guest's thread. */
     sigset_t all, former;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &former);
     pthread_t thread;
-    if (pthread_create(&thread, NULL, watch, NULL) == 0)
+    if (pthread_create(&thread, NULL, run, NULL) == 0)
         pthread_detach(thread);
     pthread_sigmask(SIG_SETMASK, &former, NULL);
+}
+
+void watchdog_start(void)
+{
+    start_own_thread(watch);
 }

@@ -6,4 +6,7 @@
 /* Once in each process, as a fork keeps no other thread. */
 void watchdog_start(void);
 
+/* Starts a thread that takes no signal, and runs until the process ends. */
+void start_own_thread(void *(*run)(void *unused));
+
 #endif

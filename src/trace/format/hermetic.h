@@ -32,6 +32,7 @@ enum hermetic_leak {
     LEAK_LONG_LISTING,
     LEAK_LISTING_SEEK,
     LEAK_ARCHITECTURE,
+    LEAK_OUTSIDE_WAIT,
     /* A hermetic run does not warn of these: it fixes them, or has warned of one above. */
     LEAK_CLOCK,
     LEAK_RANDOM,
@@ -46,7 +47,8 @@ static inline bool leaks_vary(uint32_t leaks)
 {
     return leaks & (1U << LEAK_COUNTER | 1U << LEAK_PROCESS_ID | 1U << LEAK_TIMER |
                     1U << LEAK_NETWORK | 1U << LEAK_CLOCK | 1U << LEAK_RANDOM |
-                    1U << LEAK_AUXILIARY_RANDOM | 1U << LEAK_CHANGING_FILE | 1U << LEAK_ADDRESSES);
+                    1U << LEAK_AUXILIARY_RANDOM | 1U << LEAK_CHANGING_FILE | 1U << LEAK_ADDRESSES |
+                    1U << LEAK_OUTSIDE_WAIT);
 }
 
 /* A program hands this to the one that it execs. */

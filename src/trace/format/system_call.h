@@ -46,7 +46,8 @@ enum call_class {
     /* No call: the first record of a program image, before its first block. Its mappings follow. */
     CALL_START,
     /* No calls either, but how an image's threads take turns. They may come between any blocks. */
-    CALL_POST,  /* offset: a number that is new in the image, for a start, a wake-up or an end */
+    CALL_POST,  /* offset: a number that is new in the image, for a start, a wake-up or an end.
+                 * An end also has the address and bytes of the ID that it cleared, if any */
     CALL_AWAIT, /* offset: an earlier post's, which all that the thread does next comes after */
     CALL_BLOCK, /* the thread waits in the call whose record is to come, and runs nothing till then
                  */

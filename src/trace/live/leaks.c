@@ -5,7 +5,7 @@
 static const char *const leak_causes[LEAK_KINDS] = {
     [LEAK_COUNTER] = "ran rdtsc or its like, which reads the host's counter",
     [LEAK_PROCESS_ID] = "asked for a process ID",
-    [LEAK_TIMER] = "set a timer, which runs in real time",
+    [LEAK_TIMER] = "set a timer that runs in real time",
     [LEAK_MACHINE_FILE] = "opened a file in /proc or /sys",
     [LEAK_NETWORK] = "connected a socket",
     [LEAK_REAL_PATH] = "resolved the real path of its directory",
@@ -13,6 +13,7 @@ static const char *const leak_causes[LEAK_KINDS] = {
     [LEAK_LONG_LISTING] = "listed a directory that is too long to be sorted",
     [LEAK_LISTING_SEEK] = "called seekdir, which goes to the wrong entry in a sorted directory",
     [LEAK_ARCHITECTURE] = "has the real clock, random bytes and listings on this architecture",
+    [LEAK_OUTSIDE_WAIT] = "had a thread wait for something outside its process",
 };
 
 static void warn_of_leaks(GPtrArray *warnings, uint32_t leaks)

@@ -16,11 +16,12 @@ static bool is_random_or_rdpid(const uint8_t *bytes, unsigned size)
     return size == at + 3 && memcmp(bytes + at, "\x0f\xc7", 2) == 0 && bytes[at + 2] >= 0xf0;
 }
 
-/* The runtime answers these itself, and so ends their blocks: cpuid, xgetbv, rdpid, and the reads
- * of the clock. */
+/* The runtime answers these itself, and so ends their blocks: cpuid, pause, xgetbv, rdpid, and
+ * the reads of the clock. */
 static bool is_answered(const uint8_t *bytes, unsigned size)
 {
     return (size == 2 && memcmp(bytes, "\x0f\xa2", 2) == 0) ||
+           (size == 2 && memcmp(bytes, "\xf3\x90", 2) == 0) ||
            (size == 3 && memcmp(bytes, "\x0f\x01\xd0", 3) == 0) ||
            (bytes[0] == REP_PREFIX && is_random_or_rdpid(bytes, size)) ||
            results_x86_reads_clock(bytes, size);

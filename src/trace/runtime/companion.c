@@ -1,8 +1,8 @@
 #include "trace/runtime/companion.h"
 
+#include "trace/agent/turns.h"
 #include "trace/runtime/refusal.h"
 #include "trace/runtime/threads.h"
-#include "trace/runtime/turn.h"
 
 #include <elf.h>
 #include <errno.h>
@@ -102,7 +102,7 @@ static int64_t report(const uint64_t arguments[6], int status)
 static int64_t reap(const uint64_t arguments[6])
 {
     while (find_thread((uint64_t)unreaped))
-        turn_yield();
+        turns_spin();
     unreaped = 0;
     return report(arguments, W_EXITCODE(exit_status, 0));
 }

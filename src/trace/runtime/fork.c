@@ -2,9 +2,9 @@
  * logs its stores, and its parent repeats them once it has exec'd or ended. */
 #include "trace/runtime/fork.h"
 
+#include "trace/agent/turns.h"
 #include "trace/runtime/refusal.h"
 #include "trace/runtime/signals.h"
-#include "trace/runtime/turn.h"
 
 #include <errno.h>
 #include <linux/futex.h>
@@ -104,10 +104,10 @@ static bool has_ended(pid_t child)
 static void await_return(struct loan *loan, pid_t child)
 {
     const struct timespec longest = {.tv_nsec = 50L * 1000 * 1000};
-    turn_leave();
+    turns_leave();
     for (uint32_t value; !((value = loan->lock) & FUTEX_OWNER_DIED) && !has_ended(child);)
         KERNEL_CALL(SYS_futex, (uintptr_t)&loan->lock, FUTEX_WAIT, value, (uintptr_t)&longest);
-    turn_take();
+    turns_return();
     for (size_t at = 0; at < loan->log_bytes;) {
         const struct store *store = (const struct store *)(loan->log + at / 8);
         copy_to_guest(store->address, store->bytes, store->size);
@@ -119,7 +119,7 @@ static void start_child(const struct clone *clone, struct loan *loan)
 {
     threads = &self;
     self.next = NULL;
-    turn_restart();
+    turns_restart();
     signals_forget_caught();
     clone_start_child(clone);
     if (own_loan)

@@ -1,6 +1,6 @@
 #include "trace/runtime/kernel.h"
 
-#include "trace/runtime/turn.h"
+#include "trace/agent/turns.h"
 
 int64_t entry_call(int64_t number, const uint64_t arguments[6], const volatile bool *gives_up);
 bool entry_copy(void *to, const void *from, size_t bytes);
@@ -26,10 +26,7 @@ int64_t kernel_try(int64_t number, const uint64_t arguments[6])
 
 int64_t kernel_wait(int64_t number, const uint64_t arguments[6])
 {
-    turn_leave();
-    int64_t result = kernel_try(number, arguments);
-    turn_take();
-    return result;
+    return turns_call(number, arguments);
 }
 
 static const char *place_of(const ucontext_t *context)

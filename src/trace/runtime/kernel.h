@@ -16,7 +16,7 @@ enum {
 };
 
 /* Each returns the kernel's own result, a negated error if it fails. The first lets other threads
- * run meanwhile, and the first two yield to signals. */
+ * run if it waits, and the first two yield to signals. */
 int64_t kernel_wait(int64_t number, const uint64_t arguments[6]);
 int64_t kernel_try(int64_t number, const uint64_t arguments[6]);
 int64_t kernel_call(int64_t number, const uint64_t arguments[6]);

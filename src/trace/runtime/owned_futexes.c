@@ -1,5 +1,6 @@
 #include "trace/runtime/owned_futexes.h"
 
+#include "trace/agent/turns.h"
 #include "trace/format/id_map.h"
 #include "trace/runtime/ids.h"
 #include "trace/runtime/kernel.h"
@@ -44,7 +45,7 @@ static int64_t await_owner(_Atomic uint32_t *word, uint32_t value, clockid_t clo
         atomic_compare_exchange_strong(word, &value, FUTEX_WAITERS | FUTEX_OWNER_DIED);
         return 0;
     }
-    clock_gettime(clock, &look);
+    turns_read_clock(clock, &look);
     look.tv_sec++;
     bool is_last = deadline && end.tv_sec <= look.tv_sec;
     uint64_t wait = FUTEX_WAIT_BITSET | (clock == CLOCK_REALTIME ? FUTEX_CLOCK_REALTIME : 0);
@@ -82,18 +83,12 @@ static int64_t lock(_Atomic uint32_t *word, int operation, uint64_t deadline)
 }
 
 /* Every waiter wakes, and those that lose mark the word again. */
-void owned_futexes_wake(uint64_t address)
-{
-    if (ids_are_fixed())
-        KERNEL_CALL(SYS_futex, address, FUTEX_WAKE, INT_MAX);
-}
-
 static int64_t unlock(_Atomic uint32_t *word)
 {
     if ((*word & FUTEX_TID_MASK) != (uint32_t)ids_shown(gettid()))
         return -EPERM;
     *word = 0;
-    owned_futexes_wake((uintptr_t)word);
+    turns_wake((uintptr_t)word, INT_MAX);
     return 0;
 }
 

@@ -9,7 +9,4 @@
 /* Makes the call for the program, if IDs are fixed and it is on such a futex. */
 bool owned_futexes_call(int64_t number, const uint64_t arguments[6], int64_t *result);
 
-/* Wakes those that wait for a lock that inherits priority, if the kernel would not. */
-void owned_futexes_wake(uint64_t address);
-
 #endif

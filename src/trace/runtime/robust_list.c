@@ -1,10 +1,11 @@
 #include "trace/runtime/robust_list.h"
 
+#include "trace/agent/turns.h"
 #include "trace/runtime/ids.h"
 #include "trace/runtime/kernel.h"
-#include "trace/runtime/owned_futexes.h"
 #include "trace/runtime/thread.h"
 
+#include <limits.h>
 #include <linux/futex.h>
 #include <sys/syscall.h>
 
@@ -27,10 +28,8 @@ static void release(uint64_t entry, long futex_offset, pid_t owner)
     _Atomic uint32_t *word = (_Atomic uint32_t *)address;
     while (!atomic_compare_exchange_weak(word, &value, (value & FUTEX_WAITERS) | FUTEX_OWNER_DIED))
         continue;
-    if (value & FUTEX_WAITERS && entry & 1)
-        owned_futexes_wake(address);
-    else if (value & FUTEX_WAITERS)
-        KERNEL_CALL(SYS_futex, address, FUTEX_WAKE, 1);
+    if (value & FUTEX_WAITERS)
+        turns_wake(address, entry & 1 ? INT_MAX : 1);
 }
 
 static void release_all(const struct thread *thread)

@@ -2,6 +2,7 @@
 
 #include "trace/agent/hermetic_clock.h"
 #include "trace/agent/host.h"
+#include "trace/agent/turns.h"
 #include "trace/runtime/fork.h"
 #include "trace/runtime/hidden_vectors.h"
 #include "trace/runtime/kernel.h"
@@ -11,16 +12,15 @@
 #include "trace/runtime/signals.h"
 #include "trace/runtime/system_calls.h"
 #include "trace/runtime/thread.h"
-#include "trace/runtime/turn.h"
 #include "trace/runtime/wait_masks.h"
 
 #include <errno.h>
 #include <inttypes.h>
+#include <sys/param.h>
 
 enum {
     /* Instructions. The first's words stay in the L2, and a signal waits no longer than it. */
     BUDGET = 1 << 15,
-    QUANTUM = 1 << 18,
     SYSCALL_BYTES = 2,
     XGETBV_BYTES = 3,
     TRAP_PROTECTION = 13,
@@ -78,6 +78,9 @@ static void handle(struct stop *stop)
     switch (stop->reason) {
     case STOP_BUDGET:
         break;
+    case STOP_SPIN:
+        turns_spin();
+        break;
     case STOP_SYSCALL:
         make_call();
         break;
@@ -107,19 +110,24 @@ static void handle(struct stop *stop)
 
 void run_thread(void)
 {
-    for (uint32_t spent = 0; !self.has_ended;) {
-        if (spent >= QUANTUM || self.is_stopped) {
-            spent = 0;
-            turn_yield();
+    while (!self.has_ended) {
+        if (self.is_stopped) {
+            turns_spend(BUDGET);
+            turns_spin();
         } else if (kernel_has_signal) {
             signals_deliver_caught();
         } else {
             struct stop stop;
-            translator_run(&self.state, BUDGET, &stop);
-            spent += stop.instructions;
+            uint64_t budget = turns_budget();
+            translator_stop_at_spins(turns_have_rival());
+            translator_run(&self.state, MIN(budget, BUDGET), &stop);
             if (host.settings.has_origin)
                 clock_count(stop.instructions);
+            /* Another thread's turn must not come between a block and the note that cuts it. */
+            turns_count(stop.instructions);
             handle(&stop);
+            if (!self.has_ended)
+                turns_spend(0);
         }
     }
 }

@@ -1,18 +1,16 @@
 #include "trace/runtime/threads.h"
 
 #include "trace/agent/ending.h"
+#include "trace/agent/turns.h"
 #include "trace/runtime/robust_list.h"
 #include "trace/runtime/run.h"
 #include "trace/runtime/signals.h"
-#include "trace/runtime/turn.h"
 
 #include <errno.h>
-#include <linux/futex.h>
 #include <malloc.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <stdlib.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 enum {
@@ -26,6 +24,7 @@ struct thread *threads;
 struct birth {
     const struct thread *parent;
     const struct clone *clone;
+    struct turn *turn;
     bool is_companion;
     pid_t id;
     sem_t has_started;
@@ -34,26 +33,21 @@ struct birth {
 /* The kernel would do this only once the runtime's own thread is gone. */
 static void end_thread(void)
 {
-    const uint32_t none = 0;
     struct thread **link = &threads;
     while (*link != &self)
         link = &(*link)->next;
     *link = self.next;
     robust_list_release();
-    if (self.clear_id && copy_to_guest(self.clear_id, &none, sizeof none))
-        KERNEL_CALL(SYS_futex, self.clear_id, FUTEX_WAKE, 1);
     signals_end_thread();
-    stream_end();
+    turns_end_thread(self.clear_id);
 }
 
 static void live(void)
 {
     char handler_stack[HANDLER_STACK_BYTES];
     signals_start_thread(handler_stack, sizeof handler_stack);
-    turn_take();
     run_thread();
     end_thread();
-    turn_leave();
 }
 
 void threads_start(uint64_t entry, uint64_t stack_pointer)
@@ -65,6 +59,7 @@ void threads_start(uint64_t entry, uint64_t stack_pointer)
     self.id = gettid();
     threads = &self;
     signals_prepare();
+    turns_prepare(kernel_try);
     live();
     /* Without its first thread, a process has no /proc/self. */
     for (;;)
@@ -82,7 +77,9 @@ static void *start_thread(void *data)
     threads = &self;
     clone_start_child(birth->clone);
     birth->id = self.id;
+    struct turn *turn = birth->turn;
     sem_post(&birth->has_started);
+    turns_start_thread(turn);
     live();
     return NULL;
 }
@@ -96,6 +93,7 @@ int64_t threads_clone(const struct clone *clone, bool is_companion)
     pthread_attr_setstacksize(&attributes, STACK_BYTES);
     pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
     signals_block();
+    birth.turn = turns_expect_thread();
     pthread_t thread;
     int failure = pthread_create(&thread, &attributes, start_thread, &birth);
     while (!failure && sem_wait(&birth.has_started) != 0)
@@ -103,8 +101,10 @@ int64_t threads_clone(const struct clone *clone, bool is_companion)
     signals_reclaim();
     signals_release();
     pthread_attr_destroy(&attributes);
-    if (failure)
+    if (failure) {
+        turns_cancel_thread(birth.turn);
         return -failure;
+    }
     clone_tell_parent(clone, birth.id);
     return birth.id;
 }

@@ -3,6 +3,7 @@
 #include "trace/translator/exchange.h"
 #include "trace/translator/links.h"
 #include "trace/translator/operand.h"
+#include "trace/translator/spins.h"
 
 static uint64_t target_of(const struct step *step)
 {
@@ -30,6 +31,22 @@ void branches_stop_after(struct draft *draft, enum stop_reason reason)
     links_emit_jump(
         &draft->out,
         (struct link){.target = step_end(draft_step(draft)), .stops = true, .reason = reason});
+}
+
+/* Goes to the target, by way of the runtime if another thread could run. */
+static void spin_to(struct draft *draft, uint64_t target)
+{
+    struct emitter *out = &draft->out;
+    draft_settle(draft);
+    emit_move(out, TEMP_HOME, RCX);
+    emit_load(out, RCX, at_variable(&exchange.stops_at_spins), 8);
+    emit_jump_if_rcx_is_zero(out, out->at);
+    uint8_t *skipped = out->at;
+    emit_move(out, RCX, TEMP_HOME);
+    links_emit_jump(out, (struct link){.target = target, .stops = true, .reason = STOP_SPIN});
+    skipped[-1] = (uint8_t)(out->at - skipped);
+    emit_move(out, RCX, TEMP_HOME);
+    links_emit_jump(out, link_to(draft, target));
 }
 
 void branches_borrow(struct draft *draft)
@@ -99,6 +116,11 @@ static void write_conditional(struct draft *draft)
     const struct step *step = draft_step(draft);
     struct emitter *out = &draft->out;
     draft_settle(draft);
+    if (step->kind == STEP_JUMP_IF && spins_at(step, target_of(step))) {
+        links_emit_jump_if(out, (step->instruction.opcode & 15) ^ 1, link_to(draft, step_end(step)));
+        spin_to(draft, target_of(step));
+        return;
+    }
     if (step->kind == STEP_JUMP_IF) {
         links_emit_jump_if(out, step->instruction.opcode & 15, link_to(draft, target_of(step)));
         branches_go_to(draft, step_end(step));
@@ -116,7 +138,10 @@ void branches_write(struct draft *draft)
     const struct step *step = draft_step(draft);
     switch (step->kind) {
     case STEP_STOP:
-        write_stop(draft);
+        if (step->stop == STOP_SPIN)
+            spin_to(draft, step_end(step));
+        else
+            write_stop(draft);
         break;
     case STEP_JUMP_IF:
     case STEP_LOOP:
@@ -135,6 +160,9 @@ void branches_write(struct draft *draft)
             push_return_address(draft);
         if (step->kind == STEP_ABORTED_TRANSACTION) /* as any may be, with no reason given */
             emit_constant(&draft->out, RAX, 0);
-        branches_go_to(draft, target_of(step));
+        if (step->kind == STEP_JUMP && spins_at(step, target_of(step)))
+            spin_to(draft, target_of(step));
+        else
+            branches_go_to(draft, target_of(step));
     }
 }

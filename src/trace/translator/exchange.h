@@ -42,6 +42,7 @@ struct exchange {
     uint64_t cursor;    /* while no register has it */
     struct note *notes;
     uint64_t fs_base, gs_base;
+    uint64_t stops_at_spins;
     uint64_t xsave_area;     /* the latest */
     uint64_t kept[8];        /* for a moment */
     uint8_t components[256]; /* each mask for xsave, without what the program is not told of */

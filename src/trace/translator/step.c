@@ -87,6 +87,8 @@ static enum step_kind kind_of(struct step *step)
         return STEP_ABORTED_TRANSACTION;
     case ZYDIS_MNEMONIC_SYSCALL:
         return stops(step, STOP_SYSCALL);
+    case ZYDIS_MNEMONIC_PAUSE:
+        return stops(step, STOP_SPIN);
     case ZYDIS_MNEMONIC_CPUID:
         return stops(step, STOP_CPUID);
     case ZYDIS_MNEMONIC_XGETBV:

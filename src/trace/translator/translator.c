@@ -105,6 +105,11 @@ static void give_back(struct guest_state *state, const struct mark *mark)
             state->gpr[mark->borrowed[role]] = exchange.spills[role];
 }
 
+void translator_stop_at_spins(bool stops)
+{
+    exchange.stops_at_spins = stops;
+}
+
 void translator_take_back(uint64_t address)
 {
     stream_put_note(trace_fault_word(address));

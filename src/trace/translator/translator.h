@@ -29,6 +29,7 @@ struct translator_setup {
 enum stop_reason {
     STOP_BUDGET,
     STOP_SYSCALL, /* this and those up to STOP_RANDOM are counted, and `rip` is past them */
+    STOP_SPIN,    /* after `pause`, or once round a loop that cannot end by itself */
     STOP_CPUID,
     STOP_XGETBV,
     STOP_RDTSC,
@@ -64,6 +65,9 @@ void translator_clear_state(struct guest_state *state);
  * instructions are spent, it stops at the first branch that is indirect, goes back, or leaves its
  * page. */
 void translator_run(struct guest_state *state, uint32_t budget, struct stop *stop);
+
+/* Whether STOP_SPIN is wanted. */
+void translator_stop_at_spins(bool stops);
 
 /* The latest block's last instruction, at `address`, is to run again, so it does not count. */
 void translator_take_back(uint64_t address);
