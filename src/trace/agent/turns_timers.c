@@ -238,8 +238,8 @@ static int64_t set_by_call(struct timer *timer, int64_t number, const uint64_t a
     if (setting.interval < 0 || setting.value < 0)
         return leave_to_kernel(number, a);
     if (has_flags) { /* this checks the timer and the flags, and clears what has not been read */
-        int64_t result = scheduler_plain_call(
-            number, CALL_ARGUMENTS(a[0], a[1], (uintptr_t) & (struct itimerspec){0}));
+        static const struct itimerspec off;
+        int64_t result = scheduler_plain_call(number, CALL_ARGUMENTS(a[0], a[1], (uintptr_t)&off));
         if (result < 0)
             return result;
     }

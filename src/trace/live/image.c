@@ -12,9 +12,9 @@ struct thread {
     struct ring_reader reader;
     struct event_reader events;
     int segment;
-    void *handle;               /* the sink's */
+    void *handle;               /* the sink's, once it has started */
     uint64_t available, ticket; /* the words in hand; and the ticket at which it is held */
-    bool is_held, has_ended;
+    bool has_started, is_held, is_closed, has_ended;
 };
 
 struct process_image *image_new(struct control_settings settings, const struct trace_sink *sink,
@@ -58,13 +58,24 @@ static void *start_thread(const struct process_image *image, void *forked_from)
     return handle;
 }
 
+/* A later thread starts at its first ticket, so that the sink hears of it at a place that repeats. */
+static void *handle_of(const struct process_image *image, struct thread *thread)
+{
+    if (!thread->has_started)
+        thread->handle = start_thread(image, NULL);
+    thread->has_started = true;
+    return thread->handle;
+}
+
 bool image_add_thread(struct process_image *image, int *segment, struct error *error)
 {
     struct thread thread = {.reader.ring = segment_new(RING_BYTES, segment, error)};
     if (!thread.reader.ring)
         return false;
     thread.segment = *segment;
-    thread.handle = image->holds_forked ? image->forked : start_thread(image, NULL);
+    thread.has_started = !image->has_run;
+    if (thread.has_started)
+        thread.handle = image->holds_forked ? image->forked : start_thread(image, NULL);
     image->holds_forked = false;
     g_array_append_val(image->threads, thread);
     atomic_store(&image->control->has_threads, image->has_run);
@@ -75,9 +86,9 @@ bool image_add_thread(struct process_image *image, int *segment, struct error *e
 void image_fork_thread(struct process_image *child, struct process_image *parent, int ring_segment)
 {
     for (unsigned i = 0; i < parent->threads->len; i++) {
-        const struct thread *thread = &g_array_index(parent->threads, struct thread, i);
+        struct thread *thread = &g_array_index(parent->threads, struct thread, i);
         if (thread->segment == ring_segment) {
-            child->forked = start_thread(child, thread->handle);
+            child->forked = start_thread(child, handle_of(parent, thread));
             child->holds_forked = true;
         }
     }
@@ -125,6 +136,7 @@ static size_t deliver_with_notes(const struct process_image *image, struct threa
 {
     const struct trace_sink *sink = image->sink;
     size_t start = 0;
+    handle_of(image, thread);
     for (size_t at = 0; at < count; at++) {
         uint64_t word = words[at];
         if (!trace_is_note(word))
@@ -142,12 +154,12 @@ static size_t deliver_with_notes(const struct process_image *image, struct threa
     return count;
 }
 
-static void deliver_call(const struct process_image *image, const struct thread *thread,
+static void deliver_call(const struct process_image *image, struct thread *thread,
                          struct system_call call)
 {
     file_numbers_apply(image->files, image->process, &call);
     if (image->sink->system_call)
-        image->sink->system_call(image->sink->context, thread->handle, &call);
+        image->sink->system_call(image->sink->context, handle_of(image, thread), &call);
 }
 
 /* Up to `most`, or to a ticket. */
@@ -160,7 +172,7 @@ static void drain_words(const struct process_image *image, struct thread *thread
     if (atomic_load(&reader->ring->has_notes))
         done = deliver_with_notes(image, thread, reader->ring->words + start, count);
     else
-        deliver(image, thread->handle, reader->ring->words + start, count);
+        deliver(image, handle_of(image, thread), reader->ring->words + start, count);
     ring_reader_advance(reader, done);
     thread->available -= done;
     thread->is_held = done < count;
@@ -207,8 +219,17 @@ static void end_thread(const struct process_image *image, struct thread *thread)
     struct system_call exec;
     if (event_reader_last_call(&thread->reader, &exec))
         deliver_call(image, thread, exec);
-    image->sink->end_thread(image->sink->context, thread->handle);
-    segment_free(thread->reader.ring);
+    image->sink->end_thread(image->sink->context, handle_of(image, thread));
+    g_clear_pointer(&thread->reader.ring, segment_free);
+}
+
+/* A thread closes its ring before the next takes a ticket, so its end too has a place. */
+static bool drain_to_ticket(struct process_image *image, struct thread *thread)
+{
+    bool is_held = drain_thread(image, thread);
+    if (!is_held && thread->is_closed)
+        end_thread(image, thread);
+    return is_held;
 }
 
 static int compare_tickets(const void *first, const void *second, void *unused G_GNUC_UNUSED)
@@ -224,7 +245,7 @@ static void drain_in_order(struct process_image *image, uint64_t issued)
     g_autoptr(GSequence) held = g_sequence_new(NULL);
     for (unsigned i = 0; i < image->threads->len; i++) {
         struct thread *thread = &g_array_index(image->threads, struct thread, i);
-        if (drain_thread(image, thread))
+        if (drain_to_ticket(image, thread))
             g_sequence_insert_sorted(held, thread, compare_tickets, NULL);
     }
     while (!g_sequence_is_empty(held)) {
@@ -234,7 +255,7 @@ static void drain_in_order(struct process_image *image, uint64_t issued)
         if (thread->ticket >= issued && thread->ticket < atomic_load(&image->control->tickets))
             break;
         pass_ticket(thread);
-        if (drain_thread(image, thread))
+        if (drain_to_ticket(image, thread))
             g_sequence_sort_changed(first, compare_tickets, NULL);
         else
             g_sequence_remove(first);
@@ -248,7 +269,8 @@ void image_drain(struct process_image *image, bool has_ended)
     for (unsigned i = 0; i < image->threads->len; i++) {
         struct thread *thread = &g_array_index(image->threads, struct thread, i);
         enum ring_extent extent = issued ? RING_WRITTEN : RING_PUBLISHED;
-        thread->has_ended = has_ended || atomic_load(&thread->reader.ring->closed);
+        thread->is_closed = atomic_load(&thread->reader.ring->closed);
+        thread->has_ended = has_ended || thread->is_closed;
         thread->available =
             ring_reader_available(&thread->reader, thread->has_ended ? RING_ALL : extent);
         event_reader_refresh(&thread->events, &thread->reader);
@@ -258,7 +280,8 @@ void image_drain(struct process_image *image, bool has_ended)
     for (unsigned i = 0; i < image->threads->len;) {
         struct thread *thread = &g_array_index(image->threads, struct thread, i);
         if (thread->has_ended && !thread->is_held) {
-            end_thread(image, thread);
+            if (thread->reader.ring)
+                end_thread(image, thread);
             g_array_remove_index(image->threads, i);
         } else {
             i++;

@@ -9,7 +9,7 @@
 enum {
     STUB_BYTES = 16,
     MAX_LINKS = STORAGE_STUB_BYTES / STUB_BYTES,
-    MAX_NEW_LINKS = 3,      /* a gate's, and a block's two */
+    MAX_NEW_LINKS = 4,      /* a gate's, and a block's two or, if it spins, three */
     DIRECT_GATE_BYTES = 18, /* from its entry to its link's site */
 };
 
