@@ -145,7 +145,7 @@ static void the_data_side_is_a_tlb_in_turn_and_an_lru_cache(void **state)
         uint64_t start = 4096 + below(random, 8 * 4096), end = start + (1U << below(random, 6));
         struct access access = {0};
         size_t place;
-        if (data_side_try(data, start, end, &place))
+        if (data_side_try(data, USE_LOAD, start, end, &place))
             shortcuts++;
         else
             data_side_touch(data, 0, start, end, &access);

@@ -158,7 +158,7 @@ static void *start_thread(void *context)
         walker->engine_thread = simulation->engine->methods->start_thread(
             simulation->engine,
             (struct thread_outputs){&walker->simulated->counters, walker->listener,
-                                    simulation->lockstep, NULL});
+                                    simulation->lockstep, NULL, simulation->line_uses, walker->number});
     g_ptr_array_add(simulation->threads, walker->simulated);
     return walker;
 }

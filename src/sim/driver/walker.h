@@ -62,6 +62,7 @@ struct walker {
     size_t execution_bytes;
     GArray *ran;
     bool is_forked;
+    bool is_woven;                 /* with its siblings, by the engine */
     struct process_memory *memory; /* NULL if the kernel is left out */
     const uint64_t *sound_until;   /* the words in hand cause no fault before here */
     GArray *owed;                  /* of struct kernel_charge, for the block in hand */
@@ -165,6 +166,16 @@ void walker_take_faults(struct simulation *simulation, struct walker *walker, co
 
 /* Charges what the block's instructions from `first` up to `end` owe, just after they ran. */
 void walker_pay(struct simulation *simulation, struct walker *walker, unsigned first, unsigned end);
+
+/* `feed` is the image's, and NULL until that has started a thread. */
+void walker_join_weave(const struct simulation *simulation, struct walker *walker,
+                       struct weave_feed **feed);
+void walker_tell_call(const struct simulation *simulation, struct walker *walker,
+                      struct weave_feed **feed, const struct system_call *call);
+
+/* Does nothing unless the thread is woven. */
+void walker_tell(const struct simulation *simulation, const struct walker *walker,
+                 enum thread_news news, uint64_t value);
 
 void walker_make_call(struct simulation *simulation, struct walker *walker,
                       const struct system_call *traced);

@@ -16,6 +16,7 @@ struct process_memory {
     struct address_space *space;
     struct image_layout *layout; /* the simulation's, as it outlives the image */
     unsigned process, threads;
+    struct weave_feed *feed;
     uint8_t *is_fetched; /* by block: its code is known to be mapped */
     size_t fetched_bytes, fetched_blocks;
     GTree *code; /* the pages of those blocks, as mappings */
@@ -76,6 +77,8 @@ void walker_leave_memory(struct simulation *simulation, struct walker *walker)
         return;
     if (g_hash_table_lookup(simulation->memories, GUINT_TO_POINTER(memory->process)) == memory)
         g_hash_table_remove(simulation->memories, GUINT_TO_POINTER(memory->process));
+    if (memory->feed)
+        simulation->engine->methods->release(memory->feed);
     address_space_free(memory->space);
     g_tree_unref(memory->code);
     g_free(memory->is_fetched);
@@ -120,6 +123,8 @@ const uint32_t *walker_find_fault(const struct simulation *simulation, struct wa
                                   struct stretch stretch)
 {
     struct process_memory *memory = walker->memory;
+    if (unlikely(memory->feed) && !walker->is_woven)
+        walker_join_weave(simulation, walker, &memory->feed);
     size_t known = simulation->code.blocks->len;
     if (known >= memory->fetched_bytes)
         memory->is_fetched = sparse_grow(memory->is_fetched, &memory->fetched_bytes, known + 1);
@@ -207,7 +212,7 @@ void walker_pay(struct simulation *simulation, struct walker *walker, unsigned f
     bool has_run = walker->previous != SIZE_MAX || part;
     bool is_counted = part ? part->is_counted : walker->was_counted;
     unsigned left = 0;
-    uint64_t cycles = 0;
+    uint64_t cycles = 0, uncounted = 0;
     for (unsigned i = 0; i < walker->owed->len; i++) {
         struct kernel_charge charge = g_array_index(walker->owed, struct kernel_charge, i);
         if (charge.instruction >= end) {
@@ -220,10 +225,14 @@ void walker_pay(struct simulation *simulation, struct walker *walker, unsigned f
             kernel_charges_add(simulation->kernel_charges, place, &charge);
             walker->simulated->page_faults += charge.fault != FAULT_NONE;
             cycles += charge.cycles;
+        } else {
+            uncounted += charge.cycles;
         }
     }
     g_array_set_size(walker->owed, left);
     walker->simulated->kernel_cycles += cycles;
+    if (cycles + uncounted)
+        walker_tell(simulation, walker, NEWS_KERNEL, cycles + uncounted);
     if (cycles && simulation->calls.listen)
         tell_call_log(simulation, walker, cycles);
 }
@@ -275,6 +284,7 @@ static uint64_t number_file(struct walker *walker, uint64_t file)
 void walker_make_call(struct simulation *simulation, struct walker *walker,
                       const struct system_call *traced)
 {
+    walker_tell_call(simulation, walker, &walker->memory->feed, traced);
     if (call_is_of_turns(traced))
         return;
     if (traced->class == CALL_START) {

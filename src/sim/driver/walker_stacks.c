@@ -96,9 +96,11 @@ static void abandon(struct simulation *simulation, struct walker *walker, bool i
 {
     struct coroutine left;
     while (coroutines_take_abandoned(walker->stacks->waiting, is_ending, &left)) {
-        if (left.number)
+        if (left.number) {
+            walker_tell(simulation, walker, NEWS_RESUME, left.number);
             walker_send_mark(simulation, walker,
                              CALL_MARK_ABANDON | call_mark(MAX_STACK_DEPTH, left.number));
+        }
         coroutine_clear(&left);
     }
 }
@@ -115,6 +117,7 @@ static void leave_stack(struct simulation *simulation, struct walker *walker, bo
         if (walker->shown) {
             left.number = simulation->suspensions++ % UINT32_MAX + 1;
             walker_send_mark(simulation, walker, CALL_MARK_SUSPEND | left.number);
+            walker_tell(simulation, walker, NEWS_SUSPEND, left.number);
         }
         walker->left_key = coroutines_add(walker->stacks->waiting, left);
     }
@@ -139,8 +142,10 @@ static void resume_stack(struct simulation *simulation, struct walker *walker,
     walker->stack = resumed->stack;
     walker->where = resumed->where;
     walker->key = resumed->key;
-    if (resumed->number)
+    if (resumed->number) {
+        walker_tell(simulation, walker, NEWS_RESUME, resumed->number);
         walker_send_mark(simulation, walker, CALL_MARK_RESUME | resumed->number);
+    }
     walker_announce_calls(simulation, walker, resumed->number ? CALL_MARK_REOPENED : 0);
     call_stack_land(&walker->stack, to);
 }

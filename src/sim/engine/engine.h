@@ -9,6 +9,7 @@
 
 struct lockstep;
 struct schedule_thread;
+struct weave_feed;
 
 struct thread_outputs {
     struct thread_counters
@@ -16,6 +17,21 @@ struct thread_outputs {
     struct mark_listener listener; /* hears all threads' marks in order, in one host thread */
     struct lockstep *lockstep;     /* NULL unless each block's timestamps are wanted */
     struct schedule_thread *schedule; /* NULL if the elapsed time is not wanted */
+    GArray *line_uses; /* gets those of line_uses.h, by the time that `finish` returns; or NULL */
+    unsigned number;   /* by which they name the thread */
+};
+
+/* What orders a thread among its siblings, and takes time outside its core. */
+enum thread_news {
+    NEWS_POST, /* these four as in system_call.h, with a post's number */
+    NEWS_AWAIT,
+    NEWS_BLOCK,
+    NEWS_SPIN,
+    NEWS_EXIT,
+    NEWS_KERNEL, /* these two with cycles */
+    NEWS_SLEEP,
+    NEWS_SUSPEND, /* its marks so far must be heard before those after a resumption of this number */
+    NEWS_RESUME,
 };
 
 struct engine {
@@ -30,7 +46,7 @@ struct engine_methods {
 
     void *(*start_thread)(struct engine *engine, struct thread_outputs outputs);
 
-    /* The next five, and `end_thread`, need the thread to be the one that was resumed last. */
+    /* The next five, `tell` and `end_thread` need the thread to be the one that was resumed last. */
     void (*resume)(void *thread);
 
     /* Each takes access words. `repeat` is for more iterations of the string instruction that ended
@@ -44,6 +60,12 @@ struct engine_methods {
 
     /* NULL if the engine has no caches. Comes between two runs of those calls. */
     struct kernel_misses (*visit_kernel)(void *thread, const struct kernel_visit *visit);
+
+    /* NULL unless threads affect each other; `join` comes between two runs too. It starts a feed
+     * if it gets none, which must later be released. Only a thread that has joined is told news. */
+    struct weave_feed *(*join)(void *thread, struct weave_feed *feed);
+    void (*release)(struct weave_feed *feed);
+    void (*tell)(void *thread, enum thread_news news, uint64_t value);
 
     void (*sync)(void *thread);
     void (*end_thread)(void *thread);

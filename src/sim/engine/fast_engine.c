@@ -1,5 +1,7 @@
 #include "sim/engine/fast_engine.h"
 
+#include "sim/engine/weave_feed.h"
+
 static struct fast_engine *fast(struct engine *engine)
 {
     return (struct fast_engine *)engine;
@@ -32,7 +34,9 @@ static void *new_counters(struct engine *engine, struct code_block *block, bool 
 {
     if (!block->prepared)
         block->prepared = prepare(fast(engine), block);
-    return block_counters_new(&fast(engine)->memory, block->prepared, is_counted);
+    struct block_counters *counters = block_counters_new(&fast(engine)->memory, block->prepared, is_counted);
+    counters->rare->owner = block;
+    return counters;
 }
 
 static void *start_thread(struct engine *base, struct thread_outputs outputs)
@@ -42,6 +46,7 @@ static void *start_thread(struct engine *base, struct thread_outputs outputs)
         engine->handoff = handoff_new();
     struct fast_thread *thread = g_new(struct fast_thread, 1);
     *thread = (struct fast_thread){
+        .engine = engine,
         .core = core_new(engine->cpu, engine->scheduled, engine->vector_queue),
         .writer = outputs.lockstep ? &outputs.lockstep->writer : handoff_writer(engine->handoff),
         .handoff = outputs.lockstep ? NULL : engine->handoff,
@@ -55,10 +60,13 @@ static void *start_thread(struct engine *base, struct thread_outputs outputs)
 static void resume(void *handle)
 {
     struct fast_thread *thread = handle;
-    if (thread->handoff)
+    if (!thread->handoff)
+        lockstep_select(thread->outputs.lockstep, thread->core,
+                        thread->feed ? weave_feed_writer(thread->feed) : NULL);
+    else if (!thread->feed)
         handoff_select(thread->handoff, handoff_to_core(thread->core));
-    else
-        lockstep_select(thread->outputs.lockstep, thread->core);
+    if (thread->feed)
+        weave_feed_resume(thread);
 }
 
 static void execute(void *thread, void *counters, const uint64_t *words)
@@ -95,6 +103,24 @@ static struct kernel_misses visit_kernel(void *thread, const struct kernel_visit
     return lookup_visit_kernel(((struct fast_thread *)thread)->lookup, visit);
 }
 
+static struct weave_feed *join(void *handle, struct weave_feed *feed)
+{
+    struct fast_thread *thread = handle;
+    pause_thread(thread, NULL);
+    if (!feed)
+        feed = weave_feed_new(thread);
+    weave_feed_join(feed, thread);
+    resume(thread);
+    return feed;
+}
+
+static void tell(void *handle, enum thread_news news, uint64_t value)
+{
+    struct fast_thread *thread = handle;
+    pause_thread(thread, NULL);
+    weave_feed_tell(thread, news, value);
+}
+
 static void read_events(const struct fast_thread *thread)
 {
     struct thread_counters *counters = thread->outputs.counters;
@@ -104,17 +130,25 @@ static void read_events(const struct fast_thread *thread)
 static void sync_thread(void *handle)
 {
     struct fast_thread *thread = handle;
+    pause_thread(thread, NULL);
+    read_events(thread);
+    if (thread->feed) {
+        weave_feed_sync(thread);
+        return;
+    }
     if (thread->handoff)
         handoff_wait(thread->handoff, thread->core);
-    pause_thread(thread, NULL);
     core_read_counters(thread->core, thread->outputs.counters);
-    read_events(thread);
 }
 
 static void end_thread(void *handle)
 {
     struct fast_thread *thread = handle;
-    if (thread->handoff) {
+    if (thread->feed) {
+        pause_thread(thread, NULL);
+        read_events(thread);
+        weave_feed_end_thread(thread);
+    } else if (thread->handoff) {
         read_events(thread);
         handoff_retire(thread->handoff, thread->core, thread->outputs.counters);
     } else {
@@ -155,6 +189,9 @@ struct engine *fast_engine_new(const struct timing_tables *tables, struct fast_o
         .mark = put_mark,
         .pause = pause_thread,
         .visit_kernel = visit_kernel,
+        .join = join,
+        .release = weave_feed_release,
+        .tell = tell,
         .sync = sync_thread,
         .end_thread = end_thread,
         .finish = finish,

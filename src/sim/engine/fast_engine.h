@@ -6,6 +6,7 @@
 #include "sim/engine/engine.h"
 #include "sim/engine/handoff.h"
 #include "sim/engine/lockstep.h"
+#include "sim/engine/strand.h"
 
 struct fast_engine {
     struct engine engine;
@@ -20,11 +21,17 @@ struct fast_engine {
 /* A simulated core, with its caches and all that it has learnt. Its second half runs in the
  * handoff's thread, unless it has a lockstep. */
 struct fast_thread {
+    const struct fast_engine *engine;
     struct lookup *lookup;
     struct core *core;
     struct event_writer *writer;
     struct handoff *handoff;
     struct thread_outputs outputs;
+    /* Once it has joined. Its core is then the strand's, and that of a lockstep only a copy. */
+    struct weave_feed *feed;
+    struct strand *strand;
+    struct epilogue epilogue;
+    bool is_blocked;
 };
 
 #endif

@@ -1,6 +1,7 @@
 #include "sim/engine/handoff.h"
 
 #include <glib.h>
+#include <string.h>
 
 enum {
     BATCH_EVENTS = (30 << 10) + EVENTS_PER_BLOCK,
@@ -115,6 +116,25 @@ void handoff_select(struct handoff *handoff, struct recipient recipient)
         handoff->writer.next != handoff->filling->events)
         flush(&handoff->writer);
     handoff->filling->recipient = recipient;
+}
+
+struct call {
+    void (*run)(void *);
+};
+
+static void make_call(void *argument, const union event *events, const union event *end G_GNUC_UNUSED)
+{
+    struct call call;
+    memcpy(&call, events, sizeof call);
+    call.run(argument);
+}
+
+void handoff_call(struct handoff *handoff, void (*run)(void *), void *argument)
+{
+    struct recipient former = handoff->filling->recipient;
+    handoff_select(handoff, (struct recipient){make_call, argument});
+    memcpy(handoff->writer.next++, &(struct call){run}, sizeof(struct call));
+    handoff_select(handoff, former);
 }
 
 void handoff_wait(struct handoff *handoff, struct core *core)

@@ -26,6 +26,9 @@ struct recipient handoff_to_core(struct core *core);
 /* The events written from now on are for this one. */
 void handoff_select(struct handoff *handoff, struct recipient recipient);
 
+/* Has the core half's thread call this, after all that it has been given. */
+void handoff_call(struct handoff *handoff, void (*run)(void *), void *argument);
+
 /* Waits until the core has run all its events. */
 void handoff_wait(struct handoff *handoff, struct core *core);
 

@@ -26,4 +26,14 @@ struct line_use {
     uint64_t cycles; /* for which those waited for the line; other work may have overlapped them */
 };
 
+struct line_uses;
+
+struct line_uses *line_uses_new(void);
+
+/* Frees it, after adding its uses to the array, unless that is NULL. */
+void line_uses_close(struct line_uses *table, GArray *into);
+
+/* The use that is like `key`, whose counts are zeros. It is good until the next call. */
+struct line_use *line_uses_find(struct line_uses *table, const struct line_use *key);
+
 #endif

@@ -1,5 +1,7 @@
 #include "sim/engine/lockstep.h"
 
+#include "sim/engine/shared_block.h"
+
 static void keep(void *timestamps, const struct timestamps *seen)
 {
     struct timestamps kept = *seen;
@@ -11,22 +13,66 @@ static void keep(void *timestamps, const struct timestamps *seen)
     g_array_append_val(timestamps, kept);
 }
 
-void lockstep_catch_up(struct lockstep *lockstep)
+static void run(struct lockstep *lockstep, const union event *first, const union event *end)
 {
-    const union event *first = lockstep->events + lockstep->timed, *end = lockstep->writer.next;
-    lockstep->timed = (size_t)(end - lockstep->events);
-    if (first < end && lockstep->keeps_timestamps)
+    if (lockstep->keeps_timestamps)
         core_run_observed(lockstep->core, first, end,
                           &(struct observer){keep, lockstep->timestamps});
-    else if (first < end)
+    else
         core_run(lockstep->core, first, end);
 }
 
-void lockstep_select(struct lockstep *lockstep, struct core *core)
+/* Runs a block without charging it. Returns the events after its own. */
+static union event *run_uncounted(struct lockstep *lockstep, union event *events)
+{
+    const uint64_t word = events->mark;
+    struct shared_block shared = event_is_stop(*events) ? shared_block_at(events) : (struct shared_block){0};
+    uint64_t fetch_event = shared.header ? shared.header->fetch_event : word;
+    const struct core_block *block = core_block_of(fetch_event);
+    if (block->uop_count >= lockstep->scratch_uops) {
+        lockstep->scratch_uops = (size_t)2 * block->uop_count + 1;
+        g_free(lockstep->scratch);
+        lockstep->scratch = g_malloc0(sizeof *lockstep->scratch +
+                                      lockstep->scratch_uops * sizeof *lockstep->scratch->uops);
+    }
+    lockstep->scratch->block = block;
+    events->fetch_event = (fetch_event >> FETCH_EVENT_SHIFT << FETCH_EVENT_SHIFT) | (uintptr_t)lockstep->scratch;
+    run(lockstep, events, events + 1);
+    events->mark = word;
+    if (shared.header)
+        return (union event *)shared.end;
+    for (unsigned i = 0; i < block->uop_count; i++)
+        events += block->uops[i].kind == UOP_LOAD || block->uops[i].kind == UOP_STORE;
+    return events + 1;
+}
+
+static void run_woven(struct lockstep *lockstep, union event *events, const union event *end)
+{
+    struct event_writer *weave = lockstep->weave;
+    for (union event *next; events < end; events = next) {
+        next = events->mark & EVENT_IS_MARK ? events + 2 : run_uncounted(lockstep, events);
+        if (weave->next + (events->mark & EVENT_IS_MARK ? 2 : 0) > weave->limit)
+            weave->flush(weave);
+        weave->next = mempcpy(weave->next, events, (size_t)(next - events) * sizeof *events);
+    }
+}
+
+void lockstep_catch_up(struct lockstep *lockstep)
+{
+    union event *first = lockstep->events + lockstep->timed, *end = lockstep->writer.next;
+    lockstep->timed = (size_t)(end - lockstep->events);
+    if (first < end && lockstep->weave)
+        run_woven(lockstep, first, end);
+    else if (first < end)
+        run(lockstep, first, end);
+}
+
+void lockstep_select(struct lockstep *lockstep, struct core *core, struct event_writer *weave)
 {
     lockstep_catch_up(lockstep);
     lockstep_clear(lockstep);
     lockstep->core = core;
+    lockstep->weave = weave;
 }
 
 void lockstep_clear(struct lockstep *lockstep)
@@ -59,6 +105,7 @@ struct lockstep *lockstep_new(void)
 void lockstep_free(struct lockstep *lockstep)
 {
     g_array_unref(lockstep->timestamps);
+    g_free(lockstep->scratch);
     g_free(lockstep->events);
     g_free(lockstep);
 }

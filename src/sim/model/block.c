@@ -227,8 +227,12 @@ void block_read_counters(const struct block_counters *counters, const struct cpu
     memset(by_instruction, 0, (last + 1) * sizeof *by_instruction);
     for (unsigned i = 0; i <= last; i++)
         memcpy(by_instruction[i].events, rare->events[i], sizeof *rare->events);
-    for (unsigned i = 0; i <= last; i++)
+    /* The weave counts only these two, and the rest follows from them. */
+    for (unsigned i = 0; i <= last; i++) {
         by_instruction[i].ticks[STALL_OTHER] = rare->events[i][EVENT_SPIN_CYCLES] << TICK_BITS;
+        by_instruction[i].events[EVENT_L1D_MISSES] += rare->events[i][EVENT_COHERENCE_MISSES];
+        by_instruction[i].events[EVENT_L2_MISSES] += rare->events[i][EVENT_COHERENCE_MISSES];
+    }
     add_uops(counters->core, executions * slot_ticks_of(cpu), by_instruction);
     by_instruction[0].ticks[STALL_FRONTEND] = counters->core->frontend;
     by_instruction[counters->block->branch].ticks[STALL_MISPREDICT] = counters->core->mispredict;

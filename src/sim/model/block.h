@@ -68,6 +68,7 @@ struct block_counters {
     struct rare_counters {
         struct core_counters *step;
         uint64_t step_executions;
+        const void *owner; /* the engine's own name for the block */
         bool is_counted;
         uint64_t events[][EVENT_COUNT]; /* by instruction */
     } *rare;

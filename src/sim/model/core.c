@@ -334,10 +334,15 @@ const union event *core_start_block(struct core *core, const union event *events
         pass_mark(core, mark, core->pipeline.retire);
     if (events >= end)
         return end;
+    bool is_full = core->pipeline.slot >= core->retired + SLOT_HISTORY;
+    if (is_full)
+        core->pipeline.slot = move_rob_back(core, core->pipeline.slot);
+    if (unlikely(events->mark & EVENT_IS_STOP) || (is_full && core->left)) {
+        core->left = core->left ? events : NULL;
+        return end;
+    }
     if (counters_in(*events)->is_counted != core->is_counting)
         count_from(core, core->pipeline.retire, !core->is_counting);
-    if (core->pipeline.slot >= core->retired + SLOT_HISTORY)
-        core->pipeline.slot = move_rob_back(core, core->pipeline.slot);
     return events;
 }
 

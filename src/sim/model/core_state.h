@@ -49,6 +49,7 @@ struct core {
     struct thread_counters counters,
         counted; /* since the latest change of `is_counting`, and before */
     struct mark_listener listener;
+    const union event *left; /* where the running slice ends; NULL if it runs none */
     bool loads_never_pass;
     uint8_t next_store;
     uint16_t last_store_line;
@@ -67,7 +68,8 @@ struct core {
 };
 
 /* These three work on `core->pipeline`. The first does what comes before a block's fetch: a mark, a
- * mispredict, a change of counting. It returns the block's fetch event, or `end` after a last mark.
+ * mispredict, a change of counting. It returns the block's fetch event, or `end` after a last mark
+ * and at the end of a slice.
  */
 const union event *core_start_block(struct core *core, const union event *events,
                                     const union event *end);

@@ -156,7 +156,7 @@ ALWAYS_INLINE void execute_block(struct core *core, struct pipeline *now,
 ALWAYS_INLINE bool is_usual_fetch_event(const struct core *core, const struct pipeline *now,
                                         union event event)
 {
-    return likely(!(event.mark & EVENT_IS_MARK)) &&
+    return likely(!(event.mark & (EVENT_IS_MARK | EVENT_IS_STOP))) &&
            likely(!(fetch_event_of(event) & FETCH_EVENT_MISPREDICTED)) &&
            likely(counters_in(event)->is_counted == core->is_counting) &&
            likely(now->slot < core->retired + SLOT_HISTORY);

@@ -20,6 +20,8 @@ void data_side_init(struct data_side *data, const struct cpu_parameters *cpu,
     data->is_perfect = cpu->perfect_data_cache;
     near_cache_init(&data->l1, (unsigned)cpu->l1d_kib << 10 >> data->line_bits,
                     (unsigned)cpu->l1d_ways);
+    for (unsigned use = 0; use < USE_COUNT; use++)
+        data->quick[use] = data->l1.guesses;
     data->tlb.entries = (unsigned)cpu->tlb_entries;
     near_cache_init(&data->second_tlb, (unsigned)cpu->second_tlb_entries, TLB_WAYS);
 }

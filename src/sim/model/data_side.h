@@ -11,6 +11,9 @@
 
 struct data_side {
     struct near_cache l1, second_tlb;
+    /* By enum access_use, the L1's guesses for a plain hit. A thread with siblings has its own, which
+     * lead only to lines that it has the right to use so. */
+    uint16_t *quick[USE_COUNT];
     unsigned line_bits;
     bool is_perfect; /* its misses count as hits */
     struct outer_caches *outer;
@@ -70,11 +73,11 @@ ALWAYS_INLINE void data_side_touch(struct data_side *data, uint64_t instruction,
 
 /* Does the same for most plain hits, which have no flags, and gives the line's place. Otherwise
  * changes nothing. */
-ALWAYS_INLINE bool data_side_try(struct data_side *data, uint64_t start, uint64_t end,
+ALWAYS_INLINE bool data_side_try(struct data_side *data, enum access_use use, uint64_t start, uint64_t end,
                                  size_t *place)
 {
     uint64_t line = start >> data->line_bits;
-    *place = *near_cache_guess(&data->l1, line);
+    *place = data->quick[use][line & data->l1.guess_mask];
     return likely((end - 1) >> data->line_bits == line) &&
            likely(tlb_has(&data->tlb, start >> PAGE_BITS)) &&
            near_cache_try(&data->l1, line, *place);

@@ -41,6 +41,7 @@ enum {
     ACCESS_SPLIT = 1 << 6,
     ACCESS_BLOCKED = 1 << 7,   /* overlaps a store that cannot forward to it */
     ACCESS_PARTIAL = 1 << 8,   /* a store for which the cache must first read a word */
+    ACCESS_REMOTE = 1 << 9, /* its line comes from another core, by way of the L3 */
     ACCESS_BUS_LOCK = 1 << 11, /* the load of an atomic that spans two lines */
     ACCESS_HINTED = 1 << 12,   /* its `latency` is an enum hinted */
     /* Three bits: the sum of these weights, over the entries that its walk read. */
@@ -61,6 +62,16 @@ enum hinted {
     HINTED_SENT_PARTIAL = 1 << 1,
 };
 
+/* What an access needs of its line. An update asks to write it as it loads, and so for its store. */
+enum access_use {
+    USE_LOAD,
+    USE_STORE,
+    USE_UPDATE,
+    USE_ATOMIC,
+    USE_UPDATE_STORE,
+    USE_COUNT
+};
+
 enum {
     OUTER_PREFETCHES = 256, /* that are told apart. They are numbered from 1 */
     STORE_HISTORY = 256,
@@ -78,7 +89,8 @@ struct access {
 /* Before a fetch event, or last of all, may come marks. Each has two words: its meaning, shifted
  * left over this bit, which no block's address has; and its instructions. */
 enum {
-    EVENT_IS_MARK = 1
+    EVENT_IS_MARK = 1,
+    EVENT_IS_STOP = 2, /* if it is no mark: see stops.h */
 };
 
 union event {
@@ -86,5 +98,10 @@ union event {
     uint64_t fetch_event;
     struct access access;
 };
+
+static inline bool event_is_stop(union event event)
+{
+    return (event.mark & (EVENT_IS_MARK | EVENT_IS_STOP)) == EVENT_IS_STOP;
+}
 
 #endif

@@ -59,6 +59,7 @@ void lookup_free(struct lookup *lookup)
     data_side_free(&lookup->data);
     stores_free(&lookup->stores);
     predictor_free(&lookup->predictor);
+    g_free(lookup->sharer);
     g_free(lookup->states);
     g_free(lookup);
 }
@@ -113,7 +114,11 @@ TUNED_FOR_HOST OUT_OF_LINE static void look_up_slowly(struct lookup *lookup,
                                                       struct access *access)
 {
     *access = (struct access){.store = NO_STORE};
-    touch(lookup, site->site & SITE_NUMBER_MASK, start, end, access);
+    unsigned number = site->site & SITE_NUMBER_MASK;
+    data_side_touch(&lookup->data, lookup->previous->end * 2 + number, start, end, access);
+    unsigned remote = unlikely(lookup->sharer) ? lookup_share(lookup, site, start, end, access) : 0;
+    count_misses(lookup, number, access, true);
+    access->flags |= remote;
     if (unlikely(access->flags & ACCESS_SPLIT) && site->is_locked)
         access->flags |= ACCESS_BUS_LOCK;
     pair_up(lookup, site, start, end, access);
@@ -124,7 +129,7 @@ ALWAYS_INLINE void look_up(struct lookup *lookup, const struct access_site *site
                            uint64_t end, struct access *access)
 {
     size_t place;
-    if (unlikely(!data_side_try(&lookup->data, start, end, &place))) {
+    if (unlikely(!data_side_try(&lookup->data, site->use, start, end, &place))) {
         look_up_slowly(lookup, site, start, end, access);
         return;
     }
@@ -295,10 +300,12 @@ const uint64_t *lookup_repeat(struct lookup *lookup, const uint64_t *words)
         lookup->string_line = line;
         rare->step_executions++;
         make_room(writer);
-        (writer->next++)->fetch_event = (uintptr_t)rare->step;
+        union event *fetch = lookup->fetch = writer->next;
+        writer->next += 1 + step->site_count;
+        fetch->fetch_event = (uintptr_t)rare->step;
         for (unsigned i = 0; i < step->site_count; i++) {
             uint64_t start = i + 1U < step->site_count ? lookup->string_source : address;
-            struct access *access = &(writer->next++)->access;
+            struct access *access = &fetch[1 + i].access;
             look_up(lookup, &step->sites[i], start, start + 1, access);
             access->flags &= ~ACCESS_PARTIAL; /* the byte stands for its line */
         }
@@ -345,6 +352,7 @@ lookup_execute(struct lookup *lookup, struct block_counters *counters, const uin
     const struct block *block = counters->block;
     union event *event = lookup->writer->next, *end = event + 1 + block->site_count;
     lookup->writer->next = end;
+    lookup->fetch = event;
     (event++)->fetch_event = (uintptr_t)counters->core | fetch_event << FETCH_EVENT_SHIFT;
     for (const struct access_site *site = block->sites; event < end; site++, event++)
         words = look_up_site(lookup, site, words, &event->access);
@@ -356,7 +364,7 @@ ALWAYS_INLINE const uint64_t *warm_data(struct lookup *lookup, const uint64_t *w
     for (; !trace_is_block(*words); words++) {
         uint64_t start = trace_payload(*words), end = start + trace_access_size(*words);
         size_t place;
-        if (unlikely(!data_side_try(&lookup->data, start, end, &place)))
+        if (unlikely(!data_side_try(&lookup->data, USE_LOAD, start, end, &place)))
             warm_slowly(lookup, trace_access_site(*words), start, end);
     }
     return words;

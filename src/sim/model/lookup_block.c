@@ -54,6 +54,17 @@ static unsigned site_flags(const struct cpu_parameters *cpu, const struct instru
            (is_store && instruction->is_masked ? SITE_MASKED_STORE : 0);
 }
 
+static enum access_use use_of(const struct instruction *instruction, bool is_store)
+{
+    /* The others that both load and store do so in two places. */
+    bool updates = instruction->loads && instruction->stores && !instruction->repeat &&
+                   !instruction->steps_pointers && !instruction->steps_stack &&
+                   !flow_is_call(instruction->flow);
+    if (is_store)
+        return updates ? USE_UPDATE_STORE : USE_STORE;
+    return !updates ? USE_LOAD : instruction->ordering == ORDERING_ATOMIC ? USE_ATOMIC : USE_UPDATE;
+}
+
 static struct access_site site_of(const struct cpu_parameters *cpu, const struct plan *plan,
                                   const struct uop *uop, const struct access_site *previous)
 {
@@ -69,6 +80,7 @@ static struct access_site site_of(const struct cpu_parameters *cpu, const struct
         flags = SITE_BOTH_HALVES;
     bool is_combined = is_hinted(cpu, instruction) && instruction->cache_hint == HINT_NON_TEMPORAL;
     return (struct access_site){
+        .use = use_of(instruction, uop->kind == UOP_STORE),
         .hint = instruction->cache_hint,
         .is_hinted = is_hinted(cpu, instruction),
         .is_locked = instruction->ordering == ORDERING_ATOMIC && uop->kind == UOP_LOAD &&

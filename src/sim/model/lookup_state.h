@@ -12,6 +12,8 @@ struct lookup {
     const struct block *previous;    /* the running block, until the next is fetched */
     struct block_state *state;       /* its state */
     struct block_counters *counters; /* and its counters */
+    union event *fetch;              /* its event */
+    struct sharer *sharer;           /* NULL unless the thread has siblings */
     char *states;                    /* of all blocks, at their offsets */
     size_t state_bytes, state_limit; /* a block at a lower offset than the latter fits */
     uint64_t code_line;
@@ -32,6 +34,11 @@ struct lookup {
     struct outer_caches outer;
     struct write_combining combining;
 };
+
+/* For an access that has touched the caches. If its line was another core's, this takes the flags
+ * of any miss off it, and returns those that it has in their place. */
+unsigned lookup_share(struct lookup *lookup, const struct access_site *site, uint64_t start,
+                      uint64_t end, struct access *access);
 
 /* Counts an event for an instruction of the running block, and for the thread. */
 ALWAYS_INLINE void lookup_count(struct lookup *lookup, unsigned instruction,

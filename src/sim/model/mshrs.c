@@ -29,7 +29,9 @@ void mshrs_init(struct mshrs *mshrs, const struct cpu_parameters *cpu)
         mshrs->write_ticks =
             ticks_of(cpu->line_bytes / fmax(cpu->memory_write_bytes_per_cycle, MIN_RATE));
     mshrs->partial_ticks = ticks_of(cpu->partial_line_cycles);
-    mshrs->lines = g_new0(uint64_t, (unsigned)cpu->l1d_kib << 10 >> line_bits_of(cpu));
+    mshrs->remote_latency = (uint64_t)lround(fmax(0, cpu->coherence_latency - cpu->l1d_latency));
+    mshrs->line_count = (unsigned)cpu->l1d_kib << 10 >> line_bits_of(cpu);
+    mshrs->lines = g_new0(uint64_t, mshrs->line_count);
 }
 
 void mshrs_free(struct mshrs *mshrs)
@@ -76,6 +78,7 @@ static uint64_t write_out(struct mshrs *mshrs, unsigned level, uint64_t from, ui
     bool has_own_path = level == LEVEL_DRAM && mshrs->write_ticks;
     uint64_t *free_from = has_own_path ? &mshrs->write_free : &mshrs->level_free[level];
     uint64_t turn = later(*free_from, from);
+    mshrs->traffic[level]++;
     *free_from = turn + later(ticks, has_own_path ? mshrs->write_ticks : mshrs->line_ticks[level]);
     return turn;
 }
@@ -84,7 +87,8 @@ uint64_t mshrs_start(struct mshrs *mshrs, struct access access, bool is_store, u
                      uint64_t issue)
 {
     unsigned level = access.flags & ACCESS_LEVEL_MASK;
-    uint64_t latency = mshrs->latencies[level];
+    bool is_remote = access.flags & ACCESS_REMOTE;
+    uint64_t latency = unlikely(is_remote) ? mshrs->remote_latency : mshrs->latencies[level];
     bool is_streamed = access.flags & ACCESS_STREAMED;
     bool is_outer = access.flags & ACCESS_HINTED && access.latency == HINTED_OUTER_PREFETCH;
     uint64_t foreseen = is_streamed ? excess(dispatch, latency) : dispatch;
@@ -93,6 +97,7 @@ uint64_t mshrs_start(struct mshrs *mshrs, struct access access, bool is_store, u
     bool goes_both_ways = is_store && level > LEVEL_L2 && !(is_streamed && mshrs->streams_writes);
     uint64_t turn = later(mshrs->level_free[level], foreseen << TICK_BITS);
     mshrs->level_free[level] = turn + mshrs->line_ticks[level];
+    mshrs->traffic[level]++;
     if (goes_both_ways)
         turn = later(turn, excess(write_out(mshrs, level, turn, 0), mshrs->line_ticks[level]));
     uint64_t start = turn >> TICK_BITS;
@@ -103,7 +108,9 @@ uint64_t mshrs_start(struct mshrs *mshrs, struct access access, bool is_store, u
         *buffer = start + (is_outer ? mshrs->latencies[LEVEL_L2] : latency);
     }
     uint64_t arrival = (start + latency) << 2 | level;
-    if (is_outer)
+    if (unlikely(is_remote)) /* the weave may know that it has to queue */
+        mshrs->lines[access.line] = later(mshrs_ready(mshrs, access.line), start + latency) << 2;
+    else if (is_outer)
         mshrs->outer_prefetches[access.forward] = arrival;
     else if (unlikely(access.forward) && access.store == NO_STORE)
         mshrs->lines[access.line] = later(arrival, mshrs->outer_prefetches[access.forward]);

@@ -7,6 +7,8 @@
 #include "sim/model/counters.h"
 #include "sim/model/events.h"
 
+#include <stddef.h>
+
 enum {
     MAX_MSHRS = 128,
     MAX_WALKERS = 8,
@@ -16,6 +18,8 @@ struct mshrs {
     uint64_t latencies[LEVEL_COUNT];  /* beyond a hit's, in cycles */
     uint64_t line_ticks[LEVEL_COUNT]; /* for which a line occupies the level */
     uint64_t level_free[LEVEL_COUNT]; /* the tick from which it can start on another */
+    uint64_t traffic[LEVEL_COUNT];    /* lines, both ways */
+    uint64_t remote_latency;
     uint64_t buffers_free[MAX_MSHRS], walkers_free[MAX_WALKERS];
     unsigned next_buffer, buffer_count, next_walker, walker_count;
     bool streams_writes;
@@ -24,7 +28,9 @@ struct mshrs {
     uint64_t write_ticks, write_free, partial_ticks;
     uint64_t combined; /* the tick by which memory has all non-temporal stores */
     uint64_t outer_prefetches[OUTER_PREFETCHES]; /* as `lines`, by their numbers */
-    uint64_t *lines; /* by place in the L1: the cycle of arrival, above two bits for its level */
+    /* By place in the L1: the cycle of arrival, above two bits for its level, or 0 for a core. */
+    uint64_t *lines;
+    size_t line_count;
 };
 
 void mshrs_init(struct mshrs *mshrs, const struct cpu_parameters *cpu);
@@ -54,7 +60,8 @@ static inline uint64_t mshrs_ready(const struct mshrs *mshrs, unsigned line)
 
 static inline enum cause mshrs_cause(const struct mshrs *mshrs, unsigned line)
 {
-    return CAUSE_TLB + (mshrs->lines[line] & ACCESS_LEVEL_MASK);
+    unsigned level = mshrs->lines[line] & ACCESS_LEVEL_MASK;
+    return level ? CAUSE_TLB + level : CAUSE_COHERENCE;
 }
 
 #endif

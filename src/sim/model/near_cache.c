@@ -13,13 +13,14 @@ void near_cache_init(struct near_cache *cache, unsigned entries, unsigned ways)
     ways = MIN(ways, entries);
     unsigned guesses = MAX(FEWEST_GUESSES, 4U << g_bit_storage(entries - 1));
     *cache = (struct near_cache){
-        .entries = g_aligned_alloc(entries, sizeof *cache->entries, HOST_LINE_BYTES),
+        .entries = g_aligned_alloc(entries + 1, sizeof *cache->entries, HOST_LINE_BYTES),
         .guesses = g_new0(uint16_t, guesses),
         .guess_mask = guesses - 1,
         .now = (uint64_t)entries * NEAR_PLACES,
         .sets = entries / ways,
         .ways = ways,
     };
+    cache->entries[entries].key = UINT64_MAX;
     for (uint64_t place = 0; place < entries; place++)
         cache->entries[place] =
             (struct near_entry){UINT64_MAX, cache->now - place * NEAR_PLACES + place};

@@ -42,6 +42,12 @@ ALWAYS_INLINE uint16_t *near_cache_guess(const struct near_cache *cache, uint64_
     return &cache->guesses[key & cache->guess_mask];
 }
 
+/* A place that holds no key, in a cache of fewer than NEAR_PLACES entries. */
+static inline uint16_t near_cache_nowhere(const struct near_cache *cache)
+{
+    return (uint16_t)(cache->sets * cache->ways);
+}
+
 /* Makes `key` the most recent if it is at `place`. Otherwise changes nothing. */
 ALWAYS_INLINE bool near_cache_try(struct near_cache *cache, uint64_t key, uint64_t place)
 {

@@ -38,15 +38,34 @@ void outer_caches_init(struct outer_caches *caches, const struct cpu_parameters 
     *caches = (struct outer_caches){.l2 = new_cache(cpu->l2_kib, cpu->l2_ways, line_bits),
                                     .l3 = new_cache(cpu->l3_kib, cpu->l3_ways, line_bits),
                                     .seen_pages = g_new0(uint64_t, (1 << SEEN_PAGE_BITS) / 64),
+                                    .users = g_memdup2(&(unsigned){1}, sizeof(unsigned)),
                                     .page_line_bits = PAGE_BITS - line_bits,
                                     .splinters = cpu->splinters_huge_pages};
+}
+
+static void leave_last_level(struct outer_caches *caches)
+{
+    if (!caches->users || --*caches->users)
+        return;
+    g_free(caches->l3.memory);
+    g_free(caches->seen_pages);
+    g_free(caches->users);
+}
+
+void outer_caches_share(struct outer_caches *caches, const struct outer_caches *other)
+{
+    ++*other->users;
+    leave_last_level(caches);
+    caches->l3 = other->l3;
+    caches->seen_pages = other->seen_pages;
+    caches->users = other->users;
+    caches->cold_share = other->cold_share;
 }
 
 void outer_caches_free(struct outer_caches *caches)
 {
     g_free(caches->l2.memory);
-    g_free(caches->l3.memory);
-    g_free(caches->seen_pages);
+    leave_last_level(caches);
     page_map_release(caches->pages);
 }
 

@@ -21,6 +21,7 @@ struct outer_cache {
 struct outer_caches {
     struct outer_cache l2, l3;
     uint64_t *seen_pages; /* a bit for each, by hash */
+    unsigned *users;      /* of that and of the L3 */
     double cold_share; /* of the pages not yet seen: those in memory. The kernel's own never are */
     unsigned page_line_bits; /* log2 of the lines in a page */
     struct page_map *pages;  /* or NULL */
@@ -31,6 +32,9 @@ unsigned line_bits_of(const struct cpu_parameters *cpu);
 
 void outer_caches_init(struct outer_caches *caches, const struct cpu_parameters *cpu);
 void outer_caches_free(struct outer_caches *caches);
+
+/* Gives up its own last level, if it is not all zeros, for that of `other`. */
+void outer_caches_share(struct outer_caches *caches, const struct outer_caches *other);
 
 /* Fetches a line that missed in level 1. Returns the level that had it.
  *

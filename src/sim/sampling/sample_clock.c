@@ -18,7 +18,7 @@ struct sample_clock {
     struct thread_counters *exact;
     uint64_t *group_ticks;
     struct mark_listener listener;
-    uint64_t instructions;
+    uint64_t instructions, last_instructions;
     struct pace timed;
     struct thread_counters before; /* the current stage */
     uint64_t untimed_ticks;
@@ -122,6 +122,13 @@ static void end_timed_stage(struct sample_clock *clock, struct stage_end end)
     clock->before = counters;
 }
 
+static void free_clock(struct sample_clock *clock)
+{
+    g_array_unref(clock->stack);
+    g_array_unref(clock->paces);
+    g_free(clock);
+}
+
 static void take_end(void *context, const union event *events, const union event *limit)
 {
     (void)limit;
@@ -132,11 +139,8 @@ static void take_end(void *context, const union event *events, const union event
         end_timed_stage(clock, end);
     else
         pass_untimed(clock, end.instructions);
-    if (end.is_last) {
-        g_array_unref(clock->stack);
-        g_array_unref(clock->paces);
-        g_free(clock);
-    }
+    if (end.is_last)
+        free_clock(clock);
 }
 
 void sample_clock_end_stage(struct sample_clock *clock, struct handoff *handoff,
@@ -146,4 +150,19 @@ void sample_clock_end_stage(struct sample_clock *clock, struct handoff *handoff,
     struct event_writer *writer = handoff_writer(handoff);
     memcpy(writer->next, &end, sizeof end);
     writer->next += sizeof end / sizeof *writer->next;
+}
+
+static void end_woven(void *context, const uint64_t *events)
+{
+    struct sample_clock *clock = context;
+    end_timed_stage(clock, (struct stage_end){.instructions = clock->last_instructions});
+    for (unsigned event = 0; event < EVENT_COUNT; event++)
+        clock->exact->events[event] += events[event];
+    free_clock(clock);
+}
+
+struct epilogue sample_clock_epilogue(struct sample_clock *clock, uint64_t instructions)
+{
+    clock->last_instructions = instructions;
+    return (struct epilogue){end_woven, clock};
 }

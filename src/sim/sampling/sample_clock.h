@@ -4,6 +4,7 @@
 #define TAKT_SIM_SAMPLING_SAMPLE_CLOCK_H
 
 #include "sim/engine/handoff.h"
+#include "sim/engine/strand.h"
 
 /* A thread starts in the first, and then goes round the others until it has cause to return. */
 enum stage {
@@ -40,5 +41,8 @@ struct stage_end {
 /* Leaves the handoff in need of handoff_select. */
 void sample_clock_end_stage(struct sample_clock *clock, struct handoff *handoff,
                             struct stage_end end);
+
+/* Takes the place of that for a thread with siblings, whose last stage is exact. */
+struct epilogue sample_clock_epilogue(struct sample_clock *clock, uint64_t instructions);
 
 #endif

@@ -114,9 +114,12 @@ static void end_stage(struct sample_thread *thread, bool is_last)
     memcpy(thread->events, events, sizeof thread->events);
     if (thread->stage != STAGE_EXACT)
         totals->work += work;
-    sample_clock_end_stage(thread->clock, thread->run->fast->handoff,
-                           (struct stage_end){thread->instructions, (uint8_t)thread->stage,
-                                              thread->windows % SAMPLE_GROUPS, is_last});
+    if (thread->fast->feed)
+        thread->fast->epilogue = sample_clock_epilogue(thread->clock, thread->instructions);
+    else
+        sample_clock_end_stage(thread->clock, thread->run->fast->handoff,
+                               (struct stage_end){thread->instructions, (uint8_t)thread->stage,
+                                                  thread->windows % SAMPLE_GROUPS, is_last});
     if (thread->stage == STAGE_WINDOW) {
         totals->window_work += work;
         thread->windows++;
@@ -199,6 +202,8 @@ static enum action action_outside(struct sample_thread *thread)
     }
     thread->left[false] = INT64_MAX;
     if (thread->fast->outputs.lockstep) /* an observer sees the times of all blocks */
+        return ACTION_TIME;
+    if (thread->fast->feed && !skips) /* the selection may wait for it, or fight with it */
         return ACTION_TIME;
     return skips ? ACTION_IGNORE : untimed_action(thread);
 }
@@ -362,6 +367,27 @@ struct kernel_misses sample_thread_visit_kernel(void *handle, const struct kerne
     if (thread->action == ACTION_IGNORE)
         return lookup_visit_kernel(thread->lookup, &(struct kernel_visit){.pages = visit->pages});
     return lookup_visit_kernel(thread->lookup, visit);
+}
+
+/* Threads that skipped different stretches would never meet, so from here on all is timed. */
+struct weave_feed *sample_thread_join(void *handle, struct weave_feed *feed)
+{
+    struct sample_thread *thread = handle;
+    if (thread->clock) {
+        end_stage(thread, false);
+        thread->stage = STAGE_EXACT;
+        thread->left[true] = thread->stage_length = INT64_MAX;
+    }
+    thread->phase = PHASE_EXACT;
+    if (thread->action != ACTION_IGNORE)
+        thread->action = ACTION_TIME;
+    return thread->run->fast->engine.methods->join(thread->fast, feed);
+}
+
+void sample_thread_tell(void *handle, enum thread_news news, uint64_t value)
+{
+    struct sample_thread *thread = handle;
+    thread->run->fast->engine.methods->tell(thread->fast, news, value);
 }
 
 void sample_thread_sync(void *handle)

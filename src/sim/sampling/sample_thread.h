@@ -32,6 +32,8 @@ void sample_thread_repeat(void *handle, const uint64_t *words);
 void sample_thread_mark(void *handle, struct mark mark);
 void sample_thread_pause(void *handle, const uint64_t *end);
 struct kernel_misses sample_thread_visit_kernel(void *handle, const struct kernel_visit *visit);
+struct weave_feed *sample_thread_join(void *handle, struct weave_feed *feed);
+void sample_thread_tell(void *handle, enum thread_news news, uint64_t value);
 void sample_thread_sync(void *handle);
 void sample_thread_end(void *handle);
 

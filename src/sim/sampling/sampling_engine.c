@@ -1,6 +1,7 @@
 #include "sim/sampling/sampling_engine.h"
 
 #include "sim/engine/fast_engine.h"
+#include "sim/engine/weave_feed.h"
 #include "sim/sampling/sample_estimate.h"
 #include "sim/sampling/sample_thread.h"
 
@@ -90,6 +91,9 @@ struct engine *sampling_engine_new(struct engine *fast)
         .mark = sample_thread_mark,
         .pause = sample_thread_pause,
         .visit_kernel = sample_thread_visit_kernel,
+        .join = sample_thread_join,
+        .release = weave_feed_release,
+        .tell = sample_thread_tell,
         .sync = sample_thread_sync,
         .end_thread = sample_thread_end,
         .finish = finish,

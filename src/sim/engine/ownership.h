@@ -1,0 +1,37 @@
+/* Who may use each contended line at each moment of simulated time. Requests must come roughly in
+ * order of time. One takes half the latency to reach the holders, who keep hitting until then, and
+ * the line takes the other half to come. */
+#ifndef TAKT_SIM_ENGINE_OWNERSHIP_H
+#define TAKT_SIM_ENGINE_OWNERSHIP_H
+
+#include "machine/cpu/parameters.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct ownership;
+
+struct ownership *ownership_new(const struct cpu_parameters *cpu);
+void ownership_free(struct ownership *ownership);
+
+struct claim {
+    uint64_t line;
+    uint64_t use;      /* the cycle in which the access must have its line */
+    uint64_t earliest; /* in which it could have asked for it */
+    unsigned thread;
+    bool writes;
+    bool is_elsewhere; /* what to assume of a line that is not known */
+};
+
+struct grant {
+    uint64_t arrival; /* a hit's may lie ahead too */
+    bool is_miss;
+    bool was_fought_over; /* the line has had a miss */
+};
+
+struct grant ownership_claim(struct ownership *ownership, const struct claim *claim);
+
+/* The line has moved without a claim. */
+void ownership_forget(struct ownership *ownership, uint64_t line);
+
+#endif
