@@ -30,16 +30,14 @@ struct owned_line {
 };
 
 struct ownership {
-    uint64_t way_out, way_back, hold;
+    uint64_t latency, hold;
     struct owned_line lines[1 << LINE_BITS];
 };
 
 struct ownership *ownership_new(const struct cpu_parameters *cpu)
 {
     struct ownership *ownership = g_new0(struct ownership, 1);
-    uint64_t latency = (uint64_t)lround(fmax(0, cpu->coherence_latency - cpu->l1d_latency));
-    ownership->way_out = latency / 2;
-    ownership->way_back = latency - ownership->way_out;
+    ownership->latency = (uint64_t)lround(fmax(0, cpu->coherence_latency - cpu->l1d_latency));
     ownership->hold = (uint64_t)lround(cpu->coherence_hold);
     return ownership;
 }
@@ -91,7 +89,7 @@ static uint64_t recall(const struct ownership *ownership, struct owned_line *own
                        const struct lease *own, bool writes, uint64_t asked)
 {
     struct lease *end = owned->leases + owned->lease_count;
-    uint64_t lost = later(asked + ownership->way_out, owned->written);
+    uint64_t lost = later(asked, owned->written);
     for (const struct lease *other = owned->leases; other < end; other++)
         /* Only a core with accesses queued up for the line keeps it for longer. */
         if (other != own && other->until[!writes] == OPEN)
@@ -112,14 +110,14 @@ struct grant ownership_claim(struct ownership *ownership, const struct claim *cl
     if (is_new)
         *owned = (struct owned_line){.key = claim->line + 1};
     struct lease *lease = lease_of(owned, claim->thread);
-    bool is_quick = claim->use < lease->last_use + ownership->way_out;
+    bool is_quick = claim->use < lease->last_use + ownership->latency / 2;
     lease->streak = is_quick ? MIN(lease->streak + 1, BUSY_STREAK) : 0;
     bool is_miss = false;
     if (claim->use >= lease->until[claim->writes]) {
         is_miss = is_new ? claim->is_elsewhere : owned->lease_count > 1;
         uint64_t asked = later(claim->earliest, lease->until[claim->writes]);
         if (is_miss)
-            lease->from = recall(ownership, owned, lease, claim->writes, asked) + ownership->way_back;
+            lease->from = recall(ownership, owned, lease, claim->writes, asked) + ownership->latency;
         lease->until[false] = OPEN;
         if (claim->writes) {
             lease->until[true] = OPEN;

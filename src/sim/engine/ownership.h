@@ -1,6 +1,6 @@
 /* Who may use each contended line at each moment of simulated time. Requests must come roughly in
- * order of time. One takes half the latency to reach the holders, who keep hitting until then, and
- * the line takes the other half to come. */
+ * order of time. They queue: a core that is busy with the line keeps hitting for the hold, and
+ * then nobody has it for the latency. */
 #ifndef TAKT_SIM_ENGINE_OWNERSHIP_H
 #define TAKT_SIM_ENGINE_OWNERSHIP_H
 
