@@ -30,7 +30,7 @@ struct profile {
     struct profile_run run;
     GStringChunk *text;
     GPtrArray *lists[LIST_COUNT];
-    GPtrArray *selected_regions;
+    GPtrArray *selected_regions, *doubted_regions;
     GArray *cpus;      /* of struct profile_cpu */
     GArray *details;   /* of struct stall_detail, CPU by CPU */
     GArray *objects;   /* of struct profile_object */

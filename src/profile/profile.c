@@ -1,4 +1,5 @@
 #include "profile/contents.h"
+#include "profile/doubts.h"
 #include "profile/regions.h"
 #include "profile/table_reader.h"
 #include "profile/times.h"
@@ -304,8 +305,10 @@ struct profile *profile_open_for(const char *path, const char *cpu, struct error
     profile->files = g_ptr_array_new();
     profile->functions = g_array_new(FALSE, FALSE, sizeof(struct stored_function));
     profile->selected_regions = g_ptr_array_new();
+    profile->doubted_regions = g_ptr_array_new();
     if (cost_layout_read(archive, error) && read_contents(profile, error) &&
-        read_selected_regions(profile, error) && (!cpu || put_cpu_first(profile, cpu, error)))
+        read_selected_regions(profile, error) && doubts_read(profile, error) &&
+        (!cpu || put_cpu_first(profile, cpu, error)))
         return profile;
     profile_close(profile);
     return NULL;
@@ -316,6 +319,7 @@ void profile_close(struct profile *profile)
     if (!profile)
         return;
     g_ptr_array_unref(profile->selected_regions);
+    g_ptr_array_unref(profile->doubted_regions);
     g_array_unref(profile->functions);
     g_ptr_array_unref(profile->files);
     g_array_unref(profile->objects);

@@ -37,6 +37,8 @@ struct profile_run {
     unsigned model_version;
     metric_set modelled; /* the other metrics read as 0, and mean "unknown" */
     uint64_t waited;     /* nanoseconds of sleeps and expired waits; known if kernel_cycles is */
+    bool is_concurrent;  /* it is known to have had several threads or processes */
+    unsigned cores;      /* that those shared; 0 gives each its own */
     const char *takt_version;
     const char *tracer;       /* "native", "qemu" or "file" */
     const char *first_tracer; /* the same; but of a file, the one that wrote it, if it says */
@@ -44,6 +46,9 @@ struct profile_run {
     const char *const *guest_features;
     const char *const *hidden_features; /* that the program was to see, but could not run */
     const char *const *selected_functions, *const *selected_regions;
+    /* Work on other threads, which may have been for these, is left out of them. */
+    const char *const *doubted_regions;
+    bool is_selection_doubted;
     bool only_main;
     int exit_status;
     bool complete, deterministic;

@@ -51,6 +51,7 @@ struct recorded_cpu {
     const char *name;
     const char *digest; /* of its whole description: equal digests mean the same model */
     double clock_ghz;
+    uint64_t elapsed; /* nanoseconds, if the recording `has_elapsed` */
     const struct stall_detail *details;
     size_t detail_count;
 };
@@ -72,8 +73,10 @@ struct recording {
     bool only_main;
     int exit_status;
     bool complete, deterministic;
-    uint64_t waited;             /* nanoseconds of sleeps and expired waits, in all threads */
-    bool is_one_thread;          /* of one process, which may have run several programs */
+    uint64_t waited;    /* nanoseconds of sleeps and expired waits, in all threads */
+    bool is_one_thread; /* of one process, which may have run several programs */
+    bool has_elapsed;   /* from a schedule; one thread's follows from its time and sleeps */
+    unsigned cores;     /* that its threads share; 0 gives each its own */
     const char *const *warnings; /* if it is not complete, the first says why */
     const char *const *accuracy; /* how far each CPU's estimates have been found off; or NULL */
 

@@ -88,9 +88,11 @@ static bool start_simulations(struct session *session, struct variant *variant, 
                                 session->options, &session->selection, &session->source->setting,
                                 error))
             return false;
-        if (includes_kernel(session))
+        if (includes_kernel(session)) {
             simulation_include_kernel(variant->cpu_estimates[i].simulation,
                                       variant->cpus->pdata[i]);
+            simulation_keep_schedule(variant->cpu_estimates[i].simulation);
+        }
         fan_out_add(session->fan_out, simulation_sink(variant->cpu_estimates[i].simulation));
     }
     return true;
@@ -137,7 +139,8 @@ bool session_start(struct session *session, struct error *error)
         .wants_accesses = session->options->engine == ENGINE_FAST ||
                           session->options->saved_trace || session->selection.functions[0] ||
                           session->selection.region_count,
-        .wants_system_calls = includes_kernel(session) || session->options->saved_trace,
+        .wants_system_calls = includes_kernel(session) || session->options->saved_trace ||
+                              !selection_is_all(&session->selection),
         .has_enough = &session_first_simulation(session)->has_enough,
     };
     struct trace_source *source = session->source;

@@ -6,6 +6,7 @@
 #include "profile/kernel_table.h"
 #include "profile/why_tables.h"
 #include "run/session/caveats.h"
+#include "run/session/concurrency.h"
 #include "run/session/functions.h"
 #include "run/session/illegal.h"
 #include "run/session/session.h"
@@ -39,6 +40,7 @@ static void write_optional_tables(void *context, struct draft *draft)
             estimate->simulation, &estimate->aggregation, estimate->cpu->parameters.line_bytes);
         contentions_write(draft, i, contentions);
     }
+    concurrency_write_doubts(variant->cpu_estimates, draft);
     for (size_t i = 0; i < ANALYSIS_COUNT; i++)
         if (variant->analyses[i])
             analyses[i]->write(variant->analyses[i], aggregation, draft);
@@ -73,9 +75,12 @@ static bool finish(const struct session *session, struct variant *variant, GPtrA
     for (size_t i = 0; i < ANALYSIS_COUNT; i++)
         if (variant->analyses[i] && analyses[i]->finish)
             analyses[i]->finish(variant->analyses[i], &estimates->aggregation, warnings);
+    concurrency_warn(estimates, warnings);
     /* Symbols and the profile need the room. */
     for (unsigned i = 0; i < variant->cpus->len; i++)
         simulation_drop_engine(estimates[i].simulation);
+    for (unsigned i = 0; i < variant->cpus->len; i++)
+        concurrency_close_schedule(&estimates[i]);
     cpu_estimates_merge(estimates, variant->cpus->len);
     caveats_of_debug_info(warnings, &estimates->aggregation);
     g_ptr_array_add(warnings, NULL);
@@ -138,6 +143,10 @@ bool session_save(const struct session *session, struct variant *variant, const 
     g_autofree struct recorded_process *processes = list_processes(source->process_tree);
     bool is_one_thread =
         source->process_tree->processes->len == 1 && !source->process_tree->added_threads;
+    bool has_elapsed = !is_one_thread && concurrency_knows_elapsed(variant->cpu_estimates);
+    for (unsigned i = 0; has_elapsed && i < variant->cpus->len; i++)
+        cpus[i].elapsed =
+            concurrency_elapsed(&variant->cpu_estimates[i], setting->cores, cpus[i].clock_ghz);
     g_auto(GStrv) accuracy = describe_accuracy(variant->cpus, modelled);
     const char *const tracers[] = {TRACER_FILE, setting->tracer, NULL};
     struct recording recording = {
@@ -162,6 +171,8 @@ bool session_save(const struct session *session, struct variant *variant, const 
         .deterministic = is_one_thread && !source->result.varies,
         .waited = sum_waits(aggregation->kernel_rows),
         .is_one_thread = is_one_thread,
+        .has_elapsed = has_elapsed,
+        .cores = setting->cores,
         .warnings = (const char *const *)warnings->pdata,
         .cpus = cpus,
         .cpu_count = variant->cpus->len,

@@ -39,6 +39,31 @@ static bool saves_context(const char *symbol)
             g_str_has_suffix(symbol, "getcontext"));
 }
 
+static enum code_role role_of(const char *symbol)
+{
+    static const struct {
+        const char *pattern;
+        enum code_role role;
+    } roles[] = {
+        {"*@plt", ROLE_NONE},
+        {"pthread_create*", ROLE_THREAD},
+        {"__pthread_create*", ROLE_THREAD},
+        {"GOMP_parallel*_start*", ROLE_NONE},
+        {"GOMP_parallel_end*", ROLE_NONE},
+        {"GOMP_parallel*", ROLE_PARALLEL},
+        {"__kmpc_fork_*", ROLE_PARALLEL},
+        {"GOMP_task", ROLE_TASK},
+        {"GOMP_taskloop*", ROLE_TASK},
+        {"__kmpc_omp_task_alloc", ROLE_TASK},
+        {"runtime.mstart*", ROLE_GO_THREAD},
+        {"runtime.newproc", ROLE_GO_STATEMENT},
+    };
+    for (size_t i = 0; strchr("p_Gr", symbol[0]) && i < G_N_ELEMENTS(roles); i++)
+        if (g_pattern_match_simple(roles[i].pattern, symbol))
+            return roles[i].role;
+    return ROLE_NONE;
+}
+
 static void find_switch(const struct arch *arch, struct code_block *block)
 {
     for (unsigned i = 0; i < block->count; i++) {
@@ -89,6 +114,7 @@ void call_shape_block(struct code *code, struct code_block *block)
         block->target = decode_cache_target(code->decoder, branch, branch_end);
     block->ends_signal = linkage && ends_signal(linkage, block);
     block->parks = function && offset == 0 && starts_scheduler(function->symbol);
+    block->role = block->is_named && block->is_entry ? role_of(function->symbol) : ROLE_NONE;
     block->saves = function && saves_context(function->symbol);
     find_switch(decode_cache_tables(code->decoder)->cpu->arch, block);
     block->leaves = flow_is_call(flow) || flow == FLOW_RETURN || block->ends_signal ||

@@ -116,6 +116,28 @@ static struct object *open_symbols(struct code *code, const char *path)
     return object_open(path, code->sysroot, &ignored);
 }
 
+static bool starts_with_any(const char *text, const char *const *prefixes)
+{
+    while (*prefixes && !g_str_has_prefix(text, *prefixes))
+        prefixes++;
+    return *prefixes != NULL;
+}
+
+static bool runs_threads(const char *path)
+{
+    static const char *const names[] = {"libgomp", "libomp",     "libiomp",  "libc.so", "libc-2",
+                                        "ld-",     "libpthread", "linux-vd", NULL};
+    g_autofree char *name = g_path_get_basename(path);
+    return starts_with_any(name, names);
+}
+
+bool code_is_thread_runtime(const struct code_block *block)
+{
+    static const char *const linked_in[] = {"gomp_", "__kmp", "_ZL19__kmp", "start_thread", NULL};
+    return block->object->runs_threads ||
+           (block->is_named && starts_with_any(block->function->symbol, linked_in));
+}
+
 static struct code_object *add_object(struct code *code, const char *path)
 {
     struct code_object *object = g_new0(struct code_object, 1);
@@ -123,6 +145,7 @@ static struct code_object *add_object(struct code *code, const char *path)
     object->path = g_strdup(path);
     object->symbols = path ? open_symbols(code, path) : NULL;
     object->is_main = g_strcmp0(path, code->main_path) == 0;
+    object->runs_threads = path && runs_threads(path);
     object->entries = g_hash_table_new(g_int64_hash, g_int64_equal);
     object->stubs = g_hash_table_new(g_int64_hash, g_int64_equal);
     object->bounds = g_array_new(false, false, sizeof(struct bound));

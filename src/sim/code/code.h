@@ -43,6 +43,7 @@ struct code_object {
     char *path;             /* NULL for generated code */
     struct object *symbols; /* NULL if there is no readable ELF file */
     bool is_main;
+    bool runs_threads;   /* it is the C library or an OpenMP runtime */
     GHashTable *entries; /* a selected function's address, to its place in the selection plus 1 */
     GHashTable *stubs;   /* likewise, for the PLT stubs that lead to one */
     GArray *bounds;      /* of struct bound, by address */
@@ -57,6 +58,16 @@ struct code_routine {
 struct timed_instruction {
     uint8_t uops;
     bool is_unmodelled;
+};
+
+/* What the function that a block starts does with threads. */
+enum code_role {
+    ROLE_NONE,
+    ROLE_THREAD,       /* starts one */
+    ROLE_PARALLEL,     /* runs an OpenMP parallel region to its end */
+    ROLE_TASK,         /* makes OpenMP tasks */
+    ROLE_GO_THREAD,    /* is the first of a thread of Go's scheduler */
+    ROLE_GO_STATEMENT, /* starts a goroutine */
 };
 
 struct code_block {
@@ -74,6 +85,7 @@ struct code_block {
     uint16_t switches_after; /* so many instructions */
     bool leaves;   /* it may change the stack, even if the next block is of the same routine */
     bool is_named; /* its function has a symbol */
+    uint8_t role;
 
     uint64_t object_address, file_offset;
     struct code_object *object;
@@ -125,6 +137,10 @@ struct code_block *code_define_decoded(struct code *code, uint64_t address,
 /* Some of a block's instructions, as a block that has no number. */
 struct code_block *code_slice(struct code *code, const struct code_block *block, unsigned first,
                               unsigned count);
+
+/* Whether the block is of the C library or of an OpenMP runtime, and so none of a worker's share.
+ */
+bool code_is_thread_runtime(const struct code_block *block);
 
 static inline const struct instruction *code_block_last(const struct code_block *block)
 {

@@ -20,6 +20,9 @@
 /* The kernel has taken some cycles, which stand in place of a routine. It keeps all calls. */
 #define CALL_MARK_KERNEL (CALL_MARK_MEASURED << 6)
 
+/* With no cycles, it is for the schedule alone: the thread has come to its next step. */
+#define CALL_MARK_STEP (CALL_MARK_KERNEL | (uint64_t)MAX_STACK_DEPTH << 32)
+
 static inline uint32_t call_mark_routine(uint64_t meaning)
 {
     return meaning < CALL_MARK_SUSPEND ? (uint32_t)meaning : 0;

@@ -43,6 +43,23 @@ void region_sets_clear(struct region_sets *region_sets)
     g_ptr_array_unref(region_sets->all);
 }
 
+const unsigned *region_set_members(const struct region_set *region_set, size_t *count)
+{
+    size_t size = 0;
+    const unsigned *numbers = region_set ? g_bytes_get_data(region_set->regions, &size) : NULL;
+    *count = size / sizeof *numbers;
+    return numbers;
+}
+
+bool region_set_has(const struct region_set *region_set, unsigned region)
+{
+    size_t count;
+    const unsigned *numbers = region_set_members(region_set, &count);
+    while (count && numbers[count - 1] != region)
+        count--;
+    return count != 0;
+}
+
 static GArray *copy_or_new(GArray *array, unsigned element_size)
 {
     return array ? g_array_copy(array) : g_array_new(false, true, element_size);
@@ -205,6 +222,26 @@ void region_sets_split(struct region_sets *region_sets, struct open_regions *whe
         open_region(region_sets, other, span.region);
     }
     note_deepest(other);
+}
+
+void region_sets_lend(struct region_sets *region_sets, struct open_regions *where,
+                      const struct region_set *lent)
+{
+    size_t count;
+    const unsigned *regions = region_set_members(lent, &count);
+    for (size_t i = 0; i < count; i++)
+        open_region(region_sets, where, regions[i]);
+}
+
+void region_sets_take_back(struct region_sets *region_sets, struct open_regions *where,
+                           const struct region_set *lent)
+{
+    size_t count;
+    const unsigned *regions = region_set_members(lent, &count);
+    /* The thread may be on another stack by now, which never had them. */
+    for (size_t i = 0; i < count; i++)
+        if (region_set_has(where->region_set, regions[i]))
+            leave(region_sets, where, regions[i]);
 }
 
 void region_sets_end_thread(struct region_sets *region_sets, const struct open_regions *where)

@@ -29,6 +29,10 @@ struct region_sets {
 void region_sets_init(struct region_sets *region_sets, struct region_map *map);
 void region_sets_clear(struct region_sets *region_sets);
 
+/* Both take NULL for the empty set. */
+const unsigned *region_set_members(const struct region_set *region_set, size_t *count);
+bool region_set_has(const struct region_set *region_set, unsigned region);
+
 /* A stack's open regions. */
 struct open_regions {
     struct region_set *region_set;
@@ -53,6 +57,13 @@ void region_sets_unwind(struct region_sets *region_sets, struct open_regions *wh
 /* Moves to a new `other` what lies beyond the first `depth` frames and the first `marks` marks. */
 void region_sets_split(struct region_sets *region_sets, struct open_regions *where, size_t depth,
                        unsigned marks, struct open_regions *other);
+
+/* Opens another thread's regions, which count no entry; and closes them again. `lent` may be NULL.
+ */
+void region_sets_lend(struct region_sets *region_sets, struct open_regions *where,
+                      const struct region_set *lent);
+void region_sets_take_back(struct region_sets *region_sets, struct open_regions *where,
+                           const struct region_set *lent);
 
 /* Counts the marked regions that a thread leaves open as it ends. */
 void region_sets_end_thread(struct region_sets *region_sets, const struct open_regions *where);

@@ -34,6 +34,7 @@ struct simulation *simulation_new(struct decode_cache *decoder, struct engine *e
     simulation->layouts = g_ptr_array_new_with_free_func(image_layout_free);
     simulation->kernel_charges = kernel_charges_new();
     simulation->line_uses = g_array_new(false, false, sizeof(struct line_use));
+    simulation->traced_processes = traced_processes_new();
     region_sets_init(&simulation->region_sets, simulation->code.regions);
     simulation->accounts = g_ptr_array_new();
     return simulation;
@@ -55,6 +56,18 @@ void simulation_observe_calls(struct simulation *simulation, struct call_observe
 void simulation_include_kernel(struct simulation *simulation, const struct cpu *cpu)
 {
     simulation->kernel = cpu;
+}
+
+void simulation_keep_schedule(struct simulation *simulation)
+{
+    simulation->schedule = schedule_new();
+}
+
+bool simulation_doubts(const struct simulation *simulation, unsigned subject, uint64_t counted)
+{
+    return doubts_matter(&simulation->doubts, subject, counted) ||
+           (simulation->is_unordered &&
+            doubts_matter(&simulation->doubts_if_unordered, subject, counted));
 }
 
 #define METRIC_IF_COUNTED(id, name, origin, ...) | ((origin) == ORIGIN_EXECUTION) << METRIC_##id
@@ -86,6 +99,11 @@ void simulation_free(struct simulation *simulation)
     g_ptr_array_unref(simulation->layouts);
     g_hash_table_unref(simulation->kernel_charges);
     g_array_unref(simulation->line_uses);
+    schedule_free(simulation->schedule);
+    g_hash_table_unref(simulation->traced_processes);
+    streams_free(simulation->streams);
+    doubts_clear(&simulation->doubts);
+    doubts_clear(&simulation->doubts_if_unordered);
     region_sets_clear(&simulation->region_sets);
     g_ptr_array_unref(simulation->accounts);
     g_clear_pointer(&simulation->accounts_by_key, g_hash_table_unref);
@@ -154,18 +172,21 @@ static void *start_thread(void *context)
     walker->ran = g_array_new(false, false, sizeof(uint32_t));
     if (simulation->calls.listen)
         walker->listener = simulation->calls.listen(simulation->calls.context, walker->number);
+    struct mark_listener listener = walker_start_schedule(simulation, walker);
     if (simulation->engine)
         walker->engine_thread = simulation->engine->methods->start_thread(
             simulation->engine,
-            (struct thread_outputs){&walker->simulated->counters, walker->listener,
-                                    simulation->lockstep, NULL, simulation->line_uses, walker->number});
+            (struct thread_outputs){&walker->simulated->counters, listener, simulation->lockstep,
+                                    walker->simulated->schedule, simulation->line_uses,
+                                    walker->number});
     g_ptr_array_add(simulation->threads, walker->simulated);
     return walker;
 }
 
 static void consume(void *context, void *thread, const uint64_t *words, size_t count)
 {
-    walker_consume(context, thread, words, count);
+    struct walker *walker = thread;
+    (walker->ties.group ? walker_consume_in_turn : walker_consume)(context, walker, words, count);
 }
 
 static void place_thread(void *context, void *thread, const struct trace_origin *origin)
@@ -182,17 +203,22 @@ static void place_thread(void *context, void *thread, const struct trace_origin 
     walker_join_process(simulation, walker, origin->process, origin->forked_from);
     if (simulation->kernel)
         walker_join_memory(simulation, walker, origin->process, origin->forked_from);
+    walker_tie(simulation, walker, origin->process, origin->forked_from);
 }
 
 static void system_call(void *context, void *thread, const struct system_call *call)
 {
     struct simulation *simulation = context;
     struct walker *walker = thread;
-    if (!walker->memory)
+    if (!walker->ties.group)
         return;
     walker_finish_block(simulation, walker);
-    if (!simulation->has_enough)
+    if (simulation->has_enough)
+        return;
+    walker_begin_call(simulation, walker, call);
+    if (walker->memory)
         walker_make_call(simulation, walker, call);
+    walker_end_call(simulation, walker, call);
 }
 
 static size_t number_of_part(struct simulation *simulation, size_t whole, unsigned count)
@@ -252,6 +278,7 @@ static void end_thread(void *context, void *thread)
         uint32_t number = g_array_index(walker->ran, uint32_t, i);
         walker_count(walker, block_numbered(simulation, number), walker->executions[number]);
     }
+    walker_untie(simulation, walker);
     g_array_unref(walker->ran);
     g_array_unref(walker->owed);
     g_clear_pointer(&walker->files, g_hash_table_unref);

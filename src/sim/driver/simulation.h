@@ -4,6 +4,7 @@
 #define TAKT_SIM_DRIVER_SIMULATION_H
 
 #include "sim/code/code.h"
+#include "sim/context/doubts.h"
 #include "sim/context/open_regions.h"
 #include "sim/driver/block_observer.h"
 #include "sim/engine/engine.h"
@@ -47,6 +48,8 @@ struct simulated_thread {
     uint64_t kernel_cycles, page_faults;
     unsigned process;
     const struct image_layout *layout;   /* NULL if the kernel is left out */
+    struct schedule_thread *schedule;    /* NULL unless the simulation has a schedule */
+    struct mark_listener listener;       /* that hears its marks after that */
     const struct code_block *last_block; /* once it has ended; NULL if it ran none */
     /* Once it has ended. Left at zero for the first thread, which ran all that no other did. */
     struct costs counts;
@@ -69,6 +72,11 @@ struct simulation {
     GPtrArray *layouts;         /* of every image */
     GHashTable *kernel_charges;
     GArray *line_uses; /* of struct line_use, in no order; whole once the engine has finished */
+    struct schedule *schedule;    /* NULL unless the elapsed time is wanted */
+    GHashTable *traced_processes; /* by number */
+    struct streams *streams;
+    bool is_unordered; /* the trace does not tell how its threads waited for each other */
+    struct doubts doubts, doubts_if_unordered;
     struct region_sets region_sets;
     GPtrArray *accounts; /* of struct context_account */
     GHashTable *accounts_by_key;
@@ -93,6 +101,13 @@ void simulation_observe_calls(struct simulation *simulation, struct call_observe
 
 /* Likewise. The trace must have system calls and accesses, and the engine caches. */
 void simulation_include_kernel(struct simulation *simulation, const struct cpu *cpu);
+
+/* Likewise, after that. Keeps a schedule of the threads' waits. */
+void simulation_keep_schedule(struct simulation *simulation);
+
+/* Whether work that may be the subject's (sim/context/doubts.h) is left out of the instructions
+ * that were `counted` for it. */
+bool simulation_doubts(const struct simulation *simulation, unsigned subject, uint64_t counted);
 
 /* What is mapped by now causes no more faults, as if it had all been used before. */
 void simulation_populate_memory(struct simulation *simulation);

@@ -164,6 +164,8 @@ ALWAYS_INLINE void walk_as(struct simulation *simulation, struct walker *walker,
         if (is_counted)
             count_own(walker, own_executions, number);
         walker->instructions += is_counted ? visit->count : 0;
+        if (!is_plain)
+            walker->outside += is_counted ? 0 : visit->count;
         account->executions++;
         if (is_timed)
             execute(walker->engine_thread, account->counters, words + *start + 1);

@@ -6,6 +6,7 @@
 #include "sim/context/coroutines.h"
 #include "sim/driver/kernel_charges.h"
 #include "sim/driver/simulation.h"
+#include "sim/driver/threads.h"
 
 enum {
     /* Small enough to stay in the host's L1 cache while it is walked. */
@@ -47,6 +48,7 @@ struct walker {
     uint32_t staying;        /* the routine whose blocks would not change the stack, if any */
     uint32_t shown;          /* how many of its frames are counted, and so in the log */
     uint64_t instructions;   /* counted so far */
+    uint64_t outside;        /* not counted */
     struct open_regions where;
     struct process_stacks *stacks;
     struct stack_switch switching;
@@ -55,6 +57,7 @@ struct walker {
     uint64_t left_key;        /* of the last stack that it left */
     unsigned marks_at_move;   /* that were open at its latest call on a new stack */
     bool has_switched, runs_scheduler;
+    bool is_helping; /* it is a worker of OpenMP's, or inside a parallel region */
     bool may_switch; /* false only if it has not switched, and is not switching */
     /* Its own counted executions, by block, and the blocks that have any. Not in the first thread.
      */
@@ -72,6 +75,7 @@ struct walker {
     struct mark_listener listener;
     GArray *unfinished;                    /* the last block word so far, and its accesses */
     uint32_t novelty, lately[LATE_BLOCKS]; /* these decide only whether it fetches ahead */
+    struct thread_ties ties;
 };
 
 static inline struct code_block *block_numbered(const struct simulation *simulation, size_t number)
@@ -90,7 +94,13 @@ static inline bool walker_selects(const struct simulation *simulation, const str
     const struct selection *selection = simulation->code.selection;
     return (!selection->only_main || block->object->is_main) &&
            ((!selection->functions[0] && !selection->region_count) || walker->stack.floor ||
-            walker->where.region_set->is_selected);
+            walker->where.region_set->is_selected || walker->ties.lender.is_selected);
+}
+
+/* Whether the code that it ran last is. */
+static inline bool walker_is_counted(const struct walker *walker)
+{
+    return walker->part ? walker->part->is_counted : walker->was_counted;
 }
 
 /* Walks the words, but for the last block and its accesses, of which more may come. */

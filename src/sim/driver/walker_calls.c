@@ -58,6 +58,8 @@ ALWAYS_INLINE void step(struct simulation *simulation, struct walker *walker,
             stack->kept = MIN(stack->kept, stack->depth - 1);
         }
     }
+    if (unlikely(to->role | walker->is_helping))
+        walker_follow_helpers(simulation, walker, from, to);
 }
 
 void walker_follow_calls(struct simulation *simulation, struct walker *walker,
@@ -83,7 +85,7 @@ static size_t follow_on_one_stack(struct walker *walker, const struct call_step 
             __builtin_prefetch(&steps[done + STEP_LEAD].from->flow);
             __builtin_prefetch(&steps[done + STEP_LEAD].to->routine);
         }
-        if (unlikely(to->switches || to->saves))
+        if (unlikely(to->switches || to->saves || to->role))
             break;
         if (unlikely(!call_stack_try_step(&stack, from, to))) {
             walker->stack = stack;
@@ -104,7 +106,7 @@ void walker_follow_steps(struct simulation *simulation, struct walker *walker,
 {
     const uint64_t no_accesses = trace_block_word(0);
     for (size_t done = 0; done < count; done++) {
-        if (!walker->may_switch && simulation->calls.listen)
+        if (!walker->may_switch && !walker->is_helping && simulation->calls.listen)
             done += follow_on_one_stack(walker, steps + done, count - done);
         if (done == count)
             break;
@@ -153,6 +155,7 @@ void walker_inherit_calls(struct simulation *simulation, struct walker *child,
     child->was_counted = parent->was_counted;
     child->staying = parent->staying;
     child->is_forked = true;
+    child->ties.lender = parent->ties.lender;
     open_regions_clear(&child->where);
     open_regions_init(&child->where, &simulation->region_sets, &parent->where);
     child->stack = call_stack_copy(&parent->stack);

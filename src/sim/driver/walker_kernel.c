@@ -210,7 +210,7 @@ void walker_pay(struct simulation *simulation, struct walker *walker, unsigned f
 {
     const struct context_account *part = walker->part;
     bool has_run = walker->previous != SIZE_MAX || part;
-    bool is_counted = part ? part->is_counted : walker->was_counted;
+    bool is_counted = walker_is_counted(walker);
     unsigned left = 0;
     uint64_t cycles = 0, uncounted = 0;
     for (unsigned i = 0; i < walker->owed->len; i++) {
@@ -233,7 +233,7 @@ void walker_pay(struct simulation *simulation, struct walker *walker, unsigned f
     walker->simulated->kernel_cycles += cycles;
     if (cycles + uncounted)
         walker_tell(simulation, walker, NEWS_KERNEL, cycles + uncounted);
-    if (cycles && simulation->calls.listen)
+    if (cycles && (simulation->calls.listen || simulation->schedule))
         tell_call_log(simulation, walker, cycles);
 }
 
@@ -285,14 +285,14 @@ void walker_make_call(struct simulation *simulation, struct walker *walker,
                       const struct system_call *traced)
 {
     walker_tell_call(simulation, walker, &walker->memory->feed, traced);
-    if (call_is_of_turns(traced))
+    if (call_is_of_turns(traced) || traced->class == CALL_LINK)
         return;
     if (traced->class == CALL_START) {
         start_image(simulation, walker);
         return;
     }
     struct system_call numbered = *traced, *call = &numbered;
-    call->file_id = number_file(walker, traced->file_id);
+    call->file_id = call->class == CALL_CLOSE ? 0 : number_file(walker, traced->file_id);
     struct process_memory *memory = walker->memory;
     struct page_work work = address_space_follow(memory->space, call);
     forget_code(memory, call);

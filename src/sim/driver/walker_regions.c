@@ -61,6 +61,8 @@ static bool run_part(struct simulation *simulation, struct walker *walker, struc
     if (is_counted) {
         walker->instructions += part->count;
         walker_count(walker, part, 1);
+    } else {
+        walker->outside += part->count;
     }
     if (simulation->engine)
         simulation->engine->methods->execute(walker->engine_thread, account->counters, accesses);

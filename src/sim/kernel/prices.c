@@ -225,6 +225,7 @@ static double price_of_service(const struct cpu_parameters *cpu, const struct sy
     case CALL_AWAIT:
     case CALL_BLOCK:
     case CALL_SPIN:
+    case CALL_LINK:
     case CALL_CLASS_COUNT:
         break;
     }

@@ -1,6 +1,7 @@
 #include "sim/sampling/sample_clock.h"
 
 #include "sim/context/call_mark.h"
+#include "sim/schedule/schedule.h"
 
 #include <string.h>
 
@@ -18,6 +19,7 @@ struct sample_clock {
     struct thread_counters *exact;
     uint64_t *group_ticks;
     struct mark_listener listener;
+    struct schedule_thread *schedule;
     uint64_t instructions, last_instructions;
     struct pace timed;
     struct thread_counters before; /* the current stage */
@@ -61,7 +63,10 @@ static void pass_untimed(struct sample_clock *clock, uint64_t instructions)
     const struct pace *pace = current_pace(clock);
     double each = ((double)pace->ticks + PRIOR_INSTRUCTIONS * clock->usual_pace) /
                   (double)(pace->instructions + PRIOR_INSTRUCTIONS);
-    clock->untimed_ticks += (uint64_t)(each * (double)(instructions - clock->instructions));
+    uint64_t ticks = (uint64_t)(each * (double)(instructions - clock->instructions));
+    clock->untimed_ticks += ticks;
+    if (clock->schedule)
+        schedule_skip(clock->schedule, ticks);
     clock->instructions = instructions;
 }
 
@@ -85,8 +90,10 @@ static void hear_timed(void *clock, struct mark mark, uint64_t ticks)
     tell(clock, mark);
 }
 
-struct mark_listener sample_clock_listen(struct sample_clock *clock, struct mark_listener listener)
+struct mark_listener sample_clock_listen(struct sample_clock *clock, struct mark_listener listener,
+                                         struct schedule_thread *schedule)
 {
+    clock->schedule = schedule;
     clock->listener = listener;
     return (struct mark_listener){.hear = hear_timed, .context = clock};
 }

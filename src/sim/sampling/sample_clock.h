@@ -20,14 +20,16 @@ static inline bool stage_is_timed(enum stage stage)
 }
 
 struct sample_clock;
+struct schedule_thread;
 
 /* The clock adds the ticks of exact stages to `exact`, and each window's to its place
  * in `group_ticks`. Read them only once the handoff is freed. */
 struct sample_clock *sample_clock_new(struct core *core, struct thread_counters *exact,
                                       uint64_t *group_ticks);
 
-/* Returns what the core should tell its marks to. */
-struct mark_listener sample_clock_listen(struct sample_clock *clock, struct mark_listener listener);
+/* Returns what the core should tell its marks to. `schedule` may be NULL. */
+struct mark_listener sample_clock_listen(struct sample_clock *clock, struct mark_listener listener,
+                                         struct schedule_thread *schedule);
 
 /* Takes the marks of stages that are not timed. */
 struct recipient sample_clock_recipient(struct sample_clock *clock);

@@ -84,7 +84,8 @@ struct sample_thread *sample_thread_new(struct sample_run *run, struct thread_ou
         g_ptr_array_add(run->totals, thread->totals);
         thread->clock =
             sample_clock_new(thread->fast->core, &thread->totals->exact, run->estimate.group_ticks);
-        core_listen(thread->fast->core, sample_clock_listen(thread->clock, outputs.listener));
+        core_listen(thread->fast->core,
+                    sample_clock_listen(thread->clock, outputs.listener, outputs.schedule));
         thread->left[true] = thread->stage_length = FIRST_EXACT_STAGES * stage_lengths[STAGE_EXACT];
     }
     return thread;

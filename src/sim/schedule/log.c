@@ -168,6 +168,11 @@ void schedule_skip(struct schedule_thread *thread, uint64_t ticks)
     thread->skipped_ticks += ticks;
 }
 
+void schedule_set_polling(struct schedule_thread *thread)
+{
+    thread->polls = true;
+}
+
 void schedule_set_busy(struct schedule_thread *thread, uint64_t cycles)
 {
     thread->busy_cycles = cycles;

@@ -27,6 +27,7 @@ struct schedule_thread {
     uint32_t number, own_count;
     GString *steps;
     uint64_t busy_cycles;
+    bool polls;
 
     /* The core half's. */
     GString *entries;

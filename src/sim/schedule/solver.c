@@ -219,7 +219,7 @@ static bool take_step(struct solver *solver, struct runner *runner, struct step 
     case STEP_SLEEP:
         return fall_asleep(solver, runner, step.nanoseconds);
     case STEP_NAP:
-        return await(solver, runner, step.count, step.amount) &&
+        return (!runner->reader.thread->polls || await(solver, runner, step.count, step.amount)) &&
                fall_asleep(solver, runner, step.nanoseconds);
     case STEP_WRITE:
         return write_stream(solver, runner, step);
@@ -267,7 +267,7 @@ static unsigned certainty_of(const struct runner *runner)
         return 0;
     if (entry->step.kind == STEP_WRITE)
         return 1;
-    if (entry->step.amount == UINT64_MAX)
+    if (entry->step.amount == STEP_ALL)
         return 2;
     return entry->step.kind == STEP_READ ? 3 : 4;
 }

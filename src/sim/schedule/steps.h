@@ -16,12 +16,14 @@ enum step_kind {
     STEP_AWAIT,   /* until the count is at least `amount` */
     STEP_FOLLOW,  /* likewise for a thread's own count, but it gives way as schedule_follow does */
     STEP_SLEEP,   /* for `nanoseconds` */
-    STEP_NAP,     /* an await that lasts `nanoseconds` at most */
+    STEP_NAP,     /* a sleep; but in a thread that polls, it ends as soon as an await would */
     STEP_WRITE,   /* `amount` bytes to the stream, and waits while that is over full */
     STEP_READ,    /* waits for the next `amount` bytes of the stream */
     STEP_FINISH,  /* the run lasts at least until here */
     STEP_KIND_COUNT
 };
+
+#define STEP_ALL UINT64_MAX /* an amount to wait for: all that the count comes to */
 
 struct step {
     enum step_kind kind;
@@ -46,6 +48,8 @@ uint32_t schedule_add_stream(struct schedule *schedule, uint64_t capacity);
 void schedule_cross_streams(struct schedule *schedule, uint32_t first, uint32_t second);
 
 void schedule_add_step(struct schedule_thread *thread, struct step step);
+
+void schedule_set_polling(struct schedule_thread *thread);
 
 /* These two belong to the core half's host thread. `ticks` are as a listener hears them. */
 void schedule_reach(struct schedule_thread *thread, uint64_t ticks);

@@ -6,6 +6,7 @@
 #include "trace/agent/stream.h"
 #include "trace/calls/describe.h"
 #include "trace/calls/descriptors.h"
+#include "trace/calls/links.h"
 #include "trace/calls/memory.h"
 #include "trace/format/system_call_limits.h"
 
@@ -103,10 +104,20 @@ void calls_enter(int64_t number, const uint64_t arguments[6])
     errno = former_errno;
 }
 
+static void send_links(int64_t result)
+{
+    struct system_call links[MAX_LINKS];
+    for (unsigned i = 0, count = links_describe(&call, result, links); i < count; i++)
+        stream_put_call(&links[i], false);
+}
+
 void calls_leave(int64_t result)
 {
-    if (!is_unsent)
+    if (!is_unsent) {
+        if (call.record.class == CALL_FORK || call.record.class == CALL_VFORK)
+            send_links(result);
         return;
+    }
     int former_errno = errno;
     if (call.record.class == CALL_EXEC)
         stream_set_last_call(NULL);
@@ -115,6 +126,7 @@ void calls_leave(int64_t result)
     if (result != -TRACER_RESTART) {
         describe_return(&call, result);
         send();
+        send_links(result);
     }
     if (holds_memory_lock)
         pthread_mutex_unlock(&memory_lock);

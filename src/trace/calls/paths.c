@@ -64,8 +64,14 @@ static void enter_open(struct call *call)
 static void enter_close(struct call *call)
 {
     struct statx status;
-    if (file_look_at((int)call->arguments[0], "", AT_EMPTY_PATH, &status) && !status.stx_nlink)
+    if (!file_look_at((int)call->arguments[0], "", AT_EMPTY_PATH, &status))
+        return;
+    if (!status.stx_nlink)
         call->file_bytes = stored_bytes(&status);
+    if (S_ISFIFO(status.stx_mode)) {
+        call->record.file = FILE_PIPE;
+        call->record.file_id = file_id_of(&status);
+    }
 }
 
 void paths_enter(struct call *call)

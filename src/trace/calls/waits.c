@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "trace/calls/waits.h"
 
+#include "trace/calls/links.h"
+
 #include <errno.h>
 #include <linux/futex.h>
 #include <stdatomic.h>
@@ -164,7 +166,7 @@ static void enter_futex(struct call *call)
 void waits_enter(struct call *call)
 {
     enum call_form form = call->rule.form;
-    if (form > FORM_PAUSE)
+    if (form > FORM_PAUSE || form == FORM_REAP)
         return;
     if (form == FORM_FUTEX)
         enter_futex(call);
@@ -252,7 +254,9 @@ static void leave_get_clock(struct call *call)
 void waits_leave(struct call *call)
 {
     enum call_form form = call->rule.form;
-    if (form <= FORM_PAUSE)
+    if (form == FORM_REAP)
+        links_leave_reaping(call);
+    else if (form <= FORM_PAUSE)
         leave_wait(call);
     else if (call->error)
         return;

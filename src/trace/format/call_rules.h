@@ -24,7 +24,7 @@ enum call_form {
     FORM_NEW_DESCRIPTOR,
     FORM_PIPE,
     FORM_SOCKET_PAIR,
-    FORM_CONNECT,
+    FORM_CONNECT, /* 1 if it accepts */
 
     FORM_PATH, /* these five: the path */
     FORM_OPEN,
@@ -49,6 +49,7 @@ enum call_form {
     FORM_POLL,
     FORM_SELECT,
     FORM_EPOLL,
+    FORM_REAP, /* a siginfo_t, or 0 if the child is the result */
     FORM_PAUSE,
     FORM_GET_CLOCK,
     FORM_GET_TIME_OF_DAY,

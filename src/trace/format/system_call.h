@@ -12,26 +12,26 @@ enum call_class {
     CALL_TRIVIAL,    /* getpid, sigprocmask, and any that has no other class */
     CALL_CLOCK,      /* one that the vDSO answers on real hardware, without entering the kernel */
     CALL_DESCRIPTOR, /* fstat, lseek, fcntl, ioctl, dup */
-    CALL_CLOSE,      /* bytes: the size of a file that had no name left */
-    CALL_READ,       /* file, file_id, offset, address, bytes */
-    CALL_WRITE,      /* the same; count: bytes by which the file grew */
-    CALL_TRANSFER,   /* sendfile, splice: as a write, but from no buffer */
-    CALL_LIST,       /* getdents: address, bytes; count: entries */
-    CALL_LOOKUP, /* stat, access, readlink, chdir: file, file_id; count: the path's components */
-    CALL_OPEN,   /* the same; bytes: those that O_TRUNC dropped */
-    CALL_CREATE, /* mkdir, link, rename, and an open that made its file: the same */
-    CALL_REMOVE, /* unlink, rmdir: count; bytes: the size of a file that it freed */
-    CALL_CHANGE, /* chmod, utimensat, truncate, fsync: count */
+    CALL_CLOSE,    /* bytes: the size of a file that had no name left; a pipe's file and file_id */
+    CALL_READ,     /* file, file_id, offset, address, bytes */
+    CALL_WRITE,    /* the same; count: bytes by which the file grew */
+    CALL_TRANSFER, /* sendfile, splice: as a write, but from no buffer */
+    CALL_LIST,     /* getdents: address, bytes; count: entries */
+    CALL_LOOKUP,   /* stat, access, readlink, chdir: file, file_id; count: the path's components */
+    CALL_OPEN,     /* the same; bytes: those that O_TRUNC dropped */
+    CALL_CREATE,   /* mkdir, link, rename, and an open that made its file: the same */
+    CALL_REMOVE,   /* unlink, rmdir: count; bytes: the size of a file that it freed */
+    CALL_CHANGE,   /* chmod, utimensat, truncate, fsync: count */
     CALL_NEW_DESCRIPTOR, /* pipe, socket, eventfd, epoll_create: file */
     CALL_CONNECT,        /* connect, accept: file */
     CALL_POLL,           /* poll, select, epoll_wait: count: descriptors that it looked at */
-    CALL_WAIT,           /* nanosleep, wait4, a futex's wait, sched_yield */
-    CALL_WAKE,           /* a futex's wake: count: threads woken */
-    CALL_SIGNAL,         /* sigreturn, which stands for the delivery too */
-    CALL_RANDOM,         /* address, bytes */
-    CALL_MAP,            /* address, bytes; for a file, also file, file_id and offset */
-    CALL_UNMAP,          /* address, bytes, as have the next six */
-    CALL_REMAP,          /* the new range; offset and count: the old address and bytes */
+    CALL_WAIT,   /* nanosleep, a futex's wait. For wait4, count: 1; offset: the child, or 0 */
+    CALL_WAKE,   /* a futex's wake: count: threads woken */
+    CALL_SIGNAL, /* sigreturn, which stands for the delivery too */
+    CALL_RANDOM, /* address, bytes */
+    CALL_MAP,    /* address, bytes; for a file, also file, file_id and offset */
+    CALL_UNMAP,  /* address, bytes, as have the next six */
+    CALL_REMAP,  /* the new range; offset and count: the old address and bytes */
     CALL_PROTECT,
     CALL_DISCARD,  /* MADV_DONTNEED */
     CALL_POPULATE, /* mlock, MADV_POPULATE_READ and _WRITE */
@@ -52,6 +52,9 @@ enum call_class {
     CALL_BLOCK, /* the thread waits in the call whose record is to come, and runs nothing till then
                  */
     CALL_SPIN,  /* it has given up its turn, as it seems to be waiting in a loop */
+    /* No call, but more about the one before. After a fork, offset: the child's process id. For one
+     * end of a connection, file and file_id; count: 0 or 1; offset: a key that both ends share. */
+    CALL_LINK,
     CALL_CLASS_COUNT
 };
 

@@ -53,7 +53,8 @@ static const struct {
      "inotify_init inotify_init1 memfd_create pidfd_open"},
     {{CALL_NEW_DESCRIPTOR, FORM_PIPE, 0, 0}, "pipe pipe2"},
     {{CALL_NEW_DESCRIPTOR, FORM_SOCKET_PAIR, 0, 0}, "socketpair"},
-    {{CALL_CONNECT, FORM_CONNECT, 0, 0}, "connect accept accept4"},
+    {{CALL_CONNECT, FORM_CONNECT, 0, 0}, "connect"},
+    {{CALL_CONNECT, FORM_CONNECT, 1, 0}, "accept accept4"},
 
     {{CALL_LOOKUP, FORM_PATH, 0, 0},
      "stat stat64 lstat lstat64 access readlink chdir chroot statfs statfs64 getxattr lgetxattr "
@@ -88,7 +89,9 @@ static const struct {
     {{CALL_POLL, FORM_SELECT, 4, 0}, "pselect6"},
     {{CALL_POLL, FORM_EPOLL, 3, RULE_MILLI}, "epoll_wait epoll_pwait"},
     {{CALL_POLL, FORM_EPOLL, 3, RULE_WIDE}, "epoll_pwait2"},
-    {{CALL_WAIT, FORM_PLAIN, 0, 0}, "wait4 waitid waitpid sched_yield semop futex_waitv"},
+    {{CALL_WAIT, FORM_PLAIN, 0, 0}, "sched_yield semop futex_waitv"},
+    {{CALL_WAIT, FORM_REAP, 0, 0}, "wait4 waitpid"},
+    {{CALL_WAIT, FORM_REAP, 2, 0}, "waitid"},
     {{CALL_WAIT, FORM_PAUSE, 0, 0}, "pause sigsuspend rt_sigsuspend"},
     {{CALL_WAIT, FORM_SLEEP, 0, 0}, "nanosleep"},
     {{CALL_WAIT, FORM_CLOCK_SLEEP, 2, 0}, "clock_nanosleep"},

@@ -247,6 +247,8 @@ static void compare_systems(struct owned_diff *owned)
     if (strcmp(base->first_tracer, next->first_tracer) != 0)
         texts_add(owned->warnings, "the tracers differ (%s and %s), so the change may be theirs",
                   base->first_tracer, next->first_tracer);
+    if (base->cores != next->cores)
+        g_ptr_array_add(owned->warnings, g_strdup("the profiles were made with different --cores"));
     compare_version(owned, "QEMU", base->qemu_version, next->qemu_version);
     compare_version(owned, "LLVM", base->llvm_version, next->llvm_version);
 }
@@ -331,6 +333,10 @@ static void check_side(struct owned_diff *owned, enum side side, struct diff_ter
     const struct profile_run *other = owned->diff.sides[!side].run;
     if (!run->complete)
         add_obstacle(owned, g_strdup_printf("the %s profile is incomplete", name));
+    if (run->is_selection_doubted)
+        add_obstacle(owned, g_strdup_printf("the %s profile's selection may have handed work to "
+                                            "threads that it leaves out",
+                                            name));
     const struct profile_cpu *cpu = owned->diff.sides[side].cpu;
     if (cpu->lacking_features)
         add_obstacle(owned, g_strdup_printf("the %s program uses %s, which %s lacks", name,

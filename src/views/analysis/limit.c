@@ -111,8 +111,9 @@ static uint64_t amount_of(const struct diff_side *side, const struct costs *cost
                                  : costs->metrics[metric];
 }
 
-static bool measure_region(const struct limit *limit, const struct match *region,
-                           uint64_t values[SIDE_COUNT], struct error *error)
+static bool measure_region(const struct limit *limit, const struct diff *diff,
+                           const struct match *region, uint64_t values[SIDE_COUNT],
+                           struct error *error)
 {
     for (enum side side = SIDE_BASE; side < SIDE_COUNT; side++) {
         if (!region->rows[side]) {
@@ -125,6 +126,14 @@ static bool measure_region(const struct limit *limit, const struct match *region
                       region->name, side == SIDE_BASE ? "base" : "new");
             return error_advise(error, "the compiler may have removed its work, or moved it past "
                                        "the marks: store its result to memory before TAKT_END()");
+        }
+        if (g_strv_contains(diff->sides[side].run->doubted_regions, region->name)) {
+            error_set(error,
+                      "in the %s profile, the region '%s' may have handed work to threads that it "
+                      "leaves out",
+                      side == SIDE_BASE ? "base" : "new", region->name);
+            return error_advise(error,
+                                "limit the total, or mark the work where those threads do it");
         }
         values[side] = region->costs[side].metrics[limit->metric];
     }
@@ -170,9 +179,10 @@ static bool refuse_missing(enum metric metric, const struct profile_run *run, co
                                    "traces and fed traces hold no kernel");
     }
     if (metric == METRIC_ELAPSED) {
-        error_set(error,
-                  "the %s profile has no elapsed time, as it ran several threads or processes",
-                  side);
+        error_set(
+            error,
+            "the %s profile has no elapsed time, as its trace does not tell how its threads waited",
+            side);
         return error_advise(error, "limit time, which adds up the CPU time of them all");
     }
     error_set(error, "the %s profile is from a takt that did not count %s", side, name);
@@ -233,7 +243,7 @@ static bool measure(const struct limit *limit, const struct diff *diff, uint64_t
         return false;
     const struct match *region = region_named(diff, limit->function);
     if (region)
-        return measure_region(limit, region, values, error);
+        return measure_region(limit, diff, region, values, error);
     if (limit->function)
         return sum_function(limit, diff, values, error);
     for (enum side side = SIDE_BASE; side < SIDE_COUNT; side++) {

@@ -18,9 +18,10 @@ static void print_summary(const struct output *output, const struct html_subject
         return;
     }
     const struct profile_run *run = profile_run(subject->sides[0].profile);
-    output_line(output, STYLE_STRONG, "%s %s on %s",
+    g_autofree char *times = describe_concurrency(run, run->cpus);
+    output_line(output, STYLE_STRONG, "%s %s on %s%s%s",
                 units_count(run->cpus->totals.metrics[subject->lead]).text,
-                metric_name(subject->lead), run->cpus->name);
+                metric_name(subject->lead), run->cpus->name, times ? ": " : "", times ? times : "");
     render_accuracy(output, run->cpus);
     render_caveats(output, &(struct report){.run = run, .cpu = run->cpus, .lead = subject->lead});
 }

@@ -86,8 +86,11 @@ json_t *json_run(const struct profile_run *run, const struct profile_cpu *cpu)
                                   json_text(run->tracer), "qemu", json_text(run->qemu_version),
                                   "llvm", json_text(run->llvm_version)));
     json_object_set_new(object, "selection",
-                        json_pack("{so sb}", "functions", json_texts(run->selected_functions),
-                                  "only_main", run->only_main));
+                        json_pack("{so sb sb}", "functions", json_texts(run->selected_functions),
+                                  "only_main", run->only_main, "doubted",
+                                  run->is_selection_doubted));
+    json_object_set_new(object, "doubted_regions", json_texts(run->doubted_regions));
+    json_object_set_new(object, "cores", json_count(run->cores, run->cores != 0));
     json_object_set_new(object, "exit_status", json_integer(run->exit_status));
     json_object_set_new(object, "complete", json_boolean(run->complete));
     json_object_set_new(object, "deterministic", json_boolean(run->deterministic));

@@ -17,17 +17,17 @@ enum {
 };
 
 /* "18.2% less time", "3.10 times as much time", or "12 ns more time (under 0.1%)". */
-static char *describe_time_change(uint64_t base, uint64_t next)
+static char *describe_time_change(const char *time, uint64_t base, uint64_t next)
 {
     const char *direction = next < base ? "less" : "more";
     double factor = ratio(base, next);
     if (base == next)
-        return g_strdup("the same time");
+        return g_strdup_printf("the same %s", time);
     if (factor >= 2)
-        return g_strdup_printf("%.2f times as much time", factor);
+        return g_strdup_printf("%.2f times as much %s", factor, time);
     if (fabs(factor - 1) >= 0.0005)
-        return g_strdup_printf("%.1f%% %s time", 100 * fabs(factor - 1), direction);
-    return g_strdup_printf("%s %s time%s", units_time(distance(base, next)).text, direction,
+        return g_strdup_printf("%.1f%% %s %s", 100 * fabs(factor - 1), direction, time);
+    return g_strdup_printf("%s %s %s%s", units_time(distance(base, next)).text, direction, time,
                            base ? " (under 0.1%)" : "");
 }
 
@@ -35,7 +35,7 @@ static char *describe_time_change(uint64_t base, uint64_t next)
 static char *describe_change(enum metric metric, uint64_t base, uint64_t next)
 {
     if (metric == METRIC_TIME)
-        return describe_time_change(base, next);
+        return describe_time_change("time", base, next);
     const char *unit = metric == METRIC_USER_CYCLES ? "user cycles" : metric_name(metric);
     const char *direction = next < base ? "fewer" : "more";
     double factor = ratio(base, next);
@@ -49,9 +49,24 @@ static char *describe_change(enum metric metric, uint64_t base, uint64_t next)
                            base ? " (under 0.1%)" : "");
 }
 
+/* ", but 44.0% less elapsed time". */
+static char *describe_elapsed(const struct diff *diff)
+{
+    const uint64_t *base = diff->sides[SIDE_BASE].cpu->totals.metrics;
+    const uint64_t *next = diff->sides[SIDE_NEW].cpu->totals.metrics;
+    g_autofree char *change =
+        describe_time_change("elapsed time", base[METRIC_ELAPSED], next[METRIC_ELAPSED]);
+    bool agrees =
+        (next[METRIC_ELAPSED] > base[METRIC_ELAPSED]) == (next[diff->lead] > base[diff->lead]);
+    return g_strdup_printf(", %s %s", agrees ? "and" : "but", change);
+}
+
 /* ", but sleeps or waits 50.0 ms longer", where that is enough to change the answer. */
 static char *describe_waits(const struct diff *diff)
 {
+    if (metric_set_has(diff->modelled, METRIC_ELAPSED) &&
+        (diff->sides[SIDE_BASE].run->is_concurrent || diff->sides[SIDE_NEW].run->is_concurrent))
+        return describe_elapsed(diff);
     double time = (double)diff->sides[SIDE_BASE].cpu->totals.metrics[METRIC_TIME];
     if (!diff->waited_more || (double)diff->waited_more < 0.001 * time)
         return g_strdup("");

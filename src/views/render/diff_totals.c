@@ -90,12 +90,15 @@ static bool has_coherence_moved(const struct view *view)
 static void choose_rows(struct view *view)
 {
     metric_set modelled = ALL_METRICS;
-    bool leads_with_time = false, has_waits = false;
+    bool leads_with_time = false, has_waits = false, has_spins = false;
     for (size_t i = 0; i < view->count; i++) {
         const struct diff *diff = view->comparisons[i].diff;
         modelled &= diff->modelled;
         leads_with_time |= diff->lead == METRIC_TIME;
-        has_waits |= diff->sides[SIDE_BASE].run->waited || diff->sides[SIDE_NEW].run->waited;
+        for (const struct diff_side *side = diff->sides; side < diff->sides + SIDE_COUNT; side++) {
+            has_waits |= side->run->waited || side->run->is_concurrent;
+            has_spins |= side->cpu->totals.metrics[METRIC_SPIN_CYCLES] != 0;
+        }
     }
     if (!metric_set_has(modelled, METRIC_USER_CYCLES)) {
         for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
@@ -106,6 +109,8 @@ static void choose_rows(struct view *view)
     if (leads_with_time && metric_set_has(modelled, METRIC_TIME))
         add_metric(view, METRIC_TIME);
     add_metric(view, metric_set_has(modelled, METRIC_CYCLES) ? METRIC_CYCLES : METRIC_USER_CYCLES);
+    if (has_spins && metric_set_has(modelled, METRIC_SPIN_CYCLES))
+        add_metric(view, METRIC_SPIN_CYCLES);
     if (has_waits && metric_set_has(modelled, METRIC_ELAPSED))
         add_metric(view, METRIC_ELAPSED);
     add_metric(view, METRIC_INSTRUCTIONS);

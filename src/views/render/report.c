@@ -164,6 +164,27 @@ void render_top_rows(const struct output *output, const struct report *report, s
     print_rows(output, report, MIN(count, report->row_count), NULL);
 }
 
+char *describe_concurrency(const struct profile_run *run, const struct profile_cpu *cpu)
+{
+    const uint64_t *totals = cpu->totals.metrics;
+    if (!run->is_concurrent || !metric_set_has(run->modelled, METRIC_TIME))
+        return NULL;
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "%s of CPU time", units_time(totals[METRIC_TIME]).text);
+    if (totals[METRIC_SPIN_CYCLES])
+        g_string_append_printf(
+            text, " (%s of it spinning)",
+            units_time(profile_nanoseconds(cpu, totals[METRIC_SPIN_CYCLES])).text);
+    if (!metric_set_has(run->modelled, METRIC_ELAPSED))
+        return g_string_free(g_string_append(text, "; the elapsed time is not known"), false);
+    g_string_append_printf(text, ", %s elapsed ", units_time(totals[METRIC_ELAPSED]).text);
+    if (run->cores)
+        g_string_append_printf(text, "on %u core%s", run->cores, run->cores == 1 ? "" : "s");
+    else
+        g_string_append(text, "with a core for each thread");
+    return g_string_free(text, false);
+}
+
 void render_headline(const struct output *output, const struct report *report)
 {
     g_autofree char *command = text_command(report->run->command);
@@ -171,6 +192,9 @@ void render_headline(const struct output *output, const struct report *report)
         "%s %s on %s: %s", units_count(report->cpu->totals.metrics[report->lead]).text,
         metric_name(report->lead), report->cpu->name, command);
     output_short_line(output, STYLE_STRONG, line);
+    g_autofree char *times = describe_concurrency(report->run, report->cpu);
+    if (times)
+        output_line(output, STYLE_STRONG, "%s", times);
 }
 
 const char *warning_prefix(const struct profile_run *run, const char *const *warning)

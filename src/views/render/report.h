@@ -22,4 +22,7 @@ void render_caveats(const struct output *output, const struct report *report);
 /* One line on how far the CPU's estimates have been found off, if the profile says. */
 void render_accuracy(const struct output *output, const struct profile_cpu *cpu);
 
+/* "9.0 ms of CPU time (1.0 ms of it spinning), 5.0 ms elapsed", for g_free; NULL for one thread. */
+char *describe_concurrency(const struct profile_run *run, const struct profile_cpu *cpu);
+
 #endif

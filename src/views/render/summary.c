@@ -38,8 +38,8 @@ static void print_times(const struct output *output, const struct report *report
     print_figure(
         output, time,
         units_seconds((double)cpu->totals.metrics[METRIC_CYCLES] / (cpu->clock_ghz * 1e9)));
-    if (run->waited && metric_set_has(run->modelled, METRIC_ELAPSED))
-        print_figure(output, "elapsed, with sleeps",
+    if ((run->waited || run->is_concurrent) && metric_set_has(run->modelled, METRIC_ELAPSED))
+        print_figure(output, run->is_concurrent ? "elapsed" : "elapsed, with sleeps",
                      units_time(cpu->totals.metrics[METRIC_ELAPSED]));
     else if (run->waited)
         print_figure(output, "sleeps, in all threads", units_time(run->waited));
@@ -56,6 +56,8 @@ static void print_estimates(const struct output *output, const struct report *re
         return;
     if (metric_set_has(report->run->modelled, METRIC_KERNEL_CYCLES)) {
         print_known(output, report, "  user", METRIC_USER_CYCLES);
+        if (cpu->totals.metrics[METRIC_SPIN_CYCLES])
+            print_known(output, report, "    spinning", METRIC_SPIN_CYCLES);
         print_known(output, report, "  kernel", METRIC_KERNEL_CYCLES);
     }
     print_known(output, report, "mispredicts", METRIC_MISPREDICTS);
