@@ -66,19 +66,20 @@ def test_a_verdict_on_cycles_says_when_waits_grew(takt, naps, way):
     sides = naps(way, 0), naps(way, 20)
     for form in ("text", "markdown"):
         text = takt("diff", "--limit=cycles=90%", "--format", form, *sides).stdout
-        assert re.search(r"cycles on skylake, but sleeps or waits 20\\?\.0 ms longer", text)
+        sleeps = r"but sleeps or waits 20\\?\.0 ms longer"
+        said = sleeps if way == "sleep" else r"\w+ \S+ times as much elapsed time"
+        assert re.search(f"cycles on skylake, {said}", text)
     warnings = takt.json("diff", *sides)["warnings"]
     assert any("waits grew from 0 ms to 20 ms" in warning for warning in warnings)
     assert "waits" not in takt("diff", *reversed(sides)).stdout
 
 
 @pytest.mark.parametrize("way", ["thread", "fork"])
-def test_several_threads_have_no_elapsed_time(takt, naps, way):
-    profile = naps(way, 20)
-    diff = takt.json("diff", "--limit=elapsed=5%", "--limit=time=5%", profile, profile, status=1)
-    assert (diff["new"]["elapsed"], diff["ratio"]["elapsed"]) == (None, None)
-    assert "several threads or processes" in reasons(diff)[0]
-    assert diff["limits"][1]["outcome"] == "passed"
+def test_another_threads_sleep_exceeds_it_too(takt, naps, way):
+    limits = ["--limit=elapsed=50%", "--limit=time=50%"]
+    diff = takt.json("diff", *limits, naps(way, 0), naps(way, 20), status=3)
+    assert [limit["outcome"] for limit in diff["limits"]] == ["exceeded", "passed"]
+    assert diff["new"]["elapsed"] - diff["base"]["elapsed"] == pytest.approx(20e6, rel=0.02)
 
 
 def test_a_function_has_time_but_no_elapsed_time(takt, naps):
