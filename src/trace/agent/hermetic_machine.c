@@ -61,11 +61,6 @@ void machine_correct(const struct guest_call *call)
     case GUEST_UNAME:
         correct_names(guest_argument(call, 0));
         break;
-    case GUEST_GETCPU:
-        for (unsigned i = 0; i < 2; i++)
-            if (call->arguments[i])
-                memset(guest_argument(call, i), 0, sizeof(uint32_t));
-        break;
     default:
         break;
     }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The machine and user of a hermetic run: one core, 16 GiB, and a user who seems to be root. */
+/* The machine and user of a hermetic run: 16 GiB, and a user who seems to be root. */
 #ifndef TAKT_TRACE_AGENT_HERMETIC_MACHINE_H
 #define TAKT_TRACE_AGENT_HERMETIC_MACHINE_H
 
@@ -10,7 +10,6 @@
 #include <sys/types.h>
 
 #define MACHINE_USER 0 /* and group; it is in no other */
-#define MACHINE_AFFINITY UINT64_C(1)
 
 int machine_sysinfo(struct sysinfo *info);
 

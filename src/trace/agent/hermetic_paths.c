@@ -2,6 +2,7 @@
 #include "trace/agent/hermetic_paths.h"
 
 #include "trace/agent/hermetic.h"
+#include "trace/agent/machine_files.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -10,7 +11,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 static char start_directory[PATH_MAX], program_directory[PATH_MAX]; /* empty without an alias */
@@ -70,22 +70,10 @@ long paths_getcwd(char *buffer, size_t size)
     return -1;
 }
 
-static void replace_contents(int descriptor, const char *text)
+static void after_open(const char *path)
 {
-    int file = memfd_create("takt", MFD_CLOEXEC);
-    if (file < 0 || pwrite(file, text, strlen(text), 0) < 0 ||
-        dup3(file, descriptor, fcntl(descriptor, F_GETFD) ? O_CLOEXEC : 0) < 0)
-        hermetic_leak(LEAK_MACHINE_FILE);
-    if (file >= 0)
-        close(file);
-}
-
-static void after_open(const char *path, int descriptor)
-{
-    const char *list = after(path, "/sys/devices/system/cpu/");
-    if (list && (!strcmp(list, "online") || !strcmp(list, "possible") || !strcmp(list, "present")))
-        replace_contents(descriptor, "0\n");
-    else if (after(path, "/sys/") || (after(path, "/proc/") && !after(path, HERMETIC_DESCRIPTORS)))
+    if (!machine_file_is_fixed(path) &&
+        (after(path, "/sys/") || (after(path, "/proc/") && !after(path, HERMETIC_DESCRIPTORS))))
         hermetic_leak(LEAK_MACHINE_FILE);
 }
 
@@ -124,7 +112,7 @@ void paths_leave_syscall(const struct guest_call *call, int64_t result)
     if (descriptor && descriptor[0] && !isdigit((unsigned char)descriptor[0]))
         hermetic_leak(LEAK_ALIAS_PARENT);
     else if (result >= 0 && (call->kind == GUEST_OPEN || call->kind == GUEST_OPENAT))
-        after_open(path, (int)result);
+        after_open(path);
     else if (reads_link &&
              (!strcmp(path, HERMETIC_START_ALIAS) || !strcmp(path, HERMETIC_PROGRAM_ALIAS)))
         hermetic_leak(LEAK_REAL_PATH);

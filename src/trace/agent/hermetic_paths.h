@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Hides where a hermetic run takes place, and the files that count the machine's cores. */
+/* Hides where a hermetic run takes place. */
 #ifndef TAKT_TRACE_AGENT_HERMETIC_PATHS_H
 #define TAKT_TRACE_AGENT_HERMETIC_PATHS_H
 

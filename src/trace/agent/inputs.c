@@ -3,6 +3,7 @@
 
 #include "trace/agent/hermetic.h"
 #include "trace/agent/host.h"
+#include "trace/agent/machine_files.h"
 #include "trace/agent/mappings.h"
 #include "trace/agent/turns.h"
 #include "trace/calls/guest_memory.h"
@@ -191,7 +192,7 @@ static bool is_changing_file(const char *path)
     for (size_t i = 0; i < sizeof constant / sizeof *constant; i++)
         if (has_prefix(path, constant[i]))
             return false;
-    return has_prefix(path, "/proc/") || has_prefix(path, "/sys/");
+    return (has_prefix(path, "/proc/") || has_prefix(path, "/sys/")) && !machine_file_is_fixed(path);
 }
 
 static bool has_leaked(enum hermetic_leak leak)

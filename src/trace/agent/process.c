@@ -6,12 +6,14 @@
 #include "trace/agent/hermetic.h"
 #include "trace/agent/host.h"
 #include "trace/agent/inputs.h"
+#include "trace/agent/machine_files.h"
 #include "trace/agent/mappings.h"
 #include "trace/agent/stack_limit.h"
 #include "trace/agent/stream.h"
 #include "trace/agent/turns.h"
 #include "trace/agent/watchdog.h"
 #include "trace/calls/describe.h"
+#include "trace/calls/guest_memory.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -162,6 +164,8 @@ void process_leave_syscall(int64_t number, int64_t result)
         atomic_fetch_sub(&host.control->unreturned_execs, 1);
     } else if (result < 0) {
         return;
+    } else if (kind == SYSCALL_OPEN || kind == SYSCALL_OPENAT) {
+        machine_file_correct(guest_pointer(guest_base, call[kind == SYSCALL_OPENAT]), (int)result);
     } else if (kind == SYSCALL_PRLIMIT) {
         stack_limit_leave_prlimit(call, guest_base);
     } else if (kind == SYSCALL_SETRLIMIT) {

@@ -27,7 +27,8 @@ enum bell {
 struct turn {
     struct heap_node node; /* among those that are ready */
     enum turn_state state;
-    pid_t id; /* 0 until it has started */
+    _Atomic pid_t id; /* 0 until it has started */
+    bool has_run;
     unsigned number;
     int64_t time;     /* in instructions, with its waits; the least runs next */
     int64_t work;     /* its CPU time */

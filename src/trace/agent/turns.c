@@ -80,6 +80,7 @@ void turns_prepare(turns_raw_call *raw)
 {
     scheduler.raw = raw;
     own->id = gettid();
+    own->has_run = true;
     scheduler.current = own;
     TAILQ_INSERT_TAIL(&scheduler.threads, own, link);
     transfers_prepare();
@@ -182,6 +183,7 @@ void scheduler_await(void)
         else
             syscall(SYS_futex, &own->bell, FUTEX_WAIT_PRIVATE, BELL_QUIET, NULL);
     own->bell = BELL_QUIET;
+    own->has_run = true;
     own->answer = 0;
     spent = spins_until = 0;
     has_called = false;
@@ -192,10 +194,18 @@ void scheduler_await(void)
     own->awaited = 0;
 }
 
+/* A tracer may give the program a thread's ID before that thread has come here. */
+static pid_t id_of(const struct turn *turn)
+{
+    while (!turn->id)
+        syscall(SYS_futex, &turn->id, FUTEX_WAIT_PRIVATE, 0, NULL);
+    return turn->id;
+}
+
 struct turn *scheduler_find(pid_t id)
 {
     struct turn *turn = TAILQ_FIRST(&scheduler.threads);
-    while (turn && turn->id != id)
+    while (turn && id_of(turn) != id)
         turn = TAILQ_NEXT(turn, link);
     return turn;
 }
@@ -233,10 +243,9 @@ void turns_start_thread(struct turn *turn)
 {
     int former_errno = errno;
     own = turn;
-    scheduler_await();
-    scheduler_lock();
     own->id = gettid();
-    scheduler_unlock();
+    syscall(SYS_futex, &own->id, FUTEX_WAKE_PRIVATE, 1);
+    scheduler_await();
     errno = former_errno;
 }
 

@@ -98,7 +98,7 @@ void wait_answer(struct turn *own)
 
 static bool is_asked(const struct turn *turn, pid_t id)
 {
-    return turn->id && (!id || turn->id == id) &&
+    return turn->has_run && (!id || turn->id == id) &&
            (turn->state == TURN_READY || turn->state == TURN_BLOCKED);
 }
 

@@ -1,5 +1,6 @@
 #include "trace/runtime/answers.h"
 
+#include "trace/agent/cores.h"
 #include "trace/agent/hermetic_clock.h"
 #include "trace/agent/hermetic_machine.h"
 #include "trace/agent/hermetic_paths.h"
@@ -62,7 +63,6 @@ static int64_t give_directory(uint64_t to, uint64_t size)
 static bool answer_machine(int64_t number, const uint64_t a[6], int64_t *result)
 {
     const uid_t user = MACHINE_USER;
-    const uint64_t cores = MACHINE_AFFINITY;
     struct sysinfo info;
     if (machine_set_ids(number, a, result)) {
         *result = *result < 0 ? -errno : *result;
@@ -99,11 +99,6 @@ static bool answer_machine(int64_t number, const uint64_t a[6], int64_t *result)
     case SYS_getcwd:
         *result = give_directory(a[0], a[1]);
         return true;
-    case SYS_sched_getaffinity:
-        *result = (uint32_t)a[1] && a[1] % sizeof cores == 0
-                      ? give(sizeof cores, a[2], &cores, sizeof cores)
-                      : -EINVAL;
-        return true;
     default:
         return false;
     }
@@ -111,6 +106,7 @@ static bool answer_machine(int64_t number, const uint64_t a[6], int64_t *result)
 
 bool answers_call(int64_t number, const uint64_t arguments[6], int64_t *result)
 {
-    return (host.settings.has_origin && answer_clock(number, arguments, result)) ||
+    return cores_call(number, arguments, result) ||
+           (host.settings.has_origin && answer_clock(number, arguments, result)) ||
            (host.settings.is_hermetic && answer_machine(number, arguments, result));
 }

@@ -1,5 +1,6 @@
 #include "trace/runtime/processor.h"
 
+#include "trace/agent/cores.h"
 #include "trace/agent/hermetic.h"
 #include "trace/agent/hermetic_clock.h"
 #include "trace/agent/host.h"
@@ -64,7 +65,9 @@ static uint64_t read_counter(void)
 static uint32_t read_processor_id(void)
 {
     unsigned cpu = 0, node = 0;
-    if (!host.settings.has_origin)
+    if (host.settings.cores)
+        cpu = cores_current();
+    else if (!host.settings.has_origin)
         getcpu(&cpu, &node);
     return node << NODE_SHIFT | cpu;
 }
