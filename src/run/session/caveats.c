@@ -59,18 +59,12 @@ bool caveats_of_trace(GPtrArray *warnings, const struct tracer_result *traced,
     name_deaths(warnings, process_tree, true);
     bool is_complete = warnings->len == before;
     name_deaths(warnings, process_tree, false);
-    unsigned processes = process_tree->processes->len,
-             threads = processes + process_tree->added_threads;
+    unsigned processes = process_tree->processes->len;
     if (processes > 1)
         texts_add(warnings,
-                  "the totals are the sum of %u processes, with each thread on a core of its own; "
-                  "they can vary where one waits for another, and contention is not modelled",
+                  "the totals are the sum of %u processes; they can vary where one waits for "
+                  "another, and contention between them is not modelled",
                   processes);
-    else if (threads > 1)
-        texts_add(warnings,
-                  "the totals are the sum of %u threads, each on a core of its own; they can vary "
-                  "from run to run, and contention is not modelled",
-                  threads);
     return is_complete;
 }
 

@@ -168,7 +168,8 @@ bool session_save(const struct session *session, struct variant *variant, const 
         .only_main = options->selection.only_main,
         .exit_status = source->result.exit_status,
         .complete = is_complete,
-        .deterministic = is_one_thread && !source->result.varies,
+        .deterministic = !source->result.varies && source->process_tree->processes->len == 1 &&
+ (is_one_thread || setting->hermetic_variables),
         .waited = sum_waits(aggregation->kernel_rows),
         .is_one_thread = is_one_thread,
         .has_elapsed = has_elapsed,

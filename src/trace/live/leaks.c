@@ -46,6 +46,6 @@ void leaks_review(struct trace_source *source, bool is_hermetic)
         warn_of_leaks(source->warnings, source->result.leaks);
     else
         source->unshared = name_unshared(source->result.leaks);
-    if (!source->unshared && (process_tree->processes->len > 1 || process_tree->added_threads))
-        source->unshared = "started threads or processes";
+    if (!source->unshared && process_tree->processes->len > 1)
+        source->unshared = "started processes";
 }

@@ -1,0 +1,15 @@
+/* Sums in parallel loops, whose chunks go to whichever thread is free. Prints the team's size. */
+#include <omp.h>
+#include <stdio.h>
+
+int main(void)
+{
+    long sum = 0;
+    for (int round = 0; round < 20; round++) {
+#pragma omp parallel for schedule(dynamic, 100) reduction(+ : sum)
+        for (long i = 0; i < 20000; i++)
+            sum += i * i % 7;
+    }
+    printf("%d %ld\n", omp_get_max_threads(), sum);
+    return 0;
+}
