@@ -8,6 +8,7 @@ CLASSES = [
     *("open", "create", "remove", "change", "new_descriptor", "connect", "poll", "wait", "wake"),
     *("signal", "random", "map", "unmap", "remap", "protect", "discard", "populate", "advise"),
     *("break", "fork", "vfork", "thread", "exit_thread", "exit", "exec", "start"),
+    *("post", "await", "block", "spin", "link"),
 ]
 FILES = [
     *("none", "regular", "directory", "pipe", "socket", "network", "terminal", "device"),
