@@ -30,7 +30,6 @@ struct fast_thread {
     /* Once it has joined. Its core is then the strand's, and that of a lockstep only a copy. */
     struct weave_feed *feed;
     struct strand *strand;
-    struct epilogue epilogue;
     bool is_blocked;
 };
 

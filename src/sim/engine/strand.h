@@ -5,17 +5,18 @@
 #include "sim/engine/engine.h"
 #include "sim/model/core_shared.h"
 
-/* Hears that a thread has run its last event, before its core is freed. `events` are those that the
- * weave has counted. */
-struct epilogue {
-    void (*run)(void *context, const uint64_t *events);
+struct strand;
+
+/* A call that is made in its place among a thread's events. */
+struct __attribute__((may_alias)) strand_call {
+    void (*run)(void *context, struct strand *strand, const uint64_t *arguments);
     void *context;
+    uint64_t arguments[2];
 };
 
 struct strand {
     struct core *core; /* NULL once it has ended */
     struct thread_outputs outputs;
-    struct epilogue epilogue;
     unsigned index; /* in its group */
     /* Two clocks, as cycles ahead of the core's own, modulo 2^64. Waits are measured by the true
      * one. The woven one orders accesses, and jumps on when the weave had to go ahead without the

@@ -207,8 +207,6 @@ static union event *run_shared_block(struct weave *weave, struct strand *strand,
 
 static void end_strand(struct weave *weave, struct strand *strand)
 {
-    if (strand->epilogue.run)
-        strand->epilogue.run(strand->epilogue.context, strand->events);
     strand_read_counters(strand);
     g_clear_pointer(&strand->core, core_free);
     weave->living--;
@@ -220,6 +218,11 @@ static union event *run_stop(struct weave *weave, struct strand *strand, union e
     enum stop_kind kind = stop_kind_of(stop->mark);
     if (kind == STOP_BLOCK)
         return run_shared_block(weave, strand, stop);
+    if (kind == STOP_CALL) {
+        struct strand_call *call = (struct strand_call *)(stop + 1);
+        call->run(call->context, strand, call->arguments);
+        return (union event *)(call + 1);
+    }
     uint64_t value = stop[1].mark;
     if (kind == STOP_AWAIT || kind == STOP_FOLLOW) {
         if (must_wait(weave, strand, value))

@@ -18,7 +18,7 @@ struct weave_feed {
     struct weave *weave;
     struct handoff *handoff; /* NULL in a lockstep */
     struct sharing *sharing;
-    unsigned users, threads, ends;
+    unsigned users, threads, ends, alarms;
     uint64_t last_turn;      /* the point at which the turn before this one ended */
     GHashTable *suspensions; /* each one's number, to its point */
     struct known_post {
@@ -211,6 +211,18 @@ void weave_feed_tell(struct fast_thread *thread, enum thread_news news, uint64_t
     }
 }
 
+void weave_feed_call(struct fast_thread *thread, const struct strand_call *call)
+{
+    struct event_writer *writer = &thread->feed->writer;
+    put_stop(thread->feed, STOP_CALL, 0);
+    writer->next = mempcpy(writer->next - 1, call, sizeof *call);
+}
+
+unsigned weave_feed_alarms(struct weave_feed *feed, bool raises)
+{
+    return feed->alarms += raises;
+}
+
 void weave_feed_sync(struct fast_thread *thread)
 {
     struct weave_feed *feed = thread->feed;
@@ -224,7 +236,6 @@ void weave_feed_sync(struct fast_thread *thread)
 void weave_feed_end_thread(struct fast_thread *thread)
 {
     struct weave_feed *feed = thread->feed;
-    thread->strand->epilogue = thread->epilogue;
     feed->last_turn = put_point(feed);
     put_stop(feed, STOP_END, 0);
     end_turn(feed);

@@ -20,6 +20,12 @@ struct event_writer *weave_feed_writer(struct weave_feed *feed);
 void weave_feed_resume(struct fast_thread *thread);
 void weave_feed_tell(struct fast_thread *thread, enum thread_news news, uint64_t value);
 
+/* For the thread that was resumed last. */
+void weave_feed_call(struct fast_thread *thread, const struct strand_call *call);
+
+/* A count by which sampled threads tell each other that they must all be timed. */
+unsigned weave_feed_alarms(struct weave_feed *feed, bool raises);
+
 /* Both complete its counters, which must have the lookup half's events. The first waits for that.
  * The second frees its core. */
 void weave_feed_sync(struct fast_thread *thread);

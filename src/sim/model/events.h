@@ -62,13 +62,13 @@ enum hinted {
     HINTED_SENT_PARTIAL = 1 << 1,
 };
 
-/* What an access needs of its line. An update asks to write it as it loads, and so for its store. */
+/* What an access needs of its line. An update asks to write it as it loads. */
 enum access_use {
     USE_LOAD,
     USE_STORE,
     USE_UPDATE,
     USE_ATOMIC,
-    USE_UPDATE_STORE,
+    USE_FREELY, /* an update's store, or an access that only warms the caches */
     USE_COUNT
 };
 

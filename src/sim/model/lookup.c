@@ -364,7 +364,7 @@ ALWAYS_INLINE const uint64_t *warm_data(struct lookup *lookup, const uint64_t *w
     for (; !trace_is_block(*words); words++) {
         uint64_t start = trace_payload(*words), end = start + trace_access_size(*words);
         size_t place;
-        if (unlikely(!data_side_try(&lookup->data, USE_LOAD, start, end, &place)))
+        if (unlikely(!data_side_try(&lookup->data, USE_FREELY, start, end, &place)))
             warm_slowly(lookup, trace_access_site(*words), start, end);
     }
     return words;

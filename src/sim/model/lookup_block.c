@@ -61,7 +61,7 @@ static enum access_use use_of(const struct instruction *instruction, bool is_sto
                    !instruction->steps_pointers && !instruction->steps_stack &&
                    !flow_is_call(instruction->flow);
     if (is_store)
-        return updates ? USE_UPDATE_STORE : USE_STORE;
+        return updates ? USE_FREELY : USE_STORE;
     return !updates ? USE_LOAD : instruction->ordering == ORDERING_ATOMIC ? USE_ATOMIC : USE_UPDATE;
 }
 

@@ -22,6 +22,7 @@ struct sharing {
 struct sharer {
     struct sharing *sharing;
     struct signaller signaller;
+    uint64_t accesses;
     uint16_t guesses[]; /* for the uses that need a right: see data_side.h */
 };
 
@@ -79,6 +80,11 @@ void lookup_start_turn(struct lookup *lookup)
 uint64_t lookup_take_point(struct lookup *lookup)
 {
     return ++lookup->sharer->signaller.point;
+}
+
+uint64_t lookup_shared_accesses(const struct lookup *lookup)
+{
+    return lookup->sharer ? lookup->sharer->accesses : 0;
 }
 
 void lookup_part(struct lookup *lookup, bool spins)
@@ -152,7 +158,7 @@ unsigned lookup_share(struct lookup *lookup, const struct access_site *site, uin
     struct data_side *data = &lookup->data;
     struct event_writer *writer = lookup->writer;
     /* Only a block full of gathers has no room. */
-    if (site->use == USE_UPDATE_STORE ||
+    if (site->use == USE_FREELY ||
         writer->next + HEADER_WORDS + 2 * NOTE_WORDS > writer->limit + EVENTS_PER_BLOCK)
         return 0;
     uint64_t line = start >> data->line_bits;
@@ -164,6 +170,7 @@ unsigned lookup_share(struct lookup *lookup, const struct access_site *site, uin
         answer.is_contended |= answer.moved;
     unsigned remote = answer.moved ? move(lookup, site, line, &answer, miss) : 0;
     grant(data, line, answer);
+    lookup->sharer->accesses += answer.moved || answer.is_contended;
     if (answer.moved || answer.is_contended || site->use == USE_ATOMIC) {
         unsigned flags = answer.moved * NOTE_MOVED | answer.is_contended * NOTE_CONTENDED;
         unsigned instruction = (site->site & SITE_NUMBER_MASK) >> 1;

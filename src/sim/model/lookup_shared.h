@@ -22,6 +22,9 @@ void lookup_start_turn(struct lookup *lookup);
 /* Returns the thread's next point, for which the caller writes a stop. */
 uint64_t lookup_take_point(struct lookup *lookup);
 
+/* How many of its accesses so far were to lines that had moved or were contended. */
+uint64_t lookup_shared_accesses(const struct lookup *lookup);
+
 /* The thread blocks, spins or ends. */
 void lookup_part(struct lookup *lookup, bool spins);
 

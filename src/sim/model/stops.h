@@ -29,6 +29,7 @@ enum stop_kind {
     STOP_FOLLOW, /* a point that must only be run first */
     STOP_KERNEL, /* cycles spent there */
     STOP_SLEEP,  /* cycles */
+    STOP_CALL,   /* the engine's own, with more words */
     STOP_END,
 };
 

@@ -20,10 +20,12 @@ struct sample_clock {
     uint64_t *group_ticks;
     struct mark_listener listener;
     struct schedule_thread *schedule;
-    uint64_t instructions, last_instructions;
+    uint64_t instructions;
     struct pace timed;
     struct thread_counters before; /* the current stage */
-    uint64_t untimed_ticks;
+    uint64_t untimed_ticks, passed_cycles; /* the latter are those that the weave knows of */
+    uint64_t woven_events[EVENT_COUNT], woven_exact[EVENT_COUNT];
+    bool is_skipping;
     double usual_pace; /* ticks for each instruction */
     uint32_t depth;
     GArray *stack; /* of routines; the first stands for no call */
@@ -84,9 +86,13 @@ static void tell(struct sample_clock *clock, struct mark mark)
     clock->listener.hear(clock->listener.context, mark, clock->timed.ticks + clock->untimed_ticks);
 }
 
-static void hear_timed(void *clock, struct mark mark, uint64_t ticks)
+static void hear_from_core(void *context, struct mark mark, uint64_t ticks)
 {
-    pass_timed(clock, mark.instructions, ticks);
+    struct sample_clock *clock = context;
+    if (clock->is_skipping)
+        pass_untimed(clock, mark.instructions);
+    else
+        pass_timed(clock, mark.instructions, ticks);
     tell(clock, mark);
 }
 
@@ -95,7 +101,7 @@ struct mark_listener sample_clock_listen(struct sample_clock *clock, struct mark
 {
     clock->schedule = schedule;
     clock->listener = listener;
-    return (struct mark_listener){.hear = hear_timed, .context = clock};
+    return (struct mark_listener){.hear = hear_from_core, .context = clock};
 }
 
 static void take_marks(void *clock, const union event *events, const union event *end)
@@ -129,25 +135,36 @@ static void end_timed_stage(struct sample_clock *clock, struct stage_end end)
     clock->before = counters;
 }
 
-static void free_clock(struct sample_clock *clock)
+static void end_stage(struct sample_clock *clock, struct stage_end end, struct strand *strand)
 {
+    if (stage_is_timed(end.stage))
+        end_timed_stage(clock, end);
+    else
+        pass_untimed(clock, end.instructions);
+    clock->is_skipping = !stage_is_timed(end.next);
+    if (strand) {
+        strand_pass(strand, (clock->untimed_ticks >> TICK_BITS) - clock->passed_cycles);
+        for (unsigned event = 0; end.stage == STAGE_EXACT && event < EVENT_COUNT; event++)
+            clock->woven_exact[event] += strand->events[event] - clock->woven_events[event];
+        memcpy(clock->woven_events, strand->events, sizeof clock->woven_events);
+    }
+    clock->passed_cycles = clock->untimed_ticks >> TICK_BITS;
+    if (!end.is_last)
+        return;
+    /* The lookup half is done with them by now. */
+    for (unsigned event = 0; event < EVENT_COUNT; event++)
+        clock->exact->events[event] += clock->woven_exact[event];
     g_array_unref(clock->stack);
     g_array_unref(clock->paces);
     g_free(clock);
 }
 
-static void take_end(void *context, const union event *events, const union event *limit)
+static void take_end(void *clock, const union event *events, const union event *limit)
 {
     (void)limit;
-    struct sample_clock *clock = context;
     struct stage_end end;
     memcpy(&end, events, sizeof end);
-    if (stage_is_timed(end.stage))
-        end_timed_stage(clock, end);
-    else
-        pass_untimed(clock, end.instructions);
-    if (end.is_last)
-        free_clock(clock);
+    end_stage(clock, end, NULL);
 }
 
 void sample_clock_end_stage(struct sample_clock *clock, struct handoff *handoff,
@@ -159,17 +176,17 @@ void sample_clock_end_stage(struct sample_clock *clock, struct handoff *handoff,
     writer->next += sizeof end / sizeof *writer->next;
 }
 
-static void end_woven(void *context, const uint64_t *events)
+static void end_woven(void *clock, struct strand *strand, const uint64_t *arguments)
 {
-    struct sample_clock *clock = context;
-    end_timed_stage(clock, (struct stage_end){.instructions = clock->last_instructions});
-    for (unsigned event = 0; event < EVENT_COUNT; event++)
-        clock->exact->events[event] += events[event];
-    free_clock(clock);
+    struct stage_end end;
+    memcpy(&end, arguments, sizeof end);
+    end_stage(clock, end, strand);
 }
 
-struct epilogue sample_clock_epilogue(struct sample_clock *clock, uint64_t instructions)
+struct strand_call sample_clock_end_woven(struct sample_clock *clock, struct stage_end end)
 {
-    clock->last_instructions = instructions;
-    return (struct epilogue){end_woven, clock};
+    struct strand_call call = {.run = end_woven, .context = clock};
+    _Static_assert(sizeof end <= sizeof call.arguments, "it fits");
+    memcpy(call.arguments, &end, sizeof end);
+    return call;
 }

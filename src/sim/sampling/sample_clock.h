@@ -36,7 +36,7 @@ struct recipient sample_clock_recipient(struct sample_clock *clock);
 
 struct stage_end {
     uint64_t instructions; /* counted so far */
-    uint8_t stage, group;
+    uint8_t stage, next, group;
     bool is_last; /* the clock is then freed */
 };
 
@@ -44,7 +44,8 @@ struct stage_end {
 void sample_clock_end_stage(struct sample_clock *clock, struct handoff *handoff,
                             struct stage_end end);
 
-/* Takes the place of that for a thread with siblings, whose last stage is exact. */
-struct epilogue sample_clock_epilogue(struct sample_clock *clock, uint64_t instructions);
+/* The same for a thread with siblings, whose marks all pass its core. An untimed stage may end and
+ * go on, to bring the weave's clocks up to date. */
+struct strand_call sample_clock_end_woven(struct sample_clock *clock, struct stage_end end);
 
 #endif

@@ -1,5 +1,7 @@
 #include "sim/sampling/sample_thread.h"
 
+#include "sim/engine/weave_feed.h"
+#include "sim/model/lookup_shared.h"
 #include "sim/sampling/sample_clock.h"
 #include "sim/sampling/sample_filter.h"
 #include "trace/format/trace.h"
@@ -24,6 +26,10 @@ enum {
      * thousand instructions, until a stage with fewer than the second. */
     SPRAWLING_MISSES = 8,
     SETTLED_MISSES = 4,
+    /* Threads that skip different stretches never meet. So all are timed in full while one spins,
+     * shares lines or draws on memory: more often than this in a thousand instructions. */
+    SHARED_ACCESSES = 1,
+    MEMORY_MISSES = 4,
     CODE_LINE_BITS = 6,
     CODE_LINES = 2048,
 };
@@ -55,6 +61,8 @@ struct sample_thread {
     struct sample_clock *clock;      /* NULL unless it samples */
     struct sample_filter *filter;    /* NULL until it is needed */
     uint32_t code_lines[CODE_LINES]; /* that blocks have started in during this skip */
+    unsigned alarms;                 /* its siblings', before the stage */
+    uint64_t shared_accesses;        /* likewise */
     uint64_t events[EVENT_COUNT];    /* before the stage */
 };
 
@@ -91,10 +99,19 @@ struct sample_thread *sample_thread_new(struct sample_run *run, struct thread_ou
     return thread;
 }
 
+static bool is_alarmed(const struct sample_thread *thread)
+{
+    return thread->fast->feed && weave_feed_alarms(thread->fast->feed, false) != thread->alarms;
+}
+
 void sample_thread_resume(void *handle)
 {
     struct sample_thread *thread = handle;
-    if (stage_is_timed(thread->stage))
+    if (!stage_is_timed(thread->stage) && is_alarmed(thread) && thread->left[true] > 0) {
+        thread->stage_length -= thread->left[true];
+        thread->left[true] = 0;
+    }
+    if (stage_is_timed(thread->stage) || thread->fast->feed)
         thread->run->fast->engine.methods->resume(thread->fast);
     else
         handoff_select(thread->run->fast->handoff, sample_clock_recipient(thread->clock));
@@ -105,7 +122,18 @@ static enum phase sample_thread_phase(const struct sample_thread *thread)
     return thread->stage == STAGE_EXACT ? PHASE_EXACT : PHASE_SAMPLED;
 }
 
-static void end_stage(struct sample_thread *thread, bool is_last)
+static void tell_clock(struct sample_thread *thread, enum stage next, bool is_last)
+{
+    struct stage_end end = {thread->instructions, (uint8_t)thread->stage, (uint8_t)next,
+                            thread->windows % SAMPLE_GROUPS, is_last};
+    struct strand_call call = sample_clock_end_woven(thread->clock, end);
+    if (thread->fast->feed)
+        weave_feed_call(thread->fast, &call);
+    else
+        sample_clock_end_stage(thread->clock, thread->run->fast->handoff, end);
+}
+
+static void end_stage(struct sample_thread *thread, enum stage next, bool is_last)
 {
     struct sample_totals *totals = thread->totals;
     uint64_t work = (uint64_t)(thread->stage_length - thread->left[true]);
@@ -115,12 +143,7 @@ static void end_stage(struct sample_thread *thread, bool is_last)
     memcpy(thread->events, events, sizeof thread->events);
     if (thread->stage != STAGE_EXACT)
         totals->work += work;
-    if (thread->fast->feed)
-        thread->fast->epilogue = sample_clock_epilogue(thread->clock, thread->instructions);
-    else
-        sample_clock_end_stage(thread->clock, thread->run->fast->handoff,
-                               (struct stage_end){thread->instructions, (uint8_t)thread->stage,
-                                                  thread->windows % SAMPLE_GROUPS, is_last});
+    tell_clock(thread, next, is_last);
     if (thread->stage == STAGE_WINDOW) {
         totals->window_work += work;
         thread->windows++;
@@ -133,7 +156,7 @@ void sample_thread_end(void *handle)
     struct sample_thread *thread = handle;
     struct engine *fast = &thread->run->fast->engine;
     if (thread->clock)
-        end_stage(thread, true);
+        end_stage(thread, STAGE_EXACT, true);
     fast->methods->end_thread(thread->fast);
     sample_filter_free(thread->filter);
     g_free(thread);
@@ -151,10 +174,26 @@ static enum stage stage_after(const struct sample_thread *thread)
     return thread->stage == STAGE_WARM ? STAGE_WINDOW : thread->stage + 1;
 }
 
+/* Returns whether it, or a sibling, has been seen to affect the others during the stage. */
+static bool meets_siblings(struct sample_thread *thread)
+{
+    if (!thread->fast->feed)
+        return false;
+    uint64_t shared = lookup_shared_accesses(thread->lookup) - thread->shared_accesses;
+    uint64_t misses =
+        lookup_events(thread->lookup)[EVENT_LLC_MISSES] - thread->events[EVENT_LLC_MISSES];
+    uint64_t thousands = (uint64_t)thread->stage_length / 1000;
+    bool meets = shared > SHARED_ACCESSES * thousands || misses > MEMORY_MISSES * thousands;
+    unsigned former = thread->alarms;
+    thread->alarms = weave_feed_alarms(thread->fast->feed, meets);
+    thread->shared_accesses += shared;
+    return thread->alarms != former;
+}
+
 static void next_stage(struct sample_thread *thread)
 {
-    enum stage next = stage_after(thread);
-    end_stage(thread, false);
+    enum stage next = meets_siblings(thread) ? STAGE_EXACT : stage_after(thread);
+    end_stage(thread, next, false);
     thread->stage = next;
     int64_t length = stage_lengths[thread->stage];
     /* Even gaps could fall into step with one of the program's loops. */
@@ -370,24 +409,22 @@ struct kernel_misses sample_thread_visit_kernel(void *handle, const struct kerne
     return lookup_visit_kernel(thread->lookup, visit);
 }
 
-/* Threads that skipped different stretches would never meet, so from here on all is timed. */
 struct weave_feed *sample_thread_join(void *handle, struct weave_feed *feed)
 {
     struct sample_thread *thread = handle;
-    if (thread->clock) {
-        end_stage(thread, false);
-        thread->stage = STAGE_EXACT;
-        thread->left[true] = thread->stage_length = INT64_MAX;
-    }
-    thread->phase = PHASE_EXACT;
-    if (thread->action != ACTION_IGNORE)
+    if (!thread->is_inside && thread->action != ACTION_IGNORE)
         thread->action = ACTION_TIME;
-    return thread->run->fast->engine.methods->join(thread->fast, feed);
+    feed = thread->run->fast->engine.methods->join(thread->fast, feed);
+    thread->alarms = weave_feed_alarms(feed, false);
+    return feed;
 }
 
 void sample_thread_tell(void *handle, enum thread_news news, uint64_t value)
 {
     struct sample_thread *thread = handle;
+    if (!stage_is_timed(thread->stage))
+        tell_clock(thread, thread->stage, false);
+    weave_feed_alarms(thread->fast->feed, news == NEWS_SPIN);
     thread->run->fast->engine.methods->tell(thread->fast, news, value);
 }
 
