@@ -2,6 +2,7 @@
 
 #include "base/texts.h"
 #include "profile/doubts.h"
+#include "sim/kernel/prices.h"
 #include "sim/schedule/steps.h"
 
 #include <math.h>
@@ -66,9 +67,8 @@ bool concurrency_knows_elapsed(const struct cpu_estimate *estimate)
 
 uint64_t concurrency_elapsed(const struct cpu_estimate *estimate, unsigned cores, double clock_ghz)
 {
-    /* The woken thread pays for its own switch. Before that, an idle core must come out of its idle
-     * task, which is taken to be one more; a lone core goes straight from thread to thread. */
-    double wake_cycles = cores == 1 ? 0 : estimate->cpu->parameters.context_switch_cycles;
+    /* A lone core goes straight from thread to thread. */
+    double wake_cycles = cores == 1 ? 0 : wake_delay(&estimate->cpu->parameters);
     double nanoseconds = schedule_solve(estimate->simulation->schedule,
                                         (struct schedule_machine){cores, clock_ghz, wake_cycles});
     return (uint64_t)llround(fmin(nanoseconds, (double)(INT64_MAX / 2)));

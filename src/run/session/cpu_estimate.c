@@ -33,6 +33,7 @@ bool cpu_estimate_start(struct cpu_estimate *cpu_estimate, const struct cpu *cpu
     cpu_estimate->simulation =
         simulation_new(cpu_estimate->decoder, engine, selection,
                        setting->program ? setting->program : "", setting->sysroot);
+    cpu_estimate->simulation->has_one_core = setting->cores == 1;
     cpu_estimate->simulation->max_instructions = options->max_instructions;
     return true;
 }

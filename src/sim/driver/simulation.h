@@ -83,6 +83,7 @@ struct simulation {
     GHashTable *cuts; /* a block's number and a count, to the number of so much of that block */
     uint64_t max_instructions, instructions; /* that are counted; the first is 0 for no limit */
     bool has_enough;                         /* it is reached, and the rest is dropped */
+    bool has_one_core;                       /* so no thread wakes on another */
     bool damaged;
     uint64_t *words; /* a private copy of the piece of trace in hand */
 };

@@ -70,6 +70,7 @@ struct thread_ties {
     GList runnable; /* its link in the group's queue; `data` is NULL while it is blocked */
     uint64_t milestones;
     bool is_ordered;             /* its start is known */
+    bool was_woken;              /* by another thread, in the call whose record is to come */
     enum call_class latest_call; /* but for turns and links */
     struct traced_process *latest_child;
     bool has_polled_child; /* and found none ended, since it last slept */

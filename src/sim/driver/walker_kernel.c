@@ -307,6 +307,10 @@ void walker_make_call(struct simulation *simulation, struct walker *walker,
         touch_range(simulation, walker, LAST_INSTRUCTION,
                     pages_of(call->address, MIN(call->bytes, UINT32_MAX)), call_fills_buffer(call));
     const struct cpu_parameters *cpu = &simulation->kernel->parameters;
+    double price = price_of_call(cpu, call, &work, must_wait(walker, call));
+    if (!simulation->has_one_core)
+        price += price_of_waking(cpu, call, walker->ties.was_woken);
+    walker->ties.was_woken = false;
     bool moves_bytes = system_call_moves_bytes(call);
     struct kernel_charge charge = {
         .instruction = LAST_INSTRUCTION,
@@ -314,8 +318,7 @@ void walker_make_call(struct simulation *simulation, struct walker *walker,
         .file = moves_bytes ? call->file : FILE_NONE,
         .count = 1,
         .bytes = moves_bytes ? call->bytes : 0,
-        .cycles = visit_kernel(simulation, walker, footprint_of_call(cpu, call, &work),
-                               price_of_call(cpu, call, &work, must_wait(walker, call))),
+        .cycles = visit_kernel(simulation, walker, footprint_of_call(cpu, call, &work), price),
         .waited = call->waited};
     g_array_append_val(walker->owed, charge);
     walker_pay(simulation, walker, 0, UINT_MAX);

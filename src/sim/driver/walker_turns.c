@@ -116,6 +116,7 @@ static void await(struct simulation *simulation, struct walker *walker, uint64_t
     bool wakes = post->is_counted || (ties->is_ordered && walker_is_counted(walker));
     walker_add_step(simulation, walker, step_to(STEP_AWAIT, post->milestone, wakes));
     (ties->is_ordered ? walker_wake_from : walker_start_from)(simulation, walker, post);
+    ties->was_woken = ties->is_ordered;
     ties->is_ordered = true;
     ties->seems_to_poll |= ties->sleep_block && ties->sleep_block == walker->previous + 1;
 }

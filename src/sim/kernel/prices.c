@@ -2,6 +2,8 @@
  * solve for them. */
 #include "sim/kernel/prices.h"
 
+#include <math.h>
+
 enum {
     KIB = 1024,
     PAGE_BYTES = 4096,
@@ -243,6 +245,27 @@ double price_of_call(const struct cpu_parameters *cpu, const struct system_call 
     double waiting = call->waited ? cpu->sleep_cycles : blocks ? cpu->context_switch_cycles : 0;
     return cpu->syscall_cycles + price_of_service(cpu, call, work) + price_of_work(cpu, work) +
            waiting;
+}
+
+/* Both parameters are of whole calls, and a call's price has that of one on a single core. */
+double price_of_waking(const struct cpu_parameters *cpu, const struct system_call *call,
+                       bool was_woken)
+{
+    double plain = cpu->syscall_cycles + cpu->descriptor_cycles;
+    double interrupt = fmax(cpu->wake_cycles - plain, 0);
+    if (call->flags & CALL_FAILED)
+        return 0;
+    if (call->class == CALL_WAKE)
+        return (double)call->count * interrupt;
+    if (call->class == CALL_THREAD || call->class == CALL_EXIT_THREAD)
+        return interrupt;
+    bool has_idled = call->class == CALL_WAIT && was_woken && !call->waited;
+    return has_idled ? fmax(cpu->idle_cycles - plain - cpu->context_switch_cycles, 0) : 0;
+}
+
+double wake_delay(const struct cpu_parameters *cpu)
+{
+    return fmax(cpu->wake_latency - fmax(cpu->idle_cycles, cpu->context_switch_cycles), 0);
 }
 
 double price_of_fault(const struct cpu_parameters *cpu, enum fault_kind kind,
