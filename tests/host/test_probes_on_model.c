@@ -58,6 +58,7 @@ static const struct recovery recoveries[] = {
     /* These take seconds, and run only if TAKT_LONG_TESTS is set. */
     {NULL, NULL, 0},
     {&probe_memory, "memory_latency=600,l1d_outstanding_misses=10,memory_bytes_per_cycle=3", 0.15},
+    {&probe_prefetches, "outstanding_prefetches=10", 0.2},
     {&probe_l3, "l3_latency=80,l3_bytes_per_cycle=10", 0.15},
     {&probe_branch_targets, "branch_targets=3072,unknown_target_penalty=14", 0.1},
     {&probe_patterns, "predictor_entries=1024", 0.25},

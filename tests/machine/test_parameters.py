@@ -111,6 +111,14 @@ def scan(addresses):
     return walk("mov rax, [rsi]", addresses)
 
 
+def streamed(addresses):
+    return walk("movntps [rsi], xmm0", addresses, functools.partial(store, size=16))
+
+
+def by_turns(streams):
+    return [at + stream * PAGE for at in sequential(128, 16) for stream in range(streams)]
+
+
 def jumps(count, stride=LINE, text="jmp next", laps=8):
     return [Block(CODE + i * stride, text) for i in range(count)] * laps
 
@@ -397,6 +405,12 @@ ROWS = {
     "memory_latency": (400, 200, lambda: chase(shuffled(512)), NO_L3),
     "memory_bytes_per_cycle": (1, 8, lambda: scan(sequential(512)), NO_L3),
     "streams_writes": (False, True, lambda: walk("mov [rsi], rax", sequential(512), store), NO_L3),
+    "outstanding_prefetches": (2, 16, lambda: walk("prefetcht0 [rsi]", shuffled(512)), NO_L3),
+    "write_combining_buffers": (2, 8, lambda: streamed(by_turns(4)), {}),
+    "memory_write_bytes_per_cycle": (1, 8, lambda: streamed(sequential(512, 16)), {}),
+    "partial_line_cycles": (80, 40, lambda: streamed(sequential(512)), {}),
+    "split_lock_cycles":
+        (2000, 1000, lambda: loop("lock add [rsi], rax", load(0, DATA - 4), store(0, DATA - 4)), {}),
 
     "tlb_entries": (4, 64, lambda: chase(shuffled(32, PAGE + LINE), laps=50), {}),
     "code_tlb_entries":
@@ -432,6 +446,9 @@ ROWS = {
 OF_THE_KERNEL = [
     *re.findall(r"X\((\w+),.*, KERNEL_", (ROOT / "src/machine/cpu/parameters.h").read_text()),
     "l3_retention",
+    # These take huge pages: tests/sim/test_memory_system.py.
+    "huge_walk_share",
+    "splinters_huge_pages",
     # These take two threads: tests/sim/test_coherence.py.
     "coherence_latency",
     "coherence_hold",

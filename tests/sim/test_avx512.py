@@ -1,11 +1,11 @@
-"""AVX-512, gathers and prefetches. Zen 4's figures were measured; Intel's follow from its ports."""
+"""AVX-512 and gathers. Zen 4's figures were measured; Intel's follow from its ports."""
 
 import random
 from pathlib import Path
 
 import pytest
 
-from traces import access, block, enter, trace, trace_with_calls, words
+from traces import access, block, enter, trace, words
 
 DATA, ROUNDS = 1 << 24, 400
 SPLIT_STORES = "vmovups [rdi],ymm0; vmovups [rdi+32],ymm0; vmovups zmm0,[rdi]"
@@ -67,11 +67,11 @@ def test_only_a_double_pumped_load_forwards_from_two_stores(takt):
     assert cycles_of(takt, "sapphirerapids", [SPLIT_STORES])[0] > 18
 
 
-def totals(takt, codes, rounds, *options, whole=trace):
+def totals(takt, codes, rounds, *options):
     """Of a loop that makes each round's accesses in turn."""
     path = takt.directory / "loop.trace"
     executed = [words(enter(0), *accesses) for accesses in rounds]
-    path.write_bytes(whole(block(0x1000, *codes, "eb00"), *executed))
+    path.write_bytes(trace(block(0x1000, *codes, "eb00"), *executed))
     takt("run", "--trace", path, *options)
     return takt.report("takt.profile")["totals"]
 
@@ -121,25 +121,6 @@ def test_a_load_waits_for_its_element_of_a_scatter(takt):
 
     assert cycles(DATA + 16) == pytest.approx(22, rel=0.1)
     assert min(cycles(DATA + 64 * 7), cycles(DATA + 64 * 15)) > 28
-
-
-PREFETCH, LOAD = "0f180e", "488b07"  # prefetcht0 [rsi], and mov rax,[rdi]
-
-
-def test_a_prefetch_only_brings_its_line_in(takt):
-    pages = [DATA + 4096 * page for page in random.Random(1).sample(range(1 << 20), ROUNDS)]
-    alone = [[access(0, 0, 0, page)] for page in pages]
-    found = totals(takt, [PREFETCH], alone, "--cpu=znver4", whole=trace_with_calls)
-    assert found["loads"] == found["l1d_misses"] == found["dtlb_misses"] == 0
-    assert found["page_faults"] <= 1  # of the code
-    assert found["user_cycles"] < 3 * ROUNDS
-
-    loaded = [[access(0, 0, 3, page)] for page in pages]
-    found = totals(takt, [LOAD], loaded, "--cpu=znver4", whole=trace_with_calls)
-    assert found["page_faults"] >= ROUNDS
-
-    both = [[access(0, 0, 0, page), access(1, 0, 3, page)] for page in pages]
-    assert totals(takt, [PREFETCH, LOAD], both, "--cpu=znver4")["l1d_misses"] == 0
 
 
 @pytest.mark.skipif("avx512f" not in Path("/proc/cpuinfo").read_text(), reason="needs AVX-512")

@@ -213,6 +213,9 @@ void interpreter_step(struct interpreter *self, const struct step *step, unsigne
     switch ((enum operation)step->operation) {
     case DO_NOTHING:
         break;
+    case DO_PREFETCH:
+        note_access(self, index, false, 1, address_of(self, target));
+        break;
     case DO_MOVE:
         put(self, target, get(self, source));
         break;

@@ -11,7 +11,8 @@ enum step_operand_kind {
 /* With the stems of their mnemonics. The first that fits is taken. */
 /* clang-format off */
 #define OPERATIONS(X) \
-    X(NOTHING, "nop|lfence") X(COPY_STRING, "rep movs") X(FILL_STRING, "rep stos") \
+    X(NOTHING, "nop|lfence") X(PREFETCH, "prefetch") \
+    X(COPY_STRING, "rep movs") X(FILL_STRING, "rep stos") \
     X(EXTEND_SIGN, "movs[bwl][wlq]$") X(MOVE, "mov") X(MOVE_IF, "cmov") X(SET_IF, "set") \
     X(ADDRESS, "lea") X(TO_DOUBLE, "cvtsi2sd") X(FROM_DOUBLE, "cvttsd2si") X(DIVIDE, "divsd") \
     X(ADD, "add") X(SUBTRACT, "sub") X(COMPARE, "cmp") X(AND, "and") X(TEST, "test") X(OR, "or") \

@@ -34,7 +34,8 @@ struct probe {
     X(mispredict) X(tlb) X(access_rates) X(renaming) X(renamed_kinds) X(forwarding) X(window) \
     X(scheduler) X(store_buffer) X(page_walk) X(uop_cache) X(decoders) X(code_fetch) \
     X(branch_targets) X(history) X(patterns) X(fusion) X(returns) X(atomics) \
-    X(strings) X(operands) X(coherence) X(waking) X(bandwidth) X(streaming) X(huge_pages) X(split_lock)
+    X(strings) X(operands) X(coherence) X(waking) X(bandwidth) X(prefetches) X(streaming) \
+    X(huge_pages) X(split_lock)
 /* clang-format on */
 
 #define PROBE_DECLARE(name) extern const struct probe probe_##name;

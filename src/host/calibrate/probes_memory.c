@@ -241,6 +241,24 @@ const struct probe probe_memory = {
     .is_shared = true,
 };
 
+static void prefetches(struct lab *lab)
+{
+    const size_t size = 48 << 20;
+    struct lines lines = {walk_memory(lab, size, HUGE_PAGES), size / PAGE, PAGE};
+    double latency = time_flushed(lab, walk_chase(lab, lines), lines);
+    lab_report(lab, PARAMETER_outstanding_prefetches,
+               latency / time_flushed(lab, walk_prefetch(lab, lines), lines));
+}
+
+const struct probe probe_prefetches = {
+    .name = "prefetches",
+    .method =
+        "chained loads, and independent prefetches, of lines that were flushed from the caches",
+    .run = prefetches,
+    .targets = {{PARAMETER_outstanding_prefetches, 2, 256, 0.15}},
+    .is_shared = true,
+};
+
 /* A small chain, read again after so many bytes of other memory have streamed by. */
 struct reuse {
     struct kernel chain;

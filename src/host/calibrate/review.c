@@ -61,6 +61,7 @@ static bool needs_no_trial(const struct finding *finding)
     case PARAMETER_huge_walk_share:
     case PARAMETER_splinters_huge_pages:
     case PARAMETER_split_lock_cycles:
+    case PARAMETER_outstanding_prefetches:
         return true;
     default:
         return finding->probe == &probe_geometry || finding->probe->needs_two_cores;

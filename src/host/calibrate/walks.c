@@ -86,6 +86,11 @@ struct kernel walk_scatter(struct lab *lab, struct lines lines)
     return visit(lab, lines, "mov rax, [r15 + 8 * i]; not rax; mov rax, [rax]");
 }
 
+struct kernel walk_prefetch(struct lab *lab, struct lines lines)
+{
+    return visit(lab, lines, "mov rax, [r15 + 8 * i]; not rax; prefetcht0 [rax]");
+}
+
 struct kernel walk_stream(struct lab *lab, uint8_t *memory, size_t size)
 {
     /* Pages that were never written are all the same page. */

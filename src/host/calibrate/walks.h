@@ -29,6 +29,9 @@ struct kernel walk_chase(struct lab *lab, struct lines lines);
 /* Independent loads, in random order. */
 struct kernel walk_scatter(struct lab *lab, struct lines lines);
 
+/* The same with prefetches. */
+struct kernel walk_prefetch(struct lab *lab, struct lines lines);
+
 /* Runs `step`, for i from 0 up, on each `iteration_bytes` at r15 in turn, and starts again. */
 struct kernel walk_sweep(struct lab *lab, const void *start, size_t size, size_t iteration_bytes,
                          const char *step);

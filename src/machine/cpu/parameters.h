@@ -188,6 +188,8 @@
       "extra latency of a load that spans two cache lines")                                        \
     X(l1d_outstanding_misses, COUNT, 1, 128, CACHES, "entries",                                    \
       "L1D miss buffers (MSHRs, Intel's line fill buffers)")                                       \
+    X(outstanding_prefetches, COUNT, 0, 256, CACHES, "entries",                                    \
+      "software prefetches in flight that fill those buffers; 0 if each takes one")                \
     X(l2_kib, COUNT, 16, 65536, CACHES, "KiB", "L2 cache size")                                    \
     X(l2_ways, COUNT, 1, 32, CACHES, "ways", "L2 cache associativity")                             \
     X(l2_latency, REAL, 2, 200, CACHES, "cycles", "load-to-use latency of an L2 hit")              \

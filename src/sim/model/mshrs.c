@@ -20,6 +20,8 @@ void mshrs_init(struct mshrs *mshrs, const struct cpu_parameters *cpu)
         mshrs->line_ticks[level] = ticks_of(cpu->line_bytes / rates[level]);
     }
     mshrs->buffer_count = (unsigned)cpu->l1d_outstanding_misses;
+    mshrs->prefetch_count = cpu->outstanding_prefetches > 0 ? (unsigned)cpu->outstanding_prefetches
+                                                            : mshrs->buffer_count;
     mshrs->streams_writes = cpu->streams_writes;
     mshrs->walker_count = (unsigned)cpu->page_walkers;
     mshrs->tlb_latency = (uint64_t)lround(cpu->second_tlb_latency);
@@ -83,6 +85,13 @@ static uint64_t write_out(struct mshrs *mshrs, unsigned level, uint64_t from, ui
     return turn;
 }
 
+/* The cycles for which a prefetch keeps a miss buffer. The L2 takes over one that ends there. */
+static uint64_t prefetch_hold(const struct mshrs *mshrs, uint64_t latency, bool is_outer)
+{
+    return is_outer ? mshrs->latencies[LEVEL_L2]
+                    : latency * mshrs->buffer_count / mshrs->prefetch_count;
+}
+
 uint64_t mshrs_start(struct mshrs *mshrs, struct access access, bool is_store, uint64_t dispatch,
                      uint64_t issue)
 {
@@ -104,8 +113,9 @@ uint64_t mshrs_start(struct mshrs *mshrs, struct access access, bool is_store, u
     if (!is_streamed) {
         uint64_t *buffer = take_turn(mshrs->buffers_free, &mshrs->next_buffer, mshrs->buffer_count);
         start = later(later(start, *buffer), access.flags & ACCESS_STRIDED ? dispatch : issue);
-        /* The L2 takes over a prefetch that ends there. */
-        *buffer = start + (is_outer ? mshrs->latencies[LEVEL_L2] : latency);
+        *buffer = start + (unlikely(access.flags & ACCESS_HINTED)
+                               ? prefetch_hold(mshrs, latency, is_outer)
+                               : latency);
     }
     uint64_t arrival = (start + latency) << 2 | level;
     if (unlikely(is_remote)) /* the weave may know that it has to queue */
@@ -136,7 +146,7 @@ uint64_t mshrs_combine(struct mshrs *mshrs, struct access access, uint64_t dispa
                        uint64_t commit)
 {
     const uint64_t *latencies = mshrs->latencies;
-    uint64_t from = earliest_write(mshrs, LEVEL_DRAM, dispatch), turn = 0;
+    uint64_t turn = 0, from = mshrs->write_ticks ? dispatch << TICK_BITS : earliest_write(mshrs, LEVEL_DRAM, dispatch);
     if (access.latency & HINTED_SENT_PARTIAL)
         turn = write_out(mshrs, LEVEL_DRAM, from, mshrs->partial_ticks);
     if (access.latency & HINTED_SENT_FULL)

@@ -22,6 +22,7 @@ struct mshrs {
     uint64_t remote_latency;
     uint64_t buffers_free[MAX_MSHRS], walkers_free[MAX_WALKERS];
     unsigned next_buffer, buffer_count, next_walker, walker_count;
+    unsigned prefetch_count; /* that all the buffers hold between them */
     bool streams_writes;
     uint64_t tlb_latency, walk_latency, huge_walk_latency;
     /* As those of a level, for writes to memory. With no ticks, they take the path of reads. */
