@@ -221,6 +221,7 @@ int main(int argument_count, char **arguments)
         start(serve, 0);
         pthread_t other = start(work_and_say, 3);
         selected(way);
+        work(1);
         pthread_join(other, NULL);
     } else if (!strcmp(way, "produce")) {
         for (int i = 0; i < 4; i++)

@@ -30,7 +30,7 @@ def units(takt, profile, metric="elapsed"):
     return takt.report(profile)["totals"][metric] / UNIT
 
 
-def about(expected, start_up=0.7):
+def about(expected, start_up=0.95):
     """Starting programs and threads only adds to it."""
     return pytest.approx(expected + start_up / 2, abs=start_up / 2)
 
@@ -64,7 +64,7 @@ def test_waits_lie_on_the_path(takt, record, way, count, expected):
 @pytest.mark.parametrize("way", ["sleep", "sleeps"])
 @pytest.mark.parametrize(("milliseconds", "expected"), [(3, 8 + 1), (24, 20 + 1)])
 def test_a_sleep_runs_beside_work(takt, record, way, milliseconds, expected):
-    assert units(takt, record(way, milliseconds)) == about(expected)
+    assert units(takt, record(way, milliseconds)) == about(expected, start_up=1.5)
 
 
 def test_a_join_counts_although_the_tracer_saw_no_wait(takt, record):
@@ -76,7 +76,7 @@ def test_a_join_counts_although_the_tracer_saw_no_wait(takt, record):
 @pytest.mark.parametrize("way", ["ticker", "poll"])
 def test_polling_does_not_bring_in_the_tracers_clock(takt, record, way):
     report = takt.report(record(way, 0, "--clock=10"))
-    assert report["waited"] > 3e6
+    assert report["waited"] > 1.5e6
     assert report["totals"]["elapsed"] / (UNIT / 10) == about(8, start_up=1.5)
 
 

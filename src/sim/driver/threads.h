@@ -33,7 +33,7 @@ struct milestone {
 struct post {
     uint64_t number;
     struct milestone milestone;
-    bool is_counted, is_pooled;
+    bool is_counted, is_pooled, is_end;
     unsigned thread, parallel_depth;
     struct work_owner owner;
     struct progress lately; /* the thread's, since it last woke */
@@ -86,6 +86,7 @@ struct thread_ties {
     unsigned master, level;    /* the thread that started it, and in which nested region */
     GArray *parallel;          /* the regions that it is master of, the innermost last; or NULL */
     struct work_owner waker;   /* whose work it may have been doing since it was woken */
+    struct work_owner sleeper; /* whose it was doing at that time */
     struct work_owner spinner; /* whose it was doing as it gave up its turn to spin */
     struct progress reported, at_wake, group_at_block, group_at_spin;
 };

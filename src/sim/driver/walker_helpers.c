@@ -17,17 +17,24 @@ static struct work_owner owner_of(const struct walker *walker)
                                regions->number ? regions : NULL};
 }
 
-/* Suspects of being `owner`'s the work that was done on behalf of `doer`. */
-static void suspect(struct doubts *doubts, struct work_owner owner, struct work_owner doer,
-                    struct progress work)
+/* Suspects work of being `owner`'s, but for the part of that which it is known to have been for, at
+ * its start or at its end. */
+static void suspect_unless(struct doubts *doubts, struct work_owner owner, struct work_owner first,
+                           struct work_owner last, struct progress work)
 {
-    if (owner.is_selected && !doer.is_selected)
+    if (owner.is_selected && !first.is_selected && !last.is_selected)
         doubts_add(doubts, DOUBT_OF_SELECTION, work.outside);
     size_t count;
     const unsigned *regions = region_set_members(owner.regions, &count);
     for (size_t i = 0; i < count; i++)
-        if (!region_set_has(doer.regions, regions[i]))
+        if (!region_set_has(first.regions, regions[i]) && !region_set_has(last.regions, regions[i]))
             doubts_add(doubts, doubt_of_region(regions[i]), work.executed);
+}
+
+static void suspect(struct doubts *doubts, struct work_owner owner, struct work_owner doer,
+                    struct progress work)
+{
+    suspect_unless(doubts, owner, doer, doer, work);
 }
 
 static const struct progress any_amount = {UINT64_MAX, UINT64_MAX};
@@ -43,7 +50,7 @@ void walker_report_progress(struct simulation *simulation, struct walker *walker
     struct progress now = {walker->outside, walker->outside + walker->instructions};
     struct progress work = progress_since(now, ties->reported), *all = &ties->group->progress;
     ties->reported = now;
-    suspect(&simulation->doubts, ties->waker, owner_of(walker), work);
+    suspect_unless(&simulation->doubts, ties->waker, ties->sleeper, owner_of(walker), work);
     suspect(&simulation->doubts, ties->spinner, (struct work_owner){0},
             progress_since(*all, ties->group_at_spin));
     ties->spinner = (struct work_owner){0};
@@ -63,6 +70,7 @@ void walker_describe_post(struct walker *walker, struct post *post)
 {
     struct thread_ties *ties = &walker->ties;
     post->is_pooled = ties->is_pooled;
+    post->is_end = ties->latest_call == CALL_EXIT_THREAD;
     post->thread = walker->number;
     post->parallel_depth = parallel_depth(walker);
     post->owner = owner_of(walker);
@@ -100,7 +108,8 @@ void walker_wake_from(struct simulation *simulation, struct walker *walker, cons
     struct thread_ties *ties = &walker->ties;
     struct work_owner own = owner_of(walker);
     ties->at_wake = ties->reported;
-    if (!ties->is_pooled)
+    ties->sleeper = own;
+    if (!ties->is_pooled && !post->is_end)
         ties->waker = post->owner;
     if (!post->is_pooled) {
         /* The poster's work counts only as far as it was done while this one waited. */

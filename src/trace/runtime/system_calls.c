@@ -123,7 +123,10 @@ static int64_t make_and_tell(int64_t number, const uint64_t arguments[6])
     if (is_exec)
         signals_release();
     watch_leave_syscall(result);
-    process_leave_syscall(number, result);
+    /* The agent knows children by their real IDs, as a wait gives them. */
+    bool is_clone =
+        number == SYS_fork || number == SYS_vfork || number == SYS_clone || number == SYS_clone3;
+    process_leave_syscall(number, is_clone && result > 0 ? ids_real((int32_t)result) : result);
     if (sets_stack_limit(number, arguments))
         first_stack_follow_limit();
     return result;
