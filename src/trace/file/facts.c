@@ -21,6 +21,9 @@ void setting_write(const struct trace_setting *setting, property_writer *write, 
         write(context, "sysroot", setting->sysroot);
     if (setting->guest_cpu)
         write(context, "guest_cpu", setting->guest_cpu);
+    g_autofree char *cores = g_strdup_printf("%u", setting->cores);
+    if (setting->cores)
+        write(context, "cores", cores);
     write_list("guest_feature", setting->guest_features, write, context);
     write_list("hidden_feature", setting->hidden_features, write, context);
     for (char **variable = setting->hermetic_variables; variable && *variable; variable++) {
@@ -100,6 +103,18 @@ static const char *known_tracer(const char *name)
                                                : NULL;
 }
 
+/* Leaves `number` alone if the key is missing. */
+static bool read_number(const GPtrArray *properties, const char *key, unsigned max,
+                        unsigned *number, struct error *error)
+{
+    const char *text = last_value(properties, key);
+    guint64 value = *number;
+    if (text && !g_ascii_string_to_unsigned(text, 10, 0, max, &value, NULL))
+        return error_set(error, "the property '%s' is not a number from 0 to %u", key, max);
+    *number = (unsigned)value;
+    return true;
+}
+
 bool setting_read(struct trace_setting *setting, const GPtrArray *properties, struct error *error)
 {
     const char *arch = last_value(properties, "arch");
@@ -115,19 +130,7 @@ bool setting_read(struct trace_setting *setting, const GPtrArray *properties, st
                                .tracer = known_tracer(last_value(properties, "tracer")),
                                .sysroot = g_strdup(last_value(properties, "sysroot")),
                                .guest_cpu = g_strdup(last_value(properties, "guest_cpu"))};
-    return setting->arch != NULL;
-}
-
-/* Leaves `number` alone if the key is missing. */
-static bool read_number(const GPtrArray *properties, const char *key, unsigned max,
-                        unsigned *number, struct error *error)
-{
-    const char *text = last_value(properties, key);
-    guint64 value = *number;
-    if (text && !g_ascii_string_to_unsigned(text, 10, 0, max, &value, NULL))
-        return error_set(error, "the property '%s' is not a number from 0 to %u", key, max);
-    *number = (unsigned)value;
-    return true;
+    return setting->arch && read_number(properties, "cores", MAX_SHOWN_CORES, &setting->cores, error);
 }
 
 bool capabilities_read(unsigned *capabilities, const GPtrArray *properties, struct error *error)
