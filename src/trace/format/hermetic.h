@@ -39,6 +39,7 @@ enum hermetic_leak {
     LEAK_AUXILIARY_RANDOM,
     LEAK_CHANGING_FILE,
     LEAK_ADDRESSES,
+    LEAK_FREE_THREADS, /* they ran at once, under a QEMU that cannot have them take turns */
     LEAK_KINDS
 };
 
@@ -48,7 +49,7 @@ static inline bool leaks_vary(uint32_t leaks)
     return leaks & (1U << LEAK_COUNTER | 1U << LEAK_PROCESS_ID | 1U << LEAK_TIMER |
                     1U << LEAK_NETWORK | 1U << LEAK_CLOCK | 1U << LEAK_RANDOM |
                     1U << LEAK_AUXILIARY_RANDOM | 1U << LEAK_CHANGING_FILE | 1U << LEAK_ADDRESSES |
-                    1U << LEAK_OUTSIDE_WAIT);
+                    1U << LEAK_OUTSIDE_WAIT | 1U << LEAK_FREE_THREADS);
 }
 
 /* A program hands this to the one that it execs. */

@@ -36,6 +36,8 @@ static const char *name_unshared(uint32_t leaks)
             return leak_causes[leak];
     if (leaks >> LEAK_CHANGING_FILE & 1)
         return leak_causes[LEAK_MACHINE_FILE];
+    if (leaks >> LEAK_FREE_THREADS & 1)
+        return "ran threads that did not take turns";
     return leaks >> LEAK_ADDRESSES & 1 ? "got random addresses from the kernel" : NULL;
 }
 

@@ -8,6 +8,7 @@
 #include "trace/agent/host.h"
 #include "trace/plugin/hermetic_addresses.h"
 #include "trace/plugin/hermetic_imports.h"
+#include "trace/plugin/waits.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -66,7 +67,7 @@ static long fixed_syscall(long number, void *a, void *b, void *c, void *d, void 
         return result;
     const uint64_t cores = MACHINE_AFFINITY;
     if (number != SYS_sched_getaffinity || (uint32_t)(size_t)b < sizeof cores)
-        return syscall(number, a, b, c, d, e, f);
+        return waits_syscall(number, (long)a, (long)b, (long)c, (long)d, (long)e, (long)f);
     memcpy(c, &cores, sizeof cores);
     return sizeof cores;
 }

@@ -5,6 +5,7 @@
 
 #include "trace/agent/ending.h"
 #include "trace/plugin/hermetic_imports.h"
+#include "trace/plugin/waits.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -23,7 +24,7 @@ static int sigaction_with_notice(int number, const struct sigaction *action,
 {
     static const struct sigaction notice = {.sa_handler = on_fatal_signal, .sa_flags = SA_NODEFER};
     bool is_fatal = action && action->sa_handler == SIG_DFL && ending_is_fatal(number);
-    int result = sigaction(number, is_fatal ? &notice : action, former);
+    int result = waits_sigaction(number, is_fatal ? &notice : action, former);
     if (result == 0 && former && former->sa_handler == on_fatal_signal)
         *former = (struct sigaction){.sa_handler = SIG_DFL};
     return result;

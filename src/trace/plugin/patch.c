@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "trace/plugin/patch.h"
 
-#include <stdint.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -20,25 +19,25 @@ bool patch_data(void *place, const void *bytes, size_t size)
     return true;
 }
 
-bool patch_function(void *function, void (*replacement)(void))
+/* It stays executable meanwhile, as the page holds other code. */
+bool patch_code(void *place, const void *bytes, size_t size)
 {
-    struct __attribute__((packed)) {
-#if defined(__x86_64__)
-        uint8_t code[6];
-        void (*target)(void);
-    } jump = {{0xff, 0x25}, replacement}; /* jmp *0(%rip) */
-#elif defined(__aarch64__)
-        uint32_t code[2];
-        void (*target)(void);
-    } jump = {{0x58000050, 0xd61f0200}, replacement}; /* ldr x16, .+8; br x16 */
-#else
-#error "takt runs on x86-64 and AArch64"
-#endif
-    /* It stays executable, as other threads may be elsewhere in the page. */
-    if (!protect(function, sizeof jump, PROT_READ | PROT_WRITE | PROT_EXEC))
+    if (!protect(place, size, PROT_READ | PROT_WRITE | PROT_EXEC))
         return false;
-    memcpy(function, &jump, sizeof jump);
-    __builtin___clear_cache(function, (char *)function + sizeof jump);
-    protect(function, sizeof jump, PROT_READ | PROT_EXEC);
+    memcpy(place, bytes, size);
+    __builtin___clear_cache(place, (char *)place + size);
+    protect(place, size, PROT_READ | PROT_EXEC);
     return true;
+}
+
+bool patch_jump(void *place, uintptr_t target)
+{
+#if defined(__x86_64__)
+    const uint64_t jump[] = {0x0000000225ff, target}; /* jmp *2(%rip) */
+#elif defined(__aarch64__)
+    const uint64_t jump[] = {0xd61f020058000050, target}; /* ldr x16, .+8; br x16 */
+#else
+    const uint64_t jump[] = {0, target};
+#endif
+    return jump[0] && patch_code(place, jump, sizeof jump);
 }

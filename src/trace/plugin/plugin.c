@@ -18,8 +18,10 @@
 #include "trace/plugin/prefetches.h"
 #include "trace/plugin/results.h"
 #include "trace/plugin/shortfalls.h"
+#include "trace/plugin/spins.h"
 #include "trace/plugin/stack.h"
 #include "trace/plugin/switches.h"
+#include "trace/plugin/threads.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -69,15 +71,18 @@ static void on_untraced_access(unsigned cpu, uint32_t info, uint64_t address, vo
         inputs_note_random_slot();
 }
 
-static void on_block(unsigned cpu, void *word)
+/* The hook's data holds the number of the block's instructions, above its own. */
+static void on_block(unsigned cpu, void *data)
 {
     (void)cpu;
-    stream_put((uintptr_t)word);
+    threads_count((uintptr_t)data >> TRACE_ADDRESS_BITS);
+    stream_put(trace_block_word((uintptr_t)data));
 }
 
 static void on_step(unsigned cpu, void *prepared)
 {
     (void)cpu;
+    threads_count(1);
     results_enter_block((uintptr_t)prepared);
 }
 
@@ -163,6 +168,7 @@ static void on_translation(struct qemu_plugin_tb *translated)
         prefetches_watch_block(translated, block);
     }
     atomics_watch_block(translated, block);
+    spins_watch_block(translated, block);
     bool switches = switches_watch_block(translated, block);
     inputs_watch_block(block);
     if (host.settings.has_origin)
@@ -173,7 +179,7 @@ static void on_translation(struct qemu_plugin_tb *translated)
         return;
     }
     qemu_plugin_register_vcpu_tb_exec_cb(translated, on_block, QEMU_PLUGIN_CB_NO_REGS,
-                                         as_hook_data(trace_block_word(number)));
+                                         as_hook_data((uint64_t)block->count << TRACE_ADDRESS_BITS | number));
     /* A switch's accesses tell which stack it goes to. */
     if (host.settings.wants_accesses || switches)
         hook_accesses(translated, block->count, on_access);
@@ -183,6 +189,7 @@ static void on_translation(struct qemu_plugin_tb *translated)
 
 static void on_syscall(int64_t number, const uint64_t *arguments)
 {
+    threads_enter_syscall();
     shortfalls_enter_syscall(number, arguments);
     watch_enter_syscall(number, arguments);
     process_enter_syscall(number, arguments);
@@ -194,6 +201,7 @@ static void on_syscall_return(int64_t number, int64_t result)
     shortfalls_leave_syscall(number, result);
     watch_leave_syscall(result);
     process_leave_syscall(number, result);
+    threads_leave_syscall();
 }
 
 static uintptr_t on_start(uintptr_t guest_base)
@@ -220,7 +228,7 @@ int qemu_plugin_install(uint64_t plugin, const struct qemu_info *info, int argc,
     shortfalls_prepare(info->target);
     syscalls_prepare(info->target);
     inputs_prepare(info->target);
-    if (!stack_prepare() || (host.settings.has_origin &&
+    if (!threads_prepare() || !stack_prepare() || (host.settings.has_origin &&
                              !(hermetic_prepare(info->target, argc, argv) && answers_prepare())))
         return 1;
     if (!watch_prepare(info->target, argc, argv))

@@ -4,6 +4,7 @@
 #include "trace/agent/host.h"
 #include "trace/agent/stream.h"
 #include "trace/format/stack_switch.h"
+#include "trace/plugin/threads.h"
 
 static void on_switch(unsigned cpu, void *data)
 {
@@ -21,6 +22,7 @@ bool switches_watch_block(struct qemu_plugin_tb *translated, const struct code_b
     for (unsigned i = 0; i < block->count; bytes += block->data[i++]) {
         if (switches_stack(host.settings.elf_machine, host.settings.is_big_endian, bytes,
                            block->data[i])) {
+            if (!threads_take_turns())
             qemu_plugin_register_vcpu_tb_exec_cb(translated, on_switch, QEMU_PLUGIN_CB_NO_REGS,
                                                  NULL);
             return true;

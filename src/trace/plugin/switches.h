@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* A coroutine may be suspended in one thread and resumed in another, and the host must see the two
- * in that order. So each switch of stacks takes a ticket, which goes into its thread's trace. */
+ * in that order. So unless threads take turns, each switch of stacks puts a ticket in its trace. */
 #ifndef TAKT_TRACE_PLUGIN_SWITCHES_H
 #define TAKT_TRACE_PLUGIN_SWITCHES_H
 

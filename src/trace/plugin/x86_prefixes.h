@@ -16,7 +16,7 @@ enum x86_segment {
 struct x86_prefixes {
     unsigned size, rex;
     enum x86_segment segment;
-    bool is_addr32, is_locked;
+    bool is_data16, is_addr32, is_locked;
 };
 
 static inline struct x86_prefixes x86_read_prefixes(const uint8_t *bytes, unsigned size)
@@ -32,6 +32,7 @@ static inline struct x86_prefixes x86_read_prefixes(const uint8_t *bytes, unsign
         found.rex = is_rex ? byte : 0; /* it counts only as the last */
         if (byte == 0x64 || byte == 0x65)
             found.segment = byte == 0x64 ? X86_SEGMENT_FS : X86_SEGMENT_GS;
+        found.is_data16 |= byte == 0x66;
         found.is_addr32 |= byte == 0x67;
         found.is_locked |= byte == 0xf0;
     }

@@ -2,6 +2,7 @@
 
 #include "base/texts.h"
 #include "machine/isa/instruction.h"
+#include "trace/format/hermetic.h"
 #include "trace/live/missing_calls.h"
 #include "trace/live/sysroot.h"
 #include "trace/qemu/qemu.h"
@@ -39,6 +40,10 @@ void qemu_review_run(struct trace_source *source, const struct tracer_options *o
                   "this QEMU does not tell where a fault breaks off a block, so %" G_GUINT64_FORMAT
                   " counted whole; `takt setup --force` builds one that does",
                   process_tree->unplaced_faults);
+    if (source->result.leaks >> LEAK_FREE_THREADS & 1)
+        texts_add(source->warnings,
+                  "threads cannot take turns under this QEMU, so the totals vary and waits between "
+                  "threads are not seen; `takt setup --force` builds one under which they can");
     missing_calls_warn(source, "QEMU, or the kernel under it,");
     warn_of_variables(source->warnings, options, source->setting.sysroot);
 }
