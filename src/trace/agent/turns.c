@@ -311,6 +311,7 @@ uint64_t turns_budget(void)
 /* Releases the lock. */
 static void switch_to_next(void)
 {
+    stream_flush(); /* or the host would hold back its last word */
     scheduler_pass();
     line_up(own);
     scheduler_unlock();
