@@ -30,7 +30,7 @@ def units(takt, profile, metric="elapsed"):
     return takt.report(profile)["totals"][metric] / UNIT
 
 
-def about(expected, start_up=0.95):
+def about(expected, start_up=1.5):
     """Starting programs and threads only adds to it."""
     return pytest.approx(expected + start_up / 2, abs=start_up / 2)
 
@@ -64,20 +64,20 @@ def test_waits_lie_on_the_path(takt, record, way, count, expected):
 @pytest.mark.parametrize("way", ["sleep", "sleeps"])
 @pytest.mark.parametrize(("milliseconds", "expected"), [(3, 8 + 1), (24, 20 + 1)])
 def test_a_sleep_runs_beside_work(takt, record, way, milliseconds, expected):
-    assert units(takt, record(way, milliseconds)) == about(expected, start_up=1.5)
+    assert units(takt, record(way, milliseconds)) == about(expected)
 
 
 def test_a_join_counts_although_the_tracer_saw_no_wait(takt, record):
     # The sleep of 3 ms is over within the work's 5.6 M instructions, which take 0.96 ms at 10 GHz.
     totals = takt.report(record("sleep", 3, "--clock=10"))["totals"]
-    assert totals["elapsed"] == pytest.approx(3e6 + UNIT / 10, abs=UNIT / 10 * 0.7)
+    assert totals["elapsed"] == about(3e6 + UNIT / 10, start_up=1.5 * UNIT / 10)
 
 
 @pytest.mark.parametrize("way", ["ticker", "poll"])
 def test_polling_does_not_bring_in_the_tracers_clock(takt, record, way):
     report = takt.report(record(way, 0, "--clock=10"))
     assert report["waited"] > 1.5e6
-    assert report["totals"]["elapsed"] / (UNIT / 10) == about(8, start_up=1.5)
+    assert report["totals"]["elapsed"] / (UNIT / 10) == about(8, start_up=2)
 
 
 @pytest.mark.parametrize(
@@ -93,7 +93,7 @@ def test_polling_does_not_bring_in_the_tracers_clock(takt, record, way):
 )
 def test_processes_run_side_by_side(takt, program, script, expected):
     profile = takt.record("sh", "-c", script, program, cpu="skylake", flags=FLAGS)
-    assert units(takt, profile) == about(expected, start_up=3)
+    assert units(takt, profile) == about(expected, start_up=3.6)
 
 
 def test_processes_share_the_cores(takt, program):

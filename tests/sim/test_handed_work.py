@@ -1,5 +1,6 @@
 """A selection or a region includes the work that it hands to threads, or else is not judged."""
 
+import os
 import shutil
 import subprocess
 
@@ -91,3 +92,17 @@ def test_openmp_workers_count_for_the_region_that_they_serve(takt, regions, flag
 def test_tasks_for_anothers_team_are_not_judged(takt, regions):
     profile = record(takt, regions, flags=["--function=make_tasks"])
     takt("diff", "--limit=cycles=1%", profile, profile, status=1)
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(("function", "status"), [("main.main", 1), ("main.countedSpin", 0)])
+def test_goroutines_are_not_judged_for_the_function_that_starts_them(
+    takt, compiled, tmp_path, function, status
+):
+    if not shutil.which("go"):
+        pytest.skip("it needs go")
+    environment = os.environ | {"GOCACHE": str(compiled / "go"), "CGO_ENABLED": "0"}
+    command = ["go", "build", "-o", tmp_path / "program", PROGRAMS / "goroutines.go"]
+    subprocess.run(command, env=environment, check=True)
+    profile = record(takt, tmp_path / "program", flags=["--engine=count", f"--function={function}"])
+    takt("diff", "--limit=instructions=1%", profile, profile, status=status)

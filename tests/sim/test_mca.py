@@ -156,7 +156,7 @@ def test_a_whole_program(takt, build, arch, cpu):
     totals = report["totals"]
     assert report["engine"] == "mca"
     unknown = [metric for metric in totals if metric == "mispredicts" or metric.endswith("_misses")]
-    unknown += ["kernel_cycles", "page_faults", "elapsed"]
+    unknown += ["kernel_cycles", "page_faults", "spin_cycles", "elapsed"]
     assert {metric for metric, value in totals.items() if value is None} == set(unknown)
     assert report["stalls"].pop("kernel") is None
     assert sum(report["stalls"].values()) == totals["cycles"]

@@ -107,6 +107,8 @@ def test_pipes_sockets_and_devices(run):
         row("write pipe", file_id=1, address=at, bytes=7),
         row("read pipe", file_id=1, address=at, bytes=7),
         row("new_descriptor socket datagram", file_id=2),
+        row("link socket datagram", file_id=2, offset=1),
+        row("link socket datagram", file_id=3, offset=1, count=1),
         row("write socket datagram", file_id=2, address=at, bytes=9),
         row("read socket datagram", file_id=3, address=at + 8, bytes=9),
         row("write socket datagram", file_id=2, address=at + 8, bytes=20),
