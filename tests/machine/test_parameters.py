@@ -410,7 +410,7 @@ ROWS = {
     "memory_write_bytes_per_cycle": (1, 8, lambda: streamed(sequential(512, 16)), {}),
     "partial_line_cycles": (80, 40, lambda: streamed(sequential(512)), {}),
     "split_lock_cycles":
-        (2000, 1000, lambda: loop("lock add [rsi], rax", load(0, DATA - 4), store(0, DATA - 4)), {}),
+        (900, 300, lambda: loop("lock add [rsi], rax", load(0, DATA - 4), store(0, DATA - 4)), {}),
 
     "tlb_entries": (4, 64, lambda: chase(shuffled(32, PAGE + LINE), laps=50), {}),
     "code_tlb_entries":

@@ -1,4 +1,4 @@
-"""Prefetches, streaming stores, huge pages and split locks. Each answer follows from the settings."""
+"""Prefetches, streaming stores, huge pages and split locks. The settings give each answer."""
 
 import random
 from typing import NamedTuple
@@ -38,7 +38,8 @@ class Machine(NamedTuple):
 
 
 # fmt: off
-X86 = Machine("x86_64", "znver4", "eb00", "488b00", "488b07", "0f180e", "0f1816", "0f2907", "0f2b07")
+X86 = Machine("x86_64", "znver4", "eb00", "488b00", "488b07", "0f180e", "0f1816",
+              "0f2907", "0f2b07")
 ARM = Machine("aarch64", "neoverse-v2", "01000014", "000040f9", "200040f9", "400080f9", "420080f9",
               "200400a9", "200400a8")
 # fmt: on
@@ -51,7 +52,9 @@ def totals(takt, machine, codes, rounds, calls=None, **settings):
     path, whole = takt.directory / "loop.trace", trace if calls is None else trace_with_calls
     definitions = block(0x1000, *codes, machine.jump), block(0x2000, machine.jump)
     executed = [words(enter(0), *accesses) for accesses in rounds]
-    path.write_bytes(whole(*definitions, words(enter(1)), *calls or [], *executed, arch=machine.arch))
+    path.write_bytes(
+        whole(*definitions, words(enter(1)), *calls or [], *executed, arch=machine.arch)
+    )
     changes = ",".join(f"{name}={value}".lower() for name, value in (SETTINGS | settings).items())
     takt("run", "--force", "--trace", path, "--cpu", machine.cpu, "--set", changes)
     return takt.report("takt.profile")["totals"]
@@ -71,7 +74,7 @@ def scattered(count=ROUNDS, stride=LINE):
 def ahead_by(distance):
     lines = scattered()
     early = lines[distance:] + lines[:distance]
-    return [[access(0, 0, 0, a), access(1, 0, 3, b)] for a, b in zip(early, lines)]
+    return [[access(0, 0, 0, a), access(1, 0, 3, b)] for a, b in zip(early, lines, strict=True)]
 
 
 def filling(size, step=16):
@@ -127,7 +130,9 @@ def test_a_flush_is_no_prefetch(takt):
 @both
 def test_streaming_stores_go_to_memory_and_read_nothing(takt, machine):
     def per_line(code, size):
-        return 4 * cycles(takt, machine, [code], filling(size), write_combining_buffers=8, streams_writes=False)
+        return 4 * cycles(
+            takt, machine, [code], filling(size), write_combining_buffers=8, streams_writes=False
+        )
 
     assert per_line(machine.store, 2048) < 0.6 * WRITE_CYCLES
     assert per_line(machine.stream, 2048) > 1.5 * per_line(machine.store, 2048)
@@ -143,12 +148,16 @@ def test_a_streamed_line_leaves_the_caches(takt):
 
 def test_parts_of_lines_are_slow_and_a_fence_waits_for_memory(takt):
     rounds = filling(1 << 14, step=LINE)
-    assert cycles(takt, X86, [X86.stream], rounds, partial_line_cycles=50) == pytest.approx(50, rel=0.05)
+    assert cycles(takt, X86, [X86.stream], rounds, partial_line_cycles=50) == pytest.approx(
+        50, rel=0.05
+    )
     assert LATENCY / 2 < cycles(takt, X86, [X86.stream, SFENCE], rounds) < LATENCY
 
 
 def test_arms_cores_take_stnp_as_stp(takt):
-    plain, hinted = (totals(takt, ARM, [code], filling(1 << 15)) for code in (ARM.store, ARM.stream))
+    plain, hinted = (
+        totals(takt, ARM, [code], filling(1 << 15)) for code in (ARM.store, ARM.stream)
+    )
     assert hinted["l1d_misses"] == plain["l1d_misses"] == (1 << 15) // LINE
 
 
@@ -165,7 +174,13 @@ def mapping(*flags):
 
 ADVICE = system_call("advise", 28, flags=["huge"], address=DATA, bytes=HUGE_PAGE)
 ON_EACH_PAGE = [[access(0, 0, 3, at)] for at in scattered(256, PAGE + LINE)]
-SMALL_TLBS = {"tlb_entries": 8, "second_tlb_entries": 16, "l1d_kib": 64, "l2_kib": 1024, "l3_kib": 4096}
+SMALL_TLBS = {
+    "tlb_entries": 8,
+    "second_tlb_entries": 16,
+    "l1d_kib": 64,
+    "l2_kib": 1024,
+    "l3_kib": 4096,
+}
 
 
 @both
@@ -191,8 +206,10 @@ def test_a_huge_page_fills_the_sets_of_the_l2_evenly(takt):
     rounds = [[access(0, 0, 3, DATA + at)] for at in range(0, size, LINE)]
 
     def misses(calls):
-        laps = (totals(takt, X86, [X86.load], rounds * n, calls, l2_kib=size >> 10) for n in (2, 3))
-        return -next(laps)["l2_misses"] + next(laps)["l2_misses"]
+        less, more = (
+            totals(takt, X86, [X86.load], rounds * n, calls, l2_kib=size >> 10) for n in (2, 3)
+        )
+        return more["l2_misses"] - less["l2_misses"]
 
     assert misses([mapping("huge")]) == 0
     assert misses([mapping()]) > len(rounds) / 4

@@ -11,8 +11,8 @@
 
 struct data_side {
     struct near_cache l1, second_tlb;
-    /* By enum access_use, the L1's guesses for a plain hit. A thread with siblings has its own, which
-     * lead only to lines that it has the right to use so. */
+    /* By enum access_use, the L1's guesses for a plain hit. A thread with siblings has its own,
+     * which lead only to lines that it has the right to use so. */
     uint16_t *quick[USE_COUNT];
     unsigned line_bits;
     bool is_perfect; /* its misses count as hits */
@@ -73,8 +73,8 @@ ALWAYS_INLINE void data_side_touch(struct data_side *data, uint64_t instruction,
 
 /* Does the same for most plain hits, which have no flags, and gives the line's place. Otherwise
  * changes nothing. */
-ALWAYS_INLINE bool data_side_try(struct data_side *data, enum access_use use, uint64_t start, uint64_t end,
-                                 size_t *place)
+ALWAYS_INLINE bool data_side_try(struct data_side *data, enum access_use use, uint64_t start,
+                                 uint64_t end, size_t *place)
 {
     uint64_t line = start >> data->line_bits;
     *place = data->quick[use][line & data->l1.guess_mask];

@@ -41,7 +41,7 @@ enum {
     ACCESS_SPLIT = 1 << 6,
     ACCESS_BLOCKED = 1 << 7,   /* overlaps a store that cannot forward to it */
     ACCESS_PARTIAL = 1 << 8,   /* a store for which the cache must first read a word */
-    ACCESS_REMOTE = 1 << 9, /* its line comes from another core, by way of the L3 */
+    ACCESS_REMOTE = 1 << 9,    /* its line comes from another core, by way of the L3 */
     ACCESS_BUS_LOCK = 1 << 11, /* the load of an atomic that spans two lines */
     ACCESS_HINTED = 1 << 12,   /* its `latency` is an enum hinted */
     /* Three bits: the sum of these weights, over the entries that its walk read. */

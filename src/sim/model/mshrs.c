@@ -146,7 +146,8 @@ uint64_t mshrs_combine(struct mshrs *mshrs, struct access access, uint64_t dispa
                        uint64_t commit)
 {
     const uint64_t *latencies = mshrs->latencies;
-    uint64_t turn = 0, from = mshrs->write_ticks ? dispatch << TICK_BITS : earliest_write(mshrs, LEVEL_DRAM, dispatch);
+    uint64_t turn = 0, from = mshrs->write_ticks ? dispatch << TICK_BITS
+                                                 : earliest_write(mshrs, LEVEL_DRAM, dispatch);
     if (access.latency & HINTED_SENT_PARTIAL)
         turn = write_out(mshrs, LEVEL_DRAM, from, mshrs->partial_ticks);
     if (access.latency & HINTED_SENT_FULL)
