@@ -28,7 +28,8 @@ void shared_block_spin(struct strand *strand, const struct shared_block *block,
                        const struct note *note, uint64_t cycles)
 {
     count(strand, block, note, EVENT_SPIN_CYCLES, cycles);
-    core_freeze(strand->core, block->header->fetch_event, note->access, CAUSE_SPIN, cycles);
+    if (block->header->counters->rare->is_counted)
+        core_spin(strand->core, cycles);
 }
 
 static uint64_t bytes_of(const struct note *note, unsigned line_bits)
@@ -67,6 +68,8 @@ static struct claim claim_of(const struct strand *strand, const struct note *not
 {
     struct core_times times = core_times(strand->core);
     uint64_t use = note->use == USE_LOAD ? times.retire : later(times.retire, times.commit);
+    if (note->use == USE_ATOMIC)
+        use = later(use, strand->next_atomic);
     uint64_t earliest = note->use == USE_ATOMIC ? use : MIN(use, times.dispatch);
     return (struct claim){.line = line,
                           .use = use + strand->woven_lead,
@@ -92,11 +95,17 @@ void shared_block_access(struct shared_lines *lines, struct strand *strand,
         count_miss(strand, block, note);
     if (grant.was_fought_over)
         record(lines, strand, block, note, grant.is_miss, grant.is_miss ? wait : 0);
-    if (note->use == USE_ATOMIC && wait) {
-        core_freeze(strand->core, block->header->fetch_event, note->access, CAUSE_COHERENCE, wait);
-        strand_pass(strand, wait);
-    } else if (note->use != USE_ATOMIC && grant.is_miss) {
-        core_miss_remotely(strand->core, &block->fetch[1 + note->access].access,
-                           grant.arrival - strand->woven_lead);
+    struct access *access = &block->fetch[1 + note->access].access;
+    uint64_t ready = grant.arrival - strand->woven_lead;
+    if (note->use == USE_ATOMIC) {
+        /* Those that have queued up meanwhile still go one at a time. */
+        ready = wait ? ready : claim.use - strand->woven_lead;
+        wait += strand->next_atomic > core_times(strand->core).retire;
+        strand->next_atomic = ready + lines->atomic_cycles;
+    } else if (grant.is_miss) {
+        access->flags &= ~(ACCESS_LEVEL_MASK | ACCESS_STREAMED | ACCESS_STRIDED);
+        access->flags |= LEVEL_L3 | ACCESS_REMOTE;
     }
+    if (wait || grant.is_miss)
+        core_await_line(strand->core, access, ready);
 }

@@ -10,7 +10,7 @@
 struct shared_lines {
     struct ownership *ownership;
     struct line_uses *uses;
-    unsigned line_bits;
+    unsigned line_bits, atomic_cycles;
     unsigned image; /* as in a line_use */
 };
 

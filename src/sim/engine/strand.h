@@ -24,6 +24,7 @@ struct strand {
     uint64_t true_lead, woven_lead;
     uint64_t time;  /* woven, as of its latest step */
     uint64_t point; /* its latest */
+    uint64_t next_atomic; /* the core's cycle from which one on a contended line may start */
     uint64_t events[EVENT_COUNT];
     struct segment *first, *last;
     /* While it cannot run: the point that it needs, and the next who waits for the same strand. */

@@ -40,7 +40,7 @@ struct weave *weave_new(const struct cpu_parameters *cpu, GArray *line_uses)
     weave->spare_chunks = g_async_queue_new_full(g_free);
     weave->line_uses = line_uses;
     weave->lines = (struct shared_lines){
-        .ownership = ownership_new(cpu), .uses = line_uses_new(), .line_bits = line_bits_of(cpu)};
+        .ownership = ownership_new(cpu), .uses = line_uses_new(), .line_bits = line_bits_of(cpu), .atomic_cycles = (unsigned)cpu->atomic_latency};
     bandwidth_init(&weave->bandwidth, cpu);
     return weave;
 }

@@ -34,36 +34,20 @@ uint64_t core_counted_ticks(const struct core *core)
            (core->is_counting ? core->pipeline.retire - core->counters.ticks : 0);
 }
 
-void core_miss_remotely(struct core *core, struct access *access, uint64_t arrival)
+void core_await_line(struct core *core, struct access *access, uint64_t arrival)
 {
-    access->flags &= ~(ACCESS_LEVEL_MASK | ACCESS_STREAMED | ACCESS_STRIDED);
-    access->flags |= LEVEL_L3 | ACCESS_REMOTE;
     core->mshrs.lines[access->line] = arrival << 2;
-    /* A store that has left the buffer has nothing to forward. */
-    if (access->store < NO_STORE &&
-        core->stores_committed[access->store] <= core->pipeline.dispatch) {
+    if (access->store < NO_STORE) {
         access->store = NO_STORE;
         access->forward = 0;
         access->flags &= ~ACCESS_BLOCKED;
     }
 }
 
-void core_freeze(struct core *core, uint64_t fetch_event, unsigned access, enum cause cause,
-                 uint64_t cycles)
+void core_spin(struct core *core, uint64_t cycles)
 {
-    struct core_counters *counters = counters_in((union event){.fetch_event = fetch_event});
-    uint64_t ticks = cycles << TICK_BITS;
-    if (counters->is_counted) {
-        core->counted.ticks += ticks;
-        core->counted.causes[cause] += ticks;
-    }
-    for (unsigned i = 0; cause != CAUSE_SPIN && i < counters->block->uop_count; i++) {
-        enum uop_kind kind = counters->block->uops[i].kind;
-        if ((kind == UOP_LOAD || kind == UOP_STORE) && !access--) {
-            counters->uops[i].rare += ticks;
-            return;
-        }
-    }
+    core->counted.ticks += cycles << TICK_BITS;
+    core->counted.causes[CAUSE_SPIN] += cycles << TICK_BITS;
 }
 
 uint64_t core_take_memory_traffic(struct core *core)

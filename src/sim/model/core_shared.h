@@ -23,13 +23,12 @@ struct core_times core_times(const struct core *core);
 /* All that it has charged to counted blocks, as a mark would hear. */
 uint64_t core_counted_ticks(const struct core *core);
 
-/* Makes the access a miss whose line comes from another core, no sooner than `arrival`. */
-void core_miss_remotely(struct core *core, struct access *access, uint64_t arrival);
+/* The access has its line no sooner than `arrival`. A load waits for that even if a store could
+ * forward to it, as it would be run again for having lost the line. */
+void core_await_line(struct core *core, struct access *access, uint64_t arrival);
 
-/* The whole core stands still for some cycles, at the block's `access`. Its clock does not show
- * them, and the caller counts a spin's for their instruction. */
-void core_freeze(struct core *core, uint64_t fetch_event, unsigned access, enum cause cause,
-                 uint64_t cycles);
+/* Charges cycles of spinning to a counted block's thread. The core's clock does not show them. */
+void core_spin(struct core *core, uint64_t cycles);
 
 /* How many lines have gone to or from memory since it was last asked. */
 uint64_t core_take_memory_traffic(struct core *core);
