@@ -8,7 +8,9 @@
 enum {
     LINE_BITS = 13,
     LEASES = 6,
-    BUSY_STREAK = 4, /* accesses in quick succession */
+    /* A core is busy with a line while most of its accesses follow each other within the hold. */
+    BUSY_STREAK = 2,
+    MAX_STREAK = 6,
     READER_BITS = 64,
 };
 
@@ -18,6 +20,7 @@ struct lease {
     uint64_t from, until[2]; /* for reads, and for writes */
     uint64_t last_use;
     unsigned thread, streak;
+    bool has_written; /* since its latest miss */
 };
 
 struct owned_line {
@@ -110,20 +113,24 @@ struct grant ownership_claim(struct ownership *ownership, const struct claim *cl
     if (is_new)
         *owned = (struct owned_line){.key = claim->line + 1};
     struct lease *lease = lease_of(owned, claim->thread);
-    bool is_quick = claim->use < lease->last_use + ownership->latency / 2;
-    lease->streak = is_quick ? MIN(lease->streak + 1, BUSY_STREAK) : 0;
+    bool is_quick = claim->use < lease->last_use + ownership->hold;
+    lease->streak = is_quick ? MIN(lease->streak + 1, MAX_STREAK) : (unsigned)excess(lease->streak, 2);
     bool is_miss = false;
     if (claim->use >= lease->until[claim->writes]) {
         is_miss = is_new ? claim->is_elsewhere : owned->lease_count > 1;
         uint64_t asked = later(claim->earliest, lease->until[claim->writes]);
+        /* A line that each core writes in its turn migrates: a read brings the right to write. */
+        bool takes = claim->writes || lease->has_written;
+        lease->has_written = false;
         if (is_miss)
-            lease->from = recall(ownership, owned, lease, claim->writes, asked) + ownership->latency;
+            lease->from = recall(ownership, owned, lease, takes, asked) + ownership->latency;
         lease->until[false] = OPEN;
-        if (claim->writes) {
+        if (takes) {
             lease->until[true] = OPEN;
             owned->written = lease->from;
         }
     }
+    lease->has_written |= claim->writes;
     lease->last_use = later(claim->use, lease->from);
     owned->was_fought_over |= is_miss;
     return (struct grant){lease->from, is_miss, owned->was_fought_over};

@@ -79,6 +79,19 @@ static struct claim claim_of(const struct strand *strand, const struct note *not
                           .is_elsewhere = note->flags & NOTE_MOVED};
 }
 
+bool shared_block_try_lock(struct shared_lines *lines, struct strand *strand,
+                           const struct shared_block *block, const struct note *note)
+{
+    struct lock_access access = {note, strand->index, claim_of(strand, note, 0).use};
+    struct lock_delay delay = locks_try(&lines->locks, &strand->locks, access);
+    if (!delay.busy)
+        return true;
+    shared_block_spin(strand, block, note, delay.busy);
+    strand_pass(strand, delay.busy);
+    strand->woven_lead += delay.asleep;
+    return false;
+}
+
 void shared_block_access(struct shared_lines *lines, struct strand *strand,
                          const struct shared_block *block, const struct note *note)
 {
@@ -102,10 +115,14 @@ void shared_block_access(struct shared_lines *lines, struct strand *strand,
         ready = wait ? ready : claim.use - strand->woven_lead;
         wait += strand->next_atomic > core_times(strand->core).retire;
         strand->next_atomic = ready + lines->atomic_cycles;
-    } else if (grant.is_miss) {
-        access->flags &= ~(ACCESS_LEVEL_MASK | ACCESS_STREAMED | ACCESS_STRIDED);
-        access->flags |= LEVEL_L3 | ACCESS_REMOTE;
     }
     if (wait || grant.is_miss)
         core_await_line(strand->core, access, ready);
+    if (note->use == USE_ATOMIC || note->use == USE_STORE) {
+        uint64_t waking = locks_write(&lines->locks, &strand->locks,
+                                      (struct lock_access){note, strand->index, claim.use},
+                                      excess(grant.arrival, claim.use));
+        shared_block_spin(strand, block, note, waking);
+        strand_pass(strand, waking);
+    }
 }

@@ -12,6 +12,7 @@ struct shared_lines {
     struct line_uses *uses;
     unsigned line_bits, atomic_cycles;
     unsigned image; /* as in a line_use */
+    struct locks locks;
 };
 
 /* A block's events, taken apart. */
@@ -28,6 +29,11 @@ static inline struct shared_block shared_block_at(union event *stop)
     return (struct shared_block){stop, header, header->notes,
                                  header->notes + (stop->mark >> STOP_NOTES_SHIFT & STOP_COUNT_MASK)};
 }
+
+/* For each note of an atomic on a contended line. Returns false, after some time has passed, if it
+ * finds a lock held. The block is then to be tried again. */
+bool shared_block_try_lock(struct shared_lines *lines, struct strand *strand,
+                           const struct shared_block *block, const struct note *note);
 
 /* Before the block runs, for each note of an access that has moved or is contended. */
 void shared_block_access(struct shared_lines *lines, struct strand *strand,

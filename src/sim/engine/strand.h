@@ -3,6 +3,7 @@
 #define TAKT_SIM_ENGINE_STRAND_H
 
 #include "sim/engine/engine.h"
+#include "sim/engine/locks.h"
 #include "sim/model/core_shared.h"
 
 struct strand;
@@ -25,6 +26,7 @@ struct strand {
     uint64_t time;  /* woven, as of its latest step */
     uint64_t point; /* its latest */
     uint64_t next_atomic; /* the core's cycle from which one on a contended line may start */
+    struct lock_user locks;
     uint64_t events[EVENT_COUNT];
     struct segment *first, *last;
     /* While it cannot run: the point that it needs, and the next who waits for the same strand. */

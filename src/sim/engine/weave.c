@@ -41,6 +41,7 @@ struct weave *weave_new(const struct cpu_parameters *cpu, GArray *line_uses)
     weave->line_uses = line_uses;
     weave->lines = (struct shared_lines){
         .ownership = ownership_new(cpu), .uses = line_uses_new(), .line_bits = line_bits_of(cpu), .atomic_cycles = (unsigned)cpu->atomic_latency};
+    weave->lines.locks.cpu = cpu;
     bandwidth_init(&weave->bandwidth, cpu);
     return weave;
 }
@@ -182,7 +183,7 @@ static void follow(struct weave *weave, struct strand *strand, const struct shar
         schedule_follow(schedule, ticks, passing->place);
 }
 
-/* Returns the events after the block's, or NULL if it must wait. */
+/* Returns the events that are left, or NULL if it must wait. */
 static union event *run_shared_block(struct weave *weave, struct strand *strand, union event *stop)
 {
     struct shared_block block = shared_block_at(stop);
@@ -191,6 +192,9 @@ static union event *run_shared_block(struct weave *weave, struct strand *strand,
         flags |= note->flags;
         if (note->flags & (NOTE_FOLLOWS | NOTE_SPINS) && must_wait(weave, strand, note->address))
             return NULL;
+        if (note->flags & NOTE_CONTENDED && note->use == USE_ATOMIC &&
+            !shared_block_try_lock(&weave->lines, strand, &block, note))
+            return stop;
     }
     for (const struct note *note = block.notes; note < block.end; note++)
         if (note->flags & (NOTE_FOLLOWS | NOTE_SPINS))

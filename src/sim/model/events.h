@@ -72,6 +72,12 @@ enum access_use {
     USE_COUNT
 };
 
+enum atomic_kind {
+    ATOMIC_OTHER,
+    ATOMIC_COMPARE, /* and swap */
+    ATOMIC_SWAP,
+};
+
 enum {
     OUTER_PREFETCHES = 256, /* that are told apart. They are numbered from 1 */
     STORE_HISTORY = 256,

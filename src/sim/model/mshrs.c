@@ -118,8 +118,8 @@ uint64_t mshrs_start(struct mshrs *mshrs, struct access access, bool is_store, u
                                : latency);
     }
     uint64_t arrival = (start + latency) << 2 | level;
-    if (unlikely(is_remote)) /* the weave may know that it has to queue */
-        mshrs->lines[access.line] = later(mshrs_ready(mshrs, access.line), start + latency) << 2;
+    if (unlikely(is_remote))
+        mshrs->lines[access.line] = (start + latency) << 2;
     else if (is_outer)
         mshrs->outer_prefetches[access.forward] = arrival;
     else if (unlikely(access.forward) && access.store == NO_STORE)

@@ -66,6 +66,7 @@ enum note_flag {
 struct __attribute__((may_alias)) note {
     uint64_t address;
     uint16_t access, instruction; /* their indices in the block */
+    uint8_t atomic;               /* an enum atomic_kind */
     uint8_t size, use, flags;     /* an enum access_use, and enum note_flag */
 };
 

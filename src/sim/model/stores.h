@@ -43,6 +43,7 @@ struct access_site {
     struct pairing pairing;
     uint8_t use;      /* an enum access_use */
     uint8_t hint : 4; /* an enum cache_hint */
+    uint8_t atomic : 2; /* an enum atomic_kind */
     bool is_hinted : 1, is_locked : 1;
 };
 
