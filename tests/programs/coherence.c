@@ -29,7 +29,7 @@ static void on_two_threads(void *(*run)(void *))
     pthread_join(other, NULL);
 }
 
-/* Takes 3 cycles for each round, in instructions that are few enough for a short quantum. */
+/* Takes 3 cycles for each round. */
 NOINLINE static void multiply(long rounds)
 {
     for (long value = 3; rounds; rounds -= 4)

@@ -261,7 +261,7 @@ static void start_image(struct simulation *simulation, struct walker *walker)
     switch_pages(simulation, walker);
 }
 
-/* Each thread has caches of its own, so only the first to run a program can find it in memory. */
+/* Each process has caches of its own, so only the first to run a program can find it in memory. */
 static void load_file(struct simulation *simulation, struct walker *walker, uint64_t file)
 {
     if (file && g_hash_table_add(simulation->programs, GSIZE_TO_POINTER(file)))

@@ -22,6 +22,9 @@
 /* In instructions. */
 enum {
     QUANTUM = 1 << 18,
+    /* A line is known to be shared only once both threads have had a turn. So after a thread's
+     * start, quanta begin as this and double. */
+    FIRST_QUANTUM = 1 << 12,
     CALL_WEIGHT = 250,  /* so that a loop of system calls ends its quantum, and reaches a deadline */
     SPIN_WEIGHT = 1000, /* likewise */
 
@@ -114,6 +117,8 @@ bool turns_are_active(void)
 {
     return scheduler.is_active;
 }
+
+static int64_t quantum = QUANTUM;
 
 static void put(struct system_call record)
 {
@@ -220,6 +225,7 @@ struct turn *turns_expect_thread(void)
     scheduler_lock();
     scheduler_activate();
     scheduler.has_threads = true;
+    quantum = FIRST_QUANTUM;
     child->number = ++started_threads;
     child->denied_cores = own->denied_cores;
     TAILQ_INSERT_TAIL(&scheduler.threads, child, link);
@@ -297,7 +303,7 @@ uint64_t turns_budget(void)
 {
     if (!scheduler.is_active)
         return QUANTUM;
-    int64_t budget = (spent < spins_until ? spins_until : QUANTUM) - spent;
+    int64_t budget = (spent < spins_until ? spins_until : quantum) - spent;
     if (deadlines_are_virtual()) {
         scheduler_lock();
         budget = MIN(budget, deadlines_first(&deadlines) - MAX(deadlines_now(), 0));
@@ -342,8 +348,9 @@ void turns_spend(uint64_t instructions)
     int former_errno = errno;
     scheduler_lock();
     add_time((int64_t)instructions);
-    bool is_over = spent >= QUANTUM;
+    bool is_over = spent >= quantum;
     if (is_over) {
+        quantum = MIN(2 * quantum, QUANTUM);
         scheduler_catch_up();
         spent = spins_until = fruitless_turns = 0;
     } else {
