@@ -180,7 +180,7 @@ def test_what_cannot_be_fixed_is_warned_of(takt, build, assemble, tracer):
     program = build("hermetic.c", "-static")
     found = leaks(takt.estimate(program, "leaks", flags=HERMETIC)["warnings"])
     found += leaks(takt.estimate(assemble("rdtsc"), flags=HERMETIC)["warnings"])
-    causes = ["process ID", "/proc", "rdtsc"] if tracer == "qemu" else ["/proc"]
+    causes = ["process ID", "/proc"] if tracer == "qemu" else ["/proc"]
     for warning, cause in zip(found, causes, strict=True):
         assert cause in warning
 

@@ -34,7 +34,9 @@ def test_a_spin_ends_the_turn(takt, build, arch, way):
     assert report["totals"]["instructions"] < HANDOFFS * 1000
 
 
-@pytest.mark.parametrize("arch", ["s390x", *(pytest.param(a, marks=LONG) for a in ("i386", "mips"))])
+@pytest.mark.parametrize(
+    "arch", ["s390x", *(pytest.param(a, marks=LONG) for a in ("i386", "mips"))]
+)
 def test_a_spin_that_is_not_seen_ends_with_the_quantum(takt, build, arch):
     first, second = (hand_off(takt, build, arch, "plain", ["--hermetic"]) for _ in range(2))
     assert first["totals"] == second["totals"]
@@ -57,3 +59,25 @@ def test_a_qemu_without_the_symbols_lets_threads_run_at_once(takt, build, hiding
     assert any("take turns" in each and "takt setup" in each for each in report["warnings"])
     alone = takt.estimate(build("hello.c"), flags=[*COUNT, *flags])
     assert alone["deterministic"] and not alone["warnings"]
+
+
+@pytest.mark.parametrize("flags", [[], ["--hermetic"]])
+def test_a_thread_forks_and_execs_while_others_wait_for_their_turns(takt, build, arch, flags):
+    program = build("busy_siblings.c", "-static", "-pthread", arch=arch)
+    assert takt("run", *COUNT, *flags, "--", program, timeout=60).stdout == "7 1 1 again\n"
+
+
+@pytest.mark.parametrize("case", ["pool", "spin_lock", "sibling_signals", "timers"])
+def test_aarch64_repeats(takt, build, case):
+    program = build("turns.c", "-static", "-pthread", arch="aarch64")
+    first, second = (takt.estimate(program, case, flags=["--hermetic"]) for _ in range(2))
+    assert first["totals"] == second["totals"]
+
+
+def test_the_counter_follows_the_hermetic_clock(takt, assemble):
+    """The program exits with the ticks that 200 instructions took, and a few around them."""
+    program = assemble(
+        "rdtsc; mov %eax, %ebx; mov $100, %ecx; jmp 1f; 1: dec %ecx; jnz 1b;"
+        "rdtsc; sub %ebx, %eax; mov %eax, %edi; mov $60, %eax; syscall"
+    )
+    assert 200 <= takt("run", "--hermetic", "--", program, status=None).returncode <= 210

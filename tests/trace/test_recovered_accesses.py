@@ -7,7 +7,7 @@ import pytest
 from conftest import CPUS
 from executions import disassemble, read_executions, touched
 
-# Each register is set in the prefetch's own block and then overwritten, so QEMU need never store it.
+# Each register is set in the prefetch's block and then overwritten, so QEMU need never store it.
 PREFETCHES = {
     "x86_64": {
         "mov $0x1000, %eax; prefetcht0 (%rax); mov $1, %eax": 0x1000,
@@ -61,7 +61,7 @@ def test_a_prefetch_is_a_load_of_one_byte(executions, arch):
 
 STREAMING = {
     "x86_64": (
-        "mov $buffer, %eax; movnti %ecx, (%rax); movntdq %xmm0, 64(%rax); vmovntps %ymm0, 128(%rax)",
+        "mov $buffer, %eax; movnti %ecx, (%rax); movntdq %xmm0, 64(%rax);vmovntps %ymm0, 128(%rax)",
         [(0, 4), (64, 16), (128, 32)],
     ),
     "aarch64": ("adrp x0, buffer; stnp x1, x2, [x0]; stnp q0, q1, [x0, 64]", [(0, 16), (64, 32)]),

@@ -85,9 +85,11 @@ def test_options_replay(takt, family, flags):
 
 @pytest.mark.usefixtures("under_qemu")
 def test_a_replay_stays_hermetic_and_keeps_its_doubts(takt, assemble, tmp_path):
-    live = takt.record(assemble("rdtsc"), flags=["--hermetic", "--save-trace", tmp_path / "t"])
+    live = takt.record(
+        assemble("mov $39, %eax; syscall"), flags=["--hermetic", "--save-trace", tmp_path / "t"]
+    )
     again = replay(takt, (tmp_path / "t").read_bytes())
-    assert "rdtsc" in " ".join(takt.report(again)["warnings"])
+    assert "process ID" in " ".join(takt.report(again)["warnings"])
     assert takt.report(again) == as_replayed(takt.report(live))
     assert "only the base" not in takt("diff", live, again).stdout
 

@@ -30,21 +30,24 @@ def run(takt, folder, *command, flags, on_one_core=False):
     return done.stdout, takt.report(folder / "p")
 
 
-def check_repeats(takt, folder, *command, flags=()):
+def check_repeats(takt, folder, *command, flags=(), has_fixed_ids=True):
     (printed, report), (printed_again, again) = (
         run(takt, folder, *command, flags=[*HERMETIC, *flags], on_one_core=on_one_core)
         for on_one_core in (False, True)
     )
     assert (printed, report["totals"]) == (printed_again, again["totals"])
-    assert report["deterministic"], report["warnings"]
-    assert not [warning for warning in report["warnings"] if "vary" in warning]
+    assert report["deterministic"] == has_fixed_ids, report["warnings"]
+    doubts = [warning for warning in report["warnings"] if "vary" in warning]
+    assert ["process ID" in each for each in doubts] == [True] * (not has_fixed_ids)
     return printed
 
 
 @pytest.mark.parametrize("case", [*WAITS, "sibling_signals", "timers"])
-def test_hermetic_threads_repeat(takt, program, tmp_path, case):
+def test_hermetic_threads_repeat(takt, program, tmp_path, case, tracer):
     flags = [] if case in ("pool", "spin_lock") else COUNT
-    assert check_repeats(takt, tmp_path, program, case, flags=flags).endswith("done\n")
+    has_fixed_ids = (tracer, case) != ("qemu", "sibling_signals")
+    printed = check_repeats(takt, tmp_path, program, case, flags=flags, has_fixed_ids=has_fixed_ids)
+    assert printed.endswith("done\n")
 
 
 def test_openmp_repeats_on_the_cores_that_it_is_given(takt, build, tmp_path):
@@ -79,9 +82,7 @@ def test_a_timer_fires_after_a_nanosecond_for_each_instruction(takt, program, tm
 
 
 @pytest.mark.parametrize("case", ["rally", "rally_with_pause", "rally_with_yield"])
-def test_a_spinner_yields_at_once(takt, program, tmp_path, case, tracer):
-    if (case, tracer) == ("rally", "qemu"):
-        pytest.skip("only the native tracer tells a loop that has no hint")
+def test_a_spinner_yields_at_once(takt, program, tmp_path, case):
     few, many = (
         run(takt, tmp_path, program, case, rounds, flags=COUNT)[1]["totals"]["instructions"]
         for rounds in (100, 600)

@@ -89,6 +89,14 @@ static struct timeval as_timeval(int64_t time)
     return (struct timeval){time / SECOND, time % SECOND / MICROSECOND};
 }
 
+/* Programs divide by the difference of two readings. */
+uint64_t clock_fixed_counter(void)
+{
+    static _Atomic uint64_t latest;
+    uint64_t now = (uint64_t)origin.boot + clock_elapsed(), former = latest;
+    return latest = now > former ? now : former + 1;
+}
+
 /* QEMU also derives AArch64's counter from this. Its own threads keep the real time. */
 int clock_fixed_gettime(clockid_t clock, struct timespec *time)
 {

@@ -25,6 +25,9 @@ void clock_skip_to(int64_t time);
 /* The calling thread has run these. */
 void clock_count(uint64_t instructions);
 
+/* x86's time-stamp counter, at 1 GHz from boot. */
+uint64_t clock_fixed_counter(void);
+
 /* libc's functions, by this clock. */
 int clock_fixed_gettime(clockid_t clock, struct timespec *time);
 int clock_fixed_gettimeofday(struct timeval *time, struct timezone *zone);

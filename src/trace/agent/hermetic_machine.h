@@ -10,7 +10,6 @@
 #include <sys/types.h>
 
 #define MACHINE_USER 0 /* and group; it is in no other */
-#define MACHINE_AFFINITY UINT64_C(1)
 
 int machine_sysinfo(struct sysinfo *info);
 

@@ -35,7 +35,7 @@ static const struct pattern {
 uint64_t inputs_random_slot = UINT64_MAX;
 
 static const struct pattern *first_pattern, *patterns_end;
-static bool is_x86, has_glibc, has_fixed_counter_and_ids;
+static bool is_x86, has_glibc, has_fixed_counter, has_fixed_ids;
 static _Atomic bool has_malloc_key;
 
 void inputs_prepare(const char *target)
@@ -49,9 +49,14 @@ void inputs_prepare(const char *target)
     }
 }
 
-void inputs_note_fixed_counter_and_ids(void)
+void inputs_note_fixed_counter(void)
 {
-    has_fixed_counter_and_ids = true;
+    has_fixed_counter = true;
+}
+
+void inputs_note_fixed_ids(void)
+{
+    has_fixed_ids = true;
 }
 
 void inputs_start(uint64_t random_slot)
@@ -96,8 +101,7 @@ void inputs_watch_block(const struct code_block_record *block)
     const uint8_t *bytes = block->data + block->count;
     for (unsigned i = 0; i < block->count; bytes += block->data[i++]) {
         enum hermetic_leak leak = (is_x86 ? x86_leak : pattern_leak)(bytes, block->data[i]);
-        bool is_fixed =
-            leak == LEAK_COUNTER ? has_fixed_counter_and_ids : host.settings.is_hermetic;
+        bool is_fixed = leak == LEAK_COUNTER ? has_fixed_counter : host.settings.is_hermetic;
         if (leak != LEAK_KINDS && !is_fixed)
             hermetic_leak(leak);
     }
@@ -192,7 +196,8 @@ static bool is_changing_file(const char *path)
     for (size_t i = 0; i < sizeof constant / sizeof *constant; i++)
         if (has_prefix(path, constant[i]))
             return false;
-    return (has_prefix(path, "/proc/") || has_prefix(path, "/sys/")) && !machine_file_is_fixed(path);
+    return (has_prefix(path, "/proc/") || has_prefix(path, "/sys/")) &&
+           !machine_file_is_fixed(path);
 }
 
 static bool has_leaked(enum hermetic_leak leak)
@@ -227,7 +232,7 @@ void inputs_leave_syscall(enum syscall_kind kind, const uint64_t arguments[6], i
             hermetic_leak(LEAK_CHANGING_FILE);
         break;
     case SYSCALL_GETPID:
-        if (!has_fixed_counter_and_ids)
+        if (!has_fixed_ids)
             hermetic_leak(LEAK_PROCESS_ID);
         break;
     case SYSCALL_CONNECT:

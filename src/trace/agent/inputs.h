@@ -12,8 +12,9 @@
 /* `target` is QEMU's name for the architecture. */
 void inputs_prepare(const char *target);
 
-/* The tracer fixes the cycle counter and process IDs itself, as QEMU cannot. */
-void inputs_note_fixed_counter_and_ids(void);
+/* The tracer fixes the cycle counter, or process IDs, itself. */
+void inputs_note_fixed_counter(void);
+void inputs_note_fixed_ids(void);
 
 /* For a tracer that watches accesses, before the guest's first instruction. `random_slot` is where
  * that has AT_RANDOM's pointer, or 0. */

@@ -1,17 +1,21 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "trace/plugin/hermetic_answers.h"
 
+#include "trace/agent/cores.h"
 #include "trace/agent/hermetic.h"
 #include "trace/agent/hermetic_clock.h"
 #include "trace/agent/hermetic_machine.h"
 #include "trace/agent/hermetic_paths.h"
 #include "trace/agent/host.h"
+#include "trace/agent/inputs.h"
 #include "trace/plugin/hermetic_addresses.h"
 #include "trace/plugin/hermetic_imports.h"
+#include "trace/plugin/patch.h"
 #include "trace/plugin/waits.h"
 
+#include <dlfcn.h>
+#include <errno.h>
 #include <fcntl.h>
-#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -57,6 +61,23 @@ static int fixed_fchown(int file, uid_t user, gid_t group)
     return fchown(file, machine_real_user(user), machine_real_group(group));
 }
 
+static long syscall_with_cores(long number, long a, long b, long c, long d, long e, long f)
+{
+    int64_t result;
+    if (!cores_call(number, (const uint64_t[]){a, b, c, d, e, f}, &result))
+        return waits_syscall(number, a, b, c, d, e, f);
+    if (result >= 0)
+        return result;
+    errno = (int)-result;
+    return -1;
+}
+
+bool answers_show_cores(void)
+{
+    static const struct import imports[] = {IMPORT("syscall", syscall_with_cores), {0}};
+    return imports_replace(imports);
+}
+
 /* x86-64 and AArch64 pass these as they would the variable arguments of syscall(). */
 static long fixed_syscall(long number, void *a, void *b, void *c, void *d, void *e, void *f)
 {
@@ -65,11 +86,7 @@ static long fixed_syscall(long number, void *a, void *b, void *c, void *d, void 
     long result;
     if (machine_set_ids(number, (const uint64_t[]){(size_t)a, (size_t)b, (size_t)c}, &result))
         return result;
-    const uint64_t cores = MACHINE_AFFINITY;
-    if (number != SYS_sched_getaffinity || (uint32_t)(size_t)b < sizeof cores)
-        return waits_syscall(number, (long)a, (long)b, (long)c, (long)d, (long)e, (long)f);
-    memcpy(c, &cores, sizeof cores);
-    return sizeof cores;
+    return syscall_with_cores(number, (long)a, (long)b, (long)c, (long)d, (long)e, (long)f);
 }
 
 static char *fixed_getcwd(char *buffer, size_t size)
@@ -77,6 +94,15 @@ static char *fixed_getcwd(char *buffer, size_t size)
     if (!buffer)
         return getcwd(buffer, size);
     return paths_getcwd(buffer, size) < 0 ? NULL : buffer;
+}
+
+/* x86's rdtsc and rdtscp call this. It is shorter than a jump, but padded to the next function. */
+static void fix_counter(void)
+{
+    void *function = dlsym(RTLD_DEFAULT, "cpu_get_tsc");
+    if (function && (uintptr_t)function % PATCH_JUMP_BYTES == 0 &&
+        patch_jump(function, (uintptr_t)clock_fixed_counter) && host.settings.is_hermetic)
+        inputs_note_fixed_counter();
 }
 
 bool answers_prepare(void)
@@ -113,6 +139,8 @@ bool answers_prepare(void)
     /* A wait for a deadline would end at once if the clock were fixed and the wait left alone. */
     if (!imports_replace(chance) || (hermetic_knows_calls() && !imports_replace(clocks)))
         return false;
+    if (hermetic_knows_calls())
+        fix_counter();
     return !host.settings.is_hermetic || (imports_replace(machine) && addresses_prepare());
 }
 

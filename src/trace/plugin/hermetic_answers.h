@@ -7,7 +7,10 @@
 #include "trace/format/code.h"
 #include "trace/plugin/qemu_api.h"
 
-/* After hermetic_prepare. */
+/* For any run, after threads_prepare. */
+bool answers_show_cores(void);
+
+/* After that and hermetic_prepare. */
 bool answers_prepare(void);
 
 void answers_watch_block(struct qemu_plugin_tb *translated, const struct code_block_record *block);

@@ -32,7 +32,8 @@ static bool replace_in(const struct link_map *map, int64_t table_tag, int64_t si
         size_t symbol = ELF64_R_SYM(relocations[i].r_info);
         for (const struct import *import = imports; symbol && import->name; import++)
             if (strcmp(names + symbols[symbol].st_name, import->name) == 0 &&
-                !patch_data(at(map->l_addr + relocations[i].r_offset), (const void *)&import->replacement, sizeof import->replacement))
+                !patch_data(at(map->l_addr + relocations[i].r_offset),
+                            (const void *)&import->replacement, sizeof import->replacement))
                 return false;
     }
     return true;

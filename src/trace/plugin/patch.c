@@ -8,6 +8,7 @@
 static bool protect(char *place, size_t size, int protection)
 {
     size_t offset = (uintptr_t)place % (size_t)getpagesize();
+    /* NOLINTNEXTLINE(clang-analyzer-security.MmapWriteExec): only while a jump is written. */
     return mprotect(place - offset, offset + size, protection) == 0;
 }
 

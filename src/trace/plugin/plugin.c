@@ -12,6 +12,7 @@
 #include "trace/plugin/bulk.h"
 #include "trace/plugin/exec_signals.h"
 #include "trace/plugin/faults.h"
+#include "trace/plugin/forked_cpus.h"
 #include "trace/plugin/hermetic_answers.h"
 #include "trace/plugin/notices.h"
 #include "trace/plugin/out_of_memory.h"
@@ -178,8 +179,9 @@ static void on_translation(struct qemu_plugin_tb *translated)
         hook_step(translated, results_prepare(block, number, host_address));
         return;
     }
-    qemu_plugin_register_vcpu_tb_exec_cb(translated, on_block, QEMU_PLUGIN_CB_NO_REGS,
-                                         as_hook_data((uint64_t)block->count << TRACE_ADDRESS_BITS | number));
+    qemu_plugin_register_vcpu_tb_exec_cb(
+        translated, on_block, QEMU_PLUGIN_CB_NO_REGS,
+        as_hook_data((uint64_t)block->count << TRACE_ADDRESS_BITS | number));
     /* A switch's accesses tell which stack it goes to. */
     if (host.settings.wants_accesses || switches)
         hook_accesses(translated, block->count, on_access);
@@ -228,8 +230,9 @@ int qemu_plugin_install(uint64_t plugin, const struct qemu_info *info, int argc,
     shortfalls_prepare(info->target);
     syscalls_prepare(info->target);
     inputs_prepare(info->target);
-    if (!threads_prepare() || !stack_prepare() || (host.settings.has_origin &&
-                             !(hermetic_prepare(info->target, argc, argv) && answers_prepare())))
+    if (!threads_prepare() || !forked_cpus_prepare() || !answers_show_cores() || !stack_prepare() ||
+        (host.settings.has_origin &&
+         !(hermetic_prepare(info->target, argc, argv) && answers_prepare())))
         return 1;
     if (!watch_prepare(info->target, argc, argv))
         return 1;

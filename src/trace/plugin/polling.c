@@ -56,7 +56,7 @@ static bool x86_follow_operands(struct effects *effects, unsigned opcode, unsign
     if ((has_constant && extension == 7) || ((opcode & ~1U) == 0xf6 && extension == 0))
         return note(effects, rm, 0);
     if (opcode == 0x8b || opcode == 0x8d || opcode == 0x63 || (opcode & ~9U) == 0x0fb6)
-        return note(effects, rm, reg); /* mov, lea, movsx, movzx */
+        return note(effects, rm, reg);                      /* mov, lea, movsx, movzx */
     if ((opcode & ~1U) == 0x86 || (opcode & ~1U) == 0x0fb0) /* xchg, cmpxchg */
         return !rm && note(effects, 0, opcode >> 8 ? 1 : reg);
     if (is_arithmetic && opcode & 2)

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Diverts safe_syscall_base, of QEMU's common-user/, through which it makes nearly every call of the
- * host's that can wait. That fails with ERESTARTSYS, and does not call, once `pending` is set. */
+/* Diverts safe_syscall_base, of QEMU's common-user/, through which it makes nearly every call of
+ * the host's that can wait. That fails with ERESTARTSYS, and does not call, once `pending` is set.
+ */
 #ifndef TAKT_TRACE_PLUGIN_SAFE_SYSCALL_H
 #define TAKT_TRACE_PLUGIN_SAFE_SYSCALL_H
 

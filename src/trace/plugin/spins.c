@@ -55,13 +55,18 @@ static void on_atomic(unsigned cpu, void *address)
         uint64_t digest; /* of the registers, or 0 */
         unsigned skips;
     } last;
-    bool loops = address == last.address && (uint64_t)(last.budget - threads_budget) <= MAX_ATOMIC_LOOP;
+    bool loops =
+        address == last.address && (uint64_t)(last.budget - threads_budget) <= MAX_ATOMIC_LOOP;
     uint64_t former = last.digest;
     last.address = address;
     last.budget = threads_budget;
     last.digest = 0;
-    if (!loops || !turns_have_rival() || (last.skips && last.skips--))
+    if (!loops || !turns_have_rival())
         return;
+    if (last.skips) {
+        last.skips--;
+        return;
+    }
     for (unsigned i = 0; i < AARCH64_INTEGERS; i++)
         last.digest = (last.digest ^ last.digest >> 32 ^ ~integers_read(i)) * 0x9e3779b97f4a7c15;
     if (former == last.digest)

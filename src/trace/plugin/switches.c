@@ -23,8 +23,8 @@ bool switches_watch_block(struct qemu_plugin_tb *translated, const struct code_b
         if (switches_stack(host.settings.elf_machine, host.settings.is_big_endian, bytes,
                            block->data[i])) {
             if (!threads_take_turns())
-            qemu_plugin_register_vcpu_tb_exec_cb(translated, on_switch, QEMU_PLUGIN_CB_NO_REGS,
-                                                 NULL);
+                qemu_plugin_register_vcpu_tb_exec_cb(translated, on_switch, QEMU_PLUGIN_CB_NO_REGS,
+                                                     NULL);
             return true;
         }
     }

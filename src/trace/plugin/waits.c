@@ -23,7 +23,7 @@ enum {
 static safe_syscall *original;
 static THREAD_LOCAL bool is_in_guest_call;
 static THREAD_LOCAL const int *signal_pending; /* QEMU's flag, during a call that heeds it */
-static THREAD_LOCAL int signal_caught;          /* stands in for it during the others */
+static THREAD_LOCAL int signal_caught;         /* stands in for it during the others */
 static THREAD_LOCAL uintptr_t cleared_id;
 static void (*qemu_handler)(int number, siginfo_t *info, void *context); /* it has only one */
 
@@ -59,8 +59,8 @@ int64_t waits_raw_call(int64_t number, const uint64_t arguments[6])
 {
     const long *given = (const long *)arguments;
     int former_errno = errno;
-    long result = original(signal_pending ? signal_pending : &signal_caught, number, given[0], given[1],
-                           given[2], given[3], given[4], given[5]);
+    long result = original(signal_pending ? signal_pending : &signal_caught, number, given[0],
+                           given[1], given[2], given[3], given[4], given[5]);
     if (result == -1)
         result = -errno;
     errno = former_errno;

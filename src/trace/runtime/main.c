@@ -92,8 +92,10 @@ static void prepare_agent(const struct command *command)
     if (host.settings.has_origin &&
         !hermetic_prepare(TARGET, command->setting_count, command->settings))
         fail("cannot hold the program's directory open");
-    if (host.settings.is_hermetic)
-        inputs_note_fixed_counter_and_ids();
+    if (host.settings.is_hermetic) {
+        inputs_note_fixed_counter();
+        inputs_note_fixed_ids();
+    }
     if (host.settings.is_hermetic && !ids_prepare())
         fail("cannot attach the table of process IDs");
     if (!watch_prepare(TARGET, command->setting_count, command->settings))

@@ -51,15 +51,9 @@ static void set_edx_eax(struct guest_state *state, uint64_t value)
     state->gpr[RDX] = value >> 32;
 }
 
-/* The fixed counter runs at 1 GHz from boot. Programs divide by the difference of two readings. */
 static uint64_t read_counter(void)
 {
-    static uint64_t latest;
-    if (!host.settings.has_origin)
-        return __rdtsc();
-    uint64_t now = (uint64_t)host.settings.origin.boot + clock_elapsed();
-    latest = now > latest ? now : latest + 1;
-    return latest;
+    return host.settings.has_origin ? clock_fixed_counter() : __rdtsc();
 }
 
 static uint32_t read_processor_id(void)
