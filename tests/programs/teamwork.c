@@ -14,7 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define NAMED __attribute__((noipa))
+#define NAMED __attribute__((noinline))
 
 enum {
     UNIT = 100000,
@@ -149,7 +149,8 @@ NAMED void selected(const char *way)
 static void move_chunk(int descriptor, int is_writer)
 {
     for (ssize_t left = CHUNK, moved; left; left -= moved)
-        if ((moved = is_writer ? write(descriptor, buffer, left) : read(descriptor, buffer, left)) <= 0)
+        if ((moved =
+                 is_writer ? write(descriptor, buffer, left) : read(descriptor, buffer, left)) <= 0)
             exit(1);
 }
 
@@ -167,7 +168,8 @@ static void connect_ends(const char *way, int ends[2])
     }
     int listener = socket(name.ss_family, SOCK_STREAM, 0);
     ends[1] = socket(name.ss_family, SOCK_STREAM, 0);
-    if (bind(listener, (struct sockaddr *)&name, size) || listen(listener, 1) ||
+    if (listener < 0 || ends[1] < 0 || bind(listener, (struct sockaddr *)&name, size) ||
+        listen(listener, 1) ||
         getsockname(listener, (struct sockaddr *)&name, (size = sizeof name, &size)) ||
         connect(ends[1], (struct sockaddr *)&name, size))
         exit(1);
@@ -190,7 +192,7 @@ static void pass_on(const char *way)
 int main(int argument_count, char **arguments)
 {
     const char *way = arguments[1];
-    count = argument_count > 2 ? atol(arguments[2]) : 0;
+    count = argument_count > 2 ? strtol(arguments[2], NULL, 10) : 0;
     for (int i = 0; i < MAX_THREADS; i++)
         sem_init(&signals[i], 0, 0);
     if (!strcmp(way, "work")) {

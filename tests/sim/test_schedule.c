@@ -56,8 +56,7 @@ static void add_event(GRand *random, struct subject *threads)
     } else {
         other->busy += work;
         other->time += (double)work;
-        schedule_follow(own->log, ticks(own->busy),
-                        schedule_here(other->log, ticks(other->busy)));
+        schedule_follow(own->log, ticks(own->busy), schedule_here(other->log, ticks(other->busy)));
         own->time = MAX(own->time, other->time);
     }
 }
@@ -91,8 +90,7 @@ static void a_spinner_holds_its_core(void **state G_GNUC_UNUSED)
     struct schedule *schedule = schedule_new();
     struct subject worker = {.log = schedule_add_thread(schedule)};
     struct subject spinner = {.log = schedule_add_thread(schedule), .busy = 300};
-    schedule_spin(spinner.log, ticks(300), ticks(300),
-                  schedule_here(worker.log, ticks(1000)));
+    schedule_spin(spinner.log, ticks(300), ticks(300), schedule_here(worker.log, ticks(1000)));
     take(&worker, 1000, (struct step){.kind = STEP_FINISH});
     take(&spinner, 500, (struct step){.kind = STEP_FINISH});
     assert_float_equal(solve(schedule, 0, 0), 1000 + 500, 1);

@@ -114,7 +114,8 @@ void call_shape_block(struct code *code, struct code_block *block)
         block->target = decode_cache_target(code->decoder, branch, branch_end);
     block->ends_signal = linkage && ends_signal(linkage, block);
     block->parks = function && offset == 0 && starts_scheduler(function->symbol);
-    block->role = block->is_named && block->is_entry ? role_of(function->symbol) : ROLE_NONE;
+    block->role =
+        function && function->symbol && block->is_entry ? role_of(function->symbol) : ROLE_NONE;
     block->saves = function && saves_context(function->symbol);
     find_switch(decode_cache_tables(code->decoder)->cpu->arch, block);
     block->leaves = flow_is_call(flow) || flow == FLOW_RETURN || block->ends_signal ||

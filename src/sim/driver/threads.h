@@ -115,7 +115,7 @@ bool walker_leave_group(struct simulation *simulation, struct walker *walker);
 
 /* In walker_processes.c. `parent` is NULL but for a forked child. */
 GHashTable *traced_processes_new(void);
-void walker_tie(struct simulation *simulation, struct walker *walker, unsigned process,
+void walker_tie(struct simulation *simulation, struct walker *walker, unsigned number,
                 struct walker *parent);
 void walker_untie(struct simulation *simulation, struct walker *walker);
 

@@ -296,7 +296,7 @@ static bool play_event(struct solver *solver)
     double slowdown = cores && solver->holders > cores ? (double)solver->holders / cores : 1;
     double arrival =
         running ? solver->now + MAX(running->key - solver->service, 0) * slowdown : INFINITY;
-    if (timer && timer->key <= arrival) {
+    if (!running || (timer && timer->key <= arrival)) {
         solver->service += (timer->key - solver->now) / slowdown;
         solver->now = timer->key;
         go_on(solver, timer->runner);

@@ -130,7 +130,8 @@ bool setting_read(struct trace_setting *setting, const GPtrArray *properties, st
                                .tracer = known_tracer(last_value(properties, "tracer")),
                                .sysroot = g_strdup(last_value(properties, "sysroot")),
                                .guest_cpu = g_strdup(last_value(properties, "guest_cpu"))};
-    return setting->arch && read_number(properties, "cores", MAX_SHOWN_CORES, &setting->cores, error);
+    return setting->arch &&
+           read_number(properties, "cores", MAX_SHOWN_CORES, &setting->cores, error);
 }
 
 bool capabilities_read(unsigned *capabilities, const GPtrArray *properties, struct error *error)

@@ -34,7 +34,8 @@ void file_numbers_free(struct file_numbers *numbers)
 static uint64_t number_key(GHashTable *keys, uint64_t key)
 {
     if (!g_hash_table_contains(keys, GSIZE_TO_POINTER(key)))
-        g_hash_table_insert(keys, GSIZE_TO_POINTER(key), GUINT_TO_POINTER(g_hash_table_size(keys) + 1));
+        g_hash_table_insert(keys, GSIZE_TO_POINTER(key),
+                            GUINT_TO_POINTER(g_hash_table_size(keys) + 1));
     return GPOINTER_TO_UINT(g_hash_table_lookup(keys, GSIZE_TO_POINTER(key)));
 }
 
