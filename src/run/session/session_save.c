@@ -168,8 +168,9 @@ bool session_save(const struct session *session, struct variant *variant, const 
         .only_main = options->selection.only_main,
         .exit_status = source->result.exit_status,
         .complete = is_complete,
-        .deterministic = !source->result.varies && source->process_tree->processes->len == 1 &&
- (is_one_thread || setting->hermetic_variables),
+        .deterministic =
+            !source->result.varies && source->process_tree->processes->len == 1 &&
+            (is_one_thread || (setting->hermetic_variables && setting->hermetic_variables[0])),
         .waited = sum_waits(aggregation->kernel_rows),
         .is_one_thread = is_one_thread,
         .has_elapsed = has_elapsed,
