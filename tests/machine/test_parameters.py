@@ -453,7 +453,7 @@ OF_THE_KERNEL = [
     "coherence_latency",
     "coherence_hold",
     "shared_memory_bytes_per_cycle",
-    # tests/sim/test_waking.py.
+    # tests/sim/test_prices.c.
     "wake_cycles",
     "idle_cycles",
     "wake_latency",

@@ -166,9 +166,30 @@ static void any_price_is_a_sum_of_parameters_times_amounts(void **state)
     }
 }
 
+static void waking_costs_whole_calls_on_both_sides(void **state)
+{
+    (void)state;
+    const struct cpu_parameters cpu = {.syscall_cycles = 100,
+                                       .descriptor_cycles = 50,
+                                       .context_switch_cycles = 1000,
+                                       .wake_cycles = 5000,
+                                       .idle_cycles = 3000,
+                                       .wake_latency = 20000};
+    const struct page_work none = {0};
+    const struct system_call wake = {.class = CALL_WAKE, .count = 1}, wait = {.class = CALL_WAIT};
+    assert_float_equal(price_of_call(&cpu, &wake, &none, false) + price_of_waking(&cpu, &wake, false),
+                       5000, 0);
+    double asleep = price_of_call(&cpu, &wait, &none, true) + price_of_waking(&cpu, &wait, true);
+    assert_float_equal(asleep, 3000, 0);
+    assert_float_equal(asleep + wake_delay(&cpu), 20000, 0);
+    assert_float_equal(price_of_waking(&cpu, &(struct system_call){.class = CALL_WAKE}, false), 0, 0);
+    assert_float_equal(price_of_waking(&cpu, &wait, false), 0, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(waking_costs_whole_calls_on_both_sides),
         cmocka_unit_test(each_cost_is_charged_for_its_own_work),
         cmocka_unit_test(any_price_is_a_sum_of_parameters_times_amounts),
     };

@@ -56,9 +56,9 @@ static void count_parts(struct part_counts *counts, const struct line_use *use)
     }
 }
 
-/* Each truly shared miss needs a conflicting access to the same byte by another thread. So one look
+/* Each truly shared access needs a conflicting one to the same byte by another thread. So one look
  * at every thread's counter, at the end, leaves the sharing false. */
-static uint64_t true_misses(const struct line_use *use, const struct part_counts *all,
+static uint64_t true_accesses(const struct line_use *use, const struct part_counts *all,
                             const struct part_counts *own)
 {
     uint64_t conflicts = 0;
@@ -68,22 +68,24 @@ static uint64_t true_misses(const struct line_use *use, const struct part_counts
         else if (use->bytes_read >> part & 1)
             conflicts = MAX(conflicts, all->writes[part] - own->writes[part]);
     }
-    return MIN(use->misses, conflicts);
+    return MIN(MAX(use->loads, use->stores) + use->atomics, conflicts);
 }
 
+/* Any miss may serve a truly shared access: a mutex's line comes with the read of its kind. */
 static void add_thread(struct fight *fight, const struct line_use *uses, const struct line_use *end,
                        const struct part_counts *all)
 {
     struct part_counts own = {0};
     for (const struct line_use *use = uses; use < end; use++)
         count_parts(&own, use);
+    uint64_t misses = 0, needed = 0;
     for (const struct line_use *use = uses; use < end; use++) {
-        if (!use->is_counted)
-            continue;
-        fight->misses += use->misses;
-        fight->false_misses += use->misses - true_misses(use, all, &own);
-        fight->waits += use->cycles;
+        needed += true_accesses(use, all, &own);
+        misses += use->is_counted ? use->misses : 0;
+        fight->waits += use->is_counted ? use->cycles : 0;
     }
+    fight->misses += misses;
+    fight->false_misses += misses - MIN(misses, needed);
 }
 
 static const struct line_use *next_thread(const struct line_use *use, const struct line_use *end)
