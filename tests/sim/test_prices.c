@@ -177,12 +177,13 @@ static void waking_costs_whole_calls_on_both_sides(void **state)
                                        .wake_latency = 20000};
     const struct page_work none = {0};
     const struct system_call wake = {.class = CALL_WAKE, .count = 1}, wait = {.class = CALL_WAIT};
-    assert_float_equal(price_of_call(&cpu, &wake, &none, false) + price_of_waking(&cpu, &wake, false),
-                       5000, 0);
+    assert_float_equal(
+        price_of_call(&cpu, &wake, &none, false) + price_of_waking(&cpu, &wake, false), 5000, 0);
     double asleep = price_of_call(&cpu, &wait, &none, true) + price_of_waking(&cpu, &wait, true);
     assert_float_equal(asleep, 3000, 0);
     assert_float_equal(asleep + wake_delay(&cpu), 20000, 0);
-    assert_float_equal(price_of_waking(&cpu, &(struct system_call){.class = CALL_WAKE}, false), 0, 0);
+    assert_float_equal(price_of_waking(&cpu, &(struct system_call){.class = CALL_WAKE}, false), 0,
+                       0);
     assert_float_equal(price_of_waking(&cpu, &wait, false), 0, 0);
 }
 

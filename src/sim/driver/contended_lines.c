@@ -59,7 +59,7 @@ static void count_parts(struct part_counts *counts, const struct line_use *use)
 /* Each truly shared access needs a conflicting one to the same byte by another thread. So one look
  * at every thread's counter, at the end, leaves the sharing false. */
 static uint64_t true_accesses(const struct line_use *use, const struct part_counts *all,
-                            const struct part_counts *own)
+                              const struct part_counts *own)
 {
     uint64_t conflicts = 0;
     for (unsigned part = 0; part < PARTS; part++) {

@@ -36,6 +36,7 @@ uint64_t core_counted_ticks(const struct core *core)
 
 void core_await_line(struct core *core, struct access *access, uint64_t arrival)
 {
+    core->line_due = later(core->line_due, arrival << TICK_BITS);
     core->mshrs.lines[access->line] = arrival << 2;
     if (access->store < NO_STORE) {
         access->store = NO_STORE;

@@ -56,6 +56,7 @@ struct core {
     uint8_t conflict_executions; /* of a load that overtook its store; 0 if none ever does */
     uint64_t all_addressed, stores_addressed[NO_STORE + 1]; /* when their addresses are known */
     uint64_t committed;                  /* the tick of the latest store's write to the L1 */
+    uint64_t line_due;                   /* that in which the latest line comes from another core */
     uint64_t stores_ready[NO_STORE + 1]; /* their cycles of issue */
     uint64_t stores_committed[STORE_HISTORY];
     /* The memory-dependence predictor: executions for which a load waits for all stores' addresses.
@@ -178,9 +179,9 @@ ALWAYS_INLINE void store(struct core *core, struct pipeline *now, const struct u
     uint8_t number = core->next_store++;
     uint64_t entry_free = core->stores_committed[(uint8_t)(number - core->store_buffer)];
     if (unlikely(entry_free > now->dispatch)) {
+        enum cause cause = now->dispatch < core->line_due ? CAUSE_COHERENCE : CAUSE_STORE_BUFFER;
         now->dispatch = entry_free;
-        now->retire = charge(core, CAUSE_STORE_BUFFER, &counters_of(core, uop)->rare, now->retire,
-                             entry_free);
+        now->retire = charge(core, cause, &counters_of(core, uop)->rare, now->retire, entry_free);
     }
     if (unlikely(access.flags))
         core_store_slowly(core, uop, access, now->dispatch, now->issue);
