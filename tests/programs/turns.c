@@ -278,8 +278,10 @@ static void futexes(void)
           errno == ETIMEDOUT);
     CHECK(futex(&flag, FUTEX_WAKE_BITSET, 9, 0, NULL, 1 << 2) == 1 && join(waiters[2]) == 0);
     CHECK(futex(&flag, FUTEX_CMP_REQUEUE, 0, 2, &stage, 0) == 2);
-    CHECK(futex(&flag, FUTEX_WAKE_OP, 9, 9, &stage, FUTEX_OP(FUTEX_OP_ADD, 7, FUTEX_OP_CMP_GT, 0)) == 1);
-    CHECK(futex(&flag, FUTEX_WAKE_OP, 9, 9, &stage, FUTEX_OP(FUTEX_OP_ADD, 1, FUTEX_OP_CMP_EQ, 7)) == 2);
+    CHECK(futex(&flag, FUTEX_WAKE_OP, 9, 9, &stage,
+                FUTEX_OP(FUTEX_OP_ADD, 7, FUTEX_OP_CMP_GT, 0)) == 1);
+    CHECK(futex(&flag, FUTEX_WAKE_OP, 9, 9, &stage,
+                FUTEX_OP(FUTEX_OP_ADD, 1, FUTEX_OP_CMP_EQ, 7)) == 2);
     CHECK(stage == 8 && join(waiters[0]) + join(waiters[1]) + join(waiters[3]) == 0);
 
     pthread_mutexattr_t attributes;
@@ -422,6 +424,12 @@ static void alarm_among_input(void)
     wait(NULL);
 }
 
+static void alarm_across_exec(void)
+{
+    ualarm(20000, 0);
+    execl("/bin/sleep", "sleep", "30", NULL);
+}
+
 static long count_lines(const char *path, const char *start)
 {
     static char line[1 << 16];
@@ -443,8 +451,9 @@ static void cores(void)
     cpu_set_t set;
     CHECK(sched_getaffinity(0, sizeof set, &set) == 0);
     int seen = CPU_COUNT(&set);
-    printf("%d %ld %ld %ld %ld ", seen, sysconf(_SC_NPROCESSORS_ONLN), sysconf(_SC_NPROCESSORS_CONF),
-           count_lines("/proc/cpuinfo", "processor"), count_lines("/proc/stat", "cpu") - 1);
+    printf("%d %ld %ld %ld %ld ", seen, sysconf(_SC_NPROCESSORS_ONLN),
+           sysconf(_SC_NPROCESSORS_CONF), count_lines("/proc/cpuinfo", "processor"),
+           count_lines("/proc/stat", "cpu") - 1);
     CPU_ZERO(&set);
     CPU_SET(seen, &set);
     CHECK(sched_setaffinity(0, sizeof set, &set) == -1 && errno == EINVAL);
@@ -456,14 +465,29 @@ static void cores(void)
 
 int main(int argc, char **argv)
 {
-#define CASE(name) {#name, name}
+#define CASE(name)                                                                                 \
+    {                                                                                              \
+        #name, name                                                                                \
+    }
     static const struct {
         const char *name;
         void (*run)(void);
-    } cases[] = {CASE(pool), CASE(crowd), CASE(spin_lock), CASE(rally), CASE(rally_with_pause),
-                 CASE(rally_with_yield), CASE(spin_until_sleep_ends), CASE(large_writes), CASE(polls),
-                 CASE(futexes), CASE(sibling_signals), CASE(timers), CASE(outside),
-                 CASE(alarm_among_input), CASE(cores)};
+    } cases[] = {CASE(pool),
+                 CASE(crowd),
+                 CASE(spin_lock),
+                 CASE(rally),
+                 CASE(rally_with_pause),
+                 CASE(rally_with_yield),
+                 CASE(spin_until_sleep_ends),
+                 CASE(large_writes),
+                 CASE(polls),
+                 CASE(futexes),
+                 CASE(sibling_signals),
+                 CASE(timers),
+                 CASE(outside),
+                 CASE(alarm_among_input),
+                 CASE(alarm_across_exec),
+                 CASE(cores)};
     count = argc > 2 ? atol(argv[2]) : count;
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
         if (!strcmp(argv[1], cases[i].name)) {

@@ -1,6 +1,7 @@
 """Threads take turns in an order that repeats, and no way of waiting holds them up."""
 
 import os
+import signal
 
 import pytest
 
@@ -72,6 +73,13 @@ def test_a_wait_for_the_outside_is_named(takt, program, tmp_path):
 def test_input_does_not_starve_a_timer(takt, program, tmp_path):
     printed, _ = run(takt, tmp_path, program, "alarm_among_input", flags=[*HERMETIC, *COUNT])
     assert printed == "done\n"
+
+
+def test_an_alarm_outlasts_an_exec(takt, program):
+    flags = [*HERMETIC, *COUNT]
+    done = takt("run", "-o", "p", *flags, "--", program, "alarm_across_exec", status=None)
+    assert done.returncode == 128 + signal.SIGALRM
+    assert "timer that runs in real time" in done.stderr
 
 
 def test_a_timer_fires_after_a_nanosecond_for_each_instruction(takt, program, tmp_path):

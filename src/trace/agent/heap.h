@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* A pairing heap, whose nodes lie in their owners. Equal keys leave in the order of their coming. */
+/* A pairing heap, whose nodes lie in their owners. Equal keys leave in the order of their coming.
+ */
 #ifndef TAKT_TRACE_AGENT_HEAP_H
 #define TAKT_TRACE_AGENT_HEAP_H
 

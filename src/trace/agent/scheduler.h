@@ -74,7 +74,7 @@ int64_t scheduler_plain_call(int64_t number, const uint64_t arguments[6]);
 #define CALL_ARGUMENTS(...) ((const uint64_t[6]){__VA_ARGS__})
 
 /* The rest need the lock. */
-void scheduler_activate(void);
+bool scheduler_activate(void); /* fails if the process may start no thread */
 
 /* The calling thread, if it has the turn, may have caused what another waits for. */
 void scheduler_note_call(void);

@@ -25,7 +25,7 @@ enum {
     /* A line is known to be shared only once both threads have had a turn. So after a thread's
      * start, quanta begin as this and double. */
     FIRST_QUANTUM = 1 << 12,
-    CALL_WEIGHT = 250,  /* so that a loop of system calls ends its quantum, and reaches a deadline */
+    CALL_WEIGHT = 250, /* so that a loop of system calls ends its quantum, and reaches a deadline */
     SPIN_WEIGHT = 1000, /* likewise */
 
     /* A turn this short has only gone once more round its loop. After a streak of those, all
@@ -103,14 +103,14 @@ void turns_restart(void)
     turns_prepare(scheduler.raw);
 }
 
-void scheduler_activate(void)
+bool scheduler_activate(void)
 {
-    if (scheduler.is_active)
-        return;
-    scheduler.is_active = true;
-    futexes_prepare();
-    wait_prepare();
-    keeper_start();
+    if (!scheduler.is_active) {
+        futexes_prepare();
+        wait_prepare();
+        scheduler.is_active = keeper_start();
+    }
+    return scheduler.is_active;
 }
 
 bool turns_are_active(void)
@@ -218,12 +218,14 @@ struct turn *scheduler_find(pid_t id)
 struct turn *turns_expect_thread(void)
 {
     int former_errno = errno;
-    struct turn *child = calloc(1, sizeof *child);
-    if (!child)
-        abort();
-    stream_expect_thread();
     scheduler_lock();
-    scheduler_activate();
+    struct turn *child = scheduler_activate() ? calloc(1, sizeof *child) : NULL;
+    if (!child) {
+        scheduler_unlock();
+        errno = former_errno;
+        return NULL;
+    }
+    stream_expect_thread();
     scheduler.has_threads = true;
     quantum = FIRST_QUANTUM;
     child->number = ++started_threads;

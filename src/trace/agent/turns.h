@@ -27,11 +27,12 @@ void turns_prepare(turns_raw_call *raw);
 void turns_restart(void);
 
 /* A thread's start. The parent calls the first before it makes the thread, and the second if that
- * fails. The child calls the third before its first instruction, and waits there for its turn. */
+ * fails. The child calls the third before its first instruction, and waits there for its turn.
+ * If the first gives NULL, no thread may be made. */
 struct turn;
 struct turn *turns_expect_thread(void);
 void turns_cancel_thread(struct turn *child);
-void turns_start_thread(struct turn *own);
+void turns_start_thread(struct turn *turn);
 
 /* After the thread's last record. Clears and wakes the word at `clear_id`, a host address or 0, as
  * CLONE_CHILD_CLEARTID asks, closes the thread's stream and gives up the turn for good. */
@@ -55,7 +56,8 @@ void turns_spin(void);
 bool turns_have_rival(void);
 
 /* Makes a system call for the program, in the host's terms. It must get each call that can wait,
- * futex, sched_yield, those that send signals, and those that create, set, read or delete timers. */
+ * futex, sched_yield, those that send signals, and those that create, set, read or delete timers.
+ */
 int64_t turns_call(int64_t number, const uint64_t arguments[6]);
 
 /* Around any other wait, such as vfork's. The thread has no turn between them. */

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* Sorts the program's system calls by how they can wait, and makes those about sleep and signals. */
+/* Sorts the program's system calls by how they can wait, and makes those about sleep and signals.
+ */
 #include "trace/agent/hermetic_clock.h"
 #include "trace/agent/turns_futex.h"
 #include "trace/agent/turns_keeper.h"

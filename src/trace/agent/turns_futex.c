@@ -161,8 +161,8 @@ static int64_t wait_outside(const uint64_t a[6], int64_t deadline)
     if (!is_relative(a))
         clock_gettime(clock_of(a), &end);
     end = time_as_timespec(end.tv_sec * SECOND + end.tv_nsec + MAX(deadline - deadlines_now(), 0));
-    int64_t result = call_outside(
-        SYS_futex, CALL_ARGUMENTS(a[0], a[1], a[2], (uintptr_t)&end, a[4], a[5]));
+    int64_t result =
+        call_outside(SYS_futex, CALL_ARGUMENTS(a[0], a[1], a[2], (uintptr_t)&end, a[4], a[5]));
     if (result == -ETIMEDOUT)
         clock_skip_to(deadline);
     return result;
@@ -207,11 +207,20 @@ static int64_t requeue(const uint64_t a[6])
 static bool passes_test(int32_t value, uint32_t operation)
 {
     int32_t operand = (int32_t)(operation << 20) >> 20;
-    const bool outcomes[16] = {
-        [FUTEX_OP_CMP_EQ] = value == operand, [FUTEX_OP_CMP_NE] = value != operand,
-        [FUTEX_OP_CMP_LT] = value<operand, [FUTEX_OP_CMP_LE] = value <= operand,
-        [FUTEX_OP_CMP_GT] = value> operand, [FUTEX_OP_CMP_GE] = value >= operand};
-    return outcomes[operation >> 24 & 15];
+    switch (operation >> 24 & 15) {
+    case FUTEX_OP_CMP_EQ:
+        return value == operand;
+    case FUTEX_OP_CMP_NE:
+        return value != operand;
+    case FUTEX_OP_CMP_LT:
+        return value < operand;
+    case FUTEX_OP_CMP_LE:
+        return value <= operand;
+    case FUTEX_OP_CMP_GT:
+        return value > operand;
+    default:
+        return value >= operand;
+    }
 }
 
 static int64_t wake_and_operate(const uint64_t a[6])

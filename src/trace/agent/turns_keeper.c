@@ -151,10 +151,10 @@ static void *keep(void *unused)
     return unused;
 }
 
-void keeper_start(void)
+bool keeper_start(void)
 {
     call_number = 0;
-    start_own_thread(keep);
+    return start_own_thread(keep);
 }
 
 void keeper_ring(void)

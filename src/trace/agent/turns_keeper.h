@@ -4,10 +4,11 @@
 #ifndef TAKT_TRACE_AGENT_TURNS_KEEPER_H
 #define TAKT_TRACE_AGENT_TURNS_KEEPER_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* These need the scheduler's lock. The second is for when the turn has gone to none. */
-void keeper_start(void);
+bool keeper_start(void);
 void keeper_ring(void);
 
 /* These make a call with the turn. The second is for one that takt itself is about to end. */

@@ -28,9 +28,9 @@ struct timer {
     int id;
     clockid_t clock;
     int signal;
-    pid_t target;         /* of the signal; 0 for the process */
-    struct heap *heap;    /* NULL once the thread whose time it counts has ended */
-    const int64_t *work;  /* that it counts, or NULL for the clock */
+    pid_t target;        /* of the signal; 0 for the process */
+    struct heap *heap;   /* NULL once the thread whose time it counts has ended */
+    const int64_t *work; /* that it counts, or NULL for the clock */
     int64_t interval;
     struct deadline deadline;
     LIST_ENTRY(timer) link;
@@ -85,7 +85,8 @@ static int64_t set_real(const struct timer *timer, struct setting setting)
     uint64_t id = (uint64_t)timer->id;
     if (timer->kind == INTERVAL_TIMER)
         return scheduler_plain_call(SYS_setitimer, CALL_ARGUMENTS(id, (uintptr_t)&times));
-    return scheduler_plain_call(timer->kind == POSIX_TIMER ? SYS_timer_settime : SYS_timerfd_settime,
+    return scheduler_plain_call(timer->kind == POSIX_TIMER ? SYS_timer_settime
+                                                           : SYS_timerfd_settime,
                                 CALL_ARGUMENTS(id, 0, (uintptr_t)&times));
 }
 
@@ -183,10 +184,14 @@ static struct setting set(struct timer *timer, struct setting wanted, bool is_ab
         length = MIN(deadline_at(timer->clock, length), NEVER / 2) - deadlines_now();
     timer->interval = wanted.interval;
     deadline_clear(&timer->deadline);
-    if (wanted.value && timer->heap) {
-        scheduler_activate();
-        deadline_set(&timer->deadline, timer->heap, now_of(timer) + length);
+    if (wanted.value && !scheduler_activate()) {
+        hermetic_leak(LEAK_TIMER);
+        set_real(timer, (struct setting){wanted.interval, MAX(length, unit_of(timer->kind))});
+        drop(timer);
+        return former;
     }
+    if (wanted.value && timer->heap)
+        deadline_set(&timer->deadline, timer->heap, now_of(timer) + length);
     mirror(timer);
     if (timer->heap)
         deadlines_expire(timer->heap, now_of(timer));

@@ -17,16 +17,18 @@ static void *watch(void *unused)
     return unused;
 }
 
-void start_own_thread(void *(*run)(void *unused))
+bool start_own_thread(void *(*run)(void *unused))
 {
     /* A tracer's signal handlers expect a guest's thread. */
     sigset_t all, former;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &former);
     pthread_t thread;
-    if (pthread_create(&thread, NULL, run, NULL) == 0)
+    bool has_started = pthread_create(&thread, NULL, run, NULL) == 0;
+    if (has_started)
         pthread_detach(thread);
     pthread_sigmask(SIG_SETMASK, &former, NULL);
+    return has_started;
 }
 
 void watchdog_start(void)

@@ -3,10 +3,12 @@
 #ifndef TAKT_TRACE_AGENT_WATCHDOG_H
 #define TAKT_TRACE_AGENT_WATCHDOG_H
 
+#include <stdbool.h>
+
 /* Once in each process, as a fork keeps no other thread. */
 void watchdog_start(void);
 
 /* Starts a thread that takes no signal, and runs until the process ends. */
-void start_own_thread(void *(*run)(void *unused));
+bool start_own_thread(void *(*run)(void *unused));
 
 #endif

@@ -58,7 +58,8 @@ static void *start_thread(const struct process_image *image, void *forked_from)
     return handle;
 }
 
-/* A later thread starts at its first ticket, so that the sink hears of it at a place that repeats. */
+/* A later thread starts at its first ticket, so that the sink hears of it at a place that repeats.
+ */
 static void *handle_of(const struct process_image *image, struct thread *thread)
 {
     if (!thread->has_started)

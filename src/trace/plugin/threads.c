@@ -8,6 +8,7 @@
 #include "trace/plugin/waits.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <pthread.h>
 #include <signal.h>
 #include <sys/param.h>
@@ -107,6 +108,8 @@ static int create_thread(pthread_t *thread, const pthread_attr_t *attributes,
     if (!is_in_call || !take_turns)
         return pthread_create(thread, attributes, start, argument);
     struct turn *child = unborn = turns_expect_thread();
+    if (!child)
+        return EAGAIN;
     int error = pthread_create(thread, attributes, start, argument);
     if (error) {
         unborn = NULL;

@@ -87,13 +87,15 @@ static void *start_thread(void *data)
 int64_t threads_clone(const struct clone *clone, bool is_companion)
 {
     struct birth birth = {.parent = &self, .clone = clone, .is_companion = is_companion};
+    birth.turn = turns_expect_thread();
+    if (!birth.turn)
+        return -EAGAIN;
     sem_init(&birth.has_started, false, 0);
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_BYTES);
     pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
     signals_block();
-    birth.turn = turns_expect_thread();
     pthread_t thread;
     int failure = pthread_create(&thread, &attributes, start_thread, &birth);
     while (!failure && sem_wait(&birth.has_started) != 0)

@@ -117,7 +117,8 @@ static void write_conditional(struct draft *draft)
     struct emitter *out = &draft->out;
     draft_settle(draft);
     if (step->kind == STEP_JUMP_IF && spins_at(step, target_of(step))) {
-        links_emit_jump_if(out, (step->instruction.opcode & 15) ^ 1, link_to(draft, step_end(step)));
+        links_emit_jump_if(out, (step->instruction.opcode & 15) ^ 1,
+                           link_to(draft, step_end(step)));
         spin_to(draft, target_of(step));
         return;
     }
