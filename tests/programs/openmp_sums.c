@@ -1,6 +1,7 @@
 /* Sums in parallel loops, whose chunks go to whichever thread is free. Prints the team's size. */
-#include <omp.h>
 #include <stdio.h>
+
+int omp_get_max_threads(void); /* the linter's compiler has no omp.h */
 
 int main(void)
 {

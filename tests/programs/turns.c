@@ -85,6 +85,7 @@ static void run_all(job *run)
 
 static void on_signal(int number)
 {
+    (void)number;
     signals++;
 }
 
@@ -93,12 +94,12 @@ static void handle(int number, int flags)
     sigaction(number, &(struct sigaction){.sa_handler = on_signal, .sa_flags = flags}, NULL);
 }
 
-static void *take_tasks(void *unused)
+static void *take_tasks(void *may_wait)
 {
     static int queued, made;
     for (long taken = 0;; taken++) {
         pthread_mutex_lock(&mutex);
-        while (!queued && made < 400 && unused)
+        while (!queued && made < 400 && may_wait)
             pthread_cond_wait(&condition, &mutex);
         if (!queued && made < 400) {
             queued += 20, made += 20;
@@ -131,6 +132,7 @@ static void crowd(void)
 
 static void *add_under_spin_lock(void *unused)
 {
+    (void)unused;
     for (int i = 0; i < 2000; i++) {
         while (atomic_exchange(&flag, 1))
             continue;
@@ -154,7 +156,7 @@ static void spin_lock(void)
     {                                                                                              \
         for (int next = side != NULL, end = 2 * count; next < end; next += 2) {                    \
             while (atomic_load_explicit(&stage, memory_order_acquire) != next)                     \
-                wait;                                                                              \
+                (wait);                                                                            \
             stage = next + 1;                                                                      \
         }                                                                                          \
         return NULL;                                                                               \
@@ -168,13 +170,14 @@ static void spin_lock(void)
 #ifdef __x86_64__
 RALLY(rally_with_pause, __builtin_ia32_pause())
 #else
-RALLY(rally_with_pause, __asm__ volatile("yield"))
+RALLY(rally_with_pause, ({ __asm__ volatile("yield"); }))
 #endif
 RALLY(rally_with_yield, sched_yield())
-RALLY(rally, continue)
+RALLY(rally, (void)0)
 
 static void *await_flag(void *unused)
 {
+    (void)unused;
     while (!flag)
         sched_yield();
     return NULL;
@@ -190,6 +193,7 @@ static void spin_until_sleep_ends(void)
 
 static void *write_large(void *unused)
 {
+    (void)unused;
     CHECK(writev(ends[1], (struct iovec[]){{large, 5}, {large + 5, LARGE - 5}}, 2) == LARGE);
     close(ends[1]);
     return NULL;
@@ -218,6 +222,7 @@ static void large_writes(void)
 
 static void *ring(void *unused)
 {
+    (void)unused;
     work(200000);
     return (void *)(long)eventfd_write(ends[0], 1);
 }
@@ -256,6 +261,7 @@ static void *wait_for_bit(void *bit)
 
 static void *add_under_mutex(void *unused)
 {
+    (void)unused;
     for (int i = 0; i < 5; i++) {
         CHECK(pthread_mutex_lock(&mutex) == 0);
         long before = total;
@@ -373,11 +379,13 @@ static void timers(void)
 
 static void *take_file_lock(void *unused)
 {
+    (void)unused;
     return (void *)(long)flock(open("lock", O_RDONLY), LOCK_EX);
 }
 
 static void *open_fifo(void *unused)
 {
+    (void)unused;
     return (void *)(long)(open("fifo", O_RDONLY) < 0);
 }
 
@@ -435,6 +443,7 @@ static long count_lines(const char *path, const char *start)
     static char line[1 << 16];
     long lines = 0;
     FILE *file = fopen(path, "r");
+    CHECK(file);
     while (fgets(line, sizeof line, file))
         lines += !strncmp(line, start, strlen(start));
     fclose(file);
@@ -443,6 +452,7 @@ static long count_lines(const char *path, const char *start)
 
 static void *tell_core(void *unused)
 {
+    (void)unused;
     return (void *)(long)sched_getcpu();
 }
 
@@ -488,7 +498,7 @@ int main(int argc, char **argv)
                  CASE(alarm_among_input),
                  CASE(alarm_across_exec),
                  CASE(cores)};
-    count = argc > 2 ? atol(argv[2]) : count;
+    count = argc > 2 ? strtol(argv[2], NULL, 10) : count;
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
         if (!strcmp(argv[1], cases[i].name)) {
             cases[i].run();
