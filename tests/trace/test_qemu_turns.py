@@ -81,3 +81,13 @@ def test_the_counter_follows_the_hermetic_clock(takt, assemble):
         "rdtsc; sub %ebx, %eax; mov %eax, %edi; mov $60, %eax; syscall"
     )
     assert 200 <= takt("run", "--hermetic", "--", program, status=None).returncode <= 210
+
+
+def test_openmp_s_counted_spin_ends_the_turn_on_aarch64(takt, build):
+    """With one core there is one thread, which never waits."""
+    program = build("openmp_sums.c", "-fopenmp", arch="aarch64")
+    one, two = (
+        takt.estimate(program, flags=[*COUNT, "--hermetic", "--cores", cores])["totals"]
+        for cores in (1, 2)
+    )
+    assert two["instructions"] < 1.1 * one["instructions"]

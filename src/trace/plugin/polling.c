@@ -28,6 +28,7 @@ struct step {
 struct effects {
     bool loads;
     uint32_t inputs, outputs; /* an input is read before it is written */
+    uint32_t counters, bases; /* of AArch64: stepped by a constant, and loaded through */
 };
 
 static bool note(struct effects *effects, uint32_t read, uint32_t written)
@@ -125,7 +126,12 @@ static bool aarch64_follow(uint32_t bits, struct effects *effects)
     if ((bits & 0x3fc00000) == 0x39400000 || (bits & 0x3f600000) == 0x08400000 ||
         (bits & 0x3ffffc00) == 0x38bfc000 || (bits & 0x3f20fc00) == 0x38208000) {
         effects->loads = true;
+        effects->bases |= rn;
         return note(effects, rn, rd & ~zero);
+    }
+    if ((bits & 0x1f800000) == 0x11000000 && rd == rn) {
+        effects->counters |= rd;
+        return true;
     }
     /* With a constant: add and sub; logic; ubfm and sbfm. */
     if ((bits & 0x1f800000) == 0x11000000 || (bits & 0x1f800000) == 0x12000000 ||
@@ -157,6 +163,14 @@ static struct step aarch64_step(const uint8_t *code, struct effects *effects)
     return (struct step){.size = aarch64_follow(bits, effects) ? 4 : 0};
 }
 
+/* A counter that can end the loop only bounds the wait, as in libgomp, which gives no hint. */
+static bool is_wait(const struct effects *effects, unsigned tests)
+{
+    return effects->loads &&
+           (!effects->counters ||
+            (tests > 1 && !(effects->bases & (effects->counters | effects->outputs))));
+}
+
 /* Any other conditional branch is taken to leave the loop. */
 unsigned polling_loop_length(unsigned elf_machine, const uint8_t *code)
 {
@@ -166,14 +180,16 @@ unsigned polling_loop_length(unsigned elf_machine, const uint8_t *code)
     const uint8_t *page = code - start;
     struct effects effects = {0};
     ptrdiff_t at = start;
+    unsigned tests = 0;
     for (unsigned count = 1; count <= POLLING_MAX_LENGTH && at >= 0 && at < PAGE_BYTES; count++) {
         struct step step = elf_machine == EM_X86_64
                                ? x86_step(page + at, (size_t)(PAGE_BYTES - at), &effects)
                                : aarch64_step(page + at, &effects);
         if (!step.size || effects.inputs & effects.outputs)
             return 0;
+        tests += step.flow == MAY_JUMP;
         if (step.flow != GOES_ON && at + step.distance == start)
-            return effects.loads ? count : 0;
+            return is_wait(&effects, tests) ? count : 0;
         at += step.flow == JUMPS ? step.distance : (ptrdiff_t)step.size;
     }
     return 0;
