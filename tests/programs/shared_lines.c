@@ -80,8 +80,11 @@ int main(int argc, char **argv)
     static atomic_long *first = counters + 8;
     if (strcmp(place, "stack") == 0)
         return race(count_up, local, count_down, local + 1);
-    if (strcmp(place, "heap") == 0 && (first = aligned_alloc(LINE, LINE)))
+    if (strcmp(place, "heap") == 0) {
+        if (!(first = aligned_alloc(LINE, LINE)))
+            return 1;
         memset(first, 0, LINE);
+    }
     if (strcmp(place, "two") == 0)
         first = &hits;
     size_t apart = strcmp(place, "same") == 0 ? 0 : strcmp(place, "padded") == 0 ? 16 : 1;

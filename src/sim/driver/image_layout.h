@@ -10,7 +10,7 @@ struct image_layout;
 
 /* `parent` is that of the image which it was forked from, or NULL. */
 struct image_layout *image_layout_new(const struct image_layout *parent);
-void image_layout_free(void *layout);
+void image_layout_free(void *pointer);
 
 /* A block that has run in the image tells where its object lies. */
 void image_layout_add_code(struct image_layout *layout, const struct code_block *block);
