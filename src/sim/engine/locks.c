@@ -70,8 +70,9 @@ uint64_t locks_write(struct locks *locks, struct lock_user *user, struct lock_ac
     *taken = (struct taken_word){note->address, access.time + wait, note->atomic == ATOMIC_COMPARE};
     if (lock->address == note->address) {
         lock->holder = access.thread;
-        /* A short section is over before its line can be taken away, so nobody sees it held. */
-        bool is_seen = (double)lock->section > locks->cpu->coherence_hold;
+        /* A short section is over before its line is taken away, half a hold after a request on
+         * average, so nobody sees it held. */
+        bool is_seen = (double)lock->section > locks->cpu->coherence_hold / 2;
         lock->free_from = is_seen ? taken->since + lock->section : 0;
         /* One that has waited cannot know that it was the only one. */
         lock->has_waiter |= user->has_waited;

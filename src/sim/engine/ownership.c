@@ -16,13 +16,6 @@ enum {
 
 static const uint64_t OPEN = UINT64_MAX;
 
-struct lease {
-    uint64_t from, until[2]; /* for reads, and for writes */
-    uint64_t last_use;
-    unsigned thread, streak;
-    bool has_written; /* since its latest miss */
-};
-
 struct owned_line {
     uint64_t key;     /* 1 more than the line */
     uint64_t written; /* when its latest writer got it */
@@ -67,8 +60,14 @@ static uint64_t reader_bit(unsigned thread)
     return UINT64_C(1) << thread % READER_BITS;
 }
 
+/* Only a core with accesses queued up for the line keeps it for a while. */
+static uint64_t kept_until(const struct ownership *ownership, const struct lease *lease)
+{
+    return lease->from + (lease->streak >= BUSY_STREAK ? ownership->hold : 0);
+}
+
 /* A new one takes the place of the lease that ends first, and never that of a writer. */
-static struct lease *lease_of(struct owned_line *owned, unsigned thread)
+static struct lease *lease_of(const struct ownership *ownership, struct owned_line *owned, const struct claimant *claimant, unsigned thread)
 {
     struct lease *end = owned->leases + owned->lease_count, *lease = owned->leases;
     for (struct lease *other = owned->leases; other < end; other++)
@@ -82,8 +81,11 @@ static struct lease *lease_of(struct owned_line *owned, unsigned thread)
                 lease = other;
         owned->readers |= lease->until[false] == OPEN ? reader_bit(lease->thread) : 0;
     }
-    *lease = (struct lease){.thread = thread,
-                            .until[false] = owned->readers & reader_bit(thread) ? OPEN : 0};
+    *lease = claimant->key == owned->key ? claimant->lease : (struct lease){.thread = thread};
+    for (unsigned writes = false; writes <= true; writes++)
+        lease->until[writes] = MIN(lease->until[writes], kept_until(ownership, lease));
+    if (owned->readers & reader_bit(thread))
+        lease->until[false] = OPEN;
     return lease;
 }
 
@@ -94,9 +96,8 @@ static uint64_t recall(const struct ownership *ownership, struct owned_line *own
     struct lease *end = owned->leases + owned->lease_count;
     uint64_t lost = later(asked, owned->written);
     for (const struct lease *other = owned->leases; other < end; other++)
-        /* Only a core with accesses queued up for the line keeps it for longer. */
         if (other != own && other->until[!writes] == OPEN)
-            lost = later(lost, other->from + (other->streak >= BUSY_STREAK ? ownership->hold : 0));
+            lost = later(lost, kept_until(ownership, other));
     for (struct lease *other = owned->leases; other < end; other++) {
         other->until[true] = MIN(other->until[true], lost);
         if (writes)
@@ -106,13 +107,13 @@ static uint64_t recall(const struct ownership *ownership, struct owned_line *own
     return lost;
 }
 
-struct grant ownership_claim(struct ownership *ownership, const struct claim *claim)
+struct grant ownership_claim(struct ownership *ownership, struct claimant *claimant, const struct claim *claim)
 {
     struct owned_line *owned = place_of(ownership, claim->line);
     bool is_new = owned->key != claim->line + 1;
     if (is_new)
         *owned = (struct owned_line){.key = claim->line + 1};
-    struct lease *lease = lease_of(owned, claim->thread);
+    struct lease *lease = lease_of(ownership, owned, claimant, claim->thread);
     bool is_quick = claim->use < lease->last_use + ownership->hold;
     lease->streak = is_quick ? MIN(lease->streak + 1, MAX_STREAK) : (unsigned)excess(lease->streak, 2);
     bool is_miss = false;
@@ -132,6 +133,7 @@ struct grant ownership_claim(struct ownership *ownership, const struct claim *cl
     }
     lease->has_written |= claim->writes;
     lease->last_use = later(claim->use, lease->from);
+    *claimant = (struct claimant){owned->key, *lease};
     owned->was_fought_over |= is_miss;
     return (struct grant){lease->from, is_miss, owned->was_fought_over};
 }

@@ -14,6 +14,20 @@ struct ownership;
 struct ownership *ownership_new(const struct cpu_parameters *cpu);
 void ownership_free(struct ownership *ownership);
 
+/* A thread's right to a line. */
+struct lease {
+    uint64_t from, until[2]; /* for reads, and for writes */
+    uint64_t last_use;
+    unsigned thread, streak;
+    bool has_written; /* since its latest miss */
+};
+
+/* A thread's copy of its latest lease, as a line has room for few. Start with all zeros. */
+struct claimant {
+    uint64_t key;
+    struct lease lease;
+};
+
 struct claim {
     uint64_t line;
     uint64_t use;      /* the cycle in which the access must have its line */
@@ -29,7 +43,7 @@ struct grant {
     bool was_fought_over; /* the line has had a miss */
 };
 
-struct grant ownership_claim(struct ownership *ownership, const struct claim *claim);
+struct grant ownership_claim(struct ownership *ownership, struct claimant *claimant, const struct claim *claim);
 
 /* The line has moved without a claim. */
 void ownership_forget(struct ownership *ownership, uint64_t line);

@@ -102,7 +102,7 @@ void shared_block_access(struct shared_lines *lines, struct strand *strand,
         return;
     }
     struct claim claim = claim_of(strand, note, line);
-    struct grant grant = ownership_claim(lines->ownership, &claim);
+    struct grant grant = ownership_claim(lines->ownership, &strand->claimant, &claim);
     uint64_t wait = excess(grant.arrival, claim.use);
     if (grant.is_miss)
         count_miss(strand, block, note);

@@ -4,6 +4,7 @@
 
 #include "sim/engine/engine.h"
 #include "sim/engine/locks.h"
+#include "sim/engine/ownership.h"
 #include "sim/model/core_shared.h"
 
 struct strand;
@@ -26,6 +27,7 @@ struct strand {
     uint64_t time;  /* woven, as of its latest step */
     uint64_t point; /* its latest */
     uint64_t next_atomic; /* the core's cycle from which one on a contended line may start */
+    struct claimant claimant;
     struct lock_user locks;
     uint64_t events[EVENT_COUNT];
     struct segment *first, *last;

@@ -5,9 +5,11 @@
 
 #include <glib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 enum {
     SEEN_PAGE_BITS = 24,
+    SEEN_BYTES = (1 << SEEN_PAGE_BITS) / 8,
     LANES = 8,
     HOST_LINE_BYTES = 64,
 };
@@ -19,16 +21,29 @@ unsigned line_bits_of(const struct cpu_parameters *cpu)
     return g_bit_storage((unsigned)cpu->line_bytes) - 1;
 }
 
+/* Zeroed lazily, as most of a last level is never used. calloc stops doing that for all smaller
+ * blocks once it has freed one so large, as each thread that joins its siblings would have it do. */
+static void *map_zeros(size_t bytes)
+{
+    void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (memory == MAP_FAILED)
+        g_error("out of memory for a cache of %zu bytes", bytes);
+    return memory;
+}
+
+/* A set reads the tag before it. */
+static size_t bytes_of(const struct outer_cache *cache)
+{
+    return (size_t)cache->sets * cache->stride * sizeof *cache->tags + HOST_LINE_BYTES;
+}
+
 static struct outer_cache new_cache(double kib, double ways, unsigned line_bits)
 {
     struct outer_cache cache = {.ways = (unsigned)ways};
     cache.sets = (unsigned)(((uint64_t)kib << 10 >> line_bits) / cache.ways);
     cache.stride = (cache.ways + LANES - 1) / LANES * LANES;
-    /* Zeroed lazily, as most of a last level is never used. A set reads the tag before it. */
-    cache.memory =
-        g_malloc0((size_t)cache.sets * cache.stride * sizeof *cache.tags + HOST_LINE_BYTES);
-    cache.tags = (uint32_t *)((char *)cache.memory + HOST_LINE_BYTES -
-                              (uintptr_t)cache.memory % HOST_LINE_BYTES);
+    cache.memory = map_zeros(bytes_of(&cache));
+    cache.tags = (uint32_t *)((char *)cache.memory + HOST_LINE_BYTES);
     return cache;
 }
 
@@ -37,7 +52,7 @@ void outer_caches_init(struct outer_caches *caches, const struct cpu_parameters 
     unsigned line_bits = line_bits_of(cpu);
     *caches = (struct outer_caches){.l2 = new_cache(cpu->l2_kib, cpu->l2_ways, line_bits),
                                     .l3 = new_cache(cpu->l3_kib, cpu->l3_ways, line_bits),
-                                    .seen_pages = g_new0(uint64_t, (1 << SEEN_PAGE_BITS) / 64),
+                                    .seen_pages = map_zeros(SEEN_BYTES),
                                     .users = g_memdup2(&(unsigned){1}, sizeof(unsigned)),
                                     .page_line_bits = PAGE_BITS - line_bits,
                                     .splinters = cpu->splinters_huge_pages};
@@ -47,8 +62,8 @@ static void leave_last_level(struct outer_caches *caches)
 {
     if (!caches->users || --*caches->users)
         return;
-    g_free(caches->l3.memory);
-    g_free(caches->seen_pages);
+    munmap(caches->l3.memory, bytes_of(&caches->l3));
+    munmap(caches->seen_pages, SEEN_BYTES);
     g_free(caches->users);
 }
 
@@ -64,7 +79,8 @@ void outer_caches_share(struct outer_caches *caches, const struct outer_caches *
 
 void outer_caches_free(struct outer_caches *caches)
 {
-    g_free(caches->l2.memory);
+    if (caches->l2.memory)
+        munmap(caches->l2.memory, bytes_of(&caches->l2));
     leave_last_level(caches);
     page_map_release(caches->pages);
 }

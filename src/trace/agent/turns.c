@@ -25,6 +25,11 @@ enum {
     /* A line is known to be shared only once both threads have had a turn. So after a thread's
      * start, quanta begin as this and double. */
     FIRST_QUANTUM = 1 << 12,
+    /* A woken thread is running by about then, and must not find a whole quantum's work done. */
+    WAKING = 1 << 16,
+    /* A fixed length could end inside the same lock every time. */
+    JITTER = 1 << 13,
+    JITTER_STEP = 5063,
     CALL_WEIGHT = 250, /* so that a loop of system calls ends its quantum, and reaches a deadline */
     SPIN_WEIGHT = 1000, /* likewise */
 
@@ -147,6 +152,8 @@ static void line_up(struct turn *turn)
 
 void scheduler_make_ready(struct turn *turn, uint64_t post)
 {
+    if (post)
+        quantum = MIN(quantum, spent + WAKING - (int64_t)(post * JITTER_STEP % JITTER));
     turn->awaited = post;
     turn->time = MAX(turn->time, scheduler.current ? scheduler.current->time : present);
     line_up(turn);
