@@ -113,8 +113,11 @@ int main(int argument_count, char **arguments)
     static const struct {
         const char *name;
         void *(*run)(void *);
-    } ways[] = {{"add", add_up},     {"hand", hand_over}, {"spin", spin_for_flag},
-                {"lock", take_lock}, {"stream", stream}};
+    } ways[] = {{"add", add_up},
+                {"hand", hand_over},
+                {"spin", spin_for_flag},
+                {"lock", take_lock},
+                {"stream", stream}};
     if (argument_count != 3)
         return 2;
     count = strtol(arguments[2], NULL, 10);

@@ -83,7 +83,9 @@ def test_a_lock_that_is_mostly_held_makes_them_spin(run):
 def test_threads_share_the_bandwidth_of_memory(run):
     def cycles(shared):
         flags = {"l3_kib": 256, "memory_bytes_per_cycle": 2}
-        return run("stream", 0, shared_memory_bytes_per_cycle=shared, **flags)["scan"]["user_cycles"]
+        return run("stream", 0, shared_memory_bytes_per_cycle=shared, **flags)["scan"][
+            "user_cycles"
+        ]
 
     moved = 2 * 8 * (2 << 20)
     assert cycles(4) == pytest.approx(moved / 2, rel=0.15)

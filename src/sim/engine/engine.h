@@ -30,7 +30,8 @@ enum thread_news {
     NEWS_EXIT,
     NEWS_KERNEL, /* these two with cycles */
     NEWS_SLEEP,
-    NEWS_SUSPEND, /* its marks so far must be heard before those after a resumption of this number */
+    NEWS_SUSPEND, /* its marks so far must be heard before those after a resumption of this number
+                   */
     NEWS_RESUME,
 };
 
@@ -46,7 +47,8 @@ struct engine_methods {
 
     void *(*start_thread)(struct engine *engine, struct thread_outputs outputs);
 
-    /* The next five, `tell` and `end_thread` need the thread to be the one that was resumed last. */
+    /* The next five, `tell` and `end_thread` need the thread to be the one that was resumed last.
+     */
     void (*resume)(void *thread);
 
     /* Each takes access words. `repeat` is for more iterations of the string instruction that ended

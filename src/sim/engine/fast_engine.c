@@ -34,7 +34,8 @@ static void *new_counters(struct engine *engine, struct code_block *block, bool 
 {
     if (!block->prepared)
         block->prepared = prepare(fast(engine), block);
-    struct block_counters *counters = block_counters_new(&fast(engine)->memory, block->prepared, is_counted);
+    struct block_counters *counters =
+        block_counters_new(&fast(engine)->memory, block->prepared, is_counted);
     counters->rare->owner = block;
     return counters;
 }

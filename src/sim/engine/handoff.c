@@ -122,7 +122,8 @@ struct call {
     void (*run)(void *);
 };
 
-static void make_call(void *argument, const union event *events, const union event *end G_GNUC_UNUSED)
+static void make_call(void *argument, const union event *events,
+                      const union event *end G_GNUC_UNUSED)
 {
     struct call call;
     memcpy(&call, events, sizeof call);

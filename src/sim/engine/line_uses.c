@@ -32,7 +32,8 @@ void line_uses_close(struct line_uses *table, GArray *into)
 
 static uint16_t *slot_of(struct line_uses *table, const struct line_use *key)
 {
-    uint64_t hash = scatter(scatter(key->line + key->thread) + (uintptr_t)key->block + key->instruction);
+    uint64_t hash =
+        scatter(scatter(key->line + key->thread) + (uintptr_t)key->block + key->instruction);
     for (uint16_t at = (uint16_t)(hash >> (64 - INDEX_BITS));; at++) {
         uint16_t *slot = &table->index[at];
         if (!*slot)

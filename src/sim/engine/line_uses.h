@@ -17,8 +17,8 @@ struct line_use {
     unsigned thread; /* its index in the simulation's threads, which gives its process */
     unsigned image;  /* the thread that started the others; equal where addresses mean the same */
     const struct code_block *block;
-    unsigned instruction; /* its index in that */
-    bool is_counted;      /* it ran inside the selection */
+    unsigned instruction;            /* its index in that */
+    bool is_counted;                 /* it ran inside the selection */
     uint64_t loads, stores, atomics; /* an atomic counts only as that */
     /* A bit for each 64th of the line, which is a byte if that has 64. */
     uint64_t bytes_read, bytes_written;

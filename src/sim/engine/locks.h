@@ -2,7 +2,8 @@
  * hardly ever shows that, so the cost of the path that it did not take is added here.
  *
  * A word is a spin lock if a thread follows an atomic on it with a plain store, and a futex's if it
- * follows a compare-and-swap with a swap. A holder is expected to keep it as long as the last did. */
+ * follows a compare-and-swap with a swap. A holder is expected to keep it as long as the last did.
+ */
 #ifndef TAKT_SIM_ENGINE_LOCKS_H
 #define TAKT_SIM_ENGINE_LOCKS_H
 
@@ -45,7 +46,8 @@ struct lock_delay {
 /* Before the access: how long it is until it may be tried again. All zeros if it may go on. */
 struct lock_delay locks_try(struct locks *locks, struct lock_user *user, struct lock_access access);
 
-/* It goes on, and has its line after `wait` more. Returns the cycles that it then takes to wake a waiter. */
+/* It goes on, and has its line after `wait` more. Returns the cycles that it then takes to wake a
+ * waiter. */
 uint64_t locks_write(struct locks *locks, struct lock_user *user, struct lock_access access,
                      uint64_t wait);
 

@@ -26,7 +26,8 @@ static void run(struct lockstep *lockstep, const union event *first, const union
 static union event *run_uncounted(struct lockstep *lockstep, union event *events)
 {
     const uint64_t word = events->mark;
-    struct shared_block shared = event_is_stop(*events) ? shared_block_at(events) : (struct shared_block){0};
+    struct shared_block shared =
+        event_is_stop(*events) ? shared_block_at(events) : (struct shared_block){0};
     uint64_t fetch_event = shared.header ? shared.header->fetch_event : word;
     const struct core_block *block = core_block_of(fetch_event);
     if (block->uop_count >= lockstep->scratch_uops) {
@@ -36,7 +37,8 @@ static union event *run_uncounted(struct lockstep *lockstep, union event *events
                                       lockstep->scratch_uops * sizeof *lockstep->scratch->uops);
     }
     lockstep->scratch->block = block;
-    events->fetch_event = (fetch_event >> FETCH_EVENT_SHIFT << FETCH_EVENT_SHIFT) | (uintptr_t)lockstep->scratch;
+    events->fetch_event =
+        (fetch_event >> FETCH_EVENT_SHIFT << FETCH_EVENT_SHIFT) | (uintptr_t)lockstep->scratch;
     run(lockstep, events, events + 1);
     events->mark = word;
     if (shared.header)

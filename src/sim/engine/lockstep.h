@@ -11,7 +11,7 @@
 struct lockstep {
     struct event_writer writer; /* first, so that `flush` finds the rest */
     struct core *core;
-    struct event_writer *weave;     /* or NULL */
+    struct event_writer *weave; /* or NULL */
     struct core_counters *scratch;
     size_t scratch_uops;
     union event *events;

@@ -67,7 +67,8 @@ static uint64_t kept_until(const struct ownership *ownership, const struct lease
 }
 
 /* A new one takes the place of the lease that ends first, and never that of a writer. */
-static struct lease *lease_of(const struct ownership *ownership, struct owned_line *owned, const struct claimant *claimant, unsigned thread)
+static struct lease *lease_of(const struct ownership *ownership, struct owned_line *owned,
+                              const struct claimant *claimant, unsigned thread)
 {
     struct lease *end = owned->leases + owned->lease_count, *lease = owned->leases;
     for (struct lease *other = owned->leases; other < end; other++)
@@ -107,7 +108,8 @@ static uint64_t recall(const struct ownership *ownership, struct owned_line *own
     return lost;
 }
 
-struct grant ownership_claim(struct ownership *ownership, struct claimant *claimant, const struct claim *claim)
+struct grant ownership_claim(struct ownership *ownership, struct claimant *claimant,
+                             const struct claim *claim)
 {
     struct owned_line *owned = place_of(ownership, claim->line);
     bool is_new = owned->key != claim->line + 1;
@@ -115,7 +117,8 @@ struct grant ownership_claim(struct ownership *ownership, struct claimant *claim
         *owned = (struct owned_line){.key = claim->line + 1};
     struct lease *lease = lease_of(ownership, owned, claimant, claim->thread);
     bool is_quick = claim->use < lease->last_use + ownership->hold;
-    lease->streak = is_quick ? MIN(lease->streak + 1, MAX_STREAK) : (unsigned)excess(lease->streak, 2);
+    lease->streak =
+        is_quick ? MIN(lease->streak + 1, MAX_STREAK) : (unsigned)excess(lease->streak, 2);
     bool is_miss = false;
     if (claim->use >= lease->until[claim->writes]) {
         is_miss = is_new ? claim->is_elsewhere : owned->lease_count > 1;

@@ -43,7 +43,8 @@ struct grant {
     bool was_fought_over; /* the line has had a miss */
 };
 
-struct grant ownership_claim(struct ownership *ownership, struct claimant *claimant, const struct claim *claim);
+struct grant ownership_claim(struct ownership *ownership, struct claimant *claimant,
+                             const struct claim *claim);
 
 /* The line has moved without a claim. */
 void ownership_forget(struct ownership *ownership, uint64_t line);

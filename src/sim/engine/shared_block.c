@@ -45,13 +45,14 @@ static void record(struct shared_lines *lines, const struct strand *strand,
                    uint64_t cycles)
 {
     const struct rare_counters *rare = block->header->counters->rare;
-    struct line_use *use = line_uses_find(
-        lines->uses, &(struct line_use){.line = note->address >> lines->line_bits << lines->line_bits,
-                                        .thread = strand->outputs.number,
-                                        .image = lines->image,
-                                        .block = rare->owner,
-                                        .instruction = note->instruction,
-                                        .is_counted = rare->is_counted});
+    struct line_use *use =
+        line_uses_find(lines->uses, &(struct line_use){.line = note->address >>
+                                                               lines->line_bits << lines->line_bits,
+                                                       .thread = strand->outputs.number,
+                                                       .image = lines->image,
+                                                       .block = rare->owner,
+                                                       .instruction = note->instruction,
+                                                       .is_counted = rare->is_counted});
     uint64_t bytes = bytes_of(note, lines->line_bits);
     use->loads += note->use == USE_LOAD || note->use == USE_UPDATE;
     use->stores += note->use == USE_STORE || note->use == USE_UPDATE;
@@ -63,14 +64,16 @@ static void record(struct shared_lines *lines, const struct strand *strand,
 }
 
 /* A load that loses its line before it retires is run again, so that is when it needs it; a store
- * does when it commits. Either may ask from its dispatch on, though not ahead of an atomic, which asks only when it is next. */
+ * does when it commits. Either may ask from its dispatch on, though not ahead of an atomic, which
+ * asks only when it is next. */
 static struct claim claim_of(const struct strand *strand, const struct note *note, uint64_t line)
 {
     struct core_times times = core_times(strand->core);
     uint64_t use = note->use == USE_LOAD ? times.retire : later(times.retire, times.commit);
     if (note->use == USE_ATOMIC)
         use = later(use, strand->next_atomic);
-    uint64_t earliest = note->use == USE_ATOMIC ? use : MIN(use, later(times.dispatch, strand->next_atomic));
+    uint64_t earliest =
+        note->use == USE_ATOMIC ? use : MIN(use, later(times.dispatch, strand->next_atomic));
     return (struct claim){.line = line,
                           .use = use + strand->woven_lead,
                           .earliest = earliest + strand->woven_lead,

@@ -27,7 +27,8 @@ static inline struct shared_block shared_block_at(union event *stop)
     const struct block_notes *header =
         (const void *)(stop + 1 + (stop->mark >> STOP_ACCESSES_SHIFT & STOP_COUNT_MASK));
     return (struct shared_block){stop, header, header->notes,
-                                 header->notes + (stop->mark >> STOP_NOTES_SHIFT & STOP_COUNT_MASK)};
+                                 header->notes +
+                                     (stop->mark >> STOP_NOTES_SHIFT & STOP_COUNT_MASK)};
 }
 
 /* For each note of an atomic on a contended line. Returns false, after some time has passed, if it

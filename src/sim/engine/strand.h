@@ -24,8 +24,8 @@ struct strand {
      * one. The woven one orders accesses, and jumps on when the weave had to go ahead without the
      * thread, so that a slow thread still meets a fast one. */
     uint64_t true_lead, woven_lead;
-    uint64_t time;  /* woven, as of its latest step */
-    uint64_t point; /* its latest */
+    uint64_t time;        /* woven, as of its latest step */
+    uint64_t point;       /* its latest */
     uint64_t next_atomic; /* the core's cycle from which one on a contended line may start */
     struct claimant claimant;
     struct lock_user locks;

@@ -7,7 +7,8 @@
 #include "sim/schedule/schedule.h"
 
 enum {
-    /* The look-ahead must hold a quantum of each thread, even if most of its accesses have notes. */
+    /* The look-ahead must hold a quantum of each thread, even if most of its accesses have notes.
+     */
     CHUNKS_PER_THREAD = 32,
     MAX_CHUNKS = 256,
     PASSED_POINTS = 1 << 15,
@@ -39,8 +40,10 @@ struct weave *weave_new(const struct cpu_parameters *cpu, GArray *line_uses)
     weave->ready = g_ptr_array_new();
     weave->spare_chunks = g_async_queue_new_full(g_free);
     weave->line_uses = line_uses;
-    weave->lines = (struct shared_lines){
-        .ownership = ownership_new(cpu), .uses = line_uses_new(), .line_bits = line_bits_of(cpu), .atomic_cycles = (unsigned)cpu->atomic_latency};
+    weave->lines = (struct shared_lines){.ownership = ownership_new(cpu),
+                                         .uses = line_uses_new(),
+                                         .line_bits = line_bits_of(cpu),
+                                         .atomic_cycles = (unsigned)cpu->atomic_latency};
     weave->lines.locks.cpu = cpu;
     bandwidth_init(&weave->bandwidth, cpu);
     return weave;

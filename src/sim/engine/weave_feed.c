@@ -141,8 +141,8 @@ void weave_feed_join(struct weave_feed *feed, struct fast_thread *thread)
     feed->users++;
     thread->feed = feed;
     thread->strand = g_new(struct strand, 1);
-    *thread->strand = (struct strand){
-        .core = thread->core, .outputs = thread->outputs, .index = feed->threads++};
+    *thread->strand =
+        (struct strand){.core = thread->core, .outputs = thread->outputs, .index = feed->threads++};
     if (lockstep)
         thread->core = core_copy(thread->core);
     else

@@ -174,9 +174,11 @@ unsigned lookup_share(struct lookup *lookup, const struct access_site *site, uin
     if (answer.moved || answer.is_contended || site->use == USE_ATOMIC) {
         unsigned flags = answer.moved * NOTE_MOVED | answer.is_contended * NOTE_CONTENDED;
         unsigned instruction = (site->site & SITE_NUMBER_MASK) >> 1;
-        note_access(lookup, (struct note){start, (uint16_t)((union event *)access - lookup->fetch - 1),
-                                          (uint16_t)instruction, site->atomic, (uint8_t)MIN(end - start, UINT8_MAX),
-                                          site->use, (uint8_t)(data->is_perfect ? 0 : flags)});
+        note_access(lookup,
+                    (struct note){start, (uint16_t)((union event *)access - lookup->fetch - 1),
+                                  (uint16_t)instruction, site->atomic,
+                                  (uint8_t)MIN(end - start, UINT8_MAX), site->use,
+                                  (uint8_t)(data->is_perfect ? 0 : flags)});
     }
     if (!answer.moved || data->is_perfect)
         return 0;

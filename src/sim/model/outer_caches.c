@@ -22,7 +22,8 @@ unsigned line_bits_of(const struct cpu_parameters *cpu)
 }
 
 /* Zeroed lazily, as most of a last level is never used. calloc stops doing that for all smaller
- * blocks once it has freed one so large, as each thread that joins its siblings would have it do. */
+ * blocks once it has freed one so large, as each thread that joins its siblings would have it do.
+ */
 static void *map_zeros(size_t bytes)
 {
     void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

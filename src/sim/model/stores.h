@@ -41,8 +41,8 @@ struct access_site {
     uint16_t widest;  /* in bytes, whatever the trace says */
     uint8_t latency, forward;
     struct pairing pairing;
-    uint8_t use;      /* an enum access_use */
-    uint8_t hint : 4; /* an enum cache_hint */
+    uint8_t use;        /* an enum access_use */
+    uint8_t hint : 4;   /* an enum cache_hint */
     uint8_t atomic : 2; /* an enum atomic_kind */
     bool is_hinted : 1, is_locked : 1;
 };

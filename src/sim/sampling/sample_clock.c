@@ -22,7 +22,7 @@ struct sample_clock {
     struct schedule_thread *schedule;
     uint64_t instructions;
     struct pace timed;
-    struct thread_counters before; /* the current stage */
+    struct thread_counters before;         /* the current stage */
     uint64_t untimed_ticks, passed_cycles; /* the latter are those that the weave knows of */
     uint64_t woven_events[EVENT_COUNT], woven_exact[EVENT_COUNT];
     bool is_skipping;
