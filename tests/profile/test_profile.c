@@ -48,8 +48,8 @@ static void draw_sample(guint32 seed)
 static void save(const char *path, metric_set modelled)
 {
     const struct stall_detail detail = {STALL_MEMORY, "l2", 7};
-    const struct recorded_cpu cpus[CPUS] = {{"one", "d1", 3.5, NULL, 0},
-                                            {"two", "d2", 2, &detail, 1}};
+    const struct recorded_cpu cpus[CPUS] = {{"one", "d1", 3.5, 0, NULL, 0},
+                                            {"two", "d2", 2, 0, &detail, 1}};
     g_autoptr(GByteArray) first = g_byte_array_new();
     g_autoptr(GByteArray) rest = g_byte_array_new();
     for (int i = 0; i < INSTRUCTIONS; i++)

@@ -77,7 +77,8 @@ ALWAYS_INLINE bool data_side_try(struct data_side *data, enum access_use use, ui
                                  uint64_t end, size_t *place)
 {
     uint64_t line = start >> data->line_bits;
-    *place = data->quick[use][line & data->l1.guess_mask];
+    bool is_free = __builtin_constant_p(use) && use == USE_FREELY;
+    *place = (is_free ? data->l1.guesses : data->quick[use])[line & data->l1.guess_mask];
     return likely((end - 1) >> data->line_bits == line) &&
            likely(tlb_has(&data->tlb, start >> PAGE_BITS)) &&
            near_cache_try(&data->l1, line, *place);

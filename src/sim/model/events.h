@@ -68,7 +68,7 @@ enum access_use {
     USE_STORE,
     USE_UPDATE,
     USE_ATOMIC,
-    USE_FREELY, /* an update's store, or an access that only warms the caches */
+    USE_FREELY, /* needs no right: an update's store, warming, or a lone thread's */
     USE_COUNT
 };
 

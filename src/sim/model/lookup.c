@@ -125,11 +125,12 @@ TUNED_FOR_HOST OUT_OF_LINE static void look_up_slowly(struct lookup *lookup,
 }
 
 /* Every call that this makes is its last act, so a plain hit keeps its values in registers. */
-ALWAYS_INLINE void look_up(struct lookup *lookup, const struct access_site *site, uint64_t start,
-                           uint64_t end, struct access *access)
+ALWAYS_INLINE void look_up_for(struct lookup *lookup, const struct access_site *site,
+                               enum access_use use, uint64_t start, uint64_t end,
+                               struct access *access)
 {
     size_t place;
-    if (unlikely(!data_side_try(&lookup->data, site->use, start, end, &place))) {
+    if (unlikely(!data_side_try(&lookup->data, use, start, end, &place))) {
         look_up_slowly(lookup, site, start, end, access);
         return;
     }
@@ -138,6 +139,12 @@ ALWAYS_INLINE void look_up(struct lookup *lookup, const struct access_site *site
     plain.mark += place * line.mark;
     memcpy(access, &plain.mark, sizeof plain);
     pair_up(lookup, site, start, end, access);
+}
+
+ALWAYS_INLINE void look_up(struct lookup *lookup, const struct access_site *site, uint64_t start,
+                           uint64_t end, struct access *access)
+{
+    look_up_for(lookup, site, site->use, start, end, access);
 }
 
 OUT_OF_LINE static void warm_slowly(struct lookup *lookup, unsigned site, uint64_t start,
@@ -255,7 +262,8 @@ OUT_OF_LINE static const uint64_t *look_up_unusual(struct lookup *lookup,
 
 /* Returns the words that follow the site's. */
 ALWAYS_INLINE const uint64_t *look_up_site(struct lookup *lookup, const struct access_site *site,
-                                           const uint64_t *words, struct access *access)
+                                           const uint64_t *words, struct access *access,
+                                           bool is_alone)
 {
     uint64_t word = *words, size = trace_access_size(word);
     const uint64_t *rest = words + 1;
@@ -270,7 +278,8 @@ ALWAYS_INLINE const uint64_t *look_up_site(struct lookup *lookup, const struct a
     }
     /* QEMU may load a whole vector for a narrower operand, as 7.2 does for a scalar FMA. */
     size = MIN(size, site->widest);
-    look_up(lookup, site, trace_payload(word), trace_payload(word) + size, access);
+    look_up_for(lookup, site, is_alone ? USE_FREELY : site->use, trace_payload(word),
+                trace_payload(word) + size, access);
     return rest;
 }
 
@@ -344,19 +353,34 @@ ALWAYS_INLINE unsigned enter(struct lookup *lookup, struct block_counters *count
     return fetch(lookup, block, fetch_event, charges);
 }
 
-TUNED_FOR_HOST const uint64_t *
-lookup_execute(struct lookup *lookup, struct block_counters *counters, const uint64_t *words)
+ALWAYS_INLINE const uint64_t *execute(struct lookup *lookup, struct block_counters *counters,
+                                      const uint64_t *words, bool is_alone)
 {
     make_room(lookup->writer);
     uint64_t fetch_event = enter(lookup, counters, true);
     const struct block *block = counters->block;
     union event *event = lookup->writer->next, *end = event + 1 + block->site_count;
     lookup->writer->next = end;
-    lookup->fetch = event;
+    if (!is_alone)
+        lookup->fetch = event;
     (event++)->fetch_event = (uintptr_t)counters->core | fetch_event << FETCH_EVENT_SHIFT;
     for (const struct access_site *site = block->sites; event < end; site++, event++)
-        words = look_up_site(lookup, site, words, &event->access);
+        words = look_up_site(lookup, site, words, &event->access, is_alone);
     return likely(trace_is_block(*words)) ? words : finish_block(lookup, words);
+}
+
+TUNED_FOR_HOST OUT_OF_LINE static const uint64_t *
+execute_with_siblings(struct lookup *lookup, struct block_counters *counters, const uint64_t *words)
+{
+    return execute(lookup, counters, words, false);
+}
+
+TUNED_FOR_HOST const uint64_t *
+lookup_execute(struct lookup *lookup, struct block_counters *counters, const uint64_t *words)
+{
+    if (unlikely(lookup->sharer))
+        return execute_with_siblings(lookup, counters, words);
+    return execute(lookup, counters, words, true);
 }
 
 ALWAYS_INLINE const uint64_t *warm_data(struct lookup *lookup, const uint64_t *words)
