@@ -56,7 +56,8 @@ void turns_spin(void);
 bool turns_have_rival(void);
 
 /* Makes a system call for the program, in the host's terms. It must get each call that can wait,
- * futex, sched_yield, those that send signals, and those that create, set, read or delete timers.
+ * futex, sched_yield, those that send signals, those that create, set, read or delete timers, and
+ * those that duplicate a descriptor.
  */
 int64_t turns_call(int64_t number, const uint64_t arguments[6]);
 

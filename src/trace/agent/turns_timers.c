@@ -6,6 +6,7 @@
 #include "trace/agent/turns_wait.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
@@ -319,8 +320,42 @@ static int64_t make(int64_t number, const uint64_t a[6])
     }
 }
 
+static void hand_over(struct timer *timer)
+{
+    if (timer->deadline.heap && set_real(timer, setting_of(timer)) == 0)
+        hermetic_leak(LEAK_TIMER);
+    drop(timer);
+}
+
+static bool is_duplication(int64_t number, const uint64_t a[6])
+{
+#ifdef SYS_dup2
+    if (number == SYS_dup2)
+        return (int)a[0] != (int)a[1];
+#endif
+    return number == SYS_dup || number == SYS_dup3 ||
+           (number == SYS_fcntl && ((int)a[1] == F_DUPFD || (int)a[1] == F_DUPFD_CLOEXEC));
+}
+
+/* A timer is known by its descriptor's number, which a copy may outlive. So it becomes the
+ * kernel's. Returns false, and makes no call, if the descriptor is no virtual timer's. */
+static bool duplicate(int64_t number, const uint64_t a[6], int64_t *result)
+{
+    scheduler_lock();
+    struct timer *timer = find(TIMER_DESCRIPTOR, (int)a[0]);
+    bool is_timer = timer != NULL;
+    if (is_timer && (*result = scheduler_plain_call(number, a)) >= 0) {
+        hand_over(timer);
+        drop(find(TIMER_DESCRIPTOR, (int)*result));
+    }
+    scheduler_unlock();
+    return is_timer;
+}
+
 bool timers_call(int64_t number, const uint64_t arguments[6], int64_t *result)
 {
+    if (is_duplication(number, arguments))
+        return deadlines_are_virtual() && duplicate(number, arguments, result);
     switch (number) {
 #ifdef SYS_alarm
     case SYS_alarm:
@@ -359,11 +394,8 @@ void turns_hand_over_timers(bool is_exec)
     for (struct timer *timer = LIST_FIRST(&timers), *next; timer; timer = next) {
         next = LIST_NEXT(timer, link);
         bool outlasts = timer->kind == TIMER_DESCRIPTOR || (is_exec && timer->kind != POSIX_TIMER);
-        if (!outlasts || !timer->deadline.heap)
-            continue;
-        if (set_real(timer, setting_of(timer)) == 0)
-            hermetic_leak(LEAK_TIMER);
-        drop(timer);
+        if (outlasts && timer->deadline.heap)
+            hand_over(timer);
     }
     scheduler_unlock();
 }

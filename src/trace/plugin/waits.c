@@ -113,7 +113,7 @@ long waits_syscall(long number, long a, long b, long c, long d, long e, long f)
 #define PLAIN_CALLS(X) \
     X(sched_yield) X(splice) X(tee) X(vmsplice) X(sendfile) X(setitimer) X(getitimer) \
     X(timer_settime) X(timer_gettime) X(timer_getoverrun) X(timer_delete) \
-    X(timerfd_create) X(timerfd_settime) X(timerfd_gettime)
+    X(timerfd_create) X(timerfd_settime) X(timerfd_gettime) X(dup) X(dup3)
 /* clang-format on */
 
 #define DEFINE_CALL(name)                                                                          \
@@ -141,6 +141,13 @@ static unsigned call_alarm(unsigned seconds)
     return (unsigned)left.tv_sec + (left.tv_usec >= (left.tv_sec ? 500000 : 1));
 }
 
+/* Not every host has the system call. */
+static long call_dup2(int original_descriptor, int copy)
+{
+    return original_descriptor == copy ? dup2(copy, copy)
+                                       : call(SYS_dup3, original_descriptor, copy, 0, 0, 0, 0);
+}
+
 /* For the guest's `pause`. */
 static long call_sigsuspend(const sigset_t *mask)
 {
@@ -160,6 +167,7 @@ bool waits_prepare(void)
         PLAIN_CALLS(IMPORT_CALL) IMPORT("sendfile64", call_sendfile),
         IMPORT("timer_create", call_timer_create),
         IMPORT("alarm", call_alarm),
+        IMPORT("dup2", call_dup2),
         IMPORT("sigsuspend", call_sigsuspend),
         IMPORT("creat64", call_creat),
         IMPORT("syscall", waits_syscall),
