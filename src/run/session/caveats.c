@@ -82,6 +82,7 @@ void caveats_of_selection(GPtrArray *warnings, const struct code *code)
 struct mention {
     const struct decoded *example;
     uint64_t executions;
+    const char *name;
 };
 
 static int by_executions(const void *first, const void *second)
@@ -92,7 +93,7 @@ static int by_executions(const void *first, const void *second)
 
 static void mention(GArray *mentions, const struct aggregation_doubt *entry)
 {
-    struct mention added = {entry->decoded, entry->executions};
+    struct mention added = {.example = entry->decoded, .executions = entry->executions};
     for (unsigned i = 0; i < mentions->len; i++) {
         struct mention *known = &g_array_index(mentions, struct mention, i);
         if (known->example->instruction.opcode == entry->decoded->instruction.opcode) {
@@ -103,22 +104,43 @@ static void mention(GArray *mentions, const struct aggregation_doubt *entry)
     g_array_append_val(mentions, added);
 }
 
-static void append_names(GString *text, GArray *mentions, const struct arch *arch)
+/* Leaves one mention for each mnemonic, which may have several opcodes. */
+static void name_and_merge(GArray *mentions, const struct arch *arch, GStringChunk *names)
 {
     struct error ignored; /* the same back end has just decoded them */
     struct disassembler *disassembler = disassembler_new(arch, &ignored);
+    struct mention *all = (struct mention *)mentions->data;
+    unsigned kept = 0;
+    for (unsigned i = 0; i < mentions->len; i++) {
+        struct mention next = all[i];
+        const struct encoding *encoding = &next.example->encoding;
+        const char *assembly = disassembler_text(disassembler, encoding->bytes, encoding->size, 0);
+        size_t length = strcspn(assembly, next.example->instruction.opcode ? " \t" : "");
+        next.name = g_string_chunk_insert_len(names, assembly, (gssize)length);
+        unsigned same = 0;
+        while (same < kept && strcmp(all[same].name, next.name) != 0)
+            same++;
+        if (same < kept)
+            all[same].executions += next.executions;
+        else
+            all[kept++] = next;
+    }
+    g_array_set_size(mentions, kept);
+    disassembler_free(disassembler);
+}
+
+static void append_names(GString *text, GArray *mentions, const struct arch *arch)
+{
+    g_autoptr(GStringChunk) names = g_string_chunk_new(256);
+    name_and_merge(mentions, arch, names);
     g_array_sort(mentions, by_executions);
     for (unsigned i = 0; i < MIN(mentions->len, MAX_NAMED); i++) {
         const struct mention *named = &g_array_index(mentions, struct mention, i);
-        const struct encoding *encoding = &named->example->encoding;
-        const char *assembly = disassembler_text(disassembler, encoding->bytes, encoding->size, 0);
-        int length = (int)strcspn(assembly, named->example->instruction.opcode ? " \t" : "");
-        g_string_append_printf(text, "%s%.*s (%" PRIu64 ")", i ? ", " : ": ", length, assembly,
+        g_string_append_printf(text, "%s%s (%" PRIu64 ")", i ? ", " : ": ", named->name,
                                named->executions);
     }
     if (mentions->len > MAX_NAMED)
         g_string_append_printf(text, " and %u more", mentions->len - MAX_NAMED);
-    disassembler_free(disassembler);
 }
 
 /* Of the instructions whose accesses are hidden in those ways; or with none, of the unmodelled. */
