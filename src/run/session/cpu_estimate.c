@@ -20,8 +20,10 @@ bool cpu_estimate_start(struct cpu_estimate *cpu_estimate, const struct cpu *cpu
     if (!cpu_estimate->decoder)
         return false;
     struct engine *engine = NULL;
+    struct fast_options fast = options->fast;
+    fast.has_one_core = setting->cores == 1;
     if (options->engine == ENGINE_FAST)
-        engine = fast_engine_new(decode_cache_tables(cpu_estimate->decoder), options->fast);
+        engine = fast_engine_new(decode_cache_tables(cpu_estimate->decoder), fast);
     cpu_estimate->is_sampled = skips_timing(options);
     if (cpu_estimate->is_sampled)
         engine = sampling_engine_new(engine);

@@ -84,6 +84,7 @@ struct fast_options {
     bool skips_outside; /* code outside the selection does not even warm the caches */
     bool ignores_branches;
     const struct cpu_parameters *parameters; /* for caches and predictor; NULL for the CPU's own */
+    bool has_one_core;                       /* so no line moves between threads */
 };
 
 struct engine *fast_engine_new(const struct timing_tables *tables, struct fast_options options);

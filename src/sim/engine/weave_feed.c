@@ -82,7 +82,8 @@ struct weave_feed *weave_feed_new(struct fast_thread *first)
     feed->writer.flush = flush;
     feed->weave = weave_new(engine->cpu, first->outputs.line_uses);
     feed->handoff = first->handoff;
-    feed->sharing = sharing_new(own ? own : engine->cpu, first->lookup);
+    feed->sharing =
+        sharing_new(own ? own : engine->cpu, first->lookup, engine->options.has_one_core);
     feed->users = 1;
     feed->suspensions = g_hash_table_new(NULL, NULL);
     start_chunk(feed);

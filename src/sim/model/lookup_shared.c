@@ -17,6 +17,7 @@ struct sharing {
     struct directory *directory;
     struct outer_caches last_level;
     struct signals signals;
+    bool has_one_core;
 };
 
 struct sharer {
@@ -26,10 +27,12 @@ struct sharer {
     uint16_t guesses[]; /* for the uses that need a right: see data_side.h */
 };
 
-struct sharing *sharing_new(const struct cpu_parameters *cpu, struct lookup *first)
+struct sharing *sharing_new(const struct cpu_parameters *cpu, struct lookup *first,
+                            bool has_one_core)
 {
     struct sharing *sharing = g_new0(struct sharing, 1);
     sharing->directory = directory_new(cpu);
+    sharing->has_one_core = has_one_core;
     outer_caches_share(&sharing->last_level, &first->outer);
     return sharing;
 }
@@ -166,7 +169,8 @@ unsigned lookup_share(struct lookup *lookup, const struct access_site *site, uin
     struct line_answer answer =
         directory_ask(lookup->sharer->sharing->directory,
                       (struct line_request){line, site->use != USE_LOAD, level > LEVEL_L2});
-    if (data->is_perfect)
+    bool moves_freely = data->is_perfect || lookup->sharer->sharing->has_one_core;
+    if (moves_freely)
         answer.is_contended |= answer.moved;
     unsigned remote = answer.moved ? move(lookup, site, line, &answer, miss) : 0;
     grant(data, line, answer);
@@ -178,9 +182,9 @@ unsigned lookup_share(struct lookup *lookup, const struct access_site *site, uin
                     (struct note){start, (uint16_t)((union event *)access - lookup->fetch - 1),
                                   (uint16_t)instruction, site->atomic,
                                   (uint8_t)MIN(end - start, UINT8_MAX), site->use,
-                                  (uint8_t)(data->is_perfect ? 0 : flags)});
+                                  (uint8_t)(moves_freely ? 0 : flags)});
     }
-    if (!answer.moved || data->is_perfect)
+    if (!answer.moved || moves_freely)
         return 0;
     access->flags &= ~MISS_FLAGS;
     return answer.is_contended ? 0 : remote;

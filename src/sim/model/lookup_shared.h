@@ -8,8 +8,9 @@
 /* What the threads of one image have in common. It must outlive their lookups. */
 struct sharing;
 
-/* It takes its last level from `first`. */
-struct sharing *sharing_new(const struct cpu_parameters *cpu, struct lookup *first);
+/* It takes its last level from `first`. On one core, lines order threads but never move. */
+struct sharing *sharing_new(const struct cpu_parameters *cpu, struct lookup *first,
+                            bool has_one_core);
 void sharing_free(struct sharing *sharing);
 
 /* `thread` is its index in the group. From now on its events go to `writer`. */
