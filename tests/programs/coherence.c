@@ -95,6 +95,32 @@ static void *take_lock(void *is_other)
     return NULL;
 }
 
+/* As OpenMP's reductions do: both add to a sum, by `count` swaps or else at once, and after a
+ * barrier one stores to it. That pair of accesses is no lock. */
+static void *reduce(void *is_other)
+{
+    static _Alignas(2 * LINE) atomic_int started, finished;
+    for (int round = 1; round <= 300; round++) {
+        if (!is_other) {
+            atomic_store_explicit(&counters[0], 0, memory_order_relaxed);
+            atomic_store_explicit(&started, round, memory_order_release);
+        }
+        while (atomic_load(&started) != round)
+            __builtin_ia32_pause();
+        multiply(is_other ? 1100 : 1000);
+        long seen = 0;
+        if (!count)
+            atomic_fetch_add(&counters[0], 1);
+        while (count && !atomic_compare_exchange_strong(&counters[0], &seen, seen + 1))
+            continue;
+        if (is_other)
+            atomic_store_explicit(&finished, round, memory_order_release);
+        while (atomic_load(&finished) != round)
+            __builtin_ia32_pause();
+    }
+    return NULL;
+}
+
 NOINLINE void scan(const volatile char *stream)
 {
     for (int pass = 0; pass < 8; pass++)
@@ -113,11 +139,8 @@ int main(int argument_count, char **arguments)
     static const struct {
         const char *name;
         void *(*run)(void *);
-    } ways[] = {{"add", add_up},
-                {"hand", hand_over},
-                {"spin", spin_for_flag},
-                {"lock", take_lock},
-                {"stream", stream}};
+    } ways[] = {{"add", add_up},     {"hand", hand_over}, {"spin", spin_for_flag},
+                {"lock", take_lock}, {"reduce", reduce},  {"stream", stream}};
     if (argument_count != 3)
         return 2;
     count = strtol(arguments[2], NULL, 10);

@@ -90,3 +90,9 @@ def test_threads_share_the_bandwidth_of_memory(run):
     moved = 2 * 8 * (2 << 20)
     assert cycles(4) == pytest.approx(moved / 2, rel=0.15)
     assert cycles(2) == pytest.approx(moved, rel=0.15)
+
+
+@pytest.mark.parametrize("swaps", [0, 1])
+def test_a_reduction_is_no_lock(run, swaps):
+    rows = run("reduce", swaps)
+    assert rows[""]["spin_cycles"] < rows["multiply"]["cycles"] / 2

@@ -23,8 +23,9 @@ struct lock_delay locks_try(struct locks *locks, struct lock_user *user, struct 
     const struct cpu_parameters *cpu = locks->cpu;
     const struct note *note = access.note;
     struct lock *lock = lock_at(locks, note->address);
-    if (lock->address != note->address || access.time >= lock->free_from ||
-        lock->holder == access.thread || releases(taken_at(user, note->address), note))
+    if (note->atomic == ATOMIC_OTHER || lock->address != note->address ||
+        access.time >= lock->free_from || lock->holder == access.thread ||
+        releases(taken_at(user, note->address), note))
         return (struct lock_delay){0};
     uint64_t left = lock->free_from - access.time;
     if (!lock->uses_futex)
@@ -62,7 +63,7 @@ uint64_t locks_write(struct locks *locks, struct lock_user *user, struct lock_ac
         taken->address = 0;
         return release(locks->cpu, lock, access, excess(access.time, taken->since));
     }
-    if (note->use != USE_ATOMIC)
+    if (note->use != USE_ATOMIC || note->atomic == ATOMIC_OTHER)
         return 0;
     /* Two in a row, with no release: it may be no lock any more. */
     if (taken->address == note->address && lock->address == note->address)
@@ -79,4 +80,9 @@ uint64_t locks_write(struct locks *locks, struct lock_user *user, struct lock_ac
     }
     user->has_waited = false;
     return 0;
+}
+
+void locks_forget(struct lock_user *user)
+{
+    *user = (struct lock_user){0};
 }

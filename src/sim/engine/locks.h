@@ -2,7 +2,8 @@
  * hardly ever shows that, so the cost of the path that it did not take is added here.
  *
  * A word is a spin lock if a thread follows an atomic on it with a plain store, and a futex's if it
- * follows a compare-and-swap with a swap. A holder is expected to keep it as long as the last did.
+ * follows a compare-and-swap with a swap. An atomic whose outcome is not looked at takes none. A
+ * holder is expected to keep it as long as the last did.
  */
 #ifndef TAKT_SIM_ENGINE_LOCKS_H
 #define TAKT_SIM_ENGINE_LOCKS_H
@@ -50,5 +51,8 @@ struct lock_delay locks_try(struct locks *locks, struct lock_user *user, struct 
  * waiter. */
 uint64_t locks_write(struct locks *locks, struct lock_user *user, struct lock_access access,
                      uint64_t wait);
+
+/* The thread has waited for another. A section that held that wait would lengthen the next one. */
+void locks_forget(struct lock_user *user);
 
 #endif

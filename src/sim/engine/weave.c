@@ -164,6 +164,8 @@ static const struct passing *find_passing(struct weave *weave, uint64_t point)
 static uint64_t catch_up(struct strand *strand, const struct passing *passing, bool takes_time)
 {
     uint64_t wait = takes_time ? excess(passing->true_time, strand_true_time(strand)) : 0;
+    if (wait)
+        locks_forget(&strand->locks);
     strand->true_lead += wait;
     strand->woven_lead += excess(passing->woven_time, strand_woven_time(strand));
     return wait;

@@ -74,6 +74,7 @@ enum access_use {
 
 enum atomic_kind {
     ATOMIC_OTHER,
+    ATOMIC_TESTED,  /* a branch on its outcome follows */
     ATOMIC_COMPARE, /* and swap */
     ATOMIC_SWAP,
 };

@@ -65,14 +65,19 @@ static enum access_use use_of(const struct instruction *instruction, bool is_sto
     return !updates ? USE_LOAD : instruction->ordering == ORDERING_ATOMIC ? USE_ATOMIC : USE_UPDATE;
 }
 
-static enum atomic_kind atomic_kind_of(const struct instruction *instruction)
+static enum atomic_kind atomic_kind_of(const struct plan *plan, unsigned index)
 {
+    const struct instruction *instruction = plan->instructions[index].instruction;
     const char *opcode = instruction->opcode;
     if (instruction->ordering != ORDERING_ATOMIC || !opcode)
         return ATOMIC_OTHER;
     if (strstr(opcode, "CMPXCHG") || g_str_has_prefix(opcode, "CAS"))
         return ATOMIC_COMPARE;
-    return strstr(opcode, "XCHG") || g_str_has_prefix(opcode, "SWP") ? ATOMIC_SWAP : ATOMIC_OTHER;
+    if (strstr(opcode, "XCHG") || g_str_has_prefix(opcode, "SWP"))
+        return ATOMIC_SWAP;
+    bool is_tested = index + 1 < plan->instruction_count &&
+                     plan->instructions[index + 1].instruction->flow == FLOW_CONDITIONAL;
+    return is_tested ? ATOMIC_TESTED : ATOMIC_OTHER;
 }
 
 static struct access_site site_of(const struct cpu_parameters *cpu, const struct plan *plan,
@@ -91,7 +96,7 @@ static struct access_site site_of(const struct cpu_parameters *cpu, const struct
     bool is_combined = is_hinted(cpu, instruction) && instruction->cache_hint == HINT_NON_TEMPORAL;
     return (struct access_site){
         .use = use_of(instruction, uop->kind == UOP_STORE),
-        .atomic = atomic_kind_of(instruction),
+        .atomic = atomic_kind_of(plan, uop->instruction),
         .hint = instruction->cache_hint,
         .is_hinted = is_hinted(cpu, instruction),
         .is_locked = instruction->ordering == ORDERING_ATOMIC && uop->kind == UOP_LOAD &&
