@@ -42,7 +42,7 @@ enum metric_origin {
       "those of the user cycles in which a thread spins, waiting for another")                     \
     X(TIME, time, ORIGIN_CLOCK, "time", "the cycles, in nanoseconds")                              \
     X(ELAPSED, elapsed, ORIGIN_CLOCK, "elapsed",                                                   \
-      "nanoseconds from start to end, with threads side by side and sleeps; totals only")
+      "nanoseconds from start to end, threads side by side, with sleeps; totals only")
 
 #define METRIC_ENUMERATOR(id, ...) METRIC_##id,
 enum metric {

@@ -7,7 +7,9 @@ import pytest
 from conftest import ROOT
 
 SHIPPED = {path.stem for path in (ROOT / "data" / "cpus").glob("*.json")}
-UNCORE = {"clock_ghz", "l2_kib", "l3_kib", "l3_ways", "l3_latency", "memory_latency"}
+UNCORE = {"clock_ghz", "l2_kib", "l3_kib", "l3_ways"} | {
+    f"{part}_latency" for part in ("l3", "memory", "coherence")
+}
 
 
 @pytest.fixture(scope="module")

@@ -266,7 +266,7 @@ BAD = {
     "'system_calls' is not a number": start(version=2) + prop("system_calls=yes") + thread(),
     "kind 11 cannot have 8 bytes": trace_with_calls(record(11, bytes(8))),
     "thread 3 is not running": bad_call("exit", thread=3),
-    "unknown class": raw_call(kind=35),
+    "unknown class": raw_call(kind=200),
     "unknown kind of file": raw_call(file=11),
     "unknown flag": raw_call(flags=256),
     "is no mapping": bad_call("read", flags=["by_loader"]),
