@@ -41,6 +41,8 @@ static inline void pin_team(int threads)
 #pragma omp parallel num_threads(threads)
     take_core(omp_get_thread_num());
 }
+#else
+void pin_team(int threads); /* a build without OpenMP fails to link */
 #endif
 
 struct half {

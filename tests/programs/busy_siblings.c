@@ -12,21 +12,25 @@ static int first[2], second[2];
 
 static void *compute(void *unused)
 {
+    (void)unused;
     for (volatile long i = 0;; i++)
         continue;
 }
 
 static void on_signal(int number)
 {
+    (void)number;
 }
 
 static void *rest(void *unused)
 {
+    (void)unused;
     return (void *)(long)pause();
 }
 
 static void *forward(void *unused)
 {
+    (void)unused;
     return (void *)splice(first[0], NULL, second[1], NULL, 1, 0);
 }
 
@@ -39,6 +43,7 @@ static long result_of(pthread_t thread)
 
 static void *act(void *unused)
 {
+    (void)unused;
     pthread_t resting, forwarding;
     pthread_create(&resting, NULL, rest, NULL);
     pthread_create(&forwarding, NULL, forward, NULL);

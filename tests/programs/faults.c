@@ -70,7 +70,8 @@ static void recurse(volatile char *outer)
 {
     volatile char frame[1000];
     frame[0] = *outer;
-    recurse(frame);
+    if (!frame[0])
+        recurse(frame);
     frame[1] = 0;
 }
 
@@ -86,13 +87,15 @@ int main(void)
 {
     static char stack[1 << 16];
     char *pages = (char *)strtoul(OPEN, NULL, 0);
-    (void)mmap(pages, 5 << 12, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1,
-               0);
+    if (mmap(pages, 5 << 12, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1,
+             0) != pages)
+        return 1;
     memset(pages, 0, 5 << 12);
     mprotect(pages + (1 << 12), 1 << 12, PROT_NONE);
     munmap(pages + (2 << 12), 1 << 12);
-    (void)mmap(pages + (3 << 12), 1 << 12, PROT_READ, MAP_SHARED | MAP_FIXED, memfd_create("", 0),
-               0);
+    if (mmap(pages + (3 << 12), 1 << 12, PROT_READ, MAP_SHARED | MAP_FIXED, memfd_create("", 0),
+             0) == MAP_FAILED)
+        return 1;
     sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
     struct sigaction action = {.sa_sigaction = report, .sa_flags = SA_SIGINFO | SA_ONSTACK};
     for (int number = SIGILL; number <= SIGSEGV; number++)

@@ -85,7 +85,7 @@ int64_t signal_frame_set_stack(const uint64_t arguments[6])
 
 static uint64_t *components_in_use(void)
 {
-    return (uint64_t *)(void *)(self.state.xsave + XSAVE_HEADER);
+    return (uint64_t *)(self.state.xsave + XSAVE_HEADER);
 }
 
 /* The frame grows for AVX-512 only where the program knows of that, or has used it. Returns where

@@ -38,9 +38,9 @@ void cache_join(const struct copy *copy, int32_t link);
 void cache_drop(const struct copy *copy);
 void cache_drop_range(uint64_t address, uint64_t bytes, bool is_remapped);
 
-bool cache_holds(uintptr_t code);
-const struct copy *cache_copy_at(uintptr_t code);
-const struct mark *cache_mark_at(const struct copy *copy, uintptr_t code);
+bool cache_holds(uintptr_t place);
+const struct copy *cache_copy_at(uintptr_t place);
+const struct mark *cache_mark_at(const struct copy *copy, uintptr_t place);
 
 /* Of one of its instructions, or with `count` of its end. */
 uint64_t cache_address_of(const struct copy *copy, unsigned index);

@@ -191,6 +191,7 @@ static void note_register(struct step *step, const ZydisDecodedOperand *operand)
 /* New extensions all start with VEX, EVEX or REX2, so the host may know what Zydis does not. */
 static void note_unknown(struct step *step)
 {
+    static const uint8_t escapes[] = {0xc4, 0xc5, 0x62, 0xd5};
     ZydisDecodedInstruction *instruction = &step->instruction;
     uint8_t length = 1;
     while (length < ZYDIS_MAX_INSTRUCTION_LENGTH &&
@@ -198,7 +199,7 @@ static void note_unknown(struct step *step)
                ZYDIS_STATUS_NO_MORE_DATA)
         length++;
     *instruction = (ZydisDecodedInstruction){.length = length};
-    step->kind = memchr("\xc4\xc5\x62\xd5", step->bytes[0], 4) ? STEP_UNSUPPORTED : STEP_INVALID;
+    step->kind = memchr(escapes, step->bytes[0], sizeof escapes) ? STEP_UNSUPPORTED : STEP_INVALID;
 }
 
 bool step_decode(struct step *step, uint64_t address, const uint8_t *bytes, size_t available)

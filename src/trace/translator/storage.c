@@ -19,8 +19,10 @@ bool storage_prepare(void)
     /* A large program's copies would otherwise miss the TLB at most branches. */
     madvise(storage_code + SMALL_PROGRAM_BYTES, sizeof storage_code - SMALL_PROGRAM_BYTES,
             MADV_HUGEPAGE);
+    /* NOLINTBEGIN(clang-analyzer-security.MmapWriteExec): each new link rewrites running code. */
     return mprotect(storage_code, sizeof storage_code, all) == 0 &&
            mprotect(storage_stubs, sizeof storage_stubs, all) == 0;
+    /* NOLINTEND(clang-analyzer-security.MmapWriteExec) */
 }
 
 static void *need(void *memory)
