@@ -28,7 +28,7 @@ static const char *unpack_zstd(void *bytes, size_t size, const void *packed, siz
     return made == size ? NULL : ZSTD_isError(made) ? ZSTD_getErrorName(made) : "its size is wrong";
 }
 
-/* libelf's own way takes three times as long, which is much of a short run. */
+/* libelf's own way, through zlib, is slower, and would be much of a short run. */
 static const char *unpack_zlib(void *bytes, size_t size, const void *packed, size_t packed_size)
 {
     struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();

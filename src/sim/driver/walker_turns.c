@@ -1,4 +1,5 @@
 /* The waits of one image's threads for each other, and their sleeps, as steps of the schedule. */
+#include "base/hot.h"
 #include "sim/context/call_mark.h"
 #include "sim/driver/walker.h"
 #include "trace/format/trace.h"
@@ -172,8 +173,7 @@ void walker_sleep(struct simulation *simulation, struct walker *walker,
 
 static uint64_t filter_bit(uint64_t address)
 {
-    const uint64_t odd = 0x9e3779b97f4a7c15;
-    return UINT64_C(1) << (address * odd >> 58);
+    return UINT64_C(1) << (scatter(address) >> 58);
 }
 
 static bool is_joining(const struct simulation *simulation, const struct walker *walker)

@@ -39,10 +39,8 @@ static void on_fault(int number, siginfo_t *info, void *context)
     uint64_t data[8];
     bool is_told = info->si_code > 0 && stream.limit &&
                    cpu_unwind_state_data(NULL, faulting_address(context), data);
-    if (is_told) {
-        atomic_store(&stream.ring->has_notes, 1);
-        stream_put(trace_fault_word(data[0]));
-    }
+    if (is_told)
+        stream_put_note(trace_fault_word(data[0]));
     qemu_action.sa_sigaction(number, info, context);
     if (is_told)
         atomic_fetch_sub(&stream.ring->cursor, 1); /* the latest word is never yet published */

@@ -11,9 +11,7 @@ static void on_switch(unsigned cpu, void *data)
     (void)cpu, (void)data;
     if (!stream.limit || !host.control || !atomic_load(&host.control->has_threads))
         return;
-    if (!atomic_load_explicit(&stream.ring->has_notes, memory_order_relaxed))
-        atomic_store(&stream.ring->has_notes, 1);
-    stream_put(trace_ticket_word(atomic_fetch_add(&host.control->tickets, 1)));
+    stream_put_note(trace_ticket_word(atomic_fetch_add(&host.control->tickets, 1)));
 }
 
 bool switches_watch_block(struct qemu_plugin_tb *translated, const struct code_block_record *block)

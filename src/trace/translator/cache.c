@@ -1,5 +1,6 @@
 #include "trace/translator/cache.h"
 
+#include "base/hot.h"
 #include "trace/translator/exchange.h"
 #include "trace/translator/generate.h"
 #include "trace/translator/links.h"
@@ -55,7 +56,7 @@ bool cache_make_room(void)
 /* The key's slot, or the free one where it would go. */
 static struct slot *probe(uint64_t key)
 {
-    size_t last = ((size_t)1 << slot_bits) - 1, at = key * 0x9e3779b97f4a7c15 >> (64 - slot_bits);
+    size_t last = ((size_t)1 << slot_bits) - 1, at = scatter(key) >> (64 - slot_bits);
     while (slots[at].key && slots[at].key != key)
         at = (at + 1) & last;
     return &slots[at];
